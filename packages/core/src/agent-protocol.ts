@@ -1,0 +1,92 @@
+/**
+ * What the host and a runtime's agent say to each other, as frames (frames.ts) on the agent's descriptor 3, a stream
+ * socket. The agent serves requests one at a time, in order. Its stdout and stderr are the function's logs: it flushes
+ * them before each reply. It says `ready` once on start, and exits when descriptor 3 closes.
+ */
+import { z } from "zod";
+import { JitReport, Style } from "./function-version.ts";
+
+const Variables = z.record(z.string(), z.string());
+
+export const AgentRequest = z.discriminatedUnion("type", [
+  /** For a base snapshot: pays one-off costs, such as lazy imports and Numba's first compile. Reply: `done`. */
+  z.object({ type: z.literal("prepare"), numba: z.boolean() }),
+  /** Reply: `loaded` or `failed`. */
+  z.object({
+    type: z.literal("load"),
+    /** The function's folder, which becomes the working directory. */
+    root: z.string(),
+    /** What the annotator named as the entry, relative to `root`. */
+    entry: z.string(),
+    handler: z.string().optional(),
+    style: Style.optional(),
+    jit: z.boolean(),
+    env: Variables,
+    /** Secrets that arrive only after a restore. Reading one during the load fails it. */
+    withheldSecrets: z.array(z.string()),
+  }),
+  /** The body is the input as JSON; for the http style, a function-URL (v2) event. Reply: `result`. */
+  z.object({
+    type: z.literal("invoke"),
+    /** Set until the next call, which first removes those that it does not set again. So does `park`. */
+    env: Variables,
+    /** A warm-up call, in which the agent may observe types. It sees FW_WARMUP=1 in `env`. */
+    warmup: z.boolean(),
+    activationId: z.string(),
+    functionName: z.string(),
+    functionVersion: z.string(),
+    memoryMb: z.int(),
+    /** Epoch milliseconds. The host enforces it. */
+    deadline: z.number(),
+    maxResultBytes: z.int(),
+  }),
+  /**
+   * Forces compilation of what the warm-up calls ran. `profiles` are the `profile` events of discarded VMs.
+   * The host then repeats the clean samples. Reply: `done`.
+   */
+  z.object({ type: z.literal("optimize"), profiles: z.array(z.string()), budgetMs: z.number() }),
+  /** Runs the user's hooks, with `env` set as for `invoke`. The host enforces the time limit. Reply: `done` or `failed`. */
+  z.object({ type: z.literal("hooks"), phase: z.enum(["before-snapshot", "after-restore"]), env: Variables }),
+  /**
+   * The agent closes what cannot survive a snapshot, replies `parked`, and blocks all user code in a read of 64 fresh
+   * random bytes from descriptor 4. They come after each restore, when the kernel's clock and generator are renewed.
+   * It then reseeds every generator and says `resumed`. Until then, all threads and processes that were not there at
+   * the first `park` are frozen. A restored base is parked again once it holds a function.
+   */
+  z.object({ type: z.literal("park") }),
+]);
+export type AgentRequest = z.infer<typeof AgentRequest>;
+
+export const AgentMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("done") }),
+  z.object({ type: z.literal("loaded"), handler: z.string(), style: Style }),
+  z.object({
+    type: z.literal("failed"),
+    code: z.enum(["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED", "SECRET_READ_AT_LOAD"]),
+    /** Starts with the user's `file:line: ` where there is one. */
+    message: z.string(),
+  }),
+  /**
+   * The body is the result as JSON: for the http style `{statusCode, headers, cookies, body, isBase64Encoded}`, and for
+   * a failure `{error}`, whose stack goes to stderr. With `too large` there is no body.
+   */
+  z.object({
+    type: z.literal("result"),
+    status: z.enum(["success", "application error", "action developer error", "too large"]),
+    /** The call left work running. `idle` follows when that ends. */
+    pending: z.boolean(),
+  }),
+  z.object({ type: z.literal("idle") }),
+  /** Argument types, sent as soon as a warm-up call meets them, since that call may never return. Opaque to the host. */
+  z.object({ type: z.literal("profile"), data: z.string() }),
+  /** The guest's request for its snapshot. `jit` is the state at this instant. */
+  z.object({
+    type: z.literal("parked"),
+    jit: JitReport,
+    warnings: z.array(z.string()),
+    hasAfterRestoreHooks: z.boolean(),
+  }),
+  z.object({ type: z.literal("resumed") }),
+]);
+export type AgentMessage = z.infer<typeof AgentMessage>;

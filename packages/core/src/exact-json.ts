@@ -1,0 +1,66 @@
+import { FwError } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+
+const SourceJson = JSON as unknown as {
+  parse(text: string, reviver: (key: string, value: unknown, context: { source?: string }) => unknown): unknown;
+  rawJSON(text: string): object;
+  isRawJSON(value: unknown): boolean;
+};
+
+/**
+ * Parses users' JSON so that `JSON.stringify` gives every number back as it was written. Python tells `1.0` from `1`
+ * and has integers past 2^53; a plain parse on the way through would change its answers.
+ * Such a number becomes an opaque raw-JSON object.
+ */
+export function parseExactJson(text: string, what = "The JSON"): unknown {
+  const clean = text.replace(/^\uFEFF/, "");
+  const hasFragileNumber = scan(clean, what);
+  try {
+    return hasFragileNumber ? SourceJson.parse(clean, keepSpelling) : JSON.parse(clean);
+  } catch (cause) {
+    throw new FwError("BAD_REQUEST", `${what} is not valid JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export function isJsonObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !SourceJson.isRawJSON(value);
+}
+
+function keepSpelling(_key: string, value: unknown, { source }: { source?: string }): unknown {
+  return typeof value === "number" && source !== undefined && source !== String(value)
+    ? SourceJson.rawJSON(source)
+    : value;
+}
+
+const SAFE_DIGITS = 15;
+
+/** Enforces the depth limit, and tells whether any number might not survive a round trip. */
+function scan(text: string, what: string): boolean {
+  let depth = 0;
+  let digits = 0;
+  let fragile = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at] as string;
+    if (char >= "0" && char <= "9") {
+      if (++digits > SAFE_DIGITS || (char === "0" && text[at - 1] === "-")) fragile = true;
+      continue;
+    }
+    if (digits > 0 && (char === "." || char === "e" || char === "E")) fragile = true;
+    digits = 0;
+    if (char === '"') at = closingQuote(text, at);
+    else if (char === "]" || char === "}") depth--;
+    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
+      throw new FwError("TOO_LARGE", `${what} nests deeper than ${LIMITS.jsonDepth} levels.`);
+    }
+  }
+  return fragile;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { parseAllowRule } from "./allow-rule.ts";
+import { LIMITS } from "./limits.ts";
+
+export const Runtime = z.enum(["nodejs", "python"]);
+export type Runtime = z.infer<typeof Runtime>;
+
+/** How the entry is called: `main(params)`, `handler(event, context)`, or as a web app. */
+export const Style = z.enum(["openwhisk", "lambda", "http"]);
+export type Style = z.infer<typeof Style>;
+
+/** OpenWhisk's rule for names. */
+export const EntityName = z
+  .string()
+  .max(256)
+  .regex(/^\w(?:[\w@ .-]*[\w@.-])?$/, "must start with a letter, digit or _, and hold only those, space, @ . and -");
+
+export const VariableName = z
+  .string()
+  .max(256)
+  .regex(/^[A-Za-z_]\w*$/, "must be letters, digits and _");
+const VariableValue = z.string().refine((value) => !value.includes("\0"), "must not hold a NUL character");
+
+const AllowText = z.string().superRefine((text, context) => {
+  try {
+    parseAllowRule(text);
+  } catch (error) {
+    context.addIssue({ code: "custom", message: (error as Error).message });
+  }
+});
+
+export const CodeRef = z.object({
+  sha256: z.string().regex(/^[0-9a-f]{64}$/),
+  format: z.enum(["file", "zip"]),
+  /** A single file's own name, which stack traces show; in a zip, the entry file if the user chose one. */
+  fileName: z.string().min(1).max(255).optional(),
+});
+export type CodeRef = z.infer<typeof CodeRef>;
+
+export const GuestSize = z.object({
+  memoryMb: z.int().min(LIMITS.memoryMb.min).max(LIMITS.memoryMb.max),
+  cpus: z.int().min(1).max(LIMITS.cpus),
+  /** 0 means no scratch drive. */
+  diskMb: z.literal(0).or(z.int().min(LIMITS.diskMb.min).max(LIMITS.diskMb.max)),
+});
+export type GuestSize = z.infer<typeof GuestSize>;
+
+/** All that an invoker needs to build and run one immutable version of a function. */
+export const FunctionVersion = z.object({
+  /** Unique for ever, unlike `version`, which starts again when a deleted name is reused. */
+  id: z.uuid(),
+  namespace: EntityName,
+  /** `name` or `package/name`. */
+  name: z.string(),
+  version: z.string(),
+  runtime: Runtime,
+  code: CodeRef,
+  handler: z.string().min(1).max(512).optional(),
+  style: Style.optional(),
+  env: z
+    .record(VariableName, VariableValue)
+    .refine((env) => JSON.stringify(env).length <= LIMITS.environmentBytes, "is past the size limit"),
+  secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean() })),
+  size: GuestSize,
+  timeoutMs: z.int().min(LIMITS.timeoutMs.min).max(LIMITS.timeoutMs.max),
+  /** Bound parameters, as the JSON text of an object. Warm-up samples are laid over them, as calls are. */
+  parameters: z.string(),
+  /** Each sample is JSON text. With none, no warm-up call is made. */
+  warmup: z.object({ samples: z.array(z.string()).max(LIMITS.warmupSamples), network: z.boolean() }),
+  jit: z.boolean(),
+  fresh: z.boolean(),
+  spares: z.int().min(0).max(LIMITS.spares),
+  maxClones: z.int().min(1).optional(),
+  allow: z.array(AllowText).max(LIMITS.allowRules),
+});
+export type FunctionVersion = z.infer<typeof FunctionVersion>;
+
+export const JitReport = z.object({
+  compiled: z.array(z.string()),
+  skipped: z.array(z.object({ name: z.string(), reason: z.string() })),
+});
+export type JitReport = z.infer<typeof JitReport>;
+
+export const BuildStage = z.object({ name: z.string(), ms: z.number() });
+export type BuildStage = z.infer<typeof BuildStage>;
+
+export const BuildReport = z.object({
+  handler: z.string(),
+  style: Style,
+  snapshot: z.object({ stage: z.enum(["post-jit", "post-load"]), bytes: z.int() }),
+  jit: JitReport,
+  warnings: z.array(z.string()),
+  stages: z.array(BuildStage),
+});
+export type BuildReport = z.infer<typeof BuildReport>;

@@ -1,0 +1,57 @@
+import { homedir, totalmem } from "node:os";
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { FwError } from "./errors.ts";
+import { MIB } from "./limits.ts";
+
+const anyCase = <T extends z.ZodType<unknown, string>>(schema: T) => z.string().trim().toLowerCase().pipe(schema);
+const count = z.coerce.number().int().min(0);
+
+export const VmmName = z.enum(["firecracker", "qemu", "process"]);
+export type VmmName = z.infer<typeof VmmName>;
+
+export const Acceleration = z.enum(["kvm", "emulated", "none"]);
+export type Acceleration = z.infer<typeof Acceleration>;
+
+const HOST_MEMORY_SHARE = 0.75;
+
+export const Settings = z
+  .object({
+    FW_HOME: z.string().optional(),
+    FW_CACHE: z.string().optional(),
+    XDG_STATE_HOME: z.string().default(join(homedir(), ".local/state")),
+    XDG_CACHE_HOME: z.string().default(join(homedir(), ".cache")),
+    FW_HOST: z.string().default("127.0.0.1"),
+    FW_PORT: count.max(65_535).default(3233),
+    FW_VMM: anyCase(VmmName).optional(),
+    FW_FIRECRACKER: z.string().optional(),
+    FW_EGRESS: anyCase(z.enum(["public", "off"])).default("public"),
+    FW_MEMORY_MB: count.min(1).default(Math.floor((totalmem() / MIB) * HOST_MEMORY_SHARE)),
+    FW_IDLE_SECONDS: z.coerce.number().positive().max(86_400).default(600),
+    FW_LOG_LEVEL: anyCase(z.enum(["debug", "info", "warn", "error", "silent"])).default("info"),
+    FW_URL: z.url().optional(),
+    FW_KEY: z.string().optional(),
+  })
+  .transform((env) => ({
+    home: resolve(env.FW_HOME ?? join(env.XDG_STATE_HOME, "fw")),
+    cache: resolve(env.FW_CACHE ?? join(env.XDG_CACHE_HOME, "fw")),
+    host: env.FW_HOST,
+    port: env.FW_PORT,
+    vmm: env.FW_VMM,
+    firecracker: env.FW_FIRECRACKER,
+    egress: env.FW_EGRESS,
+    memoryBudgetMb: env.FW_MEMORY_MB,
+    idleMs: env.FW_IDLE_SECONDS * 1000,
+    logLevel: env.FW_LOG_LEVEL,
+    remoteUrl: env.FW_URL,
+    remoteKey: env.FW_KEY,
+  }));
+export type Settings = z.infer<typeof Settings>;
+
+/** An empty variable counts as unset. */
+export function parseSettings(env: Record<string, string | undefined>): Settings {
+  const parsed = Settings.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value)));
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${path[0]?.toString()}: ${message}`);
+  throw new FwError("BAD_SETTING", faults.join("; "));
+}

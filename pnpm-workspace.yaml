@@ -1,0 +1,9 @@
+packages:
+  - annotator
+  - benchmarks
+  - deploy
+  - packages/*
+  - runtimes/node
+  - snapshotter
+allowBuilds:
+  esbuild: true

@@ -1,0 +1,46 @@
+"""Which files are the user's own, and how they are read."""
+
+import ast
+import os
+import warnings
+from pathlib import Path
+
+DEPENDENCY_FOLDERS = (".fw", "virtualenv")
+
+
+class Project:
+    def __init__(self, root: str | Path, *import_folders: Path) -> None:
+        self.root = Path(os.path.realpath(root))
+        self.import_folders = [*import_folders, self.root]
+
+    def owns(self, path: str | Path) -> bool:
+        real = Path(os.path.realpath(path))
+        if real == self.root or not real.is_relative_to(self.root):
+            return False
+        return real.relative_to(self.root).parts[0] not in DEPENDENCY_FOLDERS
+
+    def has_module(self, top_level_name: str) -> bool:
+        paths = (folder / (top_level_name + ending) for folder in self.import_folders for ending in (".py", ""))
+        return any(os.path.exists(path) and self.owns(path) for path in paths)
+
+
+def parse(path: Path) -> ast.Module:
+    """Raises SyntaxError for all that CPython would refuse, including what only its compiler finds."""
+    source = path.read_bytes()
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            compile(source, str(path), "exec", dont_inherit=True)
+            return ast.parse(source, str(path))
+        except (RecursionError, MemoryError):
+            raise SyntaxError("the source is nested too deeply") from None
+
+
+def imported_packages(tree: ast.AST) -> set[str]:
+    """The top-level names of all absolute imports."""
+    names: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.add(node.module)
+    return {name.partition(".")[0] for name in names}

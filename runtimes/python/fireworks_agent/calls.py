@@ -1,0 +1,76 @@
+"""Calls a handler in its style, and turns what it does into a status and a JSON body."""
+
+from typing import Any, Literal, NamedTuple
+
+from . import exact_json
+from .channel import Header
+from .event_loop import EventLoop
+from .failures import log_traceback, message_of
+from .handlers import Handler
+from .lambda_context import LambdaContext
+from .process import log
+from .web.asgi import AsgiServer
+from .web.messages import Request, Response, ResponseTooLarge
+from .web.wsgi import WsgiServer
+
+type Status = Literal["success", "application error", "action developer error", "too large"]
+
+
+class Outcome(NamedTuple):
+    status: Status
+    body: bytes
+
+
+_TOO_LARGE = Outcome("too large", b"")
+
+
+def developer_error(message: str) -> Outcome:
+    log(f"{message}\n")
+    return Outcome("action developer error", exact_json.serialize({"error": message}))
+
+
+class Caller:
+    def __init__(self, handler: Handler, loop: EventLoop) -> None:
+        """Runs an ASGI app's start-up."""
+        self._target = handler.target
+        self._style = handler.style
+        self._argument_count = handler.argument_count
+        self._loop = loop
+        self._server: AsgiServer | WsgiServer | None = None
+        if handler.style == "http":
+            self._server = AsgiServer(handler.target, loop) if handler.is_asgi else WsgiServer(handler.target)
+
+    def call(self, request: Header, body: bytes | bytearray) -> Outcome:
+        try:
+            value = self._run(request, exact_json.parse(body))
+        except SystemExit:
+            raise
+        except ResponseTooLarge:
+            return _TOO_LARGE
+        except BaseException as error:
+            log_traceback(error)
+            return Outcome("application error", exact_json.serialize({"error": message_of(error)}))
+        outcome = self._judge(value)
+        return _TOO_LARGE if len(outcome.body) > request["maxResultBytes"] else outcome
+
+    def _run(self, request: Header, event: Any) -> object:
+        if self._server is not None:
+            response = Response(request["maxResultBytes"])
+            self._server.serve(Request(event), response)
+            return response.to_result()
+        arguments = (event, LambdaContext(request)) if self._argument_count == 2 else (event,)[: self._argument_count]
+        return self._loop.resolve(self._target(*arguments))
+
+    def _judge(self, value: object) -> Outcome:
+        status: Status = "success"
+        if self._style == "openwhisk":
+            if value is None:
+                value = {}
+            elif not isinstance(value, (dict, list, tuple)):
+                return developer_error(f"The function must return a dict or a list, not {type(value).__name__}.")
+            elif isinstance(value, dict) and "error" in value:
+                status, value = "application error", {"error": value["error"]}
+        try:
+            return Outcome(status, exact_json.serialize(value))
+        except Exception as error:
+            return developer_error(f"The function's result cannot be sent as JSON: {message_of(error)}")

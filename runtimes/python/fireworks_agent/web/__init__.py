@@ -1,0 +1,1 @@
+"""Serves function-URL (v2) events with WSGI and ASGI apps."""

@@ -1,1 +1,2 @@
 export type * from "./bus.ts";
+export * from "./in-process-bus.ts";

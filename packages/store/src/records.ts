@@ -1,0 +1,61 @@
+import { BuildReport, FunctionVersion, Outcome } from "@fireworks/core";
+import { z } from "zod";
+
+export const DEFAULT_NAMESPACE = "guest";
+
+export interface Namespace {
+  name: string;
+  /** `uuid:secret`. */
+  key: string;
+}
+
+/** One version that built. It never changes once stored. */
+export const Release = z.object({
+  version: FunctionVersion,
+  report: BuildReport,
+  /** JSON text of what only controllers read, such as annotations and who may call. */
+  definition: z.string(),
+  /** The id of the version that was live when this one was deployed. */
+  replaces: z.uuid().optional(),
+  createdAt: z.int(),
+});
+export type Release = z.infer<typeof Release>;
+
+/** One move of a function's live pointer. */
+export interface LiveChange {
+  versionId: string;
+  version: string;
+  at: number;
+}
+
+export const ActivationSummary = Outcome.omit({ result: true, logs: true }).extend({
+  activationId: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  version: z.string(),
+  kind: z.string(),
+  timeoutMs: z.int(),
+  memoryMb: z.int(),
+  acceptedAt: z.number(),
+  attempts: z.int(),
+});
+export type ActivationSummary = z.infer<typeof ActivationSummary>;
+export type ActivationRecord = ActivationSummary & Pick<Outcome, "result" | "logs">;
+
+export interface ActivationFilter {
+  namespace: string;
+  name?: string | undefined;
+  /** Bounds on `start`, both inclusive. */
+  since?: number | undefined;
+  upto?: number | undefined;
+}
+
+export interface Page {
+  limit: number;
+  skip: number;
+}
+
+export interface SecretSummary {
+  name: string;
+  updatedAt: number;
+}

@@ -1,0 +1,22 @@
+import { GIB } from "@fireworks/core";
+
+const HOUR_MS = 3_600_000;
+
+export interface Retention {
+  /** Activation records go, oldest first, past any of these three bounds. */
+  activationMs: number;
+  activationCount: number;
+  activationBytes: number;
+  /** Versions kept of each function, to roll back to. */
+  versions: number;
+  /** How long dropped versions and unused code stay readable, for calls and builds still under way. */
+  graceMs: number;
+}
+
+export const RETENTION: Retention = {
+  activationMs: 7 * 24 * HOUR_MS,
+  activationCount: 100_000,
+  activationBytes: 1 * GIB,
+  versions: 20,
+  graceMs: 2 * HOUR_MS,
+};

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { CodeRef, FwError } from "@fireworks/core";
+import { writeDurably } from "../durable-file.ts";
+import type { CodeStore } from "../store.ts";
+
+const sha256Of = (code: Buffer): string => createHash("sha256").update(code).digest("hex");
+
+/** Code lives in files beside the database: SQLite would hold up every call while it wrote a large archive. */
+export class CodeFiles implements CodeStore {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** Writes even when the file is there, which mends a damaged copy and starts its grace period again. */
+  async put(code: Buffer): Promise<string> {
+    const sha256 = sha256Of(code);
+    await writeDurably(join(this.#folder, sha256), code);
+    return sha256;
+  }
+
+  async get(sha256: string): Promise<Buffer> {
+    const code = await readFile(join(this.#folder, CodeRef.shape.sha256.parse(sha256))).catch((error) => {
+      if (error.code !== "ENOENT") throw error;
+    });
+    if (code && sha256Of(code) === sha256) return code;
+    throw new FwError("INTERNAL", `The stored code ${sha256} is ${code ? "damaged" : "missing"}.`, {
+      remedy: "Deploy the function again.",
+    });
+  }
+
+  /** Synchronous, so that no deploy starts to use a file between the check and its removal. */
+  sweep(inUse: Set<string>, writtenBefore: number): void {
+    for (const name of readdirSync(this.#folder).filter((name) => !inUse.has(name))) {
+      const path = join(this.#folder, name);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      if (stats && stats.mtimeMs < writtenBefore) rmSync(path, { force: true });
+    }
+  }
+}

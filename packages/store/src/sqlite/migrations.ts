@@ -1,0 +1,36 @@
+/** Entry N takes a database from format N to N + 1. Released entries never change. */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE namespaces (name TEXT PRIMARY KEY, key_id TEXT NOT NULL UNIQUE, sealed_key BLOB NOT NULL) STRICT;
+
+  CREATE TABLE secrets (
+    namespace TEXT NOT NULL, name TEXT NOT NULL, sealed BLOB NOT NULL, updated_at INTEGER NOT NULL,
+    PRIMARY KEY (namespace, name)
+  ) STRICT;
+
+  CREATE TABLE releases (
+    sequence INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, namespace TEXT NOT NULL, name TEXT NOT NULL,
+    version TEXT NOT NULL, code_sha256 TEXT NOT NULL, dropped_at INTEGER, document TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX releases_by_name ON releases (namespace, name);
+
+  CREATE TABLE live_changes (
+    sequence INTEGER PRIMARY KEY, release_id TEXT NOT NULL REFERENCES releases (id) ON DELETE CASCADE,
+    at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX live_changes_by_release ON live_changes (release_id);
+
+  CREATE TABLE live (
+    namespace TEXT NOT NULL, name TEXT NOT NULL, release_id TEXT NOT NULL REFERENCES releases (id),
+    PRIMARY KEY (namespace, name)
+  ) STRICT;
+
+  CREATE TABLE activations (
+    id TEXT NOT NULL UNIQUE, namespace TEXT NOT NULL, name TEXT NOT NULL, start INTEGER NOT NULL,
+    bytes INTEGER NOT NULL, summary TEXT NOT NULL, logs TEXT NOT NULL, result TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX activations_by_age ON activations (start, bytes);
+  CREATE INDEX activations_by_namespace ON activations (namespace, start);
+  CREATE INDEX activations_by_name ON activations (namespace, name, start)
+  `,
+];

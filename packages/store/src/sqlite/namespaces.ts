@@ -1,0 +1,32 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import type { Namespace } from "../records.ts";
+import type { Sealer } from "../sealer.ts";
+import type { NamespaceStore } from "../store.ts";
+import type { Database } from "./database.ts";
+
+interface Row {
+  name: string;
+  sealed_key: Uint8Array;
+}
+
+const SECRET_BYTES = 32;
+const labelOf = (name: string): string => `key of ${name}`;
+
+export function sqliteNamespaces(database: Database, sealer: Sealer): NamespaceStore {
+  const read = ({ name, sealed_key }: Row): Namespace => ({ name, key: sealer.open(labelOf(name), sealed_key) });
+  return {
+    async ensure(name) {
+      const row = database.get<Row>("SELECT name, sealed_key FROM namespaces WHERE name = ?", name);
+      if (row) return read(row);
+      const keyId = randomUUID();
+      const key = `${keyId}:${randomBytes(SECRET_BYTES).toString("hex")}`;
+      database.run("INSERT INTO namespaces VALUES (?, ?, ?)", name, keyId, sealer.seal(labelOf(name), key));
+      return { name, key };
+    },
+
+    async findByKeyId(keyId) {
+      const row = database.get<Row>("SELECT name, sealed_key FROM namespaces WHERE key_id = ?", keyId);
+      return row && read(row);
+    },
+  };
+}

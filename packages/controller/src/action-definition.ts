@@ -1,0 +1,169 @@
+import {
+  CodeRef,
+  DEFAULTS,
+  FunctionVersion,
+  FwError,
+  GuestSize,
+  LIMITS,
+  MIB,
+  type Runtime,
+  Style,
+  VariableName,
+} from "@fireworks/core";
+import { z } from "zod";
+import { validate } from "./validation.ts";
+
+const OPENWHISK_MIN_MEMORY_MB = 128;
+const KIND = /^(nodejs|python)(?::[\w.-]+)?$/;
+const CURRENT_KINDS: Record<Runtime, string> = { nodejs: "nodejs:24", python: "python:3.13" };
+const version = FunctionVersion.shape;
+
+/** Exact parsing leaves a number such as 256.0 opaque. The platform's own settings want its value. */
+const numeric = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess((value: number) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value), schema);
+
+const Pair = z.object({ key: z.string(), value: z.unknown().default(null) });
+const Parameter = Pair.extend({ init: z.boolean().optional() });
+export type Pair = z.infer<typeof Pair>;
+
+/** What a deploy can say that OpenWhisk has no field for. */
+const DeployOptions = z.strictObject({
+  style: Style.optional(),
+  warmup: z.array(z.unknown()).max(LIMITS.warmupSamples).default([{}]),
+  warmupNetwork: z.boolean().default(false),
+  jit: z.boolean().default(true),
+  fresh: z.boolean().default(false),
+  spares: numeric(version.spares).default(DEFAULTS.spares),
+  cpus: numeric(GuestSize.shape.cpus).default(1),
+  diskMb: numeric(GuestSize.shape.diskMb).default(0),
+  maxClones: numeric(version.maxClones).optional(),
+  retries: numeric(z.int().min(0).max(LIMITS.retries)).default(0),
+  env: version.env.default({}),
+  secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean().default(false) })).default([]),
+  public: z.boolean().default(false),
+  allow: version.allow.default([]),
+});
+export type DeployOptions = z.input<typeof DeployOptions>;
+
+/** The body of `PUT /actions/NAME`. What it omits is kept from the live version. */
+export const ActionBody = z.object({
+  exec: z
+    .object({
+      kind: z.string().regex(KIND, "must be nodejs:VERSION or python:VERSION"),
+      code: z.string().optional(),
+      binary: z.boolean().optional(),
+      main: z.string().max(512).optional(),
+      fileName: CodeRef.shape.fileName.refine(staysInFolder, "must be a path inside the function's folder"),
+    })
+    .optional(),
+  parameters: z.array(Parameter).optional(),
+  annotations: z.array(Pair).optional(),
+  delAnnotations: z.array(z.string()).optional(),
+  limits: z
+    .object({
+      timeout: numeric(version.timeoutMs).optional(),
+      memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max)).optional(),
+    })
+    .optional(),
+  version: z
+    .string()
+    .regex(/^\d{1,9}\.\d{1,9}\.\d{1,9}$/, "must look like 1.2.3")
+    .optional(),
+  publish: z.boolean().optional(),
+  options: DeployOptions.optional(),
+});
+export type ActionBody = z.input<typeof ActionBody>;
+export type ActionUpdate = z.output<typeof ActionBody>;
+
+/** An action as its owner described it, with every default filled in. */
+export interface ActionDefinition {
+  kind: string;
+  code: CodeRef;
+  main?: string | undefined;
+  parameters: z.infer<typeof Parameter>[];
+  annotations: Pair[];
+  limits: { timeout: number; memory: number };
+  publish: boolean;
+  options: z.output<typeof DeployOptions>;
+}
+
+function staysInFolder(path: string | undefined): boolean {
+  return !path?.includes("\0") && !path?.split("/").some((part) => ["", ".", ".."].includes(part));
+}
+
+const runtimeOf = (kind: string): Runtime => (kind.startsWith("python") ? "python" : "nodejs");
+
+/** Applies OpenWhisk's rules for an update: annotations merge, and any other field that is given replaces the old. */
+export function defineAction(
+  update: ActionUpdate,
+  newCode: CodeRef | undefined,
+  old: ActionDefinition | undefined,
+): ActionDefinition {
+  const asked = update.exec?.kind ?? old?.kind;
+  const code = newCode ?? old?.code;
+  if (!asked || !code) throw new FwError("BAD_REQUEST", "A new action needs exec.kind and exec.code.");
+  const runtime = runtimeOf(asked);
+  const kind = asked === runtime || asked.endsWith(":default") ? CURRENT_KINDS[runtime] : asked;
+
+  const annotations = new Map((old?.annotations ?? [{ key: "provide-api-key", value: false }]).map(toEntry));
+  for (const key of update.delAnnotations ?? []) annotations.delete(key);
+  for (const { key, value } of update.annotations ?? []) annotations.set(key, value);
+  annotations.set("exec", kind);
+
+  const memory = update.limits?.memory ?? old?.limits.memory ?? DEFAULTS.memoryMb[runtime];
+  const definition: ActionDefinition = {
+    kind,
+    code,
+    main: update.exec ? update.exec.main || undefined : old?.main,
+    parameters: update.parameters ?? old?.parameters ?? [],
+    annotations: [...annotations].map(([key, value]) => ({ key, value })),
+    limits: {
+      timeout: update.limits?.timeout ?? old?.limits.timeout ?? DEFAULTS.timeoutMs,
+      memory: Math.max(memory, LIMITS.memoryMb.min),
+    },
+    publish: update.publish ?? old?.publish ?? false,
+    options: update.options ?? old?.options ?? DeployOptions.parse({}),
+  };
+  checkSize("The bound parameters", definition.parameters);
+  checkSize("The annotations", definition.annotations);
+  checkSize("The warm-up samples", definition.options.warmup);
+  return definition;
+}
+
+export function toFunctionVersion(
+  identity: Pick<FunctionVersion, "id" | "namespace" | "name" | "version">,
+  { kind, code, main, parameters, limits, options }: ActionDefinition,
+): FunctionVersion {
+  const initVariables = parameters
+    .filter(({ init }) => init)
+    .map(({ key, value }) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+  const candidate: FunctionVersion = {
+    ...identity,
+    runtime: runtimeOf(kind),
+    code,
+    handler: main,
+    style: options.style,
+    env: { ...Object.fromEntries(initVariables), ...options.env },
+    secrets: [...new Map(options.secrets.map((secret) => [secret.name, secret])).values()],
+    size: { memoryMb: limits.memory, cpus: options.cpus, diskMb: options.diskMb },
+    timeoutMs: limits.timeout,
+    parameters: JSON.stringify(Object.fromEntries(parameters.filter(({ init }) => !init).map(toEntry))),
+    warmup: { samples: options.warmup.map((sample) => JSON.stringify(sample)), network: options.warmupNetwork },
+    jit: options.jit,
+    fresh: options.fresh,
+    spares: options.spares,
+    maxClones: options.maxClones,
+    allow: options.allow,
+  };
+  const clash = candidate.secrets.find(({ name }) => Object.hasOwn(candidate.env, name));
+  if (clash) throw new FwError("BAD_REQUEST", `${clash.name} is given both as a variable and as a secret.`);
+  return validate(FunctionVersion, candidate, "The action");
+}
+
+const toEntry = ({ key, value }: Pair): [string, unknown] => [key, value];
+
+function checkSize(what: string, value: unknown): void {
+  if (Buffer.byteLength(JSON.stringify(value)) > LIMITS.payloadBytes) {
+    throw new FwError("TOO_LARGE", `${what} are larger than ${LIMITS.payloadBytes / MIB} MB.`);
+  }
+}

@@ -1,0 +1,39 @@
+import { ActivationStatus, LIMITS, MIB } from "@fireworks/core";
+import type { ActivationRecord, ActivationSummary } from "@fireworks/store";
+import { withMember } from "../json-text.ts";
+
+/** OpenWhisk's summary of an activation, with `startKind`, `timing`, `attempts` and `failure` beside it. */
+export function activationSummary(summary: ActivationSummary) {
+  const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
+  const annotations = {
+    path: `${namespace}/${name}`,
+    kind: summary.kind,
+    limits: { timeout: summary.timeoutMs, memory: summary.memoryMb, logs: LIMITS.logBytes / MIB, concurrency: 1 },
+    waitTime: Math.max(0, Math.round(start - summary.acceptedAt)),
+    timeout: failure?.code === "FUNCTION_TIMED_OUT",
+    ...((startKind === "snapshot" || startKind === "cold") && {
+      initTime: Math.round(timing.network + timing.restore + timing.wake),
+    }),
+  };
+  return {
+    ...{ activationId, namespace, name, version, subject: namespace, publish: false, start, end },
+    duration: end - start,
+    statusCode: ActivationStatus.options.indexOf(summary.status),
+    annotations: Object.entries(annotations).map(([key, value]) => ({ key, value })),
+    ...{ startKind, timing, attempts, failure },
+  };
+}
+
+export type ActivationView = ReturnType<typeof activationSummary> & {
+  logs: string[];
+  response: { status: ActivationStatus; success: boolean; size: number; result: unknown };
+};
+
+export function responseText({ status, result }: ActivationRecord): string {
+  return withMember({ status, success: status === "success", size: Buffer.byteLength(result) }, "result", result);
+}
+
+/** An ActivationView as JSON, with the result as the function wrote it. */
+export function activationText(record: ActivationRecord): string {
+  return withMember({ ...activationSummary(record), logs: record.logs }, "response", responseText(record));
+}

@@ -1,0 +1,60 @@
+import { Readable } from "node:stream";
+import { FwError } from "@fireworks/core";
+import { type ActivationRecord, type ActivationSummary, RETENTION } from "@fireworks/store";
+import type { FastifyInstance, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
+import type { Services } from "../services.ts";
+import { activationSummary, activationText, responseText } from "./activation-view.ts";
+import { flag, ListQuery, queryOf, whole } from "./request-fields.ts";
+
+const DAY_MS = 86_400_000;
+
+const ActivationsQuery = ListQuery.extend({
+  name: z.string().optional(),
+  since: whole.optional(),
+  upto: whole.optional(),
+  docs: flag,
+}).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
+
+export function addActivationRoutes(api: FastifyInstance, { store: { activations } }: Services): void {
+  async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
+    const { id } = request.params as { id: string };
+    const record = await activations.get(request.caller, id);
+    if (record) return record;
+    throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
+      remedy: `A record appears when its call ends, and stays for up to ${RETENTION.activationMs / DAY_MS} days.`,
+    });
+  }
+
+  /** One record at a time: a page of large results would not fit in memory. */
+  async function* fullRecords(summaries: ActivationSummary[]): AsyncGenerator<string> {
+    let separator = "";
+    yield "[";
+    for (const { namespace, activationId } of summaries) {
+      const record = await activations.get(namespace, activationId);
+      if (!record) continue;
+      yield separator + activationText(record);
+      separator = ",";
+    }
+    yield "]";
+  }
+
+  api.get("/activations", async (request, reply) => {
+    const { limit, skip, count, docs, name, since, upto } = queryOf(request, ActivationsQuery);
+    // wsk sends zeros and an empty name for filters that are not set.
+    const filter = { namespace: request.caller, name: name || undefined, since, upto: upto || undefined };
+    if (count) return { activations: await activations.count(filter) };
+    const summaries = await activations.list(filter, { limit, skip });
+    if (!docs) return summaries.map(activationSummary);
+    return reply.type(JSON_TYPE).send(Readable.from(fullRecords(summaries), { objectMode: false }));
+  });
+
+  api.get("/activations/:id", async (request, reply) =>
+    sendJsonText(reply, 200, activationText(await recordOf(request))),
+  );
+  api.get("/activations/:id/logs", async (request) => ({ logs: (await recordOf(request)).logs }));
+  api.get("/activations/:id/result", async (request, reply) =>
+    sendJsonText(reply, 200, responseText(await recordOf(request))),
+  );
+}

@@ -1,0 +1,42 @@
+import { FwError } from "@fireworks/core";
+import type { ActivationRecord } from "@fireworks/store";
+import type { FastifyReply } from "fastify";
+
+export const JSON_TYPE = "application/json; charset=utf-8";
+
+export function sendJsonText(reply: FastifyReply, status: number, text: string): FastifyReply {
+  return reply.code(status).type(JSON_TYPE).send(text);
+}
+
+/** Names what was thrown, and logs it if the platform is to blame. */
+export function noteError(reply: FastifyReply, thrown: unknown): FwError {
+  const error = FwError.from(thrown);
+  if (error.blame === "platform" && error.code !== "UNAVAILABLE") {
+    reply.log.error({ err: thrown, requestId: reply.request.id }, "a request failed");
+  }
+  return error;
+}
+
+/** `code` is the request's id, as in OpenWhisk, whose clients take a 502 without one for the function's own failure. */
+export function errorBody(reply: FastifyReply, error: FwError) {
+  const code = error.status === 502 ? undefined : reply.request.id;
+  return { error: error.message, code, reason: error.code, remedy: error.remedy };
+}
+
+export function sendError(reply: FastifyReply, thrown: unknown): FastifyReply {
+  const error = noteError(reply, thrown);
+  if (error.status === 429 || error.status === 503) reply.header("retry-after", "1");
+  if (error.status === 401) {
+    reply.header("www-authenticate", `${reply.request.url.startsWith("/api/") ? "Basic" : "Bearer"} realm="fireworks"`);
+  }
+  return sendJsonText(reply, error.status, JSON.stringify(errorBody(reply, error)));
+}
+
+export function activationHeaders({ activationId, startKind, timing }: ActivationRecord): Record<string, string> {
+  const phases = Object.entries(timing).map(([phase, ms]) => `${phase};dur=${Math.round(ms * 100) / 100}`);
+  return {
+    "x-fw-activation-id": activationId,
+    ...(startKind && { "x-fw-start": startKind }),
+    "server-timing": phases.join(", "),
+  };
+}

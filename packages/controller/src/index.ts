@@ -1,0 +1,4 @@
+export type { ActionBody, DeployOptions } from "./action-definition.ts";
+export type { ActionView, DeployEvent, VersionView } from "./api/action-view.ts";
+export type { ActivationView } from "./api/activation-view.ts";
+export * from "./controller.ts";

@@ -1,0 +1,35 @@
+/** Users' JSON travels as text, which keeps the spelling of numbers and the order of keys. */
+import { isUtf8 } from "node:buffer";
+import { FwError, isJsonObject, parseExactJson } from "@fireworks/core";
+
+export function decodeText(body: Buffer): string {
+  if (!isUtf8(body)) throw new FwError("BAD_REQUEST", "The body is not valid UTF-8.");
+  return body.toString();
+}
+
+/** Checks a body that holds JSON, and returns it without BOM or padding. An empty body gives "". */
+export function checkedJson(body: Buffer): string {
+  const text = decodeText(body).trim();
+  if (text) parseExactJson(text, "The body");
+  return text;
+}
+
+export function parseJsonObject(body: Buffer): Record<string, unknown> {
+  const value = parseExactJson(decodeText(body).trim() || "{}", "The body");
+  if (!isJsonObject(value)) throw new FwError("BAD_REQUEST", "The body must be a JSON object.");
+  return value;
+}
+
+/** For valid JSON without padding. */
+export const isObjectText = (text: string): boolean => text.startsWith("{");
+
+/** Joins objects' members. A repeated key takes its last value, in JavaScript and in Python alike. */
+export function mergeObjectTexts(...objects: string[]): string {
+  const members = objects.map((text) => text.slice(1, -1).trim());
+  return `{${members.filter(Boolean).join(",")}}`;
+}
+
+/** The JSON of `object` with one more member, whose value is JSON already. */
+export function withMember(object: object, key: string, valueText: string): string {
+  return mergeObjectTexts(JSON.stringify(object), `{${JSON.stringify(key)}:${valueText}}`);
+}

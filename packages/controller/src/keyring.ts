@@ -1,0 +1,41 @@
+import { timingSafeEqual } from "node:crypto";
+import { FwError } from "@fireworks/core";
+import type { Namespace } from "@fireworks/store";
+
+/** The keys that this controller accepts. */
+export class Keyring {
+  readonly #byKeyId = new Map<string, { name: string; key: Buffer }>();
+  readonly #byName = new Map<string, string>();
+
+  add({ name, key }: Namespace): void {
+    this.#byKeyId.set(keyIdOf(key), { name, key: Buffer.from(key) });
+    this.#byName.set(name, key);
+  }
+
+  keyOf(namespace: string): string {
+    const key = this.#byName.get(namespace);
+    if (!key) throw new FwError("NOT_FOUND", `There is no namespace named "${namespace}".`);
+    return key;
+  }
+
+  /** The namespace whose key an Authorization header holds, as Bearer or as Basic. */
+  identify(authorization: string | undefined): string | undefined {
+    const [, scheme, credentials = ""] = /^(bearer|basic) +(\S+)$/i.exec(authorization ?? "") ?? [];
+    const given = Buffer.from(credentials, scheme?.toLowerCase() === "basic" ? "base64" : "utf8");
+    // The id and the length are no secret. The rest is compared in constant time.
+    const known = this.#byKeyId.get(keyIdOf(given.toString()));
+    return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.name : undefined;
+  }
+
+  /** Whether a header holds a key under any scheme, or none. Such a header must not reach a function. */
+  isKeyIn(authorization: string): boolean {
+    const credentials = authorization.split(/\s+/).at(-1);
+    return ["Bearer", "Basic"].some((scheme) => this.identify(`${scheme} ${credentials}`));
+  }
+}
+
+const keyIdOf = (key: string): string => key.split(":", 1)[0] as string;
+
+export function unauthorized(authorization: string | undefined): FwError {
+  return new FwError("UNAUTHORIZED", authorization ? "The key is not valid." : "The request has no key.");
+}

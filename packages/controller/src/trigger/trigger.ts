@@ -1,0 +1,70 @@
+import { FwError, LIMITS } from "@fireworks/core";
+import { type ActivationRecord, DEFAULT_NAMESPACE } from "@fireworks/store";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import type { Action } from "../catalog.ts";
+import { inputForRequest, type WebRequest } from "../function-input.ts";
+import { readBody } from "../http/body.ts";
+import { activationHeaders, sendJsonText } from "../http/replies.ts";
+import { METHODS } from "../http/server.ts";
+import { type Keyring, unauthorized } from "../keyring.ts";
+import type { Services } from "../services.ts";
+import { toWebResponse, type WebResponse } from "./web-response.ts";
+
+const TARGET = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^?]*)\??(?<query>.*)$/s;
+
+/** `ANY /fn/NAME[/path]`. */
+export function addTrigger(server: FastifyInstance, { catalog, keyring, activator }: Services): void {
+  function authorizedAction(name: string, authorization: string | undefined): Action {
+    const caller = keyring.identify(authorization);
+    const action = catalog.get({ namespace: caller ?? DEFAULT_NAMESPACE, name });
+    if (!caller && !action.definition.options.public) throw unauthorized(authorization);
+    return action;
+  }
+
+  async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const { prefix = "", name: encodedName = "", path, query = "" } = TARGET.exec(request.url)?.groups ?? {};
+    const name = decodeURIComponent(encodedName);
+    authorizedAction(name, request.headers.authorization);
+    const body = await readBody(request.raw, LIMITS.payloadBytes);
+    // A deploy may have ended while the body arrived.
+    const action = authorizedAction(name, request.headers.authorization);
+
+    const headers = forwardedHeaders(request, prefix, keyring);
+    const web: WebRequest = { method: request.method, path: path || "/", query, headers, body, sourceIp: request.ip };
+    const record = await activator.call(action, (live) => inputForRequest(live, web)).record;
+    reply.headers(activationHeaders(record));
+    if (record.failure) throw FwError.fromFailure(record.failure);
+    if (record.status !== "success") return sendJsonText(reply, 502, record.result);
+    return sendWebResponse(reply, toWebResponse(record.result, action.release.report.style), record);
+  }
+
+  server.route({ method: METHODS, url: "/fn/*", handler });
+}
+
+function forwardedHeaders(request: FastifyRequest, prefix: string, keyring: Keyring): WebRequest["headers"] {
+  const { connection, expect, upgrade, "keep-alive": _, "transfer-encoding": __, ...kept } = request.headers;
+  if (kept.authorization && keyring.isKeyIn(kept.authorization)) kept.authorization = undefined;
+  const headers = kept as WebRequest["headers"];
+  const earlierHops = headers["x-forwarded-for"];
+  return {
+    "x-forwarded-proto": request.protocol,
+    ...headers,
+    "set-cookie": kept["set-cookie"]?.join(", "),
+    "x-forwarded-for": earlierHops ? `${earlierHops}, ${request.ip}` : request.ip,
+    "x-forwarded-prefix": prefix,
+  };
+}
+
+/** Writes to the socket itself, since fastify would add a Content-Type that the function did not ask for. */
+function sendWebResponse(reply: FastifyReply, { status, headers, body }: WebResponse, record: ActivationRecord) {
+  const declaredLength = headers.get("content-length")?.[0] ?? "";
+  const hasNoBody = status === 204 || status === 304;
+  const describesAbsentBody = reply.request.method === "HEAD" && body.length === 0 && /^\d+$/.test(declaredLength);
+  headers.set("content-length", hasNoBody ? [] : [describesAbsentBody ? declaredLength : String(body.length)]);
+  for (const [name, value] of Object.entries(activationHeaders(record))) {
+    headers.set(name, name === "server-timing" ? [value, ...(headers.get(name) ?? [])] : [value]);
+  }
+  reply.hijack();
+  reply.raw.writeHead(status, [...headers].flat()).end(hasNoBody ? undefined : body);
+  return reply;
+}

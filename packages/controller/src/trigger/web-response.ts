@@ -1,0 +1,94 @@
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { FwError, isJsonObject, KIB, parseExactJson, type Style } from "@fireworks/core";
+import { isTextType, mediaTypeOf } from "../http/media-types.ts";
+import { JSON_TYPE } from "../http/replies.ts";
+
+export interface WebResponse {
+  status: number;
+  /** By lower-case name. */
+  headers: Map<string, string[]>;
+  body: Buffer;
+}
+
+const MAX_HEADER_BYTES = 64 * KIB;
+/** These describe one connection, which is the platform's. */
+const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade"];
+const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
+
+/** A result with a numeric `statusCode` describes the response. Any other is the body of a 200. */
+export function toWebResponse(result: string, style: Style): WebResponse {
+  const value: unknown = result.includes('"statusCode"') ? JSON.parse(result) : undefined;
+  if (!isJsonObject(value) || typeof value.statusCode !== "number") {
+    return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(result) };
+  }
+  try {
+    const headers = readHeaders(value);
+    const body = readBody(value, result, style, headers);
+    return { status: checkStatus(value.statusCode), headers, body };
+  } catch (cause) {
+    throw new FwError("FUNCTION_FAILED", `The function's response is not valid: ${(cause as Error).message}`, {
+      remedy: "Return {statusCode, headers, body} with a status from 200 to 599 and plain text in headers.",
+      cause,
+    });
+  }
+}
+
+function checkStatus(status: number): number {
+  if (Number.isInteger(status) && status >= 200 && status <= 599) return status;
+  throw new Error(`${status} is not a final HTTP status.`);
+}
+
+function readHeaders({ headers, multiValueHeaders, cookies }: Record<string, unknown>): Map<string, string[]> {
+  const all = new Map<string, string[]>();
+  let bytes = 0;
+  for (const group of [multiValueHeaders ?? {}, headers ?? {}, { "set-cookie": cookies }]) {
+    if (!isJsonObject(group)) throw new Error("headers must be an object.");
+    for (const [name, given] of Object.entries(group)) {
+      const earlier = all.get(name.toLowerCase()) ?? [];
+      const values = headerValues(name, given).filter((value) => !earlier.includes(value));
+      for (const value of values) bytes += name.length + value.length;
+      if (bytes > MAX_HEADER_BYTES) throw new Error(`its headers are larger than ${MAX_HEADER_BYTES / KIB} KB.`);
+      if (values.length > 0) all.set(name.toLowerCase(), earlier.concat(values));
+    }
+  }
+  for (const name of HOP_BY_HOP) all.delete(name);
+  return all;
+}
+
+function headerValues(name: string, given: unknown): string[] {
+  validateHeaderName(name);
+  const values = [given].flat().filter((value) => value !== undefined && value !== null);
+  return values.map((value) => {
+    if (typeof value === "object") throw new Error(`the header ${name} must be text, a number, or a list of those.`);
+    validateHeaderValue(name, String(value));
+    return String(value);
+  });
+}
+
+/** Also gives the body a Content-Type, if the function named none. A web app's own silence stands. */
+function readBody(
+  value: Record<string, unknown>,
+  result: string,
+  style: Style,
+  headers: Map<string, string[]>,
+): Buffer {
+  const { body, isBase64Encoded } = value;
+  if (body === undefined || body === null || body === "") return Buffer.alloc(0);
+  const type = mediaTypeOf(headers.get("content-type")?.[0]);
+  const byDefault = (fallback: string) => type || style === "http" || headers.set("content-type", [fallback]);
+
+  if (typeof body !== "string") {
+    byDefault(JSON_TYPE);
+    return Buffer.from(JSON.stringify((parseExactJson(result) as { body: unknown }).body));
+  }
+  if (isBase64Encoded === true) {
+    if (!BASE64.test(body)) throw new Error("isBase64Encoded is set, but the body is not base64.");
+    byDefault("application/octet-stream");
+    return Buffer.from(body, "base64");
+  }
+  // OpenWhisk has no flag for it: there, a binary content type means base64.
+  const impliesBase64 = style === "openwhisk" && isBase64Encoded === undefined && type !== "" && !isTextType(type);
+  if (impliesBase64 && BASE64.test(body)) return Buffer.from(body, "base64");
+  byDefault(/^\s*[[{"]/.test(body) ? JSON_TYPE : `text/${style === "openwhisk" ? "html" : "plain"}; charset=utf-8`);
+  return Buffer.from(body);
+}

@@ -1,0 +1,16 @@
+import type { ActionView } from "@fireworks/controller";
+import { type AddCommand, currentApi } from "../command.ts";
+
+export const deleteCommand: AddCommand = (program, output) =>
+  program
+    .command("delete")
+    .description("delete a function with all its versions; calls in flight finish")
+    .argument("<name>")
+    .action(async (name) => {
+      const { LONG_PATIENCE_MS, own } = await import("../api-client.ts");
+      const api = await currentApi(output);
+      // It waits its turn behind a deploy of the same name.
+      const request = { method: "DELETE", path: own("actions", name), patienceMs: LONG_PATIENCE_MS } as const;
+      const { version } = await api.json<ActionView>(request);
+      output.result({ name, version }, `Deleted ${name}.`);
+    });

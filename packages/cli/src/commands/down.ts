@@ -1,0 +1,24 @@
+import { FwError } from "@fireworks/core";
+import { type AddCommand, currentSettings } from "../command.ts";
+
+export const downCommand: AddCommand = (program, output) =>
+  program
+    .command("down")
+    .description("stop the local platform; functions and records stay")
+    .action(async () => {
+      const settings = currentSettings();
+      if (settings.remoteUrl) {
+        throw new FwError("BAD_SETTING", "FW_URL names a remote platform, and `fw down` stops only the local one.", {
+          remedy: "Unset FW_URL, or run `fw down` on that host.",
+        });
+      }
+      const { hasCrashed } = await import("../daemon/daemon-file.ts");
+      const { stopDaemon } = await import("../daemon/stop-daemon.ts");
+      if (hasCrashed(settings.home)) {
+        output.say("The platform was killed. Starting it to remove what it left.");
+        const { connect } = await import("../connect.ts");
+        await connect({ ...settings, port: 0 }, () => {});
+      }
+      const pid = await stopDaemon(settings.home);
+      output.result({ stopped: pid !== undefined, pid }, pid ? "Fireworks has stopped." : "Fireworks was not running.");
+    });

@@ -1,0 +1,32 @@
+import type { ActionView } from "@fireworks/controller";
+import { type AddCommand, currentApi } from "../command.ts";
+import { formatTable, formatTime } from "../format.ts";
+
+const PAGE = 200;
+
+export const listCommand: AddCommand = (program, output) =>
+  program
+    .command("list")
+    .description("list the functions")
+    .action(async () => {
+      const { own } = await import("../api-client.ts");
+      const api = await currentApi(output);
+      const actions: ActionView[] = [];
+      for (let skip = 0; actions.length === skip; skip += PAGE) {
+        actions.push(...(await api.json<ActionView[]>({ path: own("actions"), query: { limit: PAGE, skip } })));
+      }
+      const functions = actions
+        .map(({ name, version, exec: { kind }, report: { style, snapshot }, updated, ...action }) => ({
+          ...{ name, version, kind, style, snapshot, updated },
+          public: action.public,
+          url: api.urlOf(name),
+        }))
+        .sort((one, other) => one.name.localeCompare(other.name));
+      const rows = functions.map((entry) => [
+        ...[entry.name, entry.version, entry.kind, entry.style, entry.snapshot.stage],
+        entry.public ? "public" : "key",
+        formatTime(entry.updated),
+      ]);
+      const table = formatTable([["NAME", "VERSION", "KIND", "STYLE", "SNAPSHOT", "ACCESS", "DEPLOYED"], ...rows]);
+      output.result(functions, rows.length > 0 ? table : "No functions yet. `fw deploy FILE` adds one.");
+    });

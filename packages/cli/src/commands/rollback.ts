@@ -1,0 +1,17 @@
+import { type AddCommand, currentApi } from "../command.ts";
+
+export const rollbackCommand: AddCommand = (program, output) =>
+  program
+    .command("rollback")
+    .description("make an earlier version live again")
+    .argument("<name>")
+    .argument("[version]", "default: the one that the live version replaced")
+    .action(async (name, to) => {
+      const { own } = await import("../api-client.ts");
+      const { deployResult, stagePrinter } = await import("../deploy-report.ts");
+      const api = await currentApi(output);
+      using stages = stagePrinter(output);
+      const request = { method: "POST", path: own("versions", name, "rollback"), query: { to } } as const;
+      const action = await api.change(request, stages.onProgress);
+      output.result(deployResult(action, api.urlOf(name)), `${name} ${action.version} is live`);
+    });

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { FwError, type Settings } from "@fireworks/core";
+import { startInvoker } from "@fireworks/invoker";
+import { tryLock } from "@fireworks/native";
+import { destination, pino } from "pino";
+import type { Endpoint } from "../api-client.ts";
+import { announceDaemon, findDaemon, withdrawDaemon } from "./daemon-file.ts";
+import { createHome } from "./home.ts";
+import { startPlatform } from "./platform.ts";
+
+const STDERR = 2;
+
+/** Runs the platform until a signal stops it, and resolves when all that it held is released. */
+export async function serve(settings: Settings, onReady: (endpoint: Endpoint) => void): Promise<void> {
+  const { home } = settings;
+  // The log's own failure, as on a full disk or a closed terminal, must not end the platform.
+  const logFile = destination({ fd: STDERR, sync: true }).on("error", () => {});
+  const log = pino({ level: settings.logLevel }, logFile);
+  const stop = Promise.withResolvers<string | Error>();
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.resolve(signal));
+  process.on("unhandledRejection", (err) => log.error({ err }, "a failure went unhandled"));
+  process.on("uncaughtException", (err) => {
+    log.fatal({ err }, "an exception went uncaught");
+    stop.resolve(FwError.from(err));
+  });
+
+  createHome(home);
+  using lock = tryLock(join(home, "daemon.lock"));
+  if (!lock) {
+    throw new FwError("CONFLICT", `Fireworks already runs in ${home} (pid ${findDaemon(home)?.pid ?? "unknown"}).`, {
+      remedy: "Stop it with `fw down`, or choose another FW_HOME.",
+    });
+  }
+  await using undo = new AsyncDisposableStack();
+  announceDaemon(home);
+  undo.defer(() => withdrawDaemon(home));
+  const { url, key } = undo.use(await startPlatform(settings, log, startInvoker));
+  announceDaemon(home, { url, key });
+  undo.defer(() => announceDaemon(home));
+
+  if (!/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
+    log.warn({ host: settings.host }, "listening beyond loopback without TLS: keys travel in the clear");
+  }
+  log.info({ url }, "ready");
+  onReady({ url, key });
+  const cause = await stop.promise;
+  if (cause instanceof Error) throw cause;
+  log.info({ signal: cause }, "stopping");
+}

@@ -1,0 +1,55 @@
+import type { ActionView } from "@fireworks/controller";
+import { formatBytes, formatMs, formatTable, shellWord } from "./format.ts";
+import type { Output } from "./output.ts";
+
+const NAMES_SHOWN = 12;
+const LONGEST_SAMPLE_SHOWN = 200;
+
+/** Prints each stage with its time as it ends. A terminal also shows the stage under way. */
+export function stagePrinter(output: Output): Disposable & { onProgress: (stage: string, ms?: number) => void } {
+  const showCurrent = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  return {
+    onProgress(stage, ms) {
+      showCurrent(ms === undefined ? `  ${stage} ...` : "");
+      if (ms !== undefined) output.say(`  ${stage.padEnd(28)}${formatMs(ms).padStart(9)}`);
+    },
+    [Symbol.dispose]: () => showCurrent(""),
+  };
+}
+
+export function deployResult({ name, version, report, ...action }: ActionView, url: string) {
+  return { name, version, url, public: action.public, ...report };
+}
+export type DeployResult = ReturnType<typeof deployResult>;
+
+export function formatDeploy(
+  { name, version, style, handler, snapshot, jit, url }: DeployResult,
+  curl: string,
+): string {
+  const skipped = jit.skipped.map((entry) => `${entry.name}: ${entry.reason}`);
+  const rows = [
+    ["entry", `${handler} (${style} style)`],
+    ["snapshot", `${snapshot.stage}, ${formatBytes(snapshot.bytes)}`],
+    ["compiled", abridged(jit.compiled).join(", ") || "nothing"],
+    ...abridged(skipped).map((line, index) => [index === 0 ? "skipped" : "", line]),
+    ["url", url],
+  ];
+  return `${name} ${version} is live\n${formatTable(rows.map((row) => ["", ...row]))}\n\n${curl}`;
+}
+
+function abridged(items: string[]): string[] {
+  const more = items.length - NAMES_SHOWN;
+  return more > 1 ? [...items.slice(0, NAMES_SHOWN), `and ${more} more (--json lists all)`] : items;
+}
+
+/** `authorization` is a shell word. The first sample is the body, where an HTTP call would pass it on as it is. */
+export function curlLine(result: DeployResult, authorization: string, sample: unknown): string {
+  const json = JSON.stringify(sample) ?? "";
+  const sendsSample = result.style === "openwhisk" && /^\{.+\}$/.test(json) && json.length <= LONGEST_SAMPLE_SHOWN;
+  return [
+    "curl",
+    ...(result.public ? [] : ["-H", authorization]),
+    ...(sendsSample ? ["-H", shellWord("Content-Type: application/json"), "-d", shellWord(json)] : []),
+    shellWord(result.url),
+  ].join(" ");
+}

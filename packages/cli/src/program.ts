@@ -1,0 +1,51 @@
+import { Command, CommanderError } from "@commander-js/extra-typings";
+import { FwError } from "@fireworks/core";
+import packageJson from "../package.json" with { type: "json" };
+import { activationCommand } from "./commands/activation.ts";
+import { annotateCommand } from "./commands/annotate.ts";
+import { benchCommand } from "./commands/bench.ts";
+import { deleteCommand } from "./commands/delete.ts";
+import { deployCommand } from "./commands/deploy.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { downCommand } from "./commands/down.ts";
+import { invokeCommand } from "./commands/invoke.ts";
+import { listCommand } from "./commands/list.ts";
+import { logsCommand } from "./commands/logs.ts";
+import { rollbackCommand } from "./commands/rollback.ts";
+import { secretCommand } from "./commands/secret.ts";
+import { serveCommand } from "./commands/serve.ts";
+import { statusCommand } from "./commands/status.ts";
+import { upCommand } from "./commands/up.ts";
+import { versionsCommand } from "./commands/versions.ts";
+import { joinParameterPairs } from "./flag-values.ts";
+import { Output } from "./output.ts";
+
+const WRONG_USAGE = 2;
+
+const COMMANDS = [
+  ...[deployCommand, invokeCommand, listCommand, logsCommand, activationCommand, versionsCommand, rollbackCommand],
+  ...[deleteCommand, secretCommand, annotateCommand],
+  ...[upCommand, downCommand, serveCommand, statusCommand, doctorCommand, benchCommand],
+];
+
+/** Runs one command. Every failure is rendered here, and sets the exit status. */
+export async function runCli(args: string[]): Promise<void> {
+  const output = new Output(args.includes("--json"));
+  const program = new Command("fw")
+    .description("Serverless functions in microVMs that start already loaded and already compiled")
+    .version(packageJson.version)
+    .option("--json", "print one JSON value on stdout")
+    .configureHelp({ showGlobalOptions: true })
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  for (const addCommand of COMMANDS) addCommand(program, output);
+
+  try {
+    await program.parseAsync(joinParameterPairs(args), { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) return output.fail(FwError.from(error));
+    if (error.exitCode === 0) return;
+    output.printIfJson({ error: error.message.replace(/^error: /, ""), reason: "WRONG_USAGE" });
+    process.exitCode = WRONG_USAGE;
+  }
+}

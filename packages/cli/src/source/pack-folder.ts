@@ -1,0 +1,109 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { FwError, LIMITS } from "@fireworks/core";
+import { Zip, ZipDeflate } from "fflate";
+import { formatBytes } from "../format.ts";
+import { unreadable } from "./user-files.ts";
+
+export interface PackedFolder {
+  zip: Buffer;
+  paths: string[];
+  /** What was left out that the user might miss. */
+  notes: string[];
+}
+
+interface Entry {
+  /** Relative, and for a folder ending in a slash. */
+  path: string;
+  mode: number;
+}
+
+const CLUTTER = /^(?:\.(?:git|hg|svn|idea|vscode|tox|nox|DS_Store|(?:pytest|mypy|ruff)_cache)|__pycache__)$/;
+const CREDENTIALS = /^(?:\.env(?:\.(?!example$|sample$).+)?|\.envrc|\.npmrc|\.pypirc|\.netrc|\.aws|\.ssh)$/i;
+const INSTALLER_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"];
+const UNIX = 3;
+/** Zip keeps local time, so a local date gives the same bytes in every time zone. */
+const FIXED_TIME = new Date(2000, 0, 1);
+/** The most that a zip without the Zip64 extension can count. */
+const MAX_ENTRIES = 65_535;
+
+/** The same files give the same bytes, whatever their times and the order on disk. */
+export function packFolder(root: string, include: string[]): PackedFolder {
+  const notes: string[] = [];
+  const entries = listEntries(root, new Set(include.map((path) => posix.join(path, "."))), notes);
+  const chunks: Uint8Array[] = [];
+  let zipBytes = 0;
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    chunks.push(chunk);
+    zipBytes += chunk.length;
+  });
+  for (const { path, mode } of entries) {
+    const file = Object.assign(new ZipDeflate(path), { mtime: FIXED_TIME, os: UNIX, attrs: mode * 2 ** 16 });
+    zip.add(file);
+    file.push(path.endsWith("/") ? new Uint8Array() : reading(join(root, path), (at) => readFileSync(at)), true);
+    if (zipBytes > LIMITS.codeBytes) throw tooLarge(root, `${formatBytes(LIMITS.codeBytes)} when zipped`);
+  }
+  zip.end();
+  return { zip: Buffer.concat(chunks), paths: entries.map(({ path }) => path), notes };
+}
+
+/** Follows symbolic links, as `zip -r` does, since what they point to is not in the guest. */
+function listEntries(root: string, include: Set<string>, notes: string[]): Entry[] {
+  const entries: Entry[] = [];
+  let bytes = 0;
+
+  function visit(folder: string, ancestors: string[]): void {
+    for (const name of reading(join(root, folder), (at) => readdirSync(at)).sort()) {
+      const path = folder + name;
+      const absolute = join(root, path);
+      const isAskedFor = include.has(path) || include.has(name);
+      if (CLUTTER.test(name) && !isAskedFor) continue;
+      const reason = isAskedFor ? undefined : reasonToLeaveOut(root, path);
+      const stats = existsSync(absolute) ? statSync(absolute) : undefined;
+      if (reason) notes.push(`Left out ${path}: ${reason}. --include ${path} adds it.`);
+      else if (stats?.isDirectory()) {
+        const real = realpathSync(absolute);
+        if (ancestors.some((ancestor) => `${ancestor}/`.startsWith(join(real, "/")))) {
+          notes.push(`Left out ${path}: it links to a folder that holds it.`);
+          continue;
+        }
+        entries.push({ path: `${path}/`, mode: stats.mode });
+        visit(`${path}/`, [...ancestors, real]);
+      } else if (stats?.isFile()) {
+        entries.push({ path, mode: stats.mode });
+        bytes += stats.size;
+      } else notes.push(`Left out ${path}: it is a broken link, or not a plain file.`);
+      if (bytes > LIMITS.unpackedBytes) throw tooLarge(root, formatBytes(LIMITS.unpackedBytes));
+      if (entries.length > MAX_ENTRIES) throw tooLarge(root, `${MAX_ENTRIES} files`);
+    }
+  }
+
+  visit("", [realpathSync(root)]);
+  return entries;
+}
+
+function reasonToLeaveOut(root: string, path: string): string | undefined {
+  const holds = (name: string) => existsSync(join(root, path, name));
+  if (path.includes("node_modules/")) return undefined;
+  // OpenWhisk's convention is to ship a folder named virtualenv on purpose.
+  if (path !== "virtualenv" && (holds("pyvenv.cfg") || holds("conda-meta"))) return "it is a virtual environment";
+  if (CREDENTIALS.test(posix.basename(path))) return "it may hold credentials";
+  const isReinstallable =
+    path === "node_modules" && existsSync(join(root, "package.json")) && INSTALLER_MARKS.some(holds);
+  return isReinstallable ? "dependencies are installed for the guest from package.json" : undefined;
+}
+
+function reading<Value>(path: string, read: (path: string) => Value): Value {
+  try {
+    return read(path);
+  } catch (cause) {
+    throw unreadable(path, cause);
+  }
+}
+
+function tooLarge(root: string, limit: string): FwError {
+  return new FwError("TOO_LARGE", `${root} holds more than ${limit}.`, {
+    remedy: "Deploy a folder with only the function's own files. Dependencies are installed for you.",
+  });
+}

@@ -45,7 +45,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const pace = { ...PACE, ...options.pace };
   const namespace = await store.namespaces.ensure(DEFAULT_NAMESPACE);
   const keyring = new Keyring();
-  keyring.add(namespace);
+  for (const known of await store.namespaces.list()) keyring.add(known);
   const catalog = await Catalog.load(store.releases);
   let draining = false;
 

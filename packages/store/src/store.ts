@@ -13,8 +13,8 @@ import type {
 export interface NamespaceStore {
   /** Creates the namespace, with a new key, unless it exists. */
   ensure(name: string): Promise<Namespace>;
-  /** By the part of the key before the colon. The caller compares the rest. */
-  findByKeyId(keyId: string): Promise<Namespace | undefined>;
+  /** In order of name. */
+  list(): Promise<Namespace[]>;
 }
 
 export interface CodeStore {
@@ -26,7 +26,6 @@ export interface CodeStore {
 export interface ReleaseStore {
   /** Stores the release if it is new, and points its name at it, in one durable step. */
   makeLive(release: Release): Promise<void>;
-  getLive(namespace: string, name: string): Promise<Release | undefined>;
   /** Most recently changed first; of every namespace if none is given. */
   listLive(namespace?: string): Promise<Release[]>;
   /** By version id. Finds a version that was replaced or deleted, too, until it is swept. */

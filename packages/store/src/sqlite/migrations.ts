@@ -1,7 +1,7 @@
 /** Entry N takes a database from format N to N + 1. Released entries never change. */
 export const MIGRATIONS: readonly string[] = [
   `
-  CREATE TABLE namespaces (name TEXT PRIMARY KEY, key_id TEXT NOT NULL UNIQUE, sealed_key BLOB NOT NULL) STRICT;
+  CREATE TABLE namespaces (name TEXT PRIMARY KEY, sealed_key BLOB NOT NULL) STRICT;
 
   CREATE TABLE secrets (
     namespace TEXT NOT NULL, name TEXT NOT NULL, sealed BLOB NOT NULL, updated_at INTEGER NOT NULL,

@@ -18,15 +18,13 @@ export function sqliteNamespaces(database: Database, sealer: Sealer): NamespaceS
     async ensure(name) {
       const row = database.get<Row>("SELECT name, sealed_key FROM namespaces WHERE name = ?", name);
       if (row) return read(row);
-      const keyId = randomUUID();
-      const key = `${keyId}:${randomBytes(SECRET_BYTES).toString("hex")}`;
-      database.run("INSERT INTO namespaces VALUES (?, ?, ?)", name, keyId, sealer.seal(labelOf(name), key));
+      const key = `${randomUUID()}:${randomBytes(SECRET_BYTES).toString("hex")}`;
+      database.run("INSERT INTO namespaces VALUES (?, ?)", name, sealer.seal(labelOf(name), key));
       return { name, key };
     },
 
-    async findByKeyId(keyId) {
-      const row = database.get<Row>("SELECT name, sealed_key FROM namespaces WHERE key_id = ?", keyId);
-      return row && read(row);
+    async list() {
+      return database.all<Row>("SELECT name, sealed_key FROM namespaces ORDER BY name").map(read);
     },
   };
 }

@@ -3,7 +3,6 @@ import type { ReleaseStore } from "../store.ts";
 import type { Database } from "./database.ts";
 
 const KEPT = "namespace = ?1 AND name = ?2 AND dropped_at IS NULL";
-const LIVE = "SELECT document FROM live JOIN releases ON id = release_id";
 
 export class SqliteReleases implements ReleaseStore {
   readonly #database: Database;
@@ -34,12 +33,10 @@ export class SqliteReleases implements ReleaseStore {
     });
   }
 
-  async getLive(namespace: string, name: string): Promise<Release | undefined> {
-    return this.#select(`${LIVE} WHERE live.namespace = ? AND live.name = ?`, namespace, name)[0];
-  }
-
   async listLive(namespace?: string): Promise<Release[]> {
-    return this.#select(`${LIVE} WHERE ?1 IS NULL OR live.namespace = ?1 ORDER BY live.rowid DESC`, namespace ?? null);
+    const sql = `SELECT document FROM live JOIN releases ON id = release_id
+                 WHERE ?1 IS NULL OR live.namespace = ?1 ORDER BY live.rowid DESC`;
+    return this.#select(sql, namespace ?? null);
   }
 
   async get(id: string): Promise<Release | undefined> {

@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+
+/** Its path has a space and a non-ASCII letter, as users' paths do. */
+export function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "fw tést-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function release({ replaces, sha256 = "0".repeat(64), ...identity } = {}) {
+  return {
+    version: {
+      ...{ id: randomUUID(), namespace: "guest", name: "hello", version: "0.0.1", ...identity },
+      ...{ runtime: "nodejs", code: { sha256, format: "file" }, env: {}, secrets: [], timeoutMs: 60_000 },
+      ...{ size: { memoryMb: 256, cpus: 1, diskMb: 0 }, parameters: '{"one":1.0}', allow: [] },
+      ...{ warmup: { samples: ["{}"], network: false }, jit: true, fresh: false, spares: 1 },
+    },
+    report: {
+      ...{ handler: "main", style: "openwhisk", snapshot: { stage: "post-jit", bytes: 1 } },
+      ...{ jit: { compiled: [], skipped: [] }, warnings: [], stages: [] },
+    },
+    definition: "{}",
+    replaces,
+    createdAt: 1,
+  };
+}
+
+export function record(fields = {}) {
+  return {
+    ...{ activationId: randomUUID(), namespace: "guest", name: "hello", version: "0.0.1", kind: "nodejs:24" },
+    ...{ timeoutMs: 60_000, memoryMb: 256, acceptedAt: 1, attempts: 1, start: Date.now(), end: Date.now() },
+    ...{ status: "success", result: '{"one":1.0,"big":9007199254740993}', logs: ["first"], startKind: "warm" },
+    timing: { queue: 0.5, network: 0, restore: 0, wake: 0, run: 2 },
+    ...fields,
+  };
+}

@@ -1,0 +1,167 @@
+import { createHash } from "node:crypto";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { RETENTION } from "../src/index.ts";
+import { record, release } from "./samples.ts";
+
+const GUEST = { namespace: "guest" };
+const PAGE = { limit: 200, skip: 0 };
+const numbers = (releases) => releases.map(({ version }) => version.version);
+const starts = (summaries) => summaries.map(({ start }) => start);
+const afterGrace = () => Date.now() + RETENTION.graceMs + 1000;
+
+/** What every Store must do. `createPlace` makes an empty installation, and returns a function that opens it. */
+export function testStoreContract(createPlace) {
+  async function open(retention = {}, openPlace = createPlace()) {
+    const store = await openPlace({ ...RETENTION, ...retention });
+    onTestFinished(() => store[Symbol.asyncDispose]());
+    return store;
+  }
+
+  test("keeps everything across a restart, records still unwritten too", async () => {
+    const place = createPlace();
+    const before = await open({}, place);
+    const [live, call] = [release(), record()];
+    const namespace = await before.namespaces.ensure("guest");
+    const sha256 = await before.code.put(Buffer.from("code"));
+    await before.releases.makeLive(live);
+    await before.secrets.set("guest", "TOKEN", "value");
+    before.activations.put(call);
+    await before[Symbol.asyncDispose]();
+
+    const after = await open({}, place);
+    expect(await after.namespaces.ensure("guest")).toEqual(namespace);
+    expect(await after.getCode(sha256)).toEqual(Buffer.from("code"));
+    expect(await after.listLiveVersions()).toEqual([live.version]);
+    expect(await after.revealSecrets("guest", ["TOKEN"])).toEqual({ TOKEN: "value" });
+    expect(await after.activations.get("guest", call.activationId)).toEqual(call);
+  });
+
+  test("gives each namespace a key of its own", async () => {
+    const { namespaces } = await open();
+    const [one, other] = [await namespaces.ensure("one"), await namespaces.ensure("other")];
+    expect(one.key).toMatch(/^[0-9a-f-]{36}:[0-9a-f]{64}$/);
+    expect(other.key).not.toBe(one.key);
+    expect(await namespaces.list()).toEqual([one, other]);
+  });
+
+  test("names code by its sha256", async () => {
+    const { code } = await open();
+    const bytes = Buffer.from([0, 255, 13, 10]);
+    const names = await Promise.all([code.put(bytes), code.put(bytes)]);
+    expect(names).toEqual(Array(2).fill(createHash("sha256").update(bytes).digest("hex")));
+    expect(await code.get(names[0])).toEqual(bytes);
+    await expect(code.get("f".repeat(64))).rejects.toThrow("missing");
+  });
+
+  describe("releases", () => {
+    test("moves the live pointer, and keeps its history", async () => {
+      const store = await open();
+      const [first, second] = [release(), release({ version: "0.0.2" })];
+      for (const next of [first, second, first]) await store.releases.makeLive(next);
+      expect(await store.releases.listLive()).toEqual([first]);
+      expect(await store.getVersion(second.version.id)).toEqual(second.version);
+      expect(numbers(await store.releases.list("guest", "hello"))).toEqual(["0.0.2", "0.0.1"]);
+      const history = await store.releases.history("guest", "hello");
+      expect(history.map(({ version }) => version)).toEqual(["0.0.1", "0.0.2", "0.0.1"]);
+    });
+
+    test("never changes a stored version", async () => {
+      const { releases } = await open();
+      const first = release();
+      await releases.makeLive(first);
+      await releases.makeLive({ ...first, definition: '{"changed":true}' });
+      expect(await releases.get(first.version.id)).toEqual(first);
+    });
+
+    test("lists live ones by namespace, latest change first", async () => {
+      const { releases } = await open();
+      const all = [release({ name: "a" }), release({ name: "b" }), release({ name: "a", namespace: "other" })];
+      for (const next of [...all, all[0]]) await releases.makeLive(next);
+      expect(await releases.listLive("guest")).toEqual([all[0], all[1]]);
+      expect(await releases.listLive()).toHaveLength(3);
+    });
+
+    test("keeps a deleted function readable for calls in flight, then sweeps it and only its code", async () => {
+      const store = await open();
+      const gone = release({ sha256: await store.code.put(Buffer.from("gone")) });
+      const kept = release({ name: "kept", sha256: await store.code.put(Buffer.from("kept")) });
+      for (const next of [gone, kept]) await store.releases.makeLive(next);
+      await store.releases.remove("guest", "hello");
+      expect(await store.listLiveVersions()).toEqual([kept.version]);
+      expect(await store.releases.list("guest", "hello")).toEqual([]);
+
+      await store.sweep(Date.now());
+      expect(await store.getVersion(gone.version.id)).toEqual(gone.version);
+      expect(await store.getCode(gone.version.code.sha256)).toEqual(Buffer.from("gone"));
+      await store.sweep(afterGrace());
+      expect(await store.getVersion(gone.version.id)).toBeUndefined();
+      await expect(store.getCode(gone.version.code.sha256)).rejects.toThrow("missing");
+      expect(await store.getCode(kept.version.code.sha256)).toEqual(Buffer.from("kept"));
+    });
+
+    test("spares the code of a deploy that is still building", async () => {
+      const store = await open();
+      const sha256 = await store.code.put(Buffer.from("building"));
+      await store.sweep(Date.now());
+      expect(await store.getCode(sha256)).toEqual(Buffer.from("building"));
+    });
+
+    test("drops the oldest versions, but never the one just replaced", async () => {
+      const { releases } = await open({ versions: 3 });
+      const early = ["0.0.1", "0.0.2", "0.0.3"].map((version) => release({ version }));
+      const last = release({ version: "0.0.4", replaces: early[0].version.id });
+      for (const next of [...early, early[0], last]) await releases.makeLive(next);
+      expect(numbers(await releases.list("guest", "hello"))).toEqual(["0.0.4", "0.0.3", "0.0.1"]);
+    });
+  });
+
+  describe("activations", () => {
+    test("are seen by a read that follows an unfinished write", async () => {
+      const { activations } = await open();
+      const call = record();
+      activations.put(call);
+      activations.appendLogs(call.activationId, ["late"]);
+      activations.appendLogs("absent", ["lost"]);
+      expect(await activations.get("guest", call.activationId)).toEqual({ ...call, logs: ["first", "late"] });
+      expect(await activations.get("other", call.activationId)).toBeUndefined();
+      activations.put(record());
+      expect(await activations.count(GUEST)).toBe(2);
+      activations.put(record());
+      expect(await activations.list(GUEST, PAGE)).toHaveLength(3);
+    });
+
+    test("are filtered and paged, newest first", async () => {
+      const { activations } = await open();
+      for (const start of [3, 1, 4, 2]) activations.put(record({ start, name: start % 2 ? "odd" : "even" }));
+      await activations.put(record({ start: 5, namespace: "other" }));
+      expect(starts(await activations.list(GUEST, PAGE))).toEqual([4, 3, 2, 1]);
+      expect(starts(await activations.list(GUEST, { limit: 2, skip: 1 }))).toEqual([3, 2]);
+      expect(starts(await activations.list({ ...GUEST, name: "odd" }, PAGE))).toEqual([3, 1]);
+      expect(starts(await activations.list({ ...GUEST, since: 2, upto: 3 }, PAGE))).toEqual([3, 2]);
+    });
+
+    test.each([
+      ["age", { activationMs: 2 }],
+      ["count", { activationCount: 2 }],
+      ["size", { activationBytes: 7000 }],
+    ])("are swept by %s, oldest first", async (_bound, retention) => {
+      const store = await open(retention);
+      const result = JSON.stringify("x".repeat(2500));
+      for (let start = 1; start <= 450; start++) store.activations.put(record({ start, result }));
+      await store.sweep(451);
+      expect(starts(await store.activations.list(GUEST, PAGE))).toEqual([450, 449]);
+    });
+  });
+
+  test("sets, lists, reveals and removes secrets within a namespace", async () => {
+    const { secrets } = await open();
+    await secrets.set("guest", "B", "old");
+    await secrets.set("guest", "B", "né\nw");
+    await secrets.set("guest", "A", "a");
+    expect(await secrets.reveal("guest", ["B"])).toEqual({ B: "né\nw" });
+    expect(await secrets.list("guest")).toEqual(["A", "B"].map((name) => ({ name, updatedAt: expect.any(Number) })));
+    await expect(secrets.reveal("other", ["A"])).rejects.toMatchObject({ code: "SECRET_MISSING" });
+    expect([await secrets.remove("guest", "A"), await secrets.remove("guest", "A")]).toEqual([true, false]);
+    await expect(secrets.reveal("guest", ["B", "A"])).rejects.toThrow("The secret A is not set.");
+  });
+}

@@ -1,0 +1,59 @@
+import { isBuiltin } from "node:module";
+import path from "node:path";
+import type { FunctionFolder } from "../src/function-folder.ts";
+import { type PathAlias, readPackageJson } from "./project-config.ts";
+
+export const SCRIPT_EXTENSIONS = [".js", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx", ".jsx"];
+
+export const extensionOf = (file: string): string => path.extname(file).toLowerCase();
+export const isScript = (file: string): boolean =>
+  SCRIPT_EXTENSIONS.includes(extensionOf(file)) && !/\.d\.[cm]?ts$/.test(file);
+export const needsTranspiling = (file: string): boolean => /^\.([cm]?ts|[jt]sx)$/.test(extensionOf(file));
+
+/** Finds a file as `require` or TypeScript would: with its extension left out, as a folder, or `.js` for `.ts`. */
+export function resolveFile(folder: FunctionFolder, target: string, preferTypeScript = false): string | undefined {
+  const asFile = (name: string): string[] => {
+    const plain = [name, ...[".js", ".json", ".mjs", ".cjs"].map((extension) => name + extension)];
+    const stem = name.replace(/\.jsx?$/, "");
+    const typed = [name.replace(/\.([cm]?)js$/, ".$1ts"), `${stem}.ts`, `${stem}.tsx`, `${stem}.jsx`];
+    return preferTypeScript ? [...typed, ...plain] : [...plain, ...typed, `${stem}.mts`, `${stem}.cts`];
+  };
+  const asFolder = (name: string): string[] => asFile(path.join(name, "index"));
+  const file = target.endsWith("/") ? undefined : folder.locateFirst(asFile(target));
+  if (file) return file;
+  const main = readPackageJson(folder, target)?.main;
+  const viaMain = main ? [...asFile(path.join(target, main)), ...asFolder(path.join(target, main))] : [];
+  return folder.locateFirst([...viaMain, ...asFolder(target)]);
+}
+
+/** The user's own file that an import names, if it names one. */
+export function resolveImport(
+  folder: FunctionFolder,
+  importer: string,
+  specifier: string,
+  aliases: PathAlias[],
+): string | undefined {
+  if (isBuiltin(specifier)) return undefined;
+  const targets = /^\.\.?(\/|$)/.test(specifier)
+    ? [path.join(path.dirname(importer), specifier.replace(/(^|\/)\.\.?$/, "$&/"))]
+    : aliases.flatMap((alias) => expand(alias, specifier));
+  for (const target of targets) {
+    const file = resolveFile(folder, target, needsTranspiling(importer));
+    if (file) return file.split(path.sep).includes("node_modules") ? undefined : file;
+  }
+  return undefined;
+}
+
+function expand({ pattern, targets }: PathAlias, specifier: string): string[] {
+  const [prefix = "", suffix] = pattern.split("*");
+  if (suffix === undefined) return specifier === pattern ? targets : [];
+  if (!specifier.startsWith(prefix) || !specifier.endsWith(suffix)) return [];
+  const middle = specifier.slice(prefix.length, specifier.length - suffix.length);
+  return targets.map((target) => target.replace("*", () => middle));
+}
+
+/** The npm package that a specifier names, if any. */
+export function packageOf(specifier: string): string | undefined {
+  const name = specifier.match(/^((?:@[\w-][\w.-]*\/)?\w[\w.-]*)(\/|$)/)?.[1];
+  return isBuiltin(specifier) || name === "fireworks" ? undefined : name;
+}

@@ -1,0 +1,38 @@
+import type { AnyNode } from "acorn";
+import MagicString from "magic-string";
+import { CLOSING, OPENING } from "./manifest.ts";
+import type { Parsed } from "./parse.ts";
+
+/** Inserts text into a file, never a line break, so that every line keeps its number. Work from the inside out. */
+export class Splicer {
+  readonly text: MagicString;
+  readonly #impliedSemicolons: Set<number>;
+  readonly #semicolonsToAdd = new Set<number>();
+
+  constructor({ code, impliedSemicolons }: Parsed) {
+    this.text = new MagicString(code);
+    this.#impliedSemicolons = impliedSemicolons;
+  }
+
+  before(position: number, insertion: string): void {
+    this.text.prependRight(position, OPENING + insertion + CLOSING);
+  }
+
+  after(position: number, insertion: string): void {
+    this.text.appendLeft(position, OPENING + insertion + CLOSING);
+    // A line that starts with `(` does not continue an arrow function, but would continue what now ends here.
+    if (this.#impliedSemicolons.has(position)) this.#semicolonsToAdd.add(position);
+  }
+
+  /** Adds a statement that runs before those of `block`, but leaves its directives first. */
+  atStartOf(block: AnyNode & { body: AnyNode[] }, statement: string): void {
+    const first = block.body.find((node) => !("directive" in node && node.directive !== undefined));
+    if (first) this.before(first.start, statement);
+  }
+
+  finish(): MagicString {
+    for (const position of this.#semicolonsToAdd) this.text.appendLeft(position, `${OPENING};${CLOSING}`);
+    this.#semicolonsToAdd.clear();
+    return this.text;
+  }
+}

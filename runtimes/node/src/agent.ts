@@ -1,0 +1,237 @@
+import { realpathSync } from "node:fs";
+import { getHeapStatistics } from "node:v8";
+import type { AgentMessage, AgentRequest } from "@fireworks/core";
+import type { Host } from "./channel.ts";
+import { closeConnections } from "./connections.ts";
+import { Environment } from "./environment.ts";
+import { failure, logThrown, messageOf, placeIn, Refusal } from "./failures.ts";
+import { HOOK_NAMES, hooks, type Phase } from "./hooks.ts";
+import { Invocation, type InvocationContext } from "./invocation.ts";
+import { Jit } from "./jit.ts";
+import { type Load, loadFunction } from "./load-function.ts";
+import { Modules } from "./modules.ts";
+import { collectGarbage } from "./natives.ts";
+import { type Origin, origins } from "./origin.ts";
+import type { PendingWork } from "./pending-work.ts";
+import { exhaustBatches, reseed } from "./randomness.ts";
+import { forgivePorts } from "./servers.ts";
+import { type Caller, failed, type Invoke } from "./styles/call.ts";
+import { markWorkersStale } from "./workers.ts";
+
+/** How long a load waits for requests that the module began and did not await. */
+const UNAWAITED_REQUESTS_MS = 5000;
+/** Below this much growth, a full collection costs a deploy more than it saves the clones. */
+const GROWTH_WORTH_COLLECTING = 8 * 1024 * 1024;
+/** Deep enough to reach the user's line from inside a package that is loading. */
+const LOAD_STACK_FRAMES = 50;
+
+export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" }>;
+
+let heapAfterCollection = 0;
+
+/** Serves the requests that concern one function. */
+export class Agent implements Disposable {
+  readonly #host: Host;
+  readonly #work: PendingWork;
+  readonly #environment = new Environment();
+  readonly #invocationContext: InvocationContext;
+  #root = "";
+  #modules: Modules | undefined;
+  #jit: Jit | undefined;
+  #caller: Caller = () => {
+    throw new Error("No function is loaded.");
+  };
+  #invocation: Invocation | undefined;
+  /** Takes uncaught errors while a load, a hook or a park is under way. */
+  #onPhaseError: ((thrown: unknown) => void) | undefined;
+  #isLoading = false;
+  #onDone = (): void => {};
+
+  constructor(host: Host, work: PendingWork) {
+    this.#host = host;
+    this.#work = work;
+    this.#invocationContext = { host, work, taint: () => this.#secretTaint(), onReplied: () => this.#onDone() };
+  }
+
+  /** Calls `onDone` when the request has had its last reply, `idle` aside. */
+  serve(request: FunctionRequest, body: string, onDone: () => void): void {
+    this.#onDone = onDone;
+    if (this.#invocation) this.#invocation.isSuperseded = true;
+    this.#invocation = undefined;
+    if (request.type === "invoke") this.#invoke(request, body);
+    else {
+      this.#reply(request).then((reply) => {
+        this.#host.send(reply);
+        onDone();
+      }, crash);
+    }
+  }
+
+  /** Fails whatever is under way, unless the error is known to come from something else. */
+  onUncaught(thrown: unknown): void {
+    const call = this.#invocation;
+    const origin = origins.getStore();
+    if (this.#onPhaseError) this.#onPhaseError(thrown);
+    else if (call && !call.isSettled && (origin ?? call) === call)
+      call.settle(failed("action developer error", thrown));
+    else {
+      logThrown(thrown);
+      // A callback on a pooled connection has the origin of the call that opened it. Then this call is left hanging.
+      call?.whenIdle(() => call.settle({ status: "action developer error", value: { error: messageOf(thrown) } }));
+    }
+  }
+
+  onExit(code: number): void {
+    if (!this.#isLoading) return;
+    this.#host.send(this.#loadFailure(new Error(`The function called process.exit(${code}) while it was loading.`)));
+  }
+
+  [Symbol.dispose](): void {
+    this.#modules?.[Symbol.dispose]();
+  }
+
+  #invoke(request: Invoke, body: string): void {
+    this.#environment.setForCall(request.env);
+    this.#invocation = new Invocation(request, this.#invocationContext);
+    this.#invocation.start(this.#caller, body);
+  }
+
+  async #reply(request: Exclude<FunctionRequest, Invoke>): Promise<AgentMessage> {
+    switch (request.type) {
+      case "load":
+        return this.#load(request);
+      case "optimize":
+        this.#jit?.optimize(request.budgetMs);
+        return { type: "done" };
+      case "hooks":
+        this.#environment.setForCall(request.env);
+        return this.#runHooks(request.phase);
+      case "park":
+        return this.#park();
+    }
+  }
+
+  async #load(request: Load): Promise<AgentMessage> {
+    const usualFrames = Error.stackTraceLimit;
+    Error.stackTraceLimit = LOAD_STACK_FRAMES;
+    this.#isLoading = true;
+    using _ports = forgivePorts();
+    try {
+      this.#root = realpathSync(request.root);
+      process.chdir(this.#root);
+      this.#environment.begin(request.env, request.withheldSecrets);
+      const modules = new Modules(this.#root);
+      this.#modules = modules;
+      this.#jit = new Jit(modules.manifest, request.jit);
+      const { handler, style, caller } = await this.#inPhase(async (origin) => {
+        const loaded = await loadFunction(request, modules, this.#work);
+        await this.#work.finish(origin, UNAWAITED_REQUESTS_MS);
+        return loaded;
+      });
+      this.#caller = caller;
+      this.#jit.noteEndOfLoad();
+      return this.#secretFailure("while the function loads") ?? { type: "loaded", handler, style };
+    } catch (thrown) {
+      return this.#loadFailure(thrown);
+    } finally {
+      this.#isLoading = false;
+      if (Error.stackTraceLimit === LOAD_STACK_FRAMES) Error.stackTraceLimit = usualFrames;
+    }
+  }
+
+  /** A missing secret is the likely cause of whatever else went wrong. */
+  #loadFailure(thrown: unknown): AgentMessage {
+    return this.#secretFailure("while the function loads") ?? failure("LOAD_FAILED", thrown, this.#root);
+  }
+
+  async #runHooks(phase: Phase): Promise<AgentMessage> {
+    const secretFailure = () => this.#secretFailure(`in a ${HOOK_NAMES[phase]} hook`);
+    try {
+      this.#environment.takeSecretRead();
+      await this.#inPhase(async () => {
+        for (const hook of hooks[phase]) await hook();
+      });
+      this.#work.moveAllToBackground();
+      return secretFailure() ?? { type: "done" };
+    } catch (thrown) {
+      return secretFailure() ?? failure("HOOK_FAILED", thrown, this.#root, `The ${HOOK_NAMES[phase]} hook failed: `);
+    }
+  }
+
+  /** Runs user code that any uncaught error fails. */
+  async #inPhase<T>(work: (origin: Origin) => Promise<T>): Promise<T> {
+    const origin: Origin = { stage: "foreground" };
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.#onPhaseError = reject;
+        origins.run(origin, work, origin).then(resolve, reject);
+      });
+    } finally {
+      this.#onPhaseError = undefined;
+    }
+  }
+
+  async #park(): Promise<AgentMessage> {
+    this.#environment.setForCall({});
+    this.#environment.stopWatching();
+    this.#work.moveAllToBackground();
+    // Clients throw when their connection closes under them.
+    this.#onPhaseError = () => {};
+    const peers = await closeConnections();
+    this.#onPhaseError = undefined;
+
+    // No user code runs from here to the reseeding.
+    const isLarge = getHeapStatistics().used_heap_size > heapAfterCollection + GROWTH_WORTH_COLLECTING;
+    const collectsAll = isLarge || !this.#modules;
+    collectGarbage(collectsAll ? "all" : "young");
+    if (collectsAll) heapAfterCollection = getHeapStatistics().used_heap_size;
+    const jit = this.#jit?.finish() ?? { compiled: [], skipped: [] };
+    exhaustBatches();
+    markWorkersStale();
+    const warnings = parkWarnings(peers, this.#work.childProcesses);
+    this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks: hooks["after-restore"].length > 0 });
+    reseed(this.#host.awaitRestore());
+    return { type: "resumed" };
+  }
+
+  #secretFailure(when: string): AgentMessage | undefined {
+    const message = this.#describeSecretRead(when);
+    return message
+      ? failure("SECRET_READ_AT_LOAD", new Refusal("SECRET_READ_AT_LOAD", message), this.#root)
+      : undefined;
+  }
+
+  /** The call may have kept what it made without the secret, such as a client, for every clone to use. */
+  #secretTaint(): string | undefined {
+    return this.#describeSecretRead("in a warm-up call");
+  }
+
+  #describeSecretRead(when: string): string | undefined {
+    const read = this.#environment.takeSecretRead();
+    if (!read) return undefined;
+    const place = placeIn(read.stack, this.#root);
+    const remedy = `Deploy with --secret ${read.name}:load to have it from the load on, and so in the snapshot.`;
+    return `${place ? `${place}: ` : ""}The secret ${read.name} is read ${when}, but it arrives only after a restore. ${remedy}`;
+  }
+}
+
+function parkWarnings(peers: string[], childProcesses: number): string[] {
+  const warnings: string[] = [];
+  if (peers.length > 0) {
+    warnings.push(
+      `Connections cannot be kept in a snapshot, so those to ${peers.slice(0, 10).join(", ")} were closed. A pool reconnects by itself; open a single connection in an afterRestore hook.`,
+    );
+  }
+  if (childProcesses > 0) {
+    warnings.push(
+      "A child process is in the snapshot. Its random generators and connections are not renewed in clones; start it in an afterRestore hook.",
+    );
+  }
+  return warnings;
+}
+
+/** A fault of the agent's own. Going on could serve a clone that was not reseeded. */
+export function crash(thrown: unknown): never {
+  process.stderr.write(`The Node.js agent failed: ${(thrown as Error | undefined)?.stack ?? thrown}\n`);
+  process.exit(70);
+}

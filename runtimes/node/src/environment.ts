@@ -1,0 +1,64 @@
+import { syncBuiltinESMExports } from "node:module";
+import { types } from "node:util";
+
+type Variables = Record<string, string>;
+
+const real = process.env;
+
+/** The process's variables: those of the function, and over them those of one call. */
+export class Environment {
+  #lasting: Variables = {};
+  #current: Variables = {};
+  #withheld = new Set<string>();
+  #firstRead: SecretRead | undefined;
+
+  /** Until `stopWatching`, notes any read of a withheld secret. It is not among the keys, so a copy does not read it. */
+  begin(lasting: Variables, withheld: string[]): void {
+    Object.assign(real, lasting);
+    this.#lasting = { ...(real as Variables) };
+    if (withheld.length === 0) return;
+    this.#withheld = new Set(withheld);
+    process.env = new Proxy(real, {
+      get: (target, name) => {
+        if (this.#withheld.has(name as string) && !Object.hasOwn(this.#current, name)) {
+          this.#firstRead ??= { name: name as string, stack: new Error().stack };
+        }
+        return Reflect.get(target, name);
+      },
+      set: (target, name, value) => Reflect.set(target, name, value),
+    });
+    syncBuiltinESMExports();
+  }
+
+  /** The first read of a withheld secret since the last time that this was asked. */
+  takeSecretRead(): SecretRead | undefined {
+    const read = this.#firstRead;
+    this.#firstRead = undefined;
+    return read;
+  }
+
+  stopWatching(): void {
+    this.#withheld.clear();
+  }
+
+  /** Replaces the previous call's variables. */
+  setForCall(variables: Variables): void {
+    for (const name in this.#current) {
+      if (Object.hasOwn(variables, name)) continue;
+      if (Object.hasOwn(this.#lasting, name)) real[name] = this.#lasting[name];
+      else delete real[name];
+    }
+    for (const name in variables) real[name] = variables[name];
+    // User code may have put a copy in its place.
+    if (process.env !== real && !types.isProxy(process.env)) {
+      for (const name in this.#current) delete process.env[name];
+      Object.assign(process.env, variables);
+    }
+    this.#current = variables;
+  }
+}
+
+export interface SecretRead {
+  name: string;
+  stack: string | undefined;
+}

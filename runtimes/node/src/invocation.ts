@@ -1,0 +1,85 @@
+import type { Host } from "./channel.ts";
+import { messageOf } from "./failures.ts";
+import { type Origin, origins } from "./origin.ts";
+import type { PendingWork } from "./pending-work.ts";
+import { type Call, type Caller, failed, type Invoke, type Outcome, type Status } from "./styles/call.ts";
+
+// Taken now, since user code may replace them.
+const { parse, stringify } = JSON;
+
+export interface InvocationContext {
+  host: Host;
+  work: PendingWork;
+  /** A reason why a warm-up call that succeeded must still not be in the snapshot. */
+  taint(): string | undefined;
+  /** The result has been sent. */
+  onReplied(): void;
+}
+
+/** One call, from its request to the end of the work that it leaves running. */
+export class Invocation implements Call, Origin {
+  stage: Origin["stage"] = "foreground";
+  readonly request: Invoke;
+  isSettled = false;
+  /** A later request has arrived, whose reply covers whatever is still running. */
+  isSuperseded = false;
+  readonly #context: InvocationContext;
+
+  constructor(request: Invoke, context: InvocationContext) {
+    this.request = request;
+    this.#context = context;
+  }
+
+  start(caller: Caller, body: string): void {
+    try {
+      origins.run(this, caller, parse(body || "{}"), this);
+    } catch (thrown) {
+      this.settle(failed("action developer error", thrown));
+    }
+  }
+
+  readonly settle = (outcome: Outcome): void => {
+    if (this.isSettled) return;
+    this.isSettled = true;
+    const { host, work, taint, onReplied } = this.#context;
+    const reason = this.request.warmup ? taint() : undefined;
+    const [status, body] = this.#serialise(
+      reason ? { status: "application error", value: { error: reason } } : outcome,
+    );
+    work.check(this.request.deadline, (pending) => {
+      host.send({ type: "result", status, pending }, body);
+      if (pending) void this.#reportIdle();
+      onReplied();
+    });
+  };
+
+  readonly whenIdle = (callback: (isCertain: boolean) => void): void => {
+    if (this.isSettled) return;
+    const { work } = this.#context;
+    void work
+      .untilIdle(this.request.deadline, () => !this.isSettled)
+      .then((isIdle) => isIdle && callback(!work.hasBackground));
+  };
+
+  #serialise({ status, value }: Outcome): [Status, string] {
+    let body: string;
+    try {
+      body = stringify(value) ?? "null";
+    } catch (thrown) {
+      return this.#serialise(
+        failed("action developer error", `The result cannot be sent as JSON: ${messageOf(thrown)}`),
+      );
+    }
+    return status === "too large" || Buffer.byteLength(body) > this.request.maxResultBytes
+      ? ["too large", ""]
+      : [status, body];
+  }
+
+  async #reportIdle(): Promise<void> {
+    const { host, work } = this.#context;
+    work.noteUnfinished(this);
+    if (await work.untilIdle(this.request.deadline, () => !this.isSuperseded)) host.send({ type: "idle" });
+    // What outlives its deadline, such as an interval, must not keep every later call pending.
+    else if (!this.isSuperseded) work.moveAllToBackground();
+  }
+}

@@ -1,0 +1,127 @@
+/** Serves the annotated files to Node's own loader, under the paths of the originals. */
+import { readFileSync } from "node:fs";
+import Module, { type ModuleHooks, type ResolveHookSync, registerHooks, setSourceMapsSupport } from "node:module";
+import path from "node:path";
+import { pathToFileURL } from "node:url";
+import type { AnnotatedFile, MANIFEST_PATH, Manifest } from "../../../annotator/node/manifest.ts";
+import { importPlaces } from "./failures.ts";
+import { HOOKS_SOURCE } from "./hooks.ts";
+
+export const MANIFEST: typeof MANIFEST_PATH = ".fw/node/manifest.json";
+const AGENT_URL = pathToFileURL(__filename).href;
+/** No such file exists, but `require` needs a path. */
+const HOOKS_URL = new URL("fireworks.cjs", AGENT_URL).href;
+
+interface LoaderInternals {
+  _load(file: string, parent: null, isMain: boolean): unknown;
+  _extensions: Record<string, unknown>;
+  _nodeModulePaths(directory: string): string[];
+  _resolveLookupPaths(request: string, parent: unknown): string[] | null;
+}
+const loader = Module as unknown as LoaderInternals;
+
+/** Lets `require` fall back on the packages beside the agent, and on those that the platform adds to a function. */
+function addLookupPaths(folders: string[]): Disposable {
+  const lookUp = loader._resolveLookupPaths;
+  loader._resolveLookupPaths = (request, parent) => {
+    const paths = lookUp(request, parent);
+    return paths && !request.startsWith(".") ? [...paths, ...folders] : paths;
+  };
+  return { [Symbol.dispose]: () => Object.assign(loader, { _resolveLookupPaths: lookUp }) };
+}
+
+export class Modules implements Disposable {
+  readonly manifest: Manifest;
+  readonly #root: string;
+  readonly #byUrl = new Map<string, AnnotatedFile & { file: string }>();
+  readonly #packageParents: string[];
+  readonly #lookupPaths: Disposable;
+  readonly #hooks: ModuleHooks;
+
+  constructor(root: string) {
+    this.#root = root;
+    this.manifest = JSON.parse(readFileSync(path.join(root, MANIFEST), "utf8"));
+    for (const [file, annotated] of Object.entries(this.manifest.files)) {
+      this.#byUrl.set(this.#urlOf(file), { ...annotated, file });
+      if (!annotated.transpiled) continue;
+      setSourceMapsSupport(true, { nodeModules: false, generatedCode: false });
+      // So that a computed `require` may leave the extension out.
+      loader._extensions[path.extname(file)] ??= loader._extensions[".js"];
+    }
+    this.#packageParents = [path.join(root, ".fw/packages"), __dirname];
+    this.#lookupPaths = addLookupPaths(this.#packageParents.map((parent) => path.join(parent, "node_modules")));
+    this.#hooks = registerHooks({
+      resolve: (specifier, context, next) => this.#resolve(specifier, context, next),
+      load: (url, context, next) => {
+        if (url === HOOKS_URL) return { format: "commonjs", source: HOOKS_SOURCE, shortCircuit: true };
+        const annotated = this.#annotatedAt(url);
+        if (!annotated) return next(url, context);
+        const source = readFileSync(path.join(root, annotated.output), "utf8");
+        return { format: annotated.format, source, shortCircuit: true };
+      },
+    });
+  }
+
+  /** Runs the entry. Its exports are boxed, since they may have a `then` of their own. */
+  async load(entry: string): Promise<{ exports: unknown }> {
+    const file = path.join(this.#root, entry);
+    const { isServer, files } = this.manifest;
+    const isModule = files[entry]?.format === "module";
+    if (isServer) process.argv[1] = file;
+    if (isModule || !isServer) process.mainModule = standInForMain(file);
+    return { exports: isModule ? await import(this.#urlOf(entry)) : loader._load(file, null, isServer) };
+  }
+
+  [Symbol.dispose](): void {
+    this.#hooks.deregister();
+    this.#lookupPaths[Symbol.dispose]();
+    setSourceMapsSupport(false);
+    for (const file of Object.keys(this.manifest.files)) {
+      delete require.cache[path.join(this.#root, file)];
+      if (path.extname(file) === ".ts") delete loader._extensions[".ts"];
+    }
+  }
+
+  #resolve(...[specifier, context, next]: Parameters<ResolveHookSync>): ReturnType<ResolveHookSync> {
+    if (specifier === "fireworks") return { url: HOOKS_URL, format: "commonjs", shortCircuit: true };
+    const { parentURL } = context;
+    const importer = this.#annotatedAt(parentURL);
+    const link = importer && Object.hasOwn(importer.imports, specifier) ? importer.imports[specifier] : undefined;
+    const linked = link?.file ? { url: this.#urlOf(link.file), shortCircuit: true } : undefined;
+    if (linked && importer?.transpiled) return linked;
+    try {
+      return next(specifier, context);
+    } catch (error) {
+      if (linked) return linked;
+      const isPackage = (error as NodeJS.ErrnoException).code === "ERR_MODULE_NOT_FOUND" && /^[\w@]/.test(specifier);
+      const retries = isPackage
+        ? this.#packageParents.map((parent) => [specifier, pathToFileURL(`${parent}/`).href])
+        : importer?.transpiled
+          ? [specifier.replace(/\.([cm]?)js$/, ".$1ts"), `${specifier}.ts`].map((typed) => [typed, parentURL])
+          : [];
+      for (const [other = specifier, from] of retries) {
+        try {
+          return next(other, { ...context, parentURL: from });
+        } catch {
+          // The first error is the one that names the user's import.
+        }
+      }
+      if (link) importPlaces.set(error as Error, `${importer?.file}:${link.line}`);
+      throw error;
+    }
+  }
+
+  #annotatedAt(url: string | undefined): (AnnotatedFile & { file: string }) | undefined {
+    return url === undefined ? undefined : this.#byUrl.get(url.replace(/[?#].*/, ""));
+  }
+
+  #urlOf(file: string): string {
+    return pathToFileURL(path.join(this.#root, file)).href;
+  }
+}
+
+/** A handler's file is not the main module, so its `require.main === module` block stays off. Libraries find its path here. */
+function standInForMain(file: string): Module {
+  const paths = loader._nodeModulePaths(path.dirname(file));
+  return Object.assign(new Module(file), { id: ".", filename: file, paths, loaded: true });
+}

@@ -1,0 +1,55 @@
+import type { AgentRequest } from "@fireworks/core";
+import { Agent, crash } from "./agent.ts";
+import { Channel } from "./channel.ts";
+import { watchConnections } from "./connections.ts";
+import { installHooks } from "./hooks.ts";
+import { PendingWork } from "./pending-work.ts";
+import { prepare } from "./prepare.ts";
+import { installRandomness } from "./randomness.ts";
+import { installRecorder } from "./recorder.ts";
+import { watchServers } from "./servers.ts";
+import { watchWorkers } from "./workers.ts";
+
+/** Sets the process up for user code, and serves the host's requests one at a time. */
+export function serve(): void {
+  // A log line is then in its pipe before the reply is sent.
+  for (const stream of [process.stdout, process.stderr]) {
+    (stream as { _handle?: { setBlocking?(blocking: boolean): void } })._handle?.setBlocking?.(true);
+  }
+  // `fork` would pass the agent's V8 flags on.
+  process.execArgv = [];
+  installRecorder();
+  installRandomness();
+  installHooks();
+  watchConnections();
+  watchServers();
+  watchWorkers();
+
+  const queue: [AgentRequest, string][] = [];
+  const serveFirst = (): void => {
+    const [request, body] = queue[0] as [AgentRequest, string];
+    if (request.type !== "prepare") agent.serve(request, body, serveNext);
+    else {
+      prepare(work).then(() => {
+        channel.send({ type: "done" });
+        serveNext();
+      }, crash);
+    }
+  };
+  const serveNext = (): void => {
+    queue.shift();
+    if (queue.length > 0) serveFirst();
+  };
+  const channel = new Channel((request, body) => {
+    if (queue.push([request, body]) === 1) serveFirst();
+  });
+  const work = new PendingWork(channel.socket);
+  const agent = new Agent(channel, work);
+
+  process.on("uncaughtException", (thrown) => {
+    // As in plain Node, a listener of the user's own has dealt with it.
+    if (process.listenerCount("uncaughtException") === 1) agent.onUncaught(thrown);
+  });
+  process.on("exit", (code) => agent.onExit(code));
+  channel.send({ type: "ready" });
+}

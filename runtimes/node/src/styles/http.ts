@@ -1,0 +1,128 @@
+/** Web apps: a `fetch` function, or anything that leads to a `node:http` server. */
+import { createServer, type IncomingMessage, type RequestListener, Server, request as sendRequest } from "node:http";
+import type { Socket } from "node:net";
+import { type Duplex, duplexPair } from "node:stream";
+import { logThrown } from "../failures.ts";
+import { type Caller, failed, type Outcome } from "./call.ts";
+import { type HttpRequest, type HttpResponse, toOutcome, toRequest } from "./http-message.ts";
+
+type Respond = (request: HttpRequest) => Promise<HttpResponse>;
+type Fetch = (request: Request, env: unknown, context: unknown) => Response | Promise<Response>;
+
+interface App {
+  fetch?: Fetch;
+  /** Express and Connect. */
+  handle?: unknown;
+  use?: unknown;
+  /** Koa. */
+  callback?(): RequestListener;
+  /** Fastify. */
+  ready?(): PromiseLike<unknown>;
+  server?: unknown;
+}
+
+const has = (app: App, ...names: (keyof App)[]): boolean => names.every((name) => typeof app[name] === "function");
+const isFastify = (app: App): boolean => has(app, "ready") && app.server instanceof Server;
+
+export function isWebApp(value: unknown): boolean {
+  const app: App = Object(value);
+  const isFramework = has(app, "handle", "use") || has(app, "callback", "use") || isFastify(app);
+  return app instanceof Server || has(app, "fetch") || isFramework;
+}
+
+export async function httpCaller(value: unknown, name: string): Promise<Caller> {
+  const respond = await responderFor(value as App, name);
+  return (event, { request: { maxResultBytes, warmup }, settle }) => {
+    respond(toRequest(event))
+      .then(async (response): Promise<Outcome> => {
+        const outcome = await toOutcome(response, maxResultBytes);
+        // The framework has caught a throw, whose traces must not be in the snapshot.
+        const hasFailed = warmup && response.statusCode >= 500;
+        return hasFailed ? failed("application error", `The app answered ${response.statusCode}.`) : outcome;
+      })
+      .then(settle, (thrown) => settle(failed("application error", thrown)));
+  };
+}
+
+async function responderFor(app: App, name: string): Promise<Respond> {
+  if (app instanceof Server) return viaServer(app);
+  if (isFastify(app)) {
+    await app.ready?.();
+    return viaServer(app.server as Server);
+  }
+  if (has(app, "handle", "use")) return viaServer(createServer(app as RequestListener));
+  if (has(app, "callback", "use")) return viaServer(createServer(app.callback?.()));
+  if (app.fetch) return viaFetch(app.fetch.bind(app));
+  const isListener = name !== "fetch" && (app as RequestListener).length >= 2;
+  return isListener ? viaServer(createServer(app as RequestListener)) : viaFetch(app as Fetch);
+}
+
+function viaFetch(fetch: Fetch): Respond {
+  const context = {
+    waitUntil: (work: unknown) => void Promise.resolve(work).catch(logThrown),
+    passThroughOnException() {},
+  };
+  return async ({ method, target, headers, body }) => {
+    const url = `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${headers.host}${target}`;
+    const hasBody = body.length > 0 && method !== "GET" && method !== "HEAD";
+    const response = await fetch(
+      new Request(url, { method, headers, body: hasBody ? body : null }),
+      process.env,
+      context,
+    );
+    if (typeof response?.status !== "number" || !response.headers) {
+      throw new TypeError("The app must return a Response.");
+    }
+    return { statusCode: response.status, headers: response.headers, body: response.body };
+  };
+}
+
+/** Speaks real HTTP to the server over a connection in memory, so the app gets Node's own request and response. */
+function viaServer(server: Server): Respond {
+  // Node caches this header's text, which would carry the time of the snapshot. The trigger adds its own.
+  server.prependListener("request", (_request, response) => {
+    response.sendDate = false;
+  });
+  return ({ method, target, headers, body, sourceIp }) =>
+    new Promise((resolve, reject) => {
+      const [near, far] = duplexPair();
+      near.once("close", () => far.destroy());
+      far.once("close", () => near.push(null));
+      server.emit("connection", asSocket(far, sourceIp));
+      const options = { method, path: target, headers, maxHeaderSize: MAX_HEADER_BYTES, createConnection: () => near };
+      sendRequest(options, (response) => {
+        resolve({ statusCode: response.statusCode as number, headers: headerPairs(response), body: response });
+      })
+        .on("error", reject)
+        .end(body);
+    });
+}
+
+const MAX_HEADER_BYTES = 256 * 1024;
+
+function* headerPairs({ rawHeaders }: IncomingMessage): Iterable<[string, string]> {
+  for (let at = 0; at < rawHeaders.length; at += 2) {
+    yield [(rawHeaders[at] as string).toLowerCase(), rawHeaders[at + 1] as string];
+  }
+}
+
+function itself(this: Socket): Socket {
+  return this;
+}
+
+function asSocket(stream: Duplex, remoteAddress: string): Duplex {
+  const local = { address: "127.0.0.1", family: "IPv4", port: 80 };
+  return Object.assign(stream, {
+    remoteAddress,
+    remoteFamily: remoteAddress.includes(":") ? "IPv6" : "IPv4",
+    remotePort: 0,
+    localAddress: local.address,
+    localPort: local.port,
+    address: () => local,
+    setTimeout: itself,
+    setNoDelay: itself,
+    setKeepAlive: itself,
+    ref: itself,
+    unref: itself,
+  });
+}

@@ -1,5 +1,14 @@
 import type { IncomingMessage } from "node:http";
+import { finished } from "node:stream/promises";
 import { FwError, KIB, MIB } from "@fireworks/core";
+
+const DISCARD_MS = 2000;
+
+/** Closing a connection in mid-upload resets it, and the client would see that instead of the reply. */
+export async function discardBody(request: IncomingMessage): Promise<void> {
+  if (request.complete) return;
+  await finished(request.resume(), { signal: AbortSignal.timeout(DISCARD_MS) }).catch(() => {});
+}
 
 /** Past the limit it refuses at once, and the rest is read and dropped so that the client gets to see the refusal. */
 export function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { FwError } from "@fireworks/core";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
+import { discardBody } from "./body.ts";
 import { sendError } from "./replies.ts";
 
 export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
@@ -27,7 +28,10 @@ export function createServer(log: FastifyBaseLogger, isDraining: () => boolean):
   server.addHook("onRequest", (_request, _reply, next) => {
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });
-  server.setErrorHandler((error, _request, reply) => sendError(reply, error));
+  server.setErrorHandler(async (error, request, reply) => {
+    if (!reply.raw.shouldKeepAlive) await discardBody(request.raw);
+    return sendError(reply, error);
+  });
   server.setNotFoundHandler((request) => {
     throw new FwError("NOT_FOUND", `There is no ${request.method} ${request.url.split("?", 1)[0]}.`, {
       remedy: "Functions are at /fn/NAME, and the API is under /api/v1.",

@@ -1,0 +1,58 @@
+import { request as httpRequest } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { createInProcessBus } from "@fireworks/bus";
+import { openSqliteStore } from "@fireworks/store";
+import { pino } from "pino";
+import { expect, onTestFinished } from "vitest";
+import { temporaryFolder } from "../../store/test/samples.ts";
+import { startController } from "../src/index.ts";
+import { startScriptedInvoker } from "./scripted-invoker.ts";
+
+/** A real controller, store and bus on a loopback port, with a scripted invoker. */
+export async function startTestPlatform({ home = temporaryFolder(), pace = {} } = {}) {
+  const resources = new AsyncDisposableStack();
+  const stop = () => resources.disposeAsync();
+  onTestFinished(stop);
+  const logged = [];
+  const log = pino({ level: "warn" }, { write: (line) => logged.push(line) });
+  const store = resources.use(await openSqliteStore(home));
+  const bus = resources.use(createInProcessBus());
+  const invoker = resources.use(await startScriptedInvoker({ id: "i", bus }));
+  const settings = { host: "127.0.0.1", port: 0 };
+  const describe = () => ({ home, ...invoker.status() });
+  const options = { id: "c", invokerId: "i", settings, bus, store, log, describe };
+  const controller = resources.use(await startController({ ...options, pace: { retryPauseMs: 1, ...pace } }));
+  const bearer = `Bearer ${controller.key}`;
+  const basic = `Basic ${btoa(controller.key)}`;
+
+  async function request(method, path, body, headers = {}) {
+    const isRaw = body === undefined || typeof body === "string" || Buffer.isBuffer(body);
+    const bytes = isRaw ? body : JSON.stringify(body);
+    const response = await new Promise((resolve, reject) => {
+      const sent = { ...(!isRaw && { "content-type": "application/json" }), ...headers };
+      httpRequest(controller.url, { method, path, headers: sent, agent: false }, resolve)
+        .on("error", reject)
+        .end(bytes);
+    });
+    const received = await buffer(response);
+    const text = received.toString();
+    const json =
+      response.headers["content-type"]?.startsWith("application/json") && text ? JSON.parse(text) : undefined;
+    return { status: response.statusCode, headers: response.headers, body: received, text, json };
+  }
+  const api = (method, path, body, headers) =>
+    request(method, `/api/v1/namespaces/_/${path}`, body, { authorization: basic, ...headers });
+  const trigger = (method, path, body, headers) =>
+    request(method, `/fn/${path}`, body, { authorization: bearer, ...headers });
+  const put = (name, fields, headers) =>
+    api("PUT", `actions/${name}?overwrite=true`, { exec: EXEC, ...fields }, headers);
+  async function deploy(name, fields) {
+    const reply = await put(name, fields);
+    expect(reply.status, reply.text).toBe(200);
+    return reply.json;
+  }
+  return { home, store, invoker, controller, logged, bearer, basic, stop, request, api, trigger, put, deploy };
+}
+
+export const EXEC = { kind: "nodejs:default", code: "function main(p) { return p }" };
+export const AS_JSON = { "content-type": "application/json" };

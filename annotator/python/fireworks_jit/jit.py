@@ -1,45 +1,187 @@
 """What the guest agent drives: load, observe, optimize, report."""
 
+import ast
+import json
 import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.abc import Loader
-from types import SimpleNamespace
+from types import FunctionType
+from typing import Any
 
+from . import layout, user_numba
 from .annotate import site_name
 from .loader import AnnotatingLoader, OwnModule, OwnModuleFinder
 from .project import Project
+from .race import Race
+from .regions import Region
+from .report import Report, write_report
+from .scopes import Function, walk_all
+from .sites import Site
+from .subset import Unsupported
+from .translate.program import Kernel, translate
 
 
 def prepare_compiler() -> None:
-    import numba
+    """Imports Numba and compiles all that kernels share."""
+    if layout.SUPPORTED:
+        from .native.build import compile_library
 
-    numba.njit("int64(int64)")(lambda n: n + 1)
+        compile_library()
+
+
+def _mentioned_keys(module: OwnModule) -> Iterator[str]:
+    for node in walk_all([*module.findings.helpers, *(region.node for region in module.findings.regions)]):
+        match node:
+            case ast.Attribute(attr=key) | ast.Subscript(slice=ast.Constant(value=str(key))):
+                yield key
 
 
 class Jit:
     def __init__(self, root: str, on_profile: Callable[[str], None]) -> None:
-        self._project = Project(root)
+        self._project, self._on_profile = Project(root), on_profile
+        self._finder = OwnModuleFinder(self._project, self._adopt)
+        self._entry = ""
         self._modules: list[OwnModule] = []
+        self._sites: dict[Region, Site] = {}
+        # Replaced and never changed, because sites read it from any thread.
+        self._keys: frozenset[str] = frozenset()
+        self._samples_running = 0
+        self._watching_numba = False
+        # The file and source of each function that is compiled into a site's kernel.
+        self._helpers: dict[Site, list[tuple[str, Function]]] = {}
 
     def install(self) -> None:
-        sys.meta_path.insert(0, OwnModuleFinder(self._project, self._adopt))
+        """Annotates the user's own modules from now on."""
+        if self._finder not in sys.meta_path:
+            sys.meta_path.insert(0, self._finder)
 
     def loader(self, name: str, path: str) -> Loader:
+        self._entry = path
         return AnnotatingLoader(name, path, self._project, self._adopt)
 
     def _adopt(self, module: OwnModule) -> None:
         self._modules.append(module)
-        for index in range(len(module.findings.regions)):
-            module.namespace[site_name(index)] = SimpleNamespace(live=False)
+        self._keys |= set(_mentioned_keys(module))
+        for index, region in enumerate(module.findings.regions):
+            site = Site(module, index, lambda: self._keys, self._send_profile)
+            self._sites[region] = module.namespace[site_name(index)] = site
+            if self._samples_running:
+                site.start_sample()
+        if module.uses_numba and not self._watching_numba:
+            self._watching_numba = True
+            with suppress(ImportError):
+                user_numba.watch(self._modules, self._send_signature)
 
     @contextmanager
     def observing(self) -> Iterator[None]:
-        yield
+        self._samples_running += 1
+        for site in list(self._sites.values()):
+            site.start_sample()
+        try:
+            yield
+        finally:
+            self._samples_running -= 1
+            for site in [] if self._samples_running else list(self._sites.values()):
+                site.settle()
+
+    def _send_profile(self, site: Site) -> None:
+        shapes = {name: sorted(shape) for name, shape in site.shapes.items()}
+        self._send(site.module, region=site.index, shapes=shapes, callers=sorted(site.callers))
+
+    def _send_signature(self, module: OwnModule, name: str, signature: str) -> None:
+        self._send(module, dispatcher=name, signature=signature)
+
+    def _send(self, module: OwnModule, **profile: object) -> None:
+        if self._samples_running:
+            self._on_profile(json.dumps({"path": module.path, **profile}))
 
     def optimize(self, profiles: list[str], budget_seconds: float) -> None:
-        """No region has a kernel yet."""
+        """No compilation starts after the budget is spent."""
+        deadline = time.monotonic() + budget_seconds
+        for text in profiles:
+            # A profile is a hint. One that is damaged, or that Numba rejects, must not fail the deploy.
+            with suppress(Exception):
+                self._absorb(json.loads(text), deadline)
+        waiting = {site: kernel for site in list(self._sites.values()) if (kernel := self._translate(site))}
+        # Callers go first: a helper needs a kernel of its own only if interpreted code calls it too.
+        for site, kernel in sorted(waiting.items(), key=lambda item: -len(item[1].helpers)):
+            if self._is_covered(site):
+                continue
+            if time.monotonic() < deadline:
+                self._build(site, kernel)
+            else:
+                site.refusal = "The time allowed for compiling ran out."
 
-    def report(self) -> dict[str, list[object]]:
-        refusals = [item for module in self._modules for item in module.findings.refusals.items()]
-        return {"compiled": [], "skipped": [{"name": name, "reason": reason} for name, reason in refusals]}
+    def _absorb(self, profile: dict[str, Any], deadline: float) -> None:
+        for module in [module for module in self._modules if module.path == profile["path"]]:
+            if "region" in profile:
+                shapes = {name: set(map(tuple, shape)) for name, shape in profile["shapes"].items()}
+                callers = {(file, int(line)) for file, line in profile["callers"]}
+                self._sites[module.findings.regions[profile["region"]]].learn(shapes, callers)
+            elif time.monotonic() < deadline:
+                user_numba.compile_signature(module, profile["dispatcher"], profile["signature"])
+
+    @contextmanager
+    def _noting_failure(self, site: Site) -> Iterator[None]:
+        try:
+            yield
+        except Unsupported as refusal:
+            site.refusal = str(refusal)
+        except Exception as error:
+            site.refusal = f"The compiler could not handle it ({type(error).__name__})."
+
+    def _translate(self, site: Site) -> Kernel | None:
+        if site.kernel or site.refusal or not site.callers:
+            return None
+        if not layout.SUPPORTED:
+            site.refusal = "Compiling needs CPython 3.13 on 64-bit Linux."
+            return None
+        with self._noting_failure(site):
+            return translate(site.region, site.module.namespace, site.shapes, self._keys, self._find_helper)
+        return None
+
+    def _build(self, site: Site, kernel: Kernel) -> None:
+        with self._noting_failure(site):
+            from .native.build import build
+
+            site.kernel = build(kernel)
+            self._helpers[site] = [
+                (f.__code__.co_filename, node) for f in kernel.helpers if (node := self._find_helper(f))
+            ]
+            if not kernel.has_effects:
+                site.race = Race(site.region, site.module.namespace, site.kernel)
+            site.settle()
+
+    def _find_helper(self, function: FunctionType) -> Function | None:
+        for module in self._modules:
+            if definition := module.definitions.get(id(function.__code__)):
+                if definition[2] in module.findings.helpers and not function.__closure__:
+                    return definition[2]
+                raise Unsupported(f"calls `{function.__name__}`")
+        return None
+
+    def _is_covered(self, site: Site) -> bool:
+        """Whether warm-up reached the region only from code that now has a kernel."""
+        outer = site.region.parent
+        while outer:
+            if self._sites[outer].kernel:
+                return True
+            outer = outer.parent
+        spans = [(owner.module.path, owner.region.node) for owner in self._helpers]
+        spans += [helper for helpers in self._helpers.values() for helper in helpers]
+        return all(
+            any(file == path and node.lineno <= line <= (node.end_lineno or 0) for path, node in spans)
+            for file, line in site.callers
+        ) and any(node is site.region.function for _, node in spans)
+
+    def report(self) -> Report:
+        for site in self._sites.values():
+            if site.race and site.race.lost:
+                site.kernel, site.refusal = None, "Its calls are so short that the interpreter is faster."
+                del self._helpers[site]
+            site.race = None
+            site.settle()
+        helpers = {node for nodes in self._helpers.values() for _, node in nodes}
+        return write_report(self._modules, self._entry, self._sites, helpers)

@@ -19,6 +19,7 @@ class Region:
     """Code that a compiled kernel may stand in for."""
 
     name: str
+    function: Function
     node: Function | ast.For | ast.While | ast.expr
     body: Sequence[ast.stmt]
     local_names: set[str]
@@ -129,7 +130,7 @@ class _Finder:
         inputs, outputs = read & local_names, assigned
         if node is scope.function:
             inputs, outputs = inputs - (assigned - set(scopes.parameters(scope.function))), set()
-        return Region(scope.name, node, body, local_names, sorted(inputs), sorted(outputs), parent)
+        return Region(scope.name, scope.function, node, body, local_names, sorted(inputs), sorted(outputs), parent)
 
     def block(self, scope: _Scope, body: Sequence[ast.stmt], bound: set[str], parent: Region | None) -> None:
         for statement in body:

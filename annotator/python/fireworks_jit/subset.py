@@ -119,7 +119,7 @@ class Subset:
                 raise Unsupported("awaits")
             case ast.Call():
                 self._check_callee(node.func)
-                if not (is_call_to(node, ["ord"]) and all(map(_is_text, node.args))):
+                if not (is_call_to(node, ["ord", "float"]) and all(map(_is_text, node.args))):
                     self.check([*node.args, *node.keywords])
             case _ if isinstance(node, _PLAIN_SYNTAX):
                 self.check(ast.iter_child_nodes(node), in_loop)

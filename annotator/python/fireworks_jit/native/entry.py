@@ -1,0 +1,107 @@
+"""Runs a kernel as a transaction: all of its effects happen, or none."""
+
+from .. import layout
+from ..layout import CALL_ALARM, CALL_BINDINGS, CALL_JOURNAL, CALL_PLAN, CALL_SCRATCH, CALL_TOP, PLAN_BAILS, PLAN_PAUSE
+from .draws import undo_draws
+from .journal import undo_writes
+from .machine import c_function, peek, peek_half, peek_live, poke, rarely, run_kernel
+from .numbers import require
+from .objects import NONE, dict_item, fill_bytes, new_reference, release
+from .routine import inline, shared
+
+# In CPython's thread state: the word that interrupts the interpreter, and the frames left before RecursionError.
+_EVAL_BREAKER, _FRAMES_LEFT = 24, 44
+_THREAD_WAITS, _HANDLER_WAITS = 1, 2 | 4 | 8
+# For the frames that the interpreter would use inside `random` and in generator expressions.
+_FRAME_MARGIN = 16
+_PATIENCE_NS = 1_000_000_000
+_FREE_BAILS, _MAX_BAILS = 4, 14
+
+_thread_state = c_function("PyThreadState_Get")
+_allocate = c_function("PyMem_Malloc", int)
+_as_address = c_function("PyLong_AsVoidPtr", int)
+_free = c_function("PyMem_Free", int)
+_clear_error = c_function("PyErr_Clear")
+_drop_lock = c_function("PyEval_SaveThread")
+_take_lock = c_function("PyEval_RestoreThread", int)
+_read_clock = c_function("PyTime_MonotonicRaw", int)
+
+
+@shared
+def bindings_hold(call: int) -> int:
+    """Whether each name still means what it did when compiled. Reads the global variables on the way."""
+    plan = peek(call + CALL_PLAN)
+    for index in range(peek(plan + layout.PLAN_BINDING_COUNT)):
+        binding, slot = plan + layout.PLAN_BINDINGS + 24 * index, call + CALL_BINDINGS + 8 * index
+        holder, key, expected = peek(binding), peek(binding + 8), peek(binding + 16)
+        found = dict_item(holder, key) if key else peek(holder)
+        if expected == layout.ANY_VALUE and found != 0:
+            if peek(slot) == 0:
+                poke(slot, new_reference(found))
+            expected = peek(slot)
+        if found != expected:
+            return 0
+    return 1
+
+
+@shared
+def attend(call: int) -> None:
+    """Signal handlers run in the interpreter. Other threads get their turn while there is nothing to undo."""
+    require(peek_live(peek(call + CALL_ALARM)) & _HANDLER_WAITS == 0)
+    if peek(call + CALL_JOURNAL) == 0 and not peek(call + layout.CALL_HAS_DRAWN):
+        _take_lock(_drop_lock())
+        require(bindings_hold(call) == 1)
+        return
+    polls = peek(call + layout.CALL_POLLS)
+    poke(call + layout.CALL_POLLS, polls + 1)
+    if polls & 1023 == 0:
+        _read_clock(call + (CALL_SCRATCH if polls else layout.CALL_WAITING_SINCE))
+        require(polls == 0 or peek(call + CALL_SCRATCH) - peek(call + layout.CALL_WAITING_SINCE) < _PATIENCE_NS)
+
+
+@inline
+def poll(call: int, alarm: int) -> None:
+    if rarely(peek_live(alarm) & (_THREAD_WAITS | _HANDLER_WAITS) != 0):
+        attend(call)
+
+
+@shared
+def transact(plan: int, arguments: int) -> int:
+    slots = CALL_BINDINGS + 8 * peek(plan + layout.PLAN_BINDING_COUNT)
+    call = _allocate(slots + peek(plan + layout.PLAN_SLOT_BYTES))
+    if call == 0:
+        return 0
+    fill_bytes(call, 0, slots)
+    thread = _thread_state()
+    poke(call + CALL_PLAN, plan)
+    poke(call + CALL_TOP, call + slots)
+    poke(call + CALL_ALARM, thread + _EVAL_BREAKER)
+    depth = min(peek_half(thread + _FRAMES_LEFT) - _FRAME_MARGIN, layout.MAX_DEPTH)
+    result = 0
+    if bindings_hold(call):
+        result = run_kernel(peek(plan + layout.PLAN_KERNEL), call, call + slots, depth, arguments)
+    if result == 0:
+        _clear_error()
+        undo_writes(call)
+        undo_draws(call)
+    for slot in range(call + CALL_JOURNAL, peek(call + CALL_TOP), 8):
+        release(peek(slot))
+    _free(call)
+    return result
+
+
+def enter(owner: int, arguments: int) -> int:
+    """A C method whose `self` is a tuple that starts with the plan's address. Returns None if the kernel bails.
+
+    A kernel that keeps bailing sits out ever more calls: a recursive one would otherwise retry at every level.
+    """
+    plan = _as_address(peek(owner + 24))
+    if peek(plan + PLAN_PAUSE) > 0:
+        poke(plan + PLAN_PAUSE, peek(plan + PLAN_PAUSE) - 1)
+        return NONE
+    result = transact(plan, arguments)
+    bails = 0 if result else min(peek(plan + PLAN_BAILS) + 1, _MAX_BAILS)
+    poke(plan + PLAN_BAILS, bails)
+    if bails > _FREE_BAILS:
+        poke(plan + PLAN_PAUSE, 1 << (bails - _FREE_BAILS))
+    return result or NONE

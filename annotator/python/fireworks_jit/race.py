@@ -1,0 +1,61 @@
+"""Finds kernels whose calls are so short that entering them costs more than they save."""
+
+import ast
+import time
+from collections.abc import Callable
+from typing import Any
+
+from .regions import Region
+
+_MEASURABLE_NS = 1_000_000
+# The interpreter cannot beat a kernel whose call lasts longer than this many empty calls.
+_SHORT_CALL = 100
+_CLEARLY = 1.25
+_ROUNDS, _CALLS_PER_ROUND, _MIN_HEATS = 5, 20, 3
+
+
+def _best_time(function: Callable[..., Any], inputs: tuple[object, ...]) -> int:
+    def one_round() -> int:
+        started = time.perf_counter_ns()
+        for _ in range(_CALLS_PER_ROUND):
+            function(*inputs)
+        return time.perf_counter_ns() - started
+
+    return min(one_round() for _ in range(_ROUNDS))
+
+
+class Race:
+    """Repeats some of a sample's calls both ways. That is harmless only for a kernel with no effects."""
+
+    def __init__(self, region: Region, namespace: dict[str, Any], kernel: Callable[..., Any]) -> None:
+        module = ast.parse(f"def interpreted({', '.join(region.inputs)}): pass")
+        assert isinstance(definition := module.body[0], ast.FunctionDef)
+        definition.body = list(region.body)
+        defined: dict[str, Any] = {}
+        exec(compile(module, "<race>", "exec"), namespace, defined)
+        self._interpreted, self._kernel = defined["interpreted"], kernel
+        self._short_ns = _SHORT_CALL * _best_time(lambda: None, ()) / _CALLS_PER_ROUND
+        self._calls = self._sample_ns = self._longest_sample_ns = self._total_ns = self._long_calls_ns = 0
+        self._ratios: list[float] = []
+
+    def start_sample(self) -> None:
+        self._calls = self._sample_ns = 0
+
+    def run(self, *inputs: object) -> Any:
+        started = time.perf_counter_ns()
+        result = self._kernel(*inputs)
+        elapsed = time.perf_counter_ns() - started
+        self._calls += 1
+        self._sample_ns += elapsed
+        self._total_ns += elapsed
+        self._longest_sample_ns = max(self._longest_sample_ns, self._sample_ns)
+        if elapsed > self._short_ns:
+            self._long_calls_ns += elapsed
+        elif result and self._calls >= 64 and self._calls.bit_count() == 1:
+            self._ratios.append(_best_time(self._kernel, inputs) / _best_time(self._interpreted, inputs))
+        return result
+
+    @property
+    def lost(self) -> bool:
+        measured = self._longest_sample_ns >= _MEASURABLE_NS and len(self._ratios) >= _MIN_HEATS
+        return measured and min(self._ratios) > _CLEARLY and 2 * self._long_calls_ns < self._total_ns

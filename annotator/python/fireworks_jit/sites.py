@@ -1,0 +1,72 @@
+"""The object through which annotated code reaches its kernel."""
+
+import sys
+from collections.abc import Callable, Collection
+from typing import Any
+
+from .loader import OwnModule
+from .race import Race
+from .shapes import Path, describe
+from .translate.program import UNSET
+
+
+def _decline(*_: object) -> None:
+    return None
+
+
+class Site:
+    """`run(*inputs)` gives (the returned value, *outputs), or None if the user's own code has to run."""
+
+    unset = UNSET
+    # An input is unbound, or the stack has no room for the observer.
+    unready = (NameError, RecursionError)
+
+    def __init__(
+        self, module: OwnModule, index: int, keys: Callable[[], Collection[str]], on_news: Callable[["Site"], None]
+    ) -> None:
+        self.live = False
+        self.run: Callable[..., Any] = _decline
+        self.module, self.index = module, index
+        self.region = module.findings.regions[index]
+        self.shapes: dict[str, set[Path]] = {name: set() for name in self.region.inputs}
+        # The files and lines that called the region's function. Empty until the region is reached.
+        self.callers: set[tuple[str, int]] = set()
+        self.kernel: Callable[..., Any] | None = None
+        self.race: Race | None = None
+        self.refusal = ""
+        self._keys, self._on_news = keys, on_news
+        self._calls = 0
+        self._seen: set[tuple[object, ...]] = set()
+
+    def start_sample(self) -> None:
+        self._calls = 0
+        if self.race:
+            self.race.start_sample()
+            self.run = self.race.run
+        elif not self.kernel:
+            self.run, self.live = self._observe, True
+
+    def settle(self) -> None:
+        self.run, self.live = self.kernel or _decline, self.kernel is not None
+
+    def _observe(self, *inputs: object) -> None:
+        """Looks inside the inputs when their own types are new, and otherwise ever more rarely."""
+        self._calls += 1
+        frame = sys._getframe(1)
+        frame = frame.f_back or frame
+        caller = (frame.f_code.co_filename, frame.f_lineno)
+        outline = (caller, *map(id, map(type, inputs)))
+        if outline in self._seen and self._calls.bit_count() > 1:
+            return
+        self._seen.add(outline)
+        shapes = {name: describe(value, self._keys()) for name, value in zip(self.shapes, inputs, strict=True)}
+        if self.learn(shapes, {caller}):
+            self._on_news(self)
+
+    def learn(self, shapes: dict[str, set[Path]], callers: set[tuple[str, int]]) -> bool:
+        """Whether any of it is new."""
+        is_new = not callers <= self.callers or any(not shapes[name] <= self.shapes[name] for name in shapes)
+        # Fresh objects, because another thread may be reading the old ones.
+        self.shapes = {name: known | shapes[name] for name, known in self.shapes.items()}
+        self.callers = self.callers | callers
+        return is_new

@@ -1,0 +1,262 @@
+"""Translates a region together with the helpers that it calls."""
+
+import ast
+import inspect
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+from .. import layout, scopes
+from ..regions import Region
+from ..scopes import Function
+from ..shapes import IMPORTED, Path, Tag, describe
+from ..subset import Unsupported, quote
+from .boxes import box, constant, unbox
+from .containers import new_tuple
+from .names import Names
+from .unit import Unit
+from .values import NONE, Facts, Kind, Value, kinds_in
+from .writer import Writer, held_in, parts_of
+
+# In a kernel's result: no value was returned, or an output was not assigned.
+UNSET = object()
+_MAX_PASSES, _MAX_LINES = 60, 3000
+_RETURN_FIELDS = {"word": ("peek", "poke", layout.CALL_WORD), "real": ("peek_real", "poke_real", layout.CALL_REAL)}
+
+# Gives the source of one of the user's functions, or raises Unsupported. Gives None for anything else.
+type FindHelper = Callable[[FunctionType], Function | None]
+
+
+@dataclass
+class Kernel:
+    source: str
+    # The names that `source` defines. The first is the entry.
+    functions: list[str]
+    bindings: list[tuple[int, int, int]]
+    slot_bytes: int
+    # The objects whose addresses are in the source or the bindings.
+    constants: list[object]
+    helpers: list[FunctionType]
+
+    @property
+    def has_effects(self) -> bool:
+        return any(routine in self.source for routine in ("save_item(", "save_from(", "draw_", "shuffle("))
+
+
+def translate(
+    region: Region,
+    namespace: dict[str, Any],
+    shapes: Mapping[str, Collection[Path]],
+    keys: Collection[str],
+    find_helper: FindHelper,
+) -> Kernel:
+    """Raises Unsupported unless all of the region can be compiled exactly."""
+    program = Program(keys, find_helper)
+    inputs = {name: kinds_in(shapes[name]) for name in region.inputs}
+    imported = {
+        name: found for name in region.inputs if (found := _imported(shapes[name])) and name not in region.outputs
+    }
+    for _ in range(_MAX_PASSES):
+        program.start_pass()
+        program.write_entry(region, namespace, inputs, imported)
+        if not program.facts.grew:
+            return program.finish()
+    raise Unsupported("builds ever deeper structures")
+
+
+def _imported(shape: Collection[Path]) -> object:
+    (tag, *_), *others = shape
+    if others or not tag.startswith(IMPORTED):
+        return None
+    module, _, name = tag.removeprefix(IMPORTED).partition(":")
+    return getattr(sys.modules.get(module), name, None) if name else sys.modules.get(module)
+
+
+class Program:
+    def __init__(self, keys: Collection[str], find_helper: FindHelper) -> None:
+        self.facts = Facts()
+        self._keys, self._find_helper = keys, find_helper
+        self._outside_types: dict[int, set[Kind]] = {}
+        self._constants: dict[int, object] = {}
+        self._recursive = False
+        self.start_pass()
+
+    def start_pass(self) -> None:
+        self.facts.grew = False
+        self.refusals: list[Unsupported] = []
+        self._bindings: dict[tuple[int, int, int], int] = {}
+        self._helpers: dict[FunctionType, str] = {}
+        self._in_progress: set[FunctionType] = set()
+        self._sources: dict[str, str] = {"entry": ""}
+        self._slot_counts: list[int] = []
+
+    def finish(self) -> Kernel:
+        if self.refusals:
+            raise self.refusals[0]
+        source = "".join(self._sources.values())
+        if source.count("\n") > _MAX_LINES:
+            raise Unsupported(f"needs more than {_MAX_LINES} compiled steps")
+        slots = max(self._slot_counts) * (layout.MAX_DEPTH + 2) if self._recursive else sum(self._slot_counts)
+        constants = list(self._constants.values())
+        return Kernel(source, list(self._sources), list(self._bindings), 8 * slots, constants, list(self._helpers))
+
+    def _bind(self, holder: dict[str, Any], key: str, expected: int) -> int:
+        key = sys.intern(key)
+        self._constants.update({id(holder): holder, id(key): key})
+        return self._bindings.setdefault((id(holder), id(key), expected), len(self._bindings))
+
+    def expect(self, holder: dict[str, Any], key: str) -> None:
+        value = holder[key]
+        self._constants[id(value)] = value
+        self._bind(holder, key, id(value))
+
+    def expect_absent(self, holder: dict[str, Any], key: str) -> None:
+        self._bind(holder, key, 0)
+
+    def _expect_field(self, function: FunctionType, offset: int, value: object) -> None:
+        self._constants.update({id(function): function, id(value): value})
+        self._bindings.setdefault((id(function) + offset, 0, 0 if value is None else id(value)), len(self._bindings))
+
+    def global_variable(self, holder: dict[str, Any], key: str) -> tuple[int, set[Kind]]:
+        return self._bind(holder, key, layout.ANY_VALUE), self._type_outside(holder[key])
+
+    def _type_outside(self, value: object) -> set[Kind]:
+        if id(value) not in self._outside_types:
+            self._constants[id(value)] = value
+            self._outside_types[id(value)] = kinds_in(describe(value, self._keys))
+        return self._outside_types[id(value)]
+
+    def _define(self, name: str, parameters: Iterable[str], result: str, unit: Unit) -> None:
+        out = unit.out
+        header = f"def {name}({', '.join(['call: int', 'slots: int', 'depth: int', *parameters])}) -> {result}:"
+        start = ["require(depth > 0)", f"alarm = peek(call + {layout.CALL_ALARM})"]
+        start += ["poll(call, alarm)"] * self._recursive
+        if out.slot_count:
+            start.append(f"claim_slots(call, slots + {8 * out.slot_count})")
+        start += [line for variable in unit.names.variables.values() for line in variable.cleared()]
+        body = out.text().replace("FRAME_BYTES", str(8 * out.slot_count))
+        self._sources[name] = "\n ".join([header, *start]) + "\n" + body
+        self._slot_counts.append(out.slot_count)
+
+    def write_entry(
+        self, region: Region, namespace: dict[str, Any], inputs: Mapping[str, set[Kind]], imported: dict[str, object]
+    ) -> None:
+        out = Writer(self.facts, self._constants)
+        unsure = scopes.unsure_reads(region.body, region.inputs)
+        names = Names(self, out, region, namespace, region.local_names, unsure, set(region.outputs) - set(inputs))
+        names.imported = imported
+        unset = constant(out, UNSET)
+
+        def output(name: str) -> Value:
+            variable = names.variable(name)
+            bound = "True" if name in inputs else f"{variable.value.tag_code} != 0"
+            return out.choose([(bound, variable.read), ("", lambda: unset)])
+
+        def leave(returned: Value) -> None:
+            result = new_tuple(out, region, [returned, *map(output, region.outputs)])
+            out.emit(f"return {box(out, result)}")
+
+        for index, (name, kinds) in enumerate(inputs.items()):
+            argument = f"peek(arguments + {24 + 8 * index})"
+            if name in imported:
+                out.emit(f"require({argument} == {out.address(imported[name])})")
+            else:
+                names.variable(name).assign(unbox(out, argument, kinds, borrowed=True))
+        unit = Unit(self, out, names, leave, "")
+        unit.block(region.body)
+        leave(NONE if isinstance(region.node, scopes.FUNCTIONS) else unset)
+        self._define("entry", ["arguments: int"], "int", unit)
+
+    def is_helper(self, function: object) -> bool:
+        return type(function) is FunctionType and self._find_helper(function) is not None
+
+    def call_helper(self, caller: Unit, function: FunctionType, call: ast.Call) -> Value:
+        out, facts = caller.out, self.facts
+        definition = self._find_helper(function)
+        assert definition
+        self._expect_field(function, layout.FUNCTION_CODE, function.__code__)
+        self._expect_field(function, layout.FUNCTION_DEFAULTS, function.__defaults__)
+        arguments = self._bind_arguments(caller, function, definition, call)
+        passed = ["call", "slots + FRAME_BYTES", f"depth - {1 + caller.names.inner_depth}"]
+        for name, value in arguments.items():
+            facts.grow(kinds := facts.type_of((function, "parameter", name)), value.kinds)
+            passed += [getattr(value, part) for part in parts_of(kinds)]
+        if function in self._in_progress and not self._recursive:
+            self._recursive = facts.grew = True
+        if function not in self._helpers:
+            self._write_helper(function, definition)
+        code = f"{self._helpers[function]}({', '.join(passed)})"
+        result = held_in(out.name(), facts.type_of((function, "result")))
+        first, *others = parts_of(result.kinds) or [""]
+        out.emit(f"{getattr(result, first)} = {code}" if first else code)
+        for part in others:
+            reader, _, field = _RETURN_FIELDS[part]
+            out.emit(f"{getattr(result, part)} = {reader}(call + {field})")
+        # The helper's slots hold a returned object only until the next call reuses them.
+        return out.snapshot(result) if result.kinds else out.bail()
+
+    def _bind_arguments(
+        self, caller: Unit, function: FunctionType, definition: Function, call: ast.Call
+    ) -> dict[str, Value]:
+        listed = definition.args
+        positional = [caller.value(argument) for argument in call.args]
+        keywords = {keyword.arg or "**": caller.value(keyword.value) for keyword in call.keywords}
+        # A copy has none of the attributes through which a decorator can disguise a signature.
+        bare = FunctionType(function.__code__, {}, argdefs=function.__defaults__)
+        try:
+            if listed.vararg or listed.kwarg:
+                raise TypeError
+            signature = inspect.signature(bare)
+            given = signature.bind(*positional, **keywords).arguments
+        except TypeError:
+            raise Unsupported(f"passes arguments that do not match one by one in {quote(call)}") from None
+        return {
+            name: given.get(name)
+            or unbox(caller.out, caller.out.address(parameter.default), self._type_outside(parameter.default), True)
+            for name, parameter in signature.parameters.items()
+        }
+
+    def _write_helper(self, function: FunctionType, definition: Function) -> None:
+        name = self._helpers[function] = f"helper_{len(self._helpers)}"
+        out, returned = Writer(self.facts, self._constants), self.facts.type_of((function, "result"))
+        parameters = list(inspect.signature(FunctionType(function.__code__, {})).parameters)
+        unsure = scopes.unsure_reads(definition.body, parameters)
+        names = Names(self, out, function, function.__globals__, scopes.local_names(definition), unsure, ())
+        first, *others = parts_of(returned) or ["word"]
+
+        def leave(value: Value) -> None:
+            self.facts.grow(returned, value.kinds)
+            for part in others:
+                _, writer, field = _RETURN_FIELDS[part]
+                out.emit(f"{writer}(call + {field}, {getattr(value, part)})")
+            out.emit(f"return {getattr(value, first)}")
+
+        declared: list[str] = []
+        for parameter in parameters:
+            argument = held_in(out.name(), self.facts.type_of((function, "parameter", parameter)))
+            declared += [f"{getattr(argument, part)}: {_python_type(part)}" for part in parts_of(argument.kinds)]
+            names.variable(parameter).assign(argument)
+        unit = Unit(self, out, names, leave, function.__name__)
+        self._in_progress.add(function)
+        unit.block(definition.body)
+        self._in_progress.remove(function)
+        if _can_fall_off(definition.body):
+            leave(NONE)
+        else:
+            out.emit(f"return {getattr(NONE, first)}")
+        self._define(name, declared, _python_type(first), unit)
+
+
+def _python_type(part: str) -> str:
+    return "float" if part == "real" else "int"
+
+
+def _can_fall_off(body: Sequence[ast.stmt]) -> bool:
+    match body[-1:]:
+        case [ast.Return() | ast.Raise()]:
+            return False
+        case [ast.If(body=then, orelse=otherwise)]:
+            return _can_fall_off(then) or _can_fall_off(otherwise)
+    return True

@@ -1,7 +1,7 @@
 import type { AddressInfo } from "node:net";
 import type { Bus } from "@fireworks/bus";
-import { FwError, type Settings, withDeadline } from "@fireworks/core";
-import { DEFAULT_NAMESPACE, type Store } from "@fireworks/store";
+import { FwError, OPERATOR_NAMESPACE, type Settings, withDeadline } from "@fireworks/core";
+import type { Store } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { Activator } from "./activator.ts";
@@ -34,7 +34,7 @@ export interface Controller extends AsyncDisposable {
   /** Where this host reaches the API. */
   readonly address: { host: string; port: number };
   readonly url: string;
-  /** The default namespace's key. */
+  /** The operator's key. */
   readonly key: string;
   /** Answers new requests with 503, and gives the calls in flight up to `graceMs` to end. */
   drain(graceMs: number): Promise<void>;
@@ -43,7 +43,7 @@ export interface Controller extends AsyncDisposable {
 export async function startController(options: ControllerOptions): Promise<Controller> {
   const { id: controllerId, invokerId, bus, store, log, describe } = options;
   const pace = { ...PACE, ...options.pace };
-  const namespace = await store.namespaces.ensure(DEFAULT_NAMESPACE);
+  const namespace = await store.namespaces.ensure(OPERATOR_NAMESPACE);
   const keyring = new Keyring();
   for (const known of await store.namespaces.list()) keyring.add(known);
   const catalog = await Catalog.load(store.releases);

@@ -1,8 +1,6 @@
 import { BuildReport, FunctionVersion, Outcome } from "@fireworks/core";
 import { z } from "zod";
 
-export const DEFAULT_NAMESPACE = "guest";
-
 export interface Namespace {
   name: string;
   /** `uuid:secret`. */

@@ -1,5 +1,5 @@
-import { FwError, LIMITS } from "@fireworks/core";
-import { type ActivationRecord, DEFAULT_NAMESPACE } from "@fireworks/store";
+import { FwError, LIMITS, OPERATOR_NAMESPACE } from "@fireworks/core";
+import type { ActivationRecord } from "@fireworks/store";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Action } from "../catalog.ts";
 import { inputForRequest, type WebRequest } from "../function-input.ts";
@@ -16,7 +16,7 @@ const TARGET = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^
 export function addTrigger(server: FastifyInstance, { catalog, keyring, activator }: Services): void {
   function authorizedAction(name: string, authorization: string | undefined): Action {
     const caller = keyring.identify(authorization);
-    const action = catalog.get({ namespace: caller ?? DEFAULT_NAMESPACE, name });
+    const action = catalog.get({ namespace: caller ?? OPERATOR_NAMESPACE, name });
     if (!caller && !action.definition.options.public) throw unauthorized(authorization);
     return action;
   }

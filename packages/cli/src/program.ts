@@ -29,7 +29,8 @@ const COMMANDS = [
 ];
 
 /** Runs one command. Every failure is rendered here, and sets the exit status. */
-export async function runCli(args: string[]): Promise<void> {
+export async function runCli(given: string[]): Promise<void> {
+  const args = joinParameterPairs(given);
   const output = new Output(args.includes("--json"));
   const program = new Command("fw")
     .description("Serverless functions in microVMs that start already loaded and already compiled")
@@ -41,7 +42,7 @@ export async function runCli(args: string[]): Promise<void> {
   for (const addCommand of COMMANDS) addCommand(program, output);
 
   try {
-    await program.parseAsync(joinParameterPairs(args), { from: "user" });
+    await program.parseAsync(args, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) return output.fail(FwError.from(error));
     if (error.exitCode === 0) return;

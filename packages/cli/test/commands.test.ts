@@ -91,6 +91,13 @@ describe("deploy", () => {
     expect((await api("GET", "actions/hello")).json.public).toBe(false);
   });
 
+  test("points to the folder when a lone file misses an import", async () => {
+    const { hello, folder, invoker } = await remotePlatform();
+    invoker.onBuild = () => Promise.reject(new FwError("LOAD_FAILED", "hello.js:1: Cannot find module './lib'"));
+    expect((await fw("deploy", hello)).stderr).toContain(`fw deploy '${folder}' --entry hello.js`);
+    expect((await fw("deploy", folder)).stderr).not.toContain("--entry");
+  });
+
   test("exits 2 for wrong usage and 1 for a failure, with the cause", async () => {
     const { hello, folder, invoker } = await remotePlatform();
     const misuses = [

@@ -3,25 +3,29 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../../store/test/samples.ts";
-import { announceDaemon, findDaemon, hasCrashed, withdrawDaemon } from "../src/daemon/daemon-file.ts";
+import { announceDaemon, findCrashed, findDaemon, withdrawDaemon } from "../src/daemon/daemon-file.ts";
 import { stopDaemon } from "../src/daemon/stop-daemon.ts";
 
 test("finds the daemon of this home, and not of a copy", () => {
   const [home, copy] = [temporaryFolder(), temporaryFolder()];
-  announceDaemon(home, { url: "url", key: "key" });
+  announceDaemon({ home, egress: "off" }, { url: "url", key: "key" });
   copyFileSync(join(home, "daemon.json"), join(copy, "daemon.json"));
   expect(findDaemon(home)).toMatchObject({ pid: process.pid, endpoint: { key: "key" } });
   expect(findDaemon(copy)).toBeUndefined();
   withdrawDaemon(home);
-  expect([findDaemon(home), hasCrashed(home)]).toEqual([undefined, false]);
+  expect([findDaemon(home), findCrashed(home)]).toEqual([undefined, undefined]);
 });
 
 test("never signals another process that got the daemon's pid", async () => {
   const home = temporaryFolder();
   const bystander = spawn("sleep", ["60"]);
   onTestFinished(() => bystander.kill());
-  announceDaemon(home);
+  announceDaemon({ home, egress: "off" });
   const file = join(home, "daemon.json");
   writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), pid: bystander.pid }));
-  expect([await stopDaemon(home), hasCrashed(home), bystander.signalCode]).toEqual([undefined, true, null]);
+  expect([await stopDaemon(home), findCrashed(home).pid, bystander.signalCode]).toEqual([
+    undefined,
+    bystander.pid,
+    null,
+  ]);
 });

@@ -1,3 +1,4 @@
+import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import { type CommandUnknownOpts, Option } from "@commander-js/extra-typings";
 import type { ActionBody } from "@fireworks/controller";
@@ -9,6 +10,7 @@ import type { Source } from "../source/read-source.ts";
 import { readTextFile } from "../source/user-files.ts";
 
 const { repeatable, wholeNumber } = values;
+const MISSING_IMPORT = /Cannot find (?:module|package)|Could not resolve|No module named|attempted relative import/;
 const MOST_CLONES = 100_000;
 
 function declareDeploy(program: CommandUnknownOpts) {
@@ -66,7 +68,10 @@ export const deployCommand: AddCommand = (program, output) =>
     for (const note of source.notes) output.say(`  ${note}`);
     using stages = stagePrinter(output);
     const put = { path: own("actions", name), query: { overwrite: true }, body: JSON.stringify(action) };
-    const result = deployResult(await api.change({ method: "PUT", ...put }, stages.onProgress), api.urlOf(name));
+    const live = await api.change({ method: "PUT", ...put }, stages.onProgress).catch((error) => {
+      throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
+    });
+    const result = deployResult(live, api.urlOf(name));
 
     for (const warning of result.warnings) output.say(`warning: ${warning}`);
     // A remote deploy often runs in CI, whose log must not get the key.
@@ -75,6 +80,13 @@ export const deployCommand: AddCommand = (program, output) =>
       : shellWord(`Authorization: Bearer ${api.key}`);
     output.result(result, formatDeploy(result, curlLine(result, authorization, action.options?.warmup?.[0])));
   });
+
+function withFolderRemedy(error: FwError, path: string): FwError {
+  if (!MISSING_IMPORT.test(error.message)) return error;
+  const command = `fw deploy ${shellWord(dirname(path))} --entry ${shellWord(basename(path))}`;
+  const remedy = `A file is deployed alone. \`${command}\` brings its folder, with any package.json or requirements.txt.`;
+  return new FwError(error.code, error.message, { remedy });
+}
 
 /** States every setting, so that a deploy depends on its flags and never on the version before. */
 function describeAction({ runtime, code, fileName }: Source, flags: Flags): ActionBody {

@@ -12,12 +12,14 @@ export const downCommand: AddCommand = (program, output) =>
           remedy: "Unset FW_URL, or run `fw down` on that host.",
         });
       }
-      const { hasCrashed } = await import("../daemon/daemon-file.ts");
+      const { findCrashed } = await import("../daemon/daemon-file.ts");
       const { stopDaemon } = await import("../daemon/stop-daemon.ts");
-      if (hasCrashed(settings.home)) {
+      const crashed = findCrashed(settings.home);
+      if (crashed) {
+        const { vmm, egress } = crashed.settings;
         output.say("The platform was killed. Starting it to remove what it left.");
         const { connect } = await import("../connect.ts");
-        await connect({ ...settings, port: 0 }, () => {});
+        await connect({ ...settings, vmm, egress, host: "127.0.0.1", port: 0 }, () => {});
       }
       const pid = await stopDaemon(settings.home);
       output.result({ stopped: pid !== undefined, pid }, pid ? "Fireworks has stopped." : "Fireworks was not running.");

@@ -1,6 +1,6 @@
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { FwError } from "@fireworks/core";
+import { FwError, type Settings, VmmName } from "@fireworks/core";
 import { z } from "zod";
 
 const Daemon = z.object({
@@ -9,6 +9,8 @@ const Daemon = z.object({
   birth: z.string(),
   /** So that a copy of the folder is not taken for the running installation. */
   homeId: z.string(),
+  /** What it was started with, and so what its leftovers must be swept with. */
+  settings: z.object({ vmm: VmmName.optional(), egress: z.enum(["public", "off"]) }),
   /** Absent while it starts or stops. */
   endpoint: z.object({ url: z.string(), key: z.string() }).optional(),
 });
@@ -26,9 +28,9 @@ export function findDaemon(home: string): Daemon | undefined {
 }
 
 /** A daemon that stops in good order withdraws its file. */
-export function hasCrashed(home: string): boolean {
+export function findCrashed(home: string): Daemon | undefined {
   const daemon = lastAnnounced(home);
-  return daemon !== undefined && !isAlive(daemon);
+  return daemon && !isAlive(daemon) ? daemon : undefined;
 }
 
 function lastAnnounced(home: string): Daemon | undefined {
@@ -44,8 +46,14 @@ function lastAnnounced(home: string): Daemon | undefined {
 export const isAlive = ({ pid, birth }: Pick<Daemon, "pid" | "birth">): boolean => birthOf(pid) === birth;
 
 /** Only the holder of the home's lock may call this. */
-export function announceDaemon(home: string, endpoint?: Daemon["endpoint"]): void {
-  const daemon = { pid: process.pid, birth: birthOf(process.pid), homeId: idOf(home), endpoint };
+export function announceDaemon({ home, vmm, egress }: Settings, endpoint?: Daemon["endpoint"]): void {
+  const daemon = {
+    pid: process.pid,
+    birth: birthOf(process.pid),
+    homeId: idOf(home),
+    settings: { vmm, egress },
+    endpoint,
+  };
   writeFileSync(`${fileIn(home)}.partial`, JSON.stringify(daemon), { mode: 0o600 });
   renameSync(`${fileIn(home)}.partial`, fileIn(home));
 }

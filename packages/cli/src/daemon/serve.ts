@@ -32,11 +32,11 @@ export async function serve(settings: Settings, onReady: (endpoint: Endpoint) =>
     });
   }
   await using undo = new AsyncDisposableStack();
-  announceDaemon(home);
+  announceDaemon(settings);
   undo.defer(() => withdrawDaemon(home));
   const { url, key } = undo.use(await startPlatform(settings, log, startInvoker));
-  announceDaemon(home, { url, key });
-  undo.defer(() => announceDaemon(home));
+  announceDaemon(settings, { url, key });
+  undo.defer(() => announceDaemon(settings));
 
   if (!/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
     log.warn({ host: settings.host }, "listening beyond loopback without TLS: keys travel in the clear");

@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
+import { resolve as resolvePath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, FwError, MIB, type Settings, withDeadline } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
@@ -34,6 +35,19 @@ export async function startDaemon<Found>(
   throw overrun();
 }
 
+/** Paths are absolute, since the daemon leaves the user's folder so as not to keep it busy. */
+function asVariables({ home, cache, firecracker, host, port, vmm, egress }: Settings): NodeJS.ProcessEnv {
+  return {
+    FW_HOME: home,
+    FW_CACHE: cache,
+    FW_FIRECRACKER: firecracker?.includes("/") ? resolvePath(firecracker) : firecracker,
+    FW_HOST: host,
+    FW_PORT: String(port),
+    FW_VMM: vmm,
+    FW_EGRESS: egress,
+  };
+}
+
 /** Resolves when the new process is ready, or has found another holding the lock. */
 function launch(settings: Settings): Promise<void> {
   const logFile = logFileIn(settings.home);
@@ -42,9 +56,8 @@ function launch(settings: Settings): Promise<void> {
   const log = undo.adopt(openSync(logFile, "a", 0o600), closeSync);
   const child = fork(new URL("./daemon-main.ts", import.meta.url), {
     detached: true,
-    // Paths are made absolute, since it must not keep the user's folder busy.
     cwd: "/",
-    env: { ...process.env, FW_HOME: settings.home, FW_CACHE: settings.cache, FW_PORT: String(settings.port) },
+    env: { ...process.env, ...asVariables(settings) },
     stdio: ["ignore", log, log, "ipc"],
   });
   child.unref();

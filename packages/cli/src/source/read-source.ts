@@ -12,6 +12,7 @@ export interface Source {
   name: string;
   runtime: Runtime;
   code: Buffer;
+  isSingleFile: boolean;
   fileName: string | undefined;
   notes: string[];
 }
@@ -41,7 +42,7 @@ export function readSource(path: string, choices: SourceChoices = {}): Source {
       remedy: "Deploy a .js, .mjs, .cjs, .ts or .py file, a folder or a zip; or say which with --runtime.",
     });
   }
-  return { name, runtime, code, fileName: basename(path), notes: [] };
+  return { name, runtime, code, isSingleFile: true, fileName: basename(path), notes: [] };
 }
 
 function statOf(path: string): Stats {
@@ -57,7 +58,11 @@ function describeTree(what: string, paths: string[], { runtime, entry }: SourceC
   if (fileName && !paths.some((path) => `/${path}`.endsWith(`/${fileName}`))) {
     throw new FwError("NO_ENTRY", `${what} holds no ${fileName}.`, { remedy: "Give --entry a path inside it." });
   }
-  return { fileName, runtime: runtime ?? runtimeOfFile(fileName ?? "") ?? runtimeOfTree(paths, what) };
+  return {
+    isSingleFile: false,
+    fileName,
+    runtime: runtime ?? runtimeOfFile(fileName ?? "") ?? runtimeOfTree(paths, what),
+  };
 }
 
 /** Reads the names alone, and unpacks nothing. */

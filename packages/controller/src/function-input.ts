@@ -1,10 +1,9 @@
 /** What a function of each style receives, for an HTTP request and for a call with plain JSON. */
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { FwError, LIMITS, MIB } from "@fireworks/core";
-import type { Action } from "./catalog.ts";
-import { FORM, isJsonType, isTextType, mediaTypeOf } from "./http/media-types.ts";
+import { FwError, LIMITS, MIB, type Style } from "@fireworks/core";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
+import { FORM, isJsonType, isTextType, mediaTypeOf } from "./media-types.ts";
 
 export interface WebRequest {
   method: string;
@@ -22,16 +21,15 @@ const MAX_INPUT_BYTES = (LIMITS.payloadBytes * 4) / 3 + MIB;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
 
-export function inputForRequest({ release }: Action, request: WebRequest): string {
-  const { style } = release.report;
+/** `parameters` are the bound ones, as the JSON text of an object. */
+export function inputForRequest(style: Style, parameters: string, request: WebRequest): string {
   if (style === "http") return withinLimit(functionUrlEvent(request));
   const given = style === "lambda" ? [functionUrlEvent(request)] : [formToJson(request.query), bodyParameters(request)];
-  return withinLimit(mergeObjectTexts(release.version.parameters, ...given));
+  return withinLimit(mergeObjectTexts(parameters, ...given));
 }
 
 /** `json` is checked JSON text, or "" for none. */
-export function inputForJson({ release }: Action, json: string, sourceIp: string): string {
-  const { style } = release.report;
+export function inputForJson(style: Style, parameters: string, json: string, sourceIp = "127.0.0.1"): string {
   if (style === "http") {
     const body = Buffer.from(json);
     const headers = { host: "localhost", ...(json && { "content-type": "application/json" }) };
@@ -40,7 +38,7 @@ export function inputForJson({ release }: Action, json: string, sourceIp: string
     );
   }
   if (style === "lambda" && json && !isObjectText(json)) return json;
-  return withinLimit(mergeObjectTexts(release.version.parameters, asParameters(json)));
+  return withinLimit(mergeObjectTexts(parameters, asParameters(json)));
 }
 
 function withinLimit(input: string): string {

@@ -27,7 +27,8 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator }: Ser
     const json = checkedJson(await readBody(request.raw, LIMITS.payloadBytes));
     const action = catalog.get(nameOf(request));
     const sourceIp = request.ip;
-    const makeInput = (live: Action) => inputForJson(live, json, sourceIp);
+    const makeInput = ({ release }: Action) =>
+      inputForJson(release.report.style, release.version.parameters, json, sourceIp);
 
     const activation = blocking || wait ? activator.call(action, makeInput) : activator.enqueue(action, makeInput);
     reply.header("x-openwhisk-activation-id", activation.id);

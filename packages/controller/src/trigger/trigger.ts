@@ -31,7 +31,8 @@ export function addTrigger(server: FastifyInstance, { catalog, keyring, activato
 
     const headers = forwardedHeaders(request, prefix, keyring);
     const web: WebRequest = { method: request.method, path: path || "/", query, headers, body, sourceIp: request.ip };
-    const record = await activator.call(action, (live) => inputForRequest(live, web)).record;
+    const makeInput = ({ release }: Action) => inputForRequest(release.report.style, release.version.parameters, web);
+    const record = await activator.call(action, makeInput).record;
     reply.headers(activationHeaders(record));
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);

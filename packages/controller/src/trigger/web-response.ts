@@ -1,7 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { FwError, isJsonObject, KIB, parseExactJson, type Style } from "@fireworks/core";
-import { isTextType, mediaTypeOf } from "../http/media-types.ts";
 import { JSON_TYPE } from "../http/replies.ts";
+import { isTextType, mediaTypeOf } from "../media-types.ts";
 
 export interface WebResponse {
   status: number;

@@ -362,21 +362,12 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
-      '@fireworks/microvm':
+      '@fireworks/deploy':
         specifier: workspace:*
-        version: link:../microvm
-      '@fireworks/native':
-        specifier: workspace:*
-        version: link:../native
-      '@fireworks/network':
-        specifier: workspace:*
-        version: link:../network
+        version: link:../../deploy
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../../snapshotter
-      '@fireworks/store':
-        specifier: workspace:*
-        version: link:../store
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -492,8 +483,8 @@ importers:
         version: 4.6.7
     devDependencies:
       '@types/yauzl':
-        specifier: ^2.10.3
-        version: 2.10.3
+        specifier: ^3.4.0
+        version: 3.4.0
 
 packages:
 
@@ -901,8 +892,8 @@ packages:
   '@types/node@26.6.12':
     resolution: {integrity: sha512-h66s0eBOU3ft10iH445vz5xkINr7pxStqYUwrKDsTPlSFX8cpr95NvPL7//EXRZSWHAS5lhQMp+sRWO5a3teXg==}
 
-  '@types/yauzl@2.10.3':
-    resolution: {integrity: sha512-oJoftv0LSuaDZE3Le4DbKX+KS9G36NzOeSap90UIK0yMA/NhKJhqlSGtNDORNRaIbQfzjXDrQa0ytJ6mNRGz/Q==}
+  '@types/yauzl@3.4.0':
+    resolution: {integrity: sha512-NRPn5w6h8dhcnmx3YIRQcqMywY/+nND/uOkJessedcrowO3C0AssHp3tMJpxKAwOhFOo0OV1y9VtsC5hbKKBAw==}
 
   '@typescript/typescript-aix-ppc64@7.1.2':
     resolution: {integrity: sha512-YsNgZa+GznqU44qLeZgixR7cwSCJO9WHuI0bf7CtPV8Z1knfzy5kIU/I+P5b4BLtNNLyz6OAbDHLzCFN+jJLpg==}
@@ -2096,7 +2087,7 @@ snapshots:
     dependencies:
       undici-types: 8.9.0
 
-  '@types/yauzl@2.10.3':
+  '@types/yauzl@3.4.0':
     dependencies:
       '@types/node': 26.6.12
 

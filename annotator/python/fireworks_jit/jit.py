@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -42,7 +43,7 @@ class Jit:
     def __init__(self, root: str, on_profile: Callable[[str], None]) -> None:
         self._project, self._on_profile = Project(root), on_profile
         self._finder = OwnModuleFinder(self._project, self._adopt)
-        self._entry = ""
+        self._entry, self._pid = "", os.getpid()
         self._modules: list[OwnModule] = []
         self._sites: dict[Region, Site] = {}
         # Replaced and never changed, because sites read it from any thread.
@@ -94,7 +95,8 @@ class Jit:
         self._send(module, dispatcher=name, signature=signature)
 
     def _send(self, module: OwnModule, **profile: object) -> None:
-        if self._samples_running:
+        # A child process shares the agent's socket, and must not write to it.
+        if self._samples_running and os.getpid() == self._pid:
             self._on_profile(json.dumps({"path": module.path, **profile}))
 
     def optimize(self, profiles: list[str], budget_seconds: float) -> None:

@@ -57,11 +57,16 @@ ELEMENTS = {Tag.BOOL_ARRAY: Tag.NP_BOOL, Tag.INT_ARRAY: Tag.NP_INT, Tag.FLOAT_AR
 _TAGS = {id(kind): tag for tag, kind in BUILTIN_TYPES.items()}
 
 
+def genuine_numpy() -> Any:
+    """numpy's own functions and types, whatever has been assigned to `numpy.sqrt`. None until numpy is imported."""
+    return sys.modules.get("numpy._core")
+
+
 def tag_of(value: Any) -> Tag:
     kind = type(value)
     if id(kind) in _TAGS:
         return _TAGS[id(kind)]
-    numpy = sys.modules.get("numpy")
+    numpy = genuine_numpy()
     for array, element in ELEMENTS.items():
         scalar = getattr(numpy, NUMPY_TYPE_NAMES[element], None)
         if kind is scalar:

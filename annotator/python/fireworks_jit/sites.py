@@ -9,6 +9,9 @@ from .race import Race
 from .shapes import Path, describe
 from .translate.program import UNSET
 
+# In one sample. Observing costs a short function many times its own run time.
+_MAX_OBSERVED_CALLS = 20_000
+
 
 def _decline(*_: object) -> None:
     return None
@@ -43,7 +46,7 @@ class Site:
         if self.race:
             self.race.start_sample()
             self.run = self.race.run
-        elif not self.kernel:
+        elif not (self.kernel or self.refusal):
             self.run, self.live = self._observe, True
 
     def settle(self) -> None:
@@ -52,6 +55,8 @@ class Site:
     def _observe(self, *inputs: object) -> None:
         """Looks inside the inputs when their own types are new, and otherwise ever more rarely."""
         self._calls += 1
+        if self._calls > _MAX_OBSERVED_CALLS:
+            self.settle()
         frame = sys._getframe(1)
         frame = frame.f_back or frame
         caller = (frame.f_code.co_filename, frame.f_lineno)

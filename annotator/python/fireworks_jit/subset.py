@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterable
 
 from .project import Project
-from .scopes import FUNCTIONS, Function, bindings
+from .scopes import FUNCTIONS, Function, bindings, walk_scope
 
 ITERATORS = {"range", "enumerate", "zip", "reversed"}
 CONSUMERS = {"sum", "min", "max", "any", "all", "list", "tuple", "sorted"}
@@ -60,7 +60,8 @@ class Subset:
 
     def __init__(self, tree: ast.Module, project: Project) -> None:
         self.functions = {node.name: node for node in tree.body if isinstance(node, FUNCTIONS)}
-        self.module_names = set(bindings(tree.body))
+        classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
+        self.module_names = set(bindings(tree.body)) - classes
         self.usable_import: dict[str, bool] = {}
         self._verdicts: dict[str, Unsupported | None] = {}
         for node in ast.walk(tree):
@@ -74,6 +75,7 @@ class Subset:
     def check_function(self, function: Function) -> None:
         if isinstance(function, ast.AsyncFunctionDef):
             raise Unsupported("starts a coroutine", function.lineno)
+        self.check(node for node in walk_scope(function.body) if isinstance(node, ast.Yield | ast.YieldFrom))
         self.check(function.body)
 
     def check(self, nodes: Iterable[ast.AST], in_loop: bool = False) -> None:
@@ -86,10 +88,8 @@ class Subset:
 
     def _check(self, node: ast.AST, in_loop: bool) -> None:
         match node:
-            case ast.Raise():
-                # Reaching it hands the call back to the interpreter, but a yield in it would still make a generator.
-                self.check(inner for inner in ast.walk(node) if isinstance(inner, ast.Yield | ast.YieldFrom))
-            case ast.Expr(value=ast.Constant()):
+            case ast.Raise() | ast.Expr(value=ast.Constant()):
+                # Reaching a `raise` hands the call back to the interpreter.
                 pass
             case ast.Assert():
                 self.check([node.test])

@@ -9,6 +9,9 @@ export type Runtime = z.infer<typeof Runtime>;
 export const Style = z.enum(["openwhisk", "lambda", "http"]);
 export type Style = z.infer<typeof Style>;
 
+/** The namespace of whoever runs the installation. */
+export const OPERATOR_NAMESPACE = "guest";
+
 /** OpenWhisk's rule for names. */
 export const EntityName = z
   .string()

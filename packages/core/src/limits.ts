@@ -18,6 +18,8 @@ export const LIMITS = {
   warmupSamples: 32,
   allowRules: 64,
   queueLength: 1000,
+  /** How long a call may wait for a clone, which may need its snapshot rebuilt first. */
+  queueMs: 600_000,
   spares: 64,
   retries: 10,
   memoryMb: { min: 192, max: 16_384 },

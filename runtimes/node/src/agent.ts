@@ -4,7 +4,7 @@ import type { AgentMessage, AgentRequest } from "@fireworks/core";
 import type { Host } from "./channel.ts";
 import { closeConnections } from "./connections.ts";
 import { Environment } from "./environment.ts";
-import { failure, logThrown, messageOf, placeIn, Refusal } from "./failures.ts";
+import { failure, logThrown, messageOf, placeIn, type Source } from "./failures.ts";
 import { HOOK_NAMES, hooks, type Phase } from "./hooks.ts";
 import { Invocation, type InvocationContext } from "./invocation.ts";
 import { Jit } from "./jit.ts";
@@ -35,7 +35,7 @@ export class Agent implements Disposable {
   readonly #work: PendingWork;
   readonly #environment = new Environment();
   readonly #invocationContext: InvocationContext;
-  #root = "";
+  #source: Source = { root: "", entry: "" };
   #modules: Modules | undefined;
   #jit: Jit | undefined;
   #caller: Caller = () => {
@@ -117,10 +117,11 @@ export class Agent implements Disposable {
     this.#isLoading = true;
     using _ports = forgivePorts();
     try {
-      this.#root = realpathSync(request.root);
-      process.chdir(this.#root);
+      const root = realpathSync(request.root);
+      this.#source = { root, entry: request.entry };
+      process.chdir(root);
       this.#environment.begin(request.env, request.withheldSecrets);
-      const modules = new Modules(this.#root);
+      const modules = new Modules(root);
       this.#modules = modules;
       this.#jit = new Jit(modules.manifest, request.jit);
       const { handler, style, caller } = await this.#inPhase(async (origin) => {
@@ -141,7 +142,7 @@ export class Agent implements Disposable {
 
   /** A missing secret is the likely cause of whatever else went wrong. */
   #loadFailure(thrown: unknown): AgentMessage {
-    return this.#secretFailure("while the function loads") ?? failure("LOAD_FAILED", thrown, this.#root);
+    return this.#secretFailure("while the function loads") ?? failure("LOAD_FAILED", thrown, this.#source);
   }
 
   async #runHooks(phase: Phase): Promise<AgentMessage> {
@@ -154,7 +155,7 @@ export class Agent implements Disposable {
       this.#work.moveAllToBackground();
       return secretFailure() ?? { type: "done" };
     } catch (thrown) {
-      return secretFailure() ?? failure("HOOK_FAILED", thrown, this.#root, `The ${HOOK_NAMES[phase]} hook failed: `);
+      return secretFailure() ?? failure("HOOK_FAILED", thrown, this.#source, `The ${HOOK_NAMES[phase]} hook failed: `);
     }
   }
 
@@ -196,9 +197,7 @@ export class Agent implements Disposable {
 
   #secretFailure(when: string): AgentMessage | undefined {
     const message = this.#describeSecretRead(when);
-    return message
-      ? failure("SECRET_READ_AT_LOAD", new Refusal("SECRET_READ_AT_LOAD", message), this.#root)
-      : undefined;
+    return message ? { type: "failed", code: "SECRET_READ_AT_LOAD", message } : undefined;
   }
 
   /** The call may have kept what it made without the secret, such as a client, for every clone to use. */
@@ -209,7 +208,7 @@ export class Agent implements Disposable {
   #describeSecretRead(when: string): string | undefined {
     const read = this.#environment.takeSecretRead();
     if (!read) return undefined;
-    const place = placeIn(read.stack, this.#root);
+    const place = placeIn(read.stack, this.#source.root);
     const remedy = `Deploy with --secret ${read.name}:load to have it from the load on, and so in the snapshot.`;
     return `${place ? `${place}: ` : ""}The secret ${read.name} is read ${when}, but it arrives only after a restore. ${remedy}`;
   }

@@ -4,6 +4,11 @@ import type { AgentMessage } from "@fireworks/core";
 
 type Failed = Extract<AgentMessage, { type: "failed" }>;
 
+export interface Source {
+  root: string;
+  entry: string;
+}
+
 const MAX_MESSAGE_LENGTH = 8192;
 
 /** A failure that the agent itself words. */
@@ -50,15 +55,15 @@ export function placeIn(stack: unknown, root: string): string | undefined {
   return places.find((place) => !place.includes("node_modules/")) ?? places[0];
 }
 
-export function failure(code: Failed["code"], thrown: unknown, root: string, lead = ""): Failed {
+export function failure(code: Failed["code"], thrown: unknown, { root, entry }: Source, lead = ""): Failed {
   if (thrown instanceof Refusal) return { type: "failed", code: thrown.code, message: thrown.message };
   logThrown(thrown);
-  const place = isError(thrown) ? (importPlaces.get(thrown) ?? placeIn(thrown.stack, root)) : undefined;
+  const place = (isError(thrown) && (importPlaces.get(thrown) ?? placeIn(thrown.stack, root))) || entry;
   const kind = isError(thrown) && thrown.name !== "Error" ? `${thrown.name}: ` : "";
   const message = messageOf(thrown)
     .replace(/\nRequire stack:.*/s, "")
     .replaceAll(`${root}/`, "");
-  return { type: "failed", code, message: `${place ? `${place}: ` : ""}${lead}${kind}${message}` };
+  return { type: "failed", code, message: `${place}: ${lead}${kind}${message}` };
 }
 
 declare global {

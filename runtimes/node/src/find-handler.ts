@@ -19,40 +19,54 @@ type Exports = Record<string, unknown>;
 const isUsable = (handler: Handler | undefined): handler is Handler =>
   typeof handler?.value === "function" || isWebApp(handler?.value);
 
-/** Finds the entry by its name, or else by convention. A server's own `main` starts it, and is no handler. */
-export function findHandler(exported: unknown, wanted: string | undefined, isServer: boolean): Handler | undefined {
+export interface Search {
+  name: string | undefined;
+  style: Style | undefined;
+  /** A server's own `main` starts it, and is no handler. */
+  isServer: boolean;
+}
+
+/**
+ * Finds the entry by its name, or else by convention. Exports come before unexported functions, which are often what
+ * an export wraps, as in `export default withAuth(handler)`.
+ */
+export function findHandler(exported: unknown, { name, style, isServer }: Search): Handler | undefined {
   const exports = Object(exported) as Exports;
   const isModule = types.isModuleNamespaceObject(exports) || exports.__esModule === true;
   const fallback: Handler = { name: "default", value: isModule ? exports.default : exported, owner: undefined };
-  const byName = (name: string) =>
-    name === "default" && isUsable(fallback) ? fallback : lookUp(name, exports, fallback.value);
-  if (wanted !== undefined) return byName(wanted);
+  const exportedAs = (name: string) => lookUp(name, exports) ?? lookUp(name, fallback.value);
+  const byName = (name: string) => exportedAs(name) ?? unexported(name);
+  if (name !== undefined) return name === "default" && isUsable(fallback) ? fallback : byName(name);
 
   const names = typeof exported === "function" ? [] : Object.keys(exports).filter((name) => name !== "default");
-  const all = names.map((name) => ({ name, value: exports[name], owner: exported })).filter(isUsable);
-  const apps = [fallback, ...APP_NAMES.map((name) => all.find((found) => found.name === name)), ...all].filter(
-    (found) => isWebApp(found?.value),
-  );
-  if (isServer) return apps[0];
-  // An app may have a member of a usual name, as Koa's and Fastify's plugins add.
-  if (apps[0] === fallback && !USUAL_NAMES.some((name) => Object.hasOwn(exports, name))) return fallback;
-  return [...USUAL_NAMES.map(byName), fallback, all.length === 1 ? all[0] : apps[0]].find(isUsable);
+  const all = names.map(exportedAs).filter(isUsable);
+  const app = [fallback, ...APP_NAMES.map(exportedAs), ...all].find((found) => isWebApp(found?.value));
+  if (isServer) return app;
+  return [
+    style === "openwhisk" ? byName("main") : undefined,
+    ...USUAL_NAMES.map(exportedAs),
+    fallback,
+    unexported("main"),
+    all.length === 1 ? all[0] : app,
+    ...USUAL_NAMES.map(unexported),
+  ].find(isUsable);
 }
 
-/** An export comes first: an unexported function of the same name is often what the exported one wraps. */
-function lookUp(dottedName: string, exports: Exports, defaultExport: unknown): Handler | undefined {
-  const [first = "", ...rest] = dottedName.split(".");
-  const local = Object.hasOwn(declared, first) ? { [first]: readDeclared(first) } : undefined;
-  // Sloppy code and webpack bundles for OpenWhisk assign a global.
-  const global = Object.getOwnPropertyDescriptor(globalThis, first)?.enumerable ? globalThis : undefined;
-  for (const scope of [exports, defaultExport, local, global]) {
-    let owner: unknown;
-    let value: unknown = scope;
-    for (const key of [first, ...rest]) [owner, value] = [value, (value as Exports | undefined)?.[key]];
-    const found = { name: dottedName, value, owner: owner === local ? undefined : owner };
-    if (isUsable(found) && !(first in Object.prototype)) return found;
+function lookUp(dottedName: string, scope: unknown): Handler | undefined {
+  let found: Handler = { name: dottedName, value: scope, owner: undefined };
+  for (const key of dottedName.split(".")) {
+    if (key in Object.prototype) return undefined;
+    found = { name: dottedName, value: (found.value as Exports | undefined)?.[key], owner: found.value };
   }
-  return undefined;
+  return isUsable(found) ? found : undefined;
+}
+
+function unexported(dottedName: string): Handler | undefined {
+  const [first = ""] = dottedName.split(".");
+  // Sloppy code and webpack bundles for OpenWhisk assign a global.
+  const value = readDeclared(first) ?? Object.getOwnPropertyDescriptor(globalThis, first)?.value;
+  const found = lookUp(dottedName, { [first]: value });
+  return found && first === dottedName ? { ...found, owner: undefined } : found;
 }
 
 function readDeclared(name: string): unknown {

@@ -1,6 +1,6 @@
 import type { AgentRequest, Style } from "@fireworks/core";
 import { Refusal } from "./failures.ts";
-import { findHandler, type Handler, noHandler, styleOf } from "./find-handler.ts";
+import { findHandler, type Handler, noHandler, type Search, styleOf } from "./find-handler.ts";
 import type { Modules } from "./modules.ts";
 import type { PendingWork } from "./pending-work.ts";
 import { mainServer, nextListening } from "./servers.ts";
@@ -17,40 +17,41 @@ export interface LoadedFunction {
   caller: Caller;
 }
 
-/** V8 may be compiling WebAssembly while the event loop is empty, so that alone does not end a wait. */
-const QUIET_MS = { awaiting: 5000, listening: 1000 };
+interface Patience {
+  /** V8 may be compiling WebAssembly while the event loop is empty, so that alone does not end a wait at once. */
+  quietMs: number;
+  limitMs: number;
+}
+
+const FOR_TOP_LEVEL_AWAIT: Patience = { quietMs: 5000, limitMs: Number.POSITIVE_INFINITY };
+const FOR_A_NEEDED_SERVER: Patience = { quietMs: 1000, limitMs: 60_000 };
+const FOR_A_POSSIBLE_SERVER: Patience = { quietMs: 1, limitMs: 5000 };
 
 /** Runs the entry file, and finds what to call in it and how. */
 export async function loadFunction(request: Load, modules: Modules, work: PendingWork): Promise<LoadedFunction> {
   const { entry } = request;
-  const { isServer } = modules.manifest;
-  const loaded = await unlessStalled(modules.load(entry), work, QUIET_MS.awaiting);
-  if (!loaded)
+  const search = { name: request.handler, style: request.style, isServer: modules.manifest.isServer };
+  const loaded = await unlessStalled(modules.load(entry), work, FOR_TOP_LEVEL_AWAIT);
+  if (!loaded) {
     throw new Refusal("LOAD_FAILED", `${entry}: A top-level await waits for something that can never happen.`);
-
-  let handler = findHandler(loaded.exports, request.handler, isServer);
-  if (request.handler === undefined && (isServer || !handler)) {
-    // A program may have things to do, such as adding routes, before it listens. A package may listen on its behalf.
-    if (!mainServer() && !(handler && work.isEmpty())) {
-      await unlessStalled(
-        nextListening(),
-        work,
-        handler || !isServer ? 1 : QUIET_MS.listening,
-        MAX_LISTEN_WAIT_MS[handler || !isServer ? "optional" : "required"],
-      );
-    }
-    const server = mainServer();
-    handler = server
-      ? { name: "listen", value: server, owner: undefined }
-      : (handler ?? findHandler(loaded.exports, undefined, false));
   }
-  if (!handler) throw noHandler(entry, loaded.exports, request.handler);
 
+  const handler = await handlerOrServer(loaded.exports, search, work);
+  if (!handler) throw noHandler(entry, loaded.exports, request.handler);
   const style = request.style ?? styleOf(handler);
   return { handler: handler.name, style, caller: await callerFor(handler, style) };
 }
 
-const MAX_LISTEN_WAIT_MS = { optional: 5000, required: 60_000 };
+/** A program may have things to do, such as adding routes, before it listens. A package may listen on its behalf. */
+async function handlerOrServer(exports: unknown, search: Search, work: PendingWork): Promise<Handler | undefined> {
+  const found = findHandler(exports, search);
+  if (search.name !== undefined || (found && !search.isServer)) return found;
+  const exported = found ?? findHandler(exports, { ...search, isServer: false });
+  const isNeeded = search.isServer && (!exported || exported.name === "main");
+  if (!mainServer()) await unlessStalled(nextListening(), work, isNeeded ? FOR_A_NEEDED_SERVER : FOR_A_POSSIBLE_SERVER);
+  const server = mainServer();
+  return server ? { name: "listen", value: server, owner: undefined } : exported;
+}
 
 async function callerFor({ name, value, owner }: Handler, style: Style): Promise<Caller> {
   if (style === "http") return httpCaller(value, name);
@@ -63,19 +64,12 @@ async function callerFor({ name, value, owner }: Handler, style: Style): Promise
   return (style === "lambda" ? lambdaCaller : openWhiskCaller)(value as UserHandler, owner);
 }
 
-/** Resolves as `awaited` does, or to undefined once nothing is left that could settle it, or after `limitMs`. */
-async function unlessStalled<T>(
-  awaited: Promise<T>,
-  work: PendingWork,
-  quietMs: number,
-  limitMs = Infinity,
-): Promise<T | undefined> {
-  let end = performance.now() + limitMs;
+/** Resolves as `awaited` does, or to undefined once nothing is left that could settle it. */
+async function unlessStalled<T>(awaited: Promise<T>, work: PendingWork, patience: Patience): Promise<T | undefined> {
+  let end = performance.now() + patience.limitMs;
+  const stalled = work.untilStalled(patience.quietMs, () => performance.now() < end);
   try {
-    return await Promise.race([
-      awaited,
-      work.untilStalled(quietMs, () => performance.now() < end).then(() => undefined),
-    ]);
+    return await Promise.race([awaited, stalled.then(() => undefined)]);
   } finally {
     end = 0;
   }

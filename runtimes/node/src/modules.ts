@@ -1,9 +1,15 @@
 /** Serves the annotated files to Node's own loader, under the paths of the originals. */
 import { readFileSync } from "node:fs";
-import Module, { type ModuleHooks, type ResolveHookSync, registerHooks, setSourceMapsSupport } from "node:module";
+import Module, {
+  type LoadFnOutput,
+  type ModuleHooks,
+  type ResolveHookSync,
+  registerHooks,
+  setSourceMapsSupport,
+} from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type { AnnotatedFile, MANIFEST_PATH, Manifest } from "../../../annotator/node/manifest.ts";
+import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "../../../annotator/node/manifest.ts";
 import { importPlaces } from "./failures.ts";
 import { HOOKS_SOURCE } from "./hooks.ts";
 
@@ -53,11 +59,10 @@ export class Modules implements Disposable {
     this.#hooks = registerHooks({
       resolve: (specifier, context, next) => this.#resolve(specifier, context, next),
       load: (url, context, next) => {
-        if (url === HOOKS_URL) return { format: "commonjs", source: HOOKS_SOURCE, shortCircuit: true };
+        if (url === HOOKS_URL) return served("commonjs", HOOKS_SOURCE);
         const annotated = this.#annotatedAt(url);
         if (!annotated) return next(url, context);
-        const source = readFileSync(path.join(root, annotated.output), "utf8");
-        return { format: annotated.format, source, shortCircuit: true };
+        return served(annotated.format, readFileSync(path.join(root, annotated.output), "utf8"));
       },
     });
   }
@@ -87,7 +92,7 @@ export class Modules implements Disposable {
     const { parentURL } = context;
     const importer = this.#annotatedAt(parentURL);
     const link = importer && Object.hasOwn(importer.imports, specifier) ? importer.imports[specifier] : undefined;
-    const linked = link?.file ? { url: this.#urlOf(link.file), shortCircuit: true } : undefined;
+    const linked = link?.file ? this.#resolvedTo(link.file) : undefined;
     if (linked && importer?.transpiled) return linked;
     try {
       return next(specifier, context);
@@ -111,6 +116,12 @@ export class Modules implements Disposable {
     }
   }
 
+  #resolvedTo(file: string): ReturnType<ResolveHookSync> {
+    // TypeScript imports JSON without saying so.
+    const attributes = file.endsWith(".json") && { importAttributes: { type: "json" } };
+    return { url: this.#urlOf(file), shortCircuit: true, ...attributes };
+  }
+
   #annotatedAt(url: string | undefined): (AnnotatedFile & { file: string }) | undefined {
     return url === undefined ? undefined : this.#byUrl.get(url.replace(/[?#].*/, ""));
   }
@@ -118,6 +129,11 @@ export class Modules implements Disposable {
   #urlOf(file: string): string {
     return pathToFileURL(path.join(this.#root, file)).href;
   }
+}
+
+/** Without the flag, which Node's own loader sets, imported CommonJS gets a `require` that lacks `cache` and hooks. */
+function served(format: ModuleFormat, source: string): LoadFnOutput {
+  return { format, source, shortCircuit: true, ...{ shouldBeReloadedByCJSLoader: format === "commonjs" } };
 }
 
 /** A handler's file is not the main module, so its `require.main === module` block stays off. Libraries find its path here. */

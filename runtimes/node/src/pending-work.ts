@@ -20,12 +20,13 @@ const { now } = Date;
 /** Sockets finish closing, and streams flushing, within a few turns of the loop. */
 const TURNS_BEFORE_PENDING = 4;
 const MAX_POLL_MS = 50;
-const MIN_POOL_TIMER_MS = 1000;
+const MIN_HOUSEKEEPING_MS = 1000;
 /** These keep a timer for each idle connection, only to close it. */
 const POOL_PACKAGE = /node_modules\/(pg-pool|mysql2|generic-pool|tarn|sequelize-pool|postgres)\//;
 
 interface Timer extends NodeJS.Timeout {
   _idleTimeout: number;
+  _repeat: number | null;
   _destroyed: boolean;
 }
 
@@ -87,10 +88,6 @@ export class PendingWork {
       quietPolls = this.#isLoopAlive() ? 0 : quietPolls + 1;
     }
     return true;
-  }
-
-  isEmpty(): boolean {
-    return !this.#isLoopAlive();
   }
 
   noteUnfinished(origin: Origin): void {
@@ -161,7 +158,7 @@ export class PendingWork {
   #noteTimer(timer: Timer): void {
     if (!timer.hasRef()) return;
     const stage = origins.getStore()?.stage ?? "foreground";
-    if (stage !== "foreground" || (timer._idleTimeout >= MIN_POOL_TIMER_MS && isSetByPool())) {
+    if (stage !== "foreground" || isHousekeeping(timer)) {
       this.#unref(timer);
       return;
     }
@@ -177,10 +174,12 @@ function pause(ms: number): Promise<void> {
   return sleep(ms, undefined, { ref: false });
 }
 
-/** Whether the code that called `setTimeout` is a connection pool's. */
-function isSetByPool(): boolean {
-  const caller = getCallSites(10, { sourceMap: false }).find(
-    ({ scriptName }) => scriptName !== __filename && !scriptName.startsWith("node:"),
-  );
-  return POOL_PACKAGE.test(caller?.scriptName ?? "");
+/** Whether it is a package's slow interval, such as a cache's sweep, or a pool's timer. */
+function isHousekeeping(timer: Timer): boolean {
+  if (timer._idleTimeout < MIN_HOUSEKEEPING_MS) return false;
+  const setBy =
+    getCallSites(10, { sourceMap: false }).find(
+      ({ scriptName }) => scriptName !== __filename && !scriptName.startsWith("node:"),
+    )?.scriptName ?? "";
+  return timer._repeat === null ? POOL_PACKAGE.test(setBy) : setBy.includes("/node_modules/");
 }

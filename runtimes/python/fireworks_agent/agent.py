@@ -1,24 +1,22 @@
 """Serves the host's requests, one at a time."""
 
-import _ssl
-import gc
 import os
-import random
-from contextlib import nullcontext
-from importlib.machinery import SourceFileLoader
-from typing import Any, NoReturn
+import select
+import traceback
+from typing import NoReturn
 
-import fireworks
-
-from .calls import Caller
-from .channel import Channel, Header
-from .entry import import_entry
+from .channel import CONTROL_FD, Channel, Header
+from .compiler import Compiler
 from .environment import CallVariables
-from .event_loop import EventLoop
-from .failures import Failure, UserFiles, describe, log_traceback
-from .handlers import find_handler
-from .parking import Parking
-from .process import exit_now
+from .event_loop import EventLoop, run_until_readable
+from .failures import Failure, UserFiles
+from .function import Function
+from .pending_work import PendingWork
+from .prepare import prepare
+from .process import exit_now, log
+from .snapshots import Snapshots
+
+_PENDING_POLL_SECONDS = 0.02
 
 
 class Agent:
@@ -26,75 +24,102 @@ class Agent:
         self._channel = channel
         self._loop = EventLoop()
         self._variables = CallVariables()
-        self._parking = Parking()
-        self._jit: Any = None
+        self._compiler = Compiler()
+        self._pending = PendingWork(self._loop)
+        self._snapshots = Snapshots(self._loop)
+        self._loaded: Function | None = None
 
     def serve(self) -> NoReturn:
-        self._channel.reply({"type": "ready"})
-        while True:
-            request, body = self._channel.receive()
-            try:
-                getattr(self, f"_{request['type']}")(request, body)
-            except Failure as failure:
-                self._channel.reply({"type": "failed", "code": failure.code, "message": str(failure)})
-            except SystemExit as exit:
-                exit_now(exit.code)
-
-    def _prepare(self, request: Header, body: bytearray) -> None:
-        if request["numba"]:
-            from fireworks_jit import prepare_compiler
-
-            prepare_compiler()
-        self._channel.reply({"type": "done"})
-
-    def _load(self, request: Header, body: bytearray) -> None:
-        root = os.path.realpath(request["root"])
-        os.environ.update(request["env"])
-        if request["jit"]:
-            from fireworks_jit import Jit
-
-            self._jit = Jit(root, lambda data: self._channel.send({"type": "profile", "data": data}))
-            self._jit.install()
         try:
-            with self._jit.observing() if self._jit else nullcontext():
-                module = import_entry(root, request["entry"], self._jit.loader if self._jit else SourceFileLoader)
-                handler = find_handler(module, request["entry"], request.get("handler"), request.get("style"))
-                self._caller = Caller(handler, self._loop)
-        except Failure:
-            raise
-        except BaseException as error:
-            log_traceback(error)
-            raise Failure("LOAD_FAILED", UserFiles(root).place_of(error) + describe(error)) from None
-        self._channel.reply({"type": "loaded", "handler": handler.name, "style": handler.style})
+            self._channel.reply({"type": "ready"})
+            while True:
+                self._await_request()
+                request, body = self._channel.receive()
+                if request["type"] == "invoke":
+                    self._invoke(request, body)
+                else:
+                    self._manage(request)
+        except SystemExit as exit:
+            exit_now(exit.code)
+        except BaseException:
+            log(traceback.format_exc())
+            exit_now(1)
+
+    @property
+    def _function(self) -> Function:
+        if self._loaded is None:
+            raise RuntimeError("No function is loaded.")
+        return self._loaded
+
+    def _await_request(self) -> None:
+        """Meanwhile runs the event loop, if there is one, and says when pending work has ended."""
+        while not self._channel.has_input:
+            seconds = _PENDING_POLL_SECONDS if self._pending.is_awaited else None
+            if loop := self._loop.existing():
+                if run_until_readable(loop, CONTROL_FD, seconds):
+                    return
+            elif seconds is None or select.select((CONTROL_FD,), (), (), seconds)[0]:
+                return
+            if self._pending.is_awaited and not self._pending.check():
+                self._channel.reply({"type": "idle"})
 
     def _invoke(self, request: Header, body: bytearray) -> None:
+        function = self._function
         self._variables.replace(request["env"])
-        with self._jit.observing() if self._jit and request["warmup"] else nullcontext():
-            outcome = self._caller.call(request, body)
-        self._channel.reply({"type": "result", "status": outcome.status, "pending": False}, outcome.body)
-
-    def _optimize(self, request: Header, body: bytearray) -> None:
-        if self._jit:
-            self._jit.optimize(request["profiles"], request["budgetMs"] / 1000)
-        self._channel.reply({"type": "done"})
-
-    def _hooks(self, request: Header, body: bytearray) -> None:
-        self._variables.replace(request["env"])
-        for hook in fireworks._hooks[request["phase"]]:
-            self._loop.resolve(hook())
-        self._channel.reply({"type": "done"})
-
-    def _park(self, request: Header, body: bytearray) -> None:
-        self._variables.replace({})
-        generators = [found for found in gc.get_objects() if type(found) is random.Random]
-
-        def add_reseeding(steps: Any) -> None:
-            steps.add(_ssl.RAND_add, steps.fresh_bytes(32), 32.0)
-            for generator in generators:
-                steps.add(random.Random.__mro__[1].seed, generator, steps.fresh_int(32))
-
-        report = self._jit.report() if self._jit else {"compiled": [], "skipped": []}
-        hooks = bool(fireworks._hooks["after-restore"])
-        self._parking.park(
-            {"type": "parked", "jit": report, "warnings": [], "hasAfterRestoreHooks": hooks}, add_reseeding
+        self._snapshots.renew_pools()
+        self._pending.begin_call(request["deadline"])
+        outcome = function.warm_up(request, body) if request["warmup"] else function.caller.call(request, body)
+        self._channel.reply(
+            {"type": "result", "status": outcome.status, "pending": self._pending.check()}, outcome.body
         )
+
+    def _manage(self, request: Header) -> None:
+        self._pending.forget()
+        reply: Header = {"type": "done"}
+        try:
+            match request["type"]:
+                case "prepare":
+                    prepare(request["numba"])
+                case "load":
+                    reply = self._load(request)
+                case "optimize":
+                    self._compiler.optimize(request["profiles"], request["budgetMs"] / 1000)
+                case "hooks":
+                    self._run_hooks(request)
+                case "park":
+                    return self._park()
+                case unknown:
+                    raise RuntimeError(f"The host sent an unknown request: {unknown}")
+        except Failure as failure:
+            reply = {"type": "failed", "code": failure.code, "message": str(failure)}
+        self._channel.reply(reply)
+
+    def _load(self, request: Header) -> Header:
+        files = UserFiles(os.path.realpath(request["root"]))
+        if request["jit"]:
+            self._compiler.start(files.root, lambda data: self._channel.send({"type": "profile", "data": data}))
+        self._pending.watch(files)
+        self._snapshots.begin_load()
+        self._loaded = Function(request, files, self._loop, self._compiler)
+        self._snapshots.begin_warm_up()
+        return {"type": "loaded", "handler": self._loaded.handler.name, "style": self._loaded.handler.style}
+
+    def _run_hooks(self, request: Header) -> None:
+        self._variables.replace(request["env"])
+        self._snapshots.end_warm_up()
+        self._snapshots.renew_pools()
+        self._function.run_hooks(request["phase"])
+
+    def _park(self) -> None:
+        function = self._loaded
+        self._variables.replace({})
+        self._snapshots.end_warm_up()
+        if function is not None:
+            function.secrets.stop()
+        parked = {
+            "type": "parked",
+            "jit": self._compiler.report(),
+            "warnings": self._compiler.warnings,
+            "hasAfterRestoreHooks": function is not None and function.has_after_restore_hooks,
+        }
+        self._snapshots.park(parked, holds_function=function is not None)

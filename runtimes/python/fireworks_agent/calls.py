@@ -39,6 +39,8 @@ class Caller:
         self._server: AsgiServer | WsgiServer | None = None
         if handler.style == "http":
             self._server = AsgiServer(handler.target, loop) if handler.is_asgi else WsgiServer(handler.target)
+        elif handler.is_async:
+            loop.get()  # Made now, so that no clone has to.
 
     def call(self, request: Header, body: bytes | bytearray) -> Outcome:
         try:

@@ -1,9 +1,8 @@
 """Variables that last for one call, and the watch on secrets that arrive only after a restore."""
 
 import os
-from collections.abc import Callable, Iterable
-
-from .failures import Failure
+from collections.abc import Callable
+from typing import NamedTuple
 
 
 class CallVariables:
@@ -33,37 +32,37 @@ def _peek(name: str) -> str | None:
     return None if value is None else os.fsdecode(value)
 
 
+class SecretRead(NamedTuple):
+    name: str
+    place: str
+
+
 class SecretWatch:
     """Notes the first look-up of a withheld secret. Copying or iterating the environment meets none: they are unset."""
 
-    def __init__(self, names: Iterable[str], current_place: Callable[[], str]) -> None:
-        self._read: tuple[str, str] | None = None
+    def __init__(self, names: list[str], current_place: Callable[[], str]) -> None:
+        self.names = names
+        self._read: SecretRead | None = None
         withheld = {name.encode() for name in names}
         watch = self
 
         class WatchedVariables(dict[bytes, bytes]):
             def __missing__(self, key: bytes) -> bytes:
                 if key in withheld and watch._read is None:
-                    watch._read = (key.decode(), current_place())
+                    watch._read = SecretRead(key.decode(), current_place())
                 raise KeyError(key)
 
         if withheld:
             _store_variables_in(WatchedVariables)
 
-    def check(self, during: str) -> None:
-        """Raises if a secret was looked up since the last check."""
+    def take_read(self) -> SecretRead | None:
         read, self._read = self._read, None
-        if read is not None:
-            name, place = read
-            raise Failure(
-                "SECRET_READ_AT_LOAD",
-                f"{place}The secret {name} is read during {during}, but is set only after a restore. "
-                f"To have it from the load on, and so in the snapshot, deploy with --secret {name}:load.",
-            )
+        return read
 
     def stop(self) -> None:
-        self._read = None
-        _store_variables_in(dict)
+        if self.names:
+            _store_variables_in(dict)
+        self.names, self._read = [], None
 
 
 def _store_variables_in(kind: type[dict[bytes, bytes]]) -> None:

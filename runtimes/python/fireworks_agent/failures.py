@@ -10,7 +10,9 @@ type FailureCode = Literal["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED
 
 MAX_MESSAGE_CHARS = 8000
 _PLATFORM_FOLDERS = ("/fireworks_agent/", "/fireworks_jit/", "/fireworks/__init__.py", "<frozen importlib")
-_PLUMBING_FOLDERS = ("/asyncio/", "/importlib/", "/contextlib.py")
+_PLUMBING_FOLDERS = tuple(
+    os.path.join(os.path.dirname(os.__file__), name) for name in ("asyncio/", "importlib/", "contextlib.py")
+)
 _DEPENDENCY_FOLDERS = (".fw/", "virtualenv/")
 
 
@@ -36,9 +38,12 @@ def describe(error: BaseException) -> str:
 
 
 def log_traceback(error: BaseException) -> None:
-    report = traceback.TracebackException.from_exception(error)
-    _drop_platform_frames(report)
-    log("".join(report.format()))
+    try:
+        report = traceback.TracebackException.from_exception(error)
+        _drop_platform_frames(report)
+        log("".join(report.format()))
+    except Exception:  # Formatting imports modules, which a file of the function's may have replaced.
+        log(f"{describe(error)}\n")
 
 
 def _drop_platform_frames(report: traceback.TracebackException) -> None:
@@ -59,6 +64,7 @@ class UserFiles:
     """The function's own sources, as opposed to its dependencies and the standard library."""
 
     def __init__(self, root: str) -> None:
+        self.root = root
         self._prefix = os.path.join(root, "")
 
     def relative(self, path: str | None) -> str | None:

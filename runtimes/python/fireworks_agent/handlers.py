@@ -35,16 +35,23 @@ class Handler:
         return min(wanted, len(parameters), 2)
 
     @property
+    def is_async(self) -> bool:
+        return inspect.iscoroutinefunction(self.target) or inspect.iscoroutinefunction(type(self.target).__call__)
+
+    @property
     def is_asgi(self) -> bool:
-        return _is_asgi(self.target) or (not _is_wsgi(self.target) and _is_async(self.target))
+        return _is_asgi(self.target) or self.is_async
 
 
 def find_handler(module: ModuleType, entry: str, name: str | None, style: Style | None) -> Handler:
     name = name or _default_name(module, entry, style)
     target = _resolve(module, name)
+    if target is None:
+        raise Failure("NO_ENTRY", f"{entry} has no handler {name}. {_list_choices(module)}")
     if not callable(target):
-        problem = "has no" if target is None else f"has a {type(target).__name__}, which cannot be called, as its"
-        raise Failure("NO_ENTRY", f"{entry} {problem} handler {name}. {_list_choices(module)}")
+        raise Failure(
+            "NO_ENTRY", f"The handler {name} in {entry} cannot be called: its type is {type(target).__name__}."
+        )
     if name.endswith(_APP_FACTORY) and style in (None, "http") and not _count_required(_positional_parameters(target)):
         return Handler(name, target(), "http")
     return Handler(name, target, style or _detect_style(name, target))
@@ -118,10 +125,6 @@ def _is_wsgi(target: Target) -> bool:
 def _is_asgi(target: Target) -> bool:
     names = _parameter_names(target)
     return len(names) == 3 and (names[0] == "scope" or names[2] == "send")
-
-
-def _is_async(target: Target) -> bool:
-    return inspect.iscoroutinefunction(target) or inspect.iscoroutinefunction(type(target).__call__)
 
 
 def _is_view(function: object, app: object) -> bool:

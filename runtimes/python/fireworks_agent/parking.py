@@ -34,14 +34,14 @@ class Parking:
         _libc.sigfillset(self._every_signal)
         self._steps: AtomicSteps | None = None
 
-    def park(self, parked: Header, add_reseeding: Callable[[AtomicSteps], None]) -> None:
+    def park(self, parked: Header, reseeding: AtomicSteps) -> None:
         # Kept afterwards: freeing the steps would cost each clone time and private pages.
         steps = self._steps = AtomicSteps()
         # A signal that the function handles would cut the wait short. It is delivered afterwards.
         steps.add(_libc.pthread_sigmask, int(signal.SIG_BLOCK), self._every_signal, self._usual_signals)
         _transfer(steps, len(frame := encode_frame(parked)), _libc.write, CONTROL_FD, frame, len(frame))
-        _transfer(steps, WAKE_BYTES, _libc.fread, steps.entropy, 1, WAKE_BYTES, self._wake_file)
-        add_reseeding(steps)
+        _transfer(steps, WAKE_BYTES, _libc.fread, reseeding.entropy, 1, WAKE_BYTES, self._wake_file)
+        steps.extend(reseeding)
         _transfer(steps, len(_RESUMED), _libc.write, CONTROL_FD, _RESUMED, len(_RESUMED))
         steps.add(_libc.pthread_sigmask, int(signal.SIG_SETMASK), self._usual_signals, None)
         flush_logs()

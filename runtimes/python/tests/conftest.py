@@ -16,7 +16,7 @@ import pytest
 
 REPOSITORY = Path(__file__).parents[3]
 IMPORT_PATH = [REPOSITORY / "runtimes/python", REPOSITORY / "annotator/python"]
-WAIT_SECONDS = 120
+WAIT_SECONDS = 60
 
 # Runs in place of `-m fireworks_agent` only to move the two descriptors to their numbers first.
 LAUNCHER = """

@@ -14,7 +14,7 @@ _ZERO, _SMALL_INT_BYTES = id(0), id(1) - id(0)
 _DIGIT_BITS = 30
 _SLOT_DESCRIPTOR = id(types.MemberDescriptorType)
 _PLAIN_ATTRIBUTES = symbol_address("PyObject_GenericGetAttr")
-_TYPE_GETATTRO = 144
+_TYPE_GETATTRO, _TYPE_DESCRIPTOR_GET = 144, 272
 
 _dealloc = c_function("_Py_Dealloc", int)
 _new_int = c_function("PyLong_FromLongLong", int)
@@ -230,7 +230,7 @@ def stored_attribute(slot: int, obj: int, name: int) -> int:
     require(peek(type_of(obj) + _TYPE_GETATTRO) == _PLAIN_ATTRIBUTES)
     in_class = _class_attribute(type_of(obj), name)
     if in_class != 0 and type_of(in_class) != _SLOT_DESCRIPTOR:
-        require_plain(in_class, 0)
+        require(peek(type_of(in_class) + _TYPE_DESCRIPTOR_GET) == 0)
     return place(slot, _get_attribute(obj, name))
 
 

@@ -1,22 +1,21 @@
 """Moves values between a kernel's variables and CPython's objects."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from ..shapes import BUILTIN_TYPES, ELEMENTS, NUMPY_TYPE_NAMES, Tag
+from ..shapes import BUILTIN_TYPES, ELEMENTS, NUMPY_TYPE_NAMES, Tag, genuine_numpy
 from .values import NUMPY_SCALARS, Kind, Value, kind_tag
 from .writer import Writer, held_in
 
 
 def numpy_type(tag: Tag) -> Any:
-    return getattr(sys.modules["numpy"], NUMPY_TYPE_NAMES[tag])
+    return getattr(genuine_numpy(), NUMPY_TYPE_NAMES[tag])
 
 
 def _has_tag(out: Writer, obj: str, tag: Tag) -> str:
     if tag in ELEMENTS:
-        return f"dtype_of({obj}) == {out.address(sys.modules['numpy'].dtype(numpy_type(ELEMENTS[tag])))}"
+        return f"dtype_of({obj}) == {out.address(genuine_numpy().dtype(numpy_type(ELEMENTS[tag])))}"
     return f"type_of({obj}) == {out.address(numpy_type(tag) if tag in NUMPY_SCALARS else BUILTIN_TYPES[tag])}"
 
 

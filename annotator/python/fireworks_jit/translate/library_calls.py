@@ -5,13 +5,12 @@ from __future__ import annotations
 import ast
 import math
 import random
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..layout import LIBM_FUNCTIONS
-from ..shapes import ELEMENTS, Tag
+from ..shapes import ELEMENTS, Tag, genuine_numpy
 from ..subset import Unsupported, quote
 from . import arithmetic, containers
 from .arithmetic import real_code
@@ -131,7 +130,7 @@ def _numpy_abs(out: Writer, call: ast.Call, x: Value) -> Value:
 
 
 def handlers() -> list[Handler]:
-    if not (numpy := sys.modules.get("numpy")):
+    if not (numpy := genuine_numpy()):
         return [*_MATH, *_RANDOM]
     ufuncs = {name: getattr(numpy, name) for name in ("exp", "log", "sin", "cos", "tanh")}
     return [
@@ -157,7 +156,7 @@ def _array_tag(unit: Unit, call: ast.Call) -> Tag:
 
 def new_array(unit: Unit, function: Any, call: ast.Call) -> Value | None:
     """`zeros`, `ones` and `empty`. Gives None for any other function."""
-    numpy, out = sys.modules.get("numpy"), unit.out
+    numpy, out = genuine_numpy(), unit.out
     if not (numpy and call.args and any(function is known for known in (numpy.zeros, numpy.ones, numpy.empty))):
         return None
     shape = call.args[0]

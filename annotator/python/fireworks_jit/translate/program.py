@@ -1,6 +1,7 @@
 """Translates a region together with the helpers that it calls."""
 
 import ast
+import builtins
 import inspect
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -12,7 +13,7 @@ from .. import layout, scopes
 from ..regions import Region
 from ..scopes import Function
 from ..shapes import IMPORTED, Path, Tag, describe
-from ..subset import Unsupported, quote
+from ..subset import BUILTINS, Unsupported, quote
 from .boxes import box, constant, unbox
 from .containers import new_tuple
 from .names import Names
@@ -22,6 +23,7 @@ from .writer import Writer, held_in, parts_of
 
 # In a kernel's result: no value was returned, or an output was not assigned.
 UNSET = object()
+_BUILTINS = {name: vars(builtins)[name] for name in (*BUILTINS, "slice")}
 _MAX_PASSES, _MAX_LINES = 60, 3000
 _RETURN_FIELDS = {"word": ("peek", "poke", layout.CALL_WORD), "real": ("peek_real", "poke_real", layout.CALL_REAL)}
 
@@ -53,6 +55,9 @@ def translate(
     find_helper: FindHelper,
 ) -> Kernel:
     """Raises Unsupported unless all of the region can be compiled exactly."""
+    for name, genuine in _BUILTINS.items():
+        if vars(builtins).get(name) is not genuine:
+            raise Unsupported(f"runs with the builtin `{name}` replaced")
     program = Program(keys, find_helper)
     inputs = {name: kinds_in(shapes[name]) for name in region.inputs}
     imported = {

@@ -13,7 +13,7 @@ NUMPY_SCALARS = {Tag.NP_BOOL, Tag.NP_INT, Tag.NP_FLOAT}
 PYTHON_NUMBERS = NUMBERS - NUMPY_SCALARS
 _NAMES = {
     Tag.NONE: "None",
-    Tag.OBJECT: "an object of another type",
+    Tag.OBJECT: "a value of an unsupported type",
     **{tag: f"a numpy {tag.name[3:].lower()}" for tag in NUMPY_SCALARS},
     **dict.fromkeys(ELEMENTS, "a whole numpy array"),
     Tag.INT: "an int",
@@ -127,6 +127,9 @@ class Facts:
             if container.foreign:
                 self.expose(items)
             found |= items
+        if any(kind_tag(kind) is Tag.OBJECT for kind in found):
+            # An unknown object may turn out to be one of the caller's lists, and be taken for one of these.
+            self.expose(found)
         return found
 
     def store(self, target: Value, kinds: Iterable[Kind], key: str = ANY_KEY) -> None:

@@ -3,8 +3,10 @@ import { createServer, type IncomingMessage, type RequestListener, Server, reque
 import type { Socket } from "node:net";
 import { type Duplex, duplexPair } from "node:stream";
 import { logThrown } from "../failures.ts";
-import { type Caller, failed, type Outcome } from "./call.ts";
+import { type Caller, failed } from "./call.ts";
 import { type HttpRequest, type HttpResponse, toOutcome, toRequest } from "./http-message.ts";
+
+const MAX_HEADER_BYTES = 256 * 1024;
 
 type Respond = (request: HttpRequest) => Promise<HttpResponse>;
 type Fetch = (request: Request, env: unknown, context: unknown) => Response | Promise<Response>;
@@ -32,14 +34,9 @@ export function isWebApp(value: unknown): boolean {
 
 export async function httpCaller(value: unknown, name: string): Promise<Caller> {
   const respond = await responderFor(value as App, name);
-  return (event, { request: { maxResultBytes, warmup }, settle }) => {
+  return (event, { request: { maxResultBytes }, settle }) => {
     respond(toRequest(event))
-      .then(async (response): Promise<Outcome> => {
-        const outcome = await toOutcome(response, maxResultBytes);
-        // The framework has caught a throw, whose traces must not be in the snapshot.
-        const hasFailed = warmup && response.statusCode >= 500;
-        return hasFailed ? failed("application error", `The app answered ${response.statusCode}.`) : outcome;
-      })
+      .then((response) => toOutcome(response, maxResultBytes))
       .then(settle, (thrown) => settle(failed("application error", thrown)));
   };
 }
@@ -97,8 +94,6 @@ function viaServer(server: Server): Respond {
         .end(body);
     });
 }
-
-const MAX_HEADER_BYTES = 256 * 1024;
 
 function* headerPairs({ rawHeaders }: IncomingMessage): Iterable<[string, string]> {
   for (let at = 0; at < rawHeaders.length; at += 2) {

@@ -10,6 +10,7 @@ from _sha3 import shake_256  # type: ignore[import-not-found]
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain, count
+from operator import call
 from typing import Any
 
 WAKE_BYTES = 64
@@ -24,6 +25,9 @@ class AtomicSteps:
     def add(self, function: Callable[..., object], *arguments: object) -> None:
         """`function` must be C code that keeps the GIL. An argument may come from `later` or `fresh_*`."""
         self._steps.append(later(function, *arguments))
+
+    def extend(self, other: "AtomicSteps") -> None:
+        self._steps += other._steps
 
     def fresh_bytes(self, size: int) -> Iterator[Any]:
         """Bytes that depend on the entropy as it is at this step, and are unrelated to those of any other step."""
@@ -40,4 +44,4 @@ class AtomicSteps:
 
 def later(function: Callable[..., object], *arguments: object) -> Iterator[Any]:
     """The value of a call that is made only when a step needs it."""
-    return map(function, *(argument if isinstance(argument, map) else (argument,) for argument in arguments))
+    return map(call, (function,), *(argument if isinstance(argument, map) else (argument,) for argument in arguments))

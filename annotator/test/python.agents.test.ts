@@ -1,0 +1,36 @@
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { annotate, showAnnotated } from "../src/index.ts";
+import { folderWith } from "./folder.ts";
+
+const python = process.env.FW_TEST_PYTHON ?? "python3.13";
+const HOT = "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n    return s\n";
+
+const survey = (files: Record<string, string>, jit = true) =>
+  annotate({ runtime: "python", root: folderWith(files), jit, python });
+
+test("Numba is needed for a hot loop with JIT on, or when the user imports it", async () => {
+  expect(await survey({ "main.py": `import requests\n${HOT}` })).toEqual({
+    entry: "main.py",
+    needsNumba: true,
+    imports: ["requests"],
+    warnings: [],
+  });
+  expect((await survey({ "main.py": HOT }, false)).needsNumba).toBe(false);
+  expect((await survey({ "main.py": "import numba" }, false)).needsNumba).toBe(true);
+  expect((await survey({ "main.py": "def main(p): return p" })).needsNumba).toBe(false);
+});
+
+test("a syntax error has its place and a code frame", async () => {
+  await expect(survey({ "main.py": "import lib", "lib.py": "\ndef broken(:\n" })).rejects.toMatchObject({
+    code: "BAD_SOURCE",
+    message: expect.stringMatching(/^lib\.py:2: .*> 2 \| def broken\(:$/s),
+  });
+});
+
+test("showing a file runs and writes nothing", async () => {
+  const root = folderWith({ "json.py": "raise SystemExit(9)", "hot.py": `import json\n${HOT}` });
+  expect(await showAnnotated(path.join(root, "hot.py"), { python })).toContain("def total(n)");
+  expect(readdirSync(root)).toEqual(["hot.py", "json.py"]);
+});

@@ -1,0 +1,1 @@
+export async function diagnose(): Promise<never[]> { return []; }

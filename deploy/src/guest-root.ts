@@ -1,0 +1,102 @@
+import { existsSync, globSync, lstatSync } from "node:fs";
+import { chmod, mkdir, symlink, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { GUEST_NETWORK, GUEST_USER_ID, type HostAssets, type Settings } from "@fireworks/core";
+import { packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
+import { extractDebian, make, SLOW_STEP_MS } from "./recipe.ts";
+import type { Say } from "./toolchain.ts";
+
+type Prefixes = Pick<HostAssets, "nodePrefix" | "pythonPrefix">;
+
+/** Binary wheels and prebuilt addons expect the C++ runtime and zlib. */
+const RUNTIME_PACKAGES = ["base-files", "busybox-static", "libc6", "libc-bin", "libstdc++6", "zlib1g", "netbase"];
+const BUILD_PACKAGES = ["gcc", "g++", "make", "libc6-dev", "bash", "coreutils", "sed", "grep", "pkgconf"];
+
+const UNUSED = [
+  "usr/share/{doc,man,locale,info}",
+  "opt/*/{conda-meta,man,share/doc,share/man,share/terminfo}",
+  "opt/python/lib/python3.*/{test,idlelib,turtledemo}",
+  "opt/python/lib/python3.*/site-packages/{numba,llvmlite}/**/tests",
+];
+
+const FILES = {
+  "etc/passwd": `root:x:0:0::/root:/bin/sh\nfunction:x:${GUEST_USER_ID}:${GUEST_USER_ID}::/tmp:/bin/sh\n`,
+  "etc/group": `root:x:0:\nfunction:x:${GUEST_USER_ID}:\n`,
+  "etc/hosts": `127.0.0.1 localhost fireworks\n::1 localhost\n${GUEST_NETWORK.hostAddress} ${GUEST_NETWORK.hostName}\n`,
+  "etc/resolv.conf": `nameserver ${GUEST_NETWORK.servicesAddress}\n`,
+  "etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
+};
+
+/** Links that packages' scripts would have made, and the places where programs look for certificates and time zones. */
+const LINKS = {
+  "etc/ssl/certs/ca-certificates.crt": "/opt/python/ssl/cacert.pem",
+  "usr/share/zoneinfo": "/opt/python/share/zoneinfo",
+  "usr/bin/cc": "gcc",
+  "usr/bin/c++": "g++",
+};
+
+/** Returns the drive that functions run on. */
+export function ensureRoot(settings: Settings, say: Say, prefixes: Prefixes): Promise<string> {
+  return makeRoot(settings, say, prefixes, "root", "Building the guest image", RUNTIME_PACKAGES);
+}
+
+/** Returns the same with compilers, for dependencies that must be built. Most installations never need it. */
+export function ensureBuildRoot(settings: Settings, say: Say, prefixes: Prefixes): Promise<string> {
+  const packages = [...RUNTIME_PACKAGES, ...BUILD_PACKAGES];
+  return makeRoot(settings, say, prefixes, "build-root", "Building the image of the build VM", packages);
+}
+
+async function makeRoot(
+  settings: Settings,
+  say: Say,
+  { nodePrefix, pythonPrefix }: Prefixes,
+  name: string,
+  announcement: string,
+  packages: string[],
+): Promise<string> {
+  const product = await make(settings, say, {
+    name,
+    announcement: `${announcement}: Debian 13, Node 24, Python 3.13 and Numba`,
+    sources: ["deploy/src/guest-root.ts"],
+    inputs: [nodePrefix, pythonPrefix, GUEST_NETWORK],
+    async build(folder) {
+      await using stack = new AsyncDisposableStack();
+      const tree = join(await temporaryFolder(stack, folder), "tree");
+      await extractDebian(packages, tree);
+      for (const path of ["opt/fw", "var/task", "proc", "sys", "dev", "run", "tmp"]) {
+        await mkdir(join(tree, path), { recursive: true });
+      }
+      await run("cp", ["--archive", "--link", nodePrefix, join(tree, "opt/node")]);
+      await run("cp", ["--archive", "--link", pythonPrefix, join(tree, "opt/python")]);
+      for (const path of globSync(UNUSED, { cwd: tree })) await removeTree(join(tree, path));
+      await configure(tree);
+      await compilePython(pythonPrefix, join(tree, "opt/python/lib"), "/opt/python/lib");
+      await run("chmod", ["-R", "a+rX", tree]);
+      await chmod(tree, 0o755);
+      await packDrive(tree, join(folder, "root.erofs"), 0);
+    },
+  });
+  return join(product, "root.erofs");
+}
+
+async function configure(tree: string): Promise<void> {
+  for (const [path, text] of Object.entries(FILES)) await writeFile(join(tree, path), text);
+  const applets = (await run(join(tree, "usr/bin/busybox"), ["--list"])).trim().split("\n");
+  const links = { ...Object.fromEntries(applets.map((applet) => [`usr/bin/${applet}`, "busybox"])), ...LINKS };
+  for (const [path, target] of Object.entries(links)) {
+    const link = join(tree, path);
+    const leadsSomewhere = target.startsWith("/") || existsSync(join(dirname(link), target));
+    if (!leadsSomewhere || lstatSync(link, { throwIfNoEntry: false })) continue;
+    await mkdir(dirname(link), { recursive: true });
+    await symlink(target, link);
+  }
+}
+
+/** A guest's drives are read-only, so what is not compiled here would be compiled again at every import. */
+export async function compilePython(pythonPrefix: string, folder: string, guestFolder: string): Promise<void> {
+  // Packages ship files that are not valid Python, such as templates. Those fail at import, as they would anywhere.
+  const program = `import compileall, py_compile, sys
+compileall.compile_dir(sys.argv[1], quiet=2, force=True, workers=0, stripdir=sys.argv[1], prependdir=sys.argv[2],
+    invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)`;
+  await run(join(pythonPrefix, "bin/python3"), ["-I", "-c", program, folder, guestFolder], { timeoutMs: SLOW_STEP_MS });
+}

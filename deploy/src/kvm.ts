@@ -1,0 +1,51 @@
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { FwError, type GuestImage, type Settings } from "@fireworks/core";
+import { run } from "@fireworks/native";
+import { z } from "zod";
+import { make } from "./recipe.ts";
+import type { Say } from "./toolchain.ts";
+
+const PROBE_MS = 60_000;
+
+const KvmVerdict = z.object({ works: z.boolean(), reason: z.string() });
+export type KvmVerdict = z.infer<typeof KvmVerdict>;
+
+/** Why KVM cannot work here, as far as that shows without starting a guest. */
+export function kvmObstacle(): string | undefined {
+  try {
+    closeSync(openSync("/dev/kvm", "r+"));
+  } catch (error) {
+    return `/dev/kvm does not open (${(error as NodeJS.ErrnoException).code})`;
+  }
+  const hasFlag = /^flags\s*:.* (vmx|svm)\b/m.test(readFileSync("/proc/cpuinfo", "utf8"));
+  return hasFlag ? undefined : "the CPU offers neither VT-x nor AMD-V";
+}
+
+/** Some hosts have a /dev/kvm on which guests hang, so a guest is booted. The verdict holds until the host reboots. */
+export async function probeKvm(settings: Settings, say: Say, image: GuestImage): Promise<KvmVerdict> {
+  const obstacle = kvmObstacle();
+  if (obstacle) return { works: false, reason: obstacle };
+  const product = await make(settings, say, {
+    name: "kvm-verdict",
+    announcement: "Checking that KVM can run a guest",
+    sources: [],
+    inputs: [readFileSync("/proc/sys/kernel/random/boot_id", "utf8")],
+    build: async (folder) => writeFile(join(folder, "verdict.json"), JSON.stringify(await bootProbe(image))),
+  });
+  return KvmVerdict.parse(JSON.parse(await readFile(join(product, "verdict.json"), "utf8")));
+}
+
+async function bootProbe({ kernel, initrd }: GuestImage): Promise<KvmVerdict> {
+  const machine = ["-M", "microvm", "-accel", "kvm", "-cpu", "host", "-m", "192", "-nodefaults", "-no-user-config"];
+  const guest = ["-kernel", kernel, "-initrd", initrd, "-append", "console=ttyS0 quiet reboot=t panic=-1 fw_probe=1"];
+  try {
+    const console = ["-display", "none", "-serial", "stdio", "-no-reboot"];
+    const output = await run("qemu-system-x86_64", [...machine, ...guest, ...console], { timeoutMs: PROBE_MS });
+    const works = output.includes("fw-init: probed");
+    return { works, reason: works ? "a test guest booted" : "a test guest crashed" };
+  } catch (error) {
+    return { works: false, reason: `a test guest did not boot: ${FwError.from(error).message}` };
+  }
+}

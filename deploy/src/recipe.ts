@@ -1,0 +1,40 @@
+import { globSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Settings } from "@fireworks/core";
+import { buildOnce, cacheKey, run } from "@fireworks/native";
+import { DEBIAN_KEYRING } from "./system-packages.ts";
+import { CHECKOUT, type Say } from "./toolchain.ts";
+
+export const SLOW_STEP_MS = 20 * 60_000;
+
+export interface Recipe {
+  name: string;
+  announcement: string;
+  /** Globs of the checkout's files that shape the product. */
+  sources: string[];
+  /** Other things that shape it, such as the products it is made from. */
+  inputs?: unknown[];
+  build(folder: string): Promise<void>;
+}
+
+/** Returns the folder of a product in the cache, building it if its recipe is new. */
+export function make(settings: Settings, say: Say, recipe: Recipe): Promise<string> {
+  const sources = globSync(recipe.sources, { cwd: CHECKOUT })
+    .sort()
+    .map((path) => [path, readFileSync(join(CHECKOUT, path), "utf8")]);
+  const path = join(settings.cache, "image", `${recipe.name}-${cacheKey(sources, recipe.inputs)}`);
+  return buildOnce(path, async (folder) => {
+    say(recipe.announcement);
+    await recipe.build(folder);
+  });
+}
+
+/** Unpacks Debian 13 packages and their dependencies, running none of their scripts. */
+export async function extractDebian(packages: string[], folder: string): Promise<void> {
+  const options = ["--variant=extract", `--keyring=${DEBIAN_KEYRING}`, `--include=${packages.join(",")}`];
+  // With no script to run, nothing needs mounting, and so an interrupted run leaves no mount behind.
+  await run("mmdebstrap", [...options, "--skip=chroot/mount,setup/mknod", "trixie", folder], {
+    timeoutMs: SLOW_STEP_MS,
+    failsAs: "SETUP_FAILED",
+  });
+}

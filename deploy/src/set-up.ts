@@ -1,0 +1,55 @@
+import { statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { FwError, type GuestImage, type HostAssets, type Settings } from "@fireworks/core";
+import { ADDON_SOURCE, cacheKey, run } from "@fireworks/native";
+import { chooseVmm } from "./choose-vmm.ts";
+import { ensureAgents, ensureAgentsDrive } from "./guest-agents.ts";
+import { ensureKernel } from "./guest-kernel.ts";
+import { ensureRoot } from "./guest-root.ts";
+import { make } from "./recipe.ts";
+import { COMPILER_PACKAGES, ensurePackages, MICROVM_PACKAGES } from "./system-packages.ts";
+import { CHECKOUT, ensureEnvironment, type Say } from "./toolchain.ts";
+
+export const ROOT_REMEDY = "Run it with sudo. To try a function with no isolation at all, set FW_VMM=process.";
+
+/** Installs and builds whatever the chosen sandbox lacks, saying what. When nothing is missing it is quick and silent. */
+export async function setUpHost(settings: Settings, say: Say): Promise<HostAssets> {
+  const wantsMicroVms = settings.vmm !== "process";
+  if (wantsMicroVms && process.getuid?.() !== 0) {
+    const message = "MicroVMs need root, to make network namespaces and taps.";
+    throw new FwError("HOST_UNSUPPORTED", message, { remedy: ROOT_REMEDY });
+  }
+  await ensurePackages(settings, say, { ...COMPILER_PACKAGES, ...(wantsMicroVms && MICROVM_PACKAGES) });
+  const prefixes = {
+    nodePrefix: await ensureEnvironment(settings, say, "node"),
+    pythonPrefix: await ensureEnvironment(settings, say, "python"),
+  };
+  const agents = await ensureAgents(settings, say, prefixes);
+  if (!wantsMicroVms) return { ...prefixes, agents };
+
+  const boot = await ensureKernel(settings, say);
+  const files = {
+    kernel: join(boot, "vmlinux"),
+    initrd: join(boot, "initrd"),
+    rootDrive: await ensureRoot(settings, say, prefixes),
+    agentsDrive: await ensureAgentsDrive(settings, agents),
+  };
+  // One recipe can give different files on different days, and a snapshot fits only the very files it was made on.
+  const id = cacheKey(Object.values(files).map((path) => [path, statSync(path).mtimeMs]));
+  const image: GuestImage = { id, ...files };
+  const addon = await ensureAddon(settings, say, prefixes.nodePrefix);
+  return { ...prefixes, agents, microvm: { image, addon, vmm: await chooseVmm(settings, say, image) } };
+}
+
+async function ensureAddon(settings: Settings, say: Say, nodePrefix: string): Promise<string> {
+  const product = await make(settings, say, {
+    name: "addon",
+    announcement: "Compiling the host's addon",
+    sources: [relative(CHECKOUT, ADDON_SOURCE)],
+    async build(folder) {
+      const options = ["-O2", "-Wall", "-shared", "-fPIC", "-I", join(nodePrefix, "include/node")];
+      await run("gcc", [...options, "-o", join(folder, "addon.node"), ADDON_SOURCE]);
+    },
+  });
+  return join(product, "addon.node");
+}

@@ -1,0 +1,43 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import type { Settings } from "@fireworks/core";
+import { runScript, type Say } from "./toolchain.ts";
+
+export const DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
+
+/** Package names, each with the program or file that shows it is there. */
+export const COMPILER_PACKAGES = { gcc: "gcc", "libc6-dev": "/usr/include/stdio.h" };
+export const MICROVM_PACKAGES = {
+  "qemu-system-x86": "qemu-system-x86_64",
+  mmdebstrap: "mmdebstrap",
+  "debian-archive-keyring": DEBIAN_KEYRING,
+  "erofs-utils": "mkfs.erofs",
+  e2fsprogs: "mkfs.ext4",
+  nftables: "nft",
+  iproute2: "ip",
+  cpio: "cpio",
+  "xz-utils": "xz",
+  "util-linux": "setpriv",
+};
+
+export function findProgram(name: string): string | undefined {
+  const candidates = name.includes("/") ? [name] : (process.env.PATH ?? "").split(delimiter).map((at) => join(at, name));
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+export function missingPackages(packages: Record<string, string>): string[] {
+  const isPresent = (sign: string): boolean => (isAbsolute(sign) ? existsSync(sign) : findProgram(sign) !== undefined);
+  return Object.entries(packages).flatMap(([name, sign]) => (isPresent(sign) ? [] : [name]));
+}
+
+export async function ensurePackages(settings: Settings, say: Say, packages: Record<string, string>): Promise<void> {
+  const missing = missingPackages(packages);
+  if (missing.length > 0) await runScript(settings, say, "apt-install.sh", missing);
+}

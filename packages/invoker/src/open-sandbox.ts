@@ -1,0 +1,12 @@
+import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
+import { MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@fireworks/snapshotter";
+import type { InvokerOptions } from "./contract.ts";
+
+/** Opens the sandbox that the settings ask for. What it holds is released with `stack`. */
+export async function openSandbox(stack: AsyncDisposableStack, { settings, log, apiAddress }: InvokerOptions): Promise<Sandbox> {
+  const say = (line: string): void => log.info(line);
+  const assets = await setUpHost(settings, say);
+  const options = { settings, assets, log, apiAddress, ensureBuildRoot: () => ensureBuildRoot(settings, say, assets) };
+  if (!assets.microvm) return ProcessSandbox.open(options);
+  return MicroVmSandbox.open(stack.use(await openMicroVmHost(options)));
+}

@@ -1,0 +1,75 @@
+import { FwError, type Invocation, isJsonObject, LIMITS, MIB, type Outcome, parseExactJson, type StartKind } from "@fireworks/core";
+import { invokeAgent } from "@fireworks/snapshotter";
+import type { Member } from "./pool.ts";
+
+export interface Delivery {
+  outcome: Outcome;
+  /** Resolves when the call has left nothing running, with whether the clone is fit for another. */
+  settled: Promise<boolean> | boolean;
+}
+
+/**
+ * The parameter passer, which is all that a clone sees of the bus. It hands a clone a call only from the inbox that
+ * its MMDS identity names, and checks what comes back.
+ */
+export async function passParameters(member: Member, invocation: Invocation, startKind: StartKind): Promise<Delivery> {
+  const { clone, pool, secrets } = member;
+  const { version } = pool.supply;
+  const [start, began] = [Date.now(), performance.now()];
+  const startUp = member.kind === "snapshot" ? clone.timing : { network: 0, restore: 0, wake: 0 };
+  const queue = Math.max(0, start - invocation.acceptedAt - startUp.network - startUp.restore - startUp.wake);
+  const finish = (ending: Ending): Outcome => ({
+    ...ending,
+    logs: clone.logs.take(),
+    startKind,
+    start,
+    end: Date.now(),
+    timing: { queue, ...startUp, run: performance.now() - began },
+  });
+
+  try {
+    if (clone.inbox !== invocation.versionId) throw new Error("A call was about to reach another function's clone.");
+    const { activationId, input } = invocation;
+    const env = { ...invocation.env, ...secrets };
+    const reply = await invokeAgent(clone.agent, { version, activationId, input, env, timeoutMs: version.timeoutMs, warmup: false });
+    const outcome = finish(reply.status === "too large" ? endingFor(resultTooLarge()) : checked(reply.status, reply.body));
+    if (!reply.pending) return { outcome, settled: true };
+    const idle = clone.agent.expect("idle", Math.max(0, version.timeoutMs - outcome.timing.run));
+    return { outcome, settled: idle.then(() => true, () => false) };
+  } catch (error) {
+    return { outcome: finish(endingFor(FwError.from(error))), settled: false };
+  }
+}
+
+/** For a call that never reached a clone. */
+export function refusal({ acceptedAt }: Invocation, error: FwError): Outcome {
+  const now = Date.now();
+  const timing = { queue: now - acceptedAt, network: 0, restore: 0, wake: 0, run: 0 };
+  return { ...endingFor(error), logs: [], start: now, end: now, timing };
+}
+
+type Ending = Pick<Outcome, "status" | "result" | "failure">;
+
+function endingFor(error: FwError): Ending {
+  const status = error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
+  return { status, result: JSON.stringify({ error: error.message }), failure: error.toFailure() };
+}
+
+function resultTooLarge(): FwError {
+  return new FwError("RESULT_TOO_LARGE", `The result is larger than ${LIMITS.resultBytes / MIB} MB.`);
+}
+
+/** The text is later set into records and replies as it stands, so it must be what it claims. */
+function checked(status: Outcome["status"], body: string): Ending {
+  const result = body.trim();
+  let value: unknown;
+  try {
+    value = parseExactJson(result, "The result");
+  } catch (error) {
+    throw new FwError("FUNCTION_FAILED", FwError.from(error).message);
+  }
+  if (status !== "success" && !(isJsonObject(value) && "error" in value)) {
+    throw new FwError("GUEST_PROTOCOL", "The guest reported a failure without an error.");
+  }
+  return { status, result };
+}

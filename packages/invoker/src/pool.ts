@@ -1,0 +1,62 @@
+import type { Clone } from "@fireworks/snapshotter";
+import type { Secrets, Supply } from "./supply.ts";
+
+/** A clone, and what the scheduler knows of its life. */
+export interface Member {
+  readonly pool: Pool;
+  readonly clone: Clone;
+  /** The secrets that it started with. It may have kept them, so it is not used once they change. */
+  readonly secrets: Secrets;
+  /** `snapshot` lasts only from its restore to the call that was waiting for it. */
+  kind: "snapshot" | "spare" | "warm";
+  idleSince: number;
+  idleTimer?: NodeJS.Timeout;
+}
+
+export interface Waiter extends PromiseWithResolvers<Member> {
+  /** Its place among the waiters of all pools. */
+  readonly arrival: number;
+}
+
+/** One version's clones, and the calls that wait for one. */
+export class Pool {
+  readonly supply: Supply;
+  readonly waiters: Waiter[] = [];
+  readonly idle: Member[] = [];
+  secrets: Secrets = {};
+  /** Clones that are starting, running, idle or stopping. */
+  size = 0;
+  starting = 0;
+  /** False until a clone has served, and after one fails to start: a broken version must not be restored in a loop. */
+  wantsSpares = false;
+  isRetired = false;
+
+  constructor(supply: Supply) {
+    this.supply = supply;
+  }
+
+  count(kind: Member["kind"]): number {
+    return this.idle.filter((member) => member.kind === kind).length;
+  }
+
+  /** The warm clone that was used last, since it is quickest and lets the others expire. Else a spare. */
+  nextIdle(): Member | undefined {
+    return this.idle.findLast(({ kind }) => kind === "warm") ?? this.idle[0];
+  }
+
+  get canGrow(): boolean {
+    const { version, report } = this.supply;
+    // While the template is being built, more starts would only hold memory.
+    return this.size < (version.maxClones ?? Number.POSITIVE_INFINITY) && (report !== undefined || this.starting === 0);
+  }
+
+  /** The first waiter that no starting clone is meant for. */
+  get unserved(): Waiter | undefined {
+    return this.waiters[this.starting];
+  }
+
+  get lacksSpares(): boolean {
+    const coming = this.starting - this.waiters.length;
+    return this.wantsSpares && !this.isRetired && this.count("spare") + coming < this.supply.version.spares;
+  }
+}

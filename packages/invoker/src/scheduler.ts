@@ -1,0 +1,278 @@
+import { FwError, LIMITS } from "@fireworks/core";
+import type { Logger } from "pino";
+import type { InvokerStatus } from "./contract.ts";
+import type { Member, Pool, Waiter } from "./pool.ts";
+import type { Secrets } from "./supply.ts";
+
+export interface SchedulerOptions {
+  budgetMb: number;
+  /** What a clone takes beyond its guest's memory. */
+  overheadMb: number;
+  idleMs: number;
+  /** More restores at once than this only slow each other down. Builds are counted apart. */
+  parallelStarts: number;
+  log: Logger;
+}
+
+/** Gives calls their clones: an idle one, or whichever is first to start or come free, within the memory budget. */
+export class Scheduler implements AsyncDisposable {
+  readonly #options: SchedulerOptions;
+  readonly #pools = new Set<Pool>();
+  readonly #busy = new Set<Member>();
+  readonly #transitions = new Set<Promise<void>>();
+  readonly #starts = { restores: 0, builds: 0 };
+  readonly #whenEmpty = new Map<Pool, PromiseWithResolvers<void>>();
+  #usedMb = 0;
+  /** The part of `usedMb` that stopping clones are about to give back. */
+  #freeingMb = 0;
+  #queued = 0;
+  #arrivals = 0;
+  #isClosed = false;
+
+  constructor(options: SchedulerOptions) {
+    this.#options = options;
+  }
+
+  /** The caller gives the clone back with `release`. */
+  async acquire(pool: Pool, secrets: Secrets, patienceMs: number): Promise<Member> {
+    this.#admit(pool);
+    this.#useSecrets(pool, secrets);
+    const waiter: Waiter = { ...Promise.withResolvers<Member>(), arrival: this.#arrivals++ };
+    pool.waiters.push(waiter);
+    this.#queued++;
+    const timer = setTimeout(() => {
+      pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
+      waiter.reject(new FwError("OVERLOADED", `No clone came free in ${patienceMs / 1000} s.`));
+      this.#dispatch();
+    }, patienceMs);
+    try {
+      this.#dispatch();
+      return await waiter.promise;
+    } finally {
+      clearTimeout(timer);
+      this.#queued--;
+    }
+  }
+
+  /** `unused`: no call ran in it. `used`: one ran, and left it fit for another. `broken`: anything else. */
+  release(member: Member, state: "unused" | "used" | "broken"): void {
+    if (!this.#busy.delete(member)) return;
+    const { pool } = member;
+    pool.wantsSpares = true;
+    if (state === "used") member.kind = "warm";
+    else if (member.kind === "snapshot") member.kind = "spare";
+    if (state === "broken" || (state === "used" && pool.supply.version.fresh)) this.#stop(member);
+    else this.#rest(member);
+    this.#dispatch();
+  }
+
+  /** Starts keeping the pool's spares ready. */
+  keepSpares(pool: Pool, secrets: Secrets): void {
+    this.#pools.add(pool);
+    this.#useSecrets(pool, secrets);
+    pool.wantsSpares = true;
+    this.#dispatch();
+  }
+
+  /** Resolves when the pool's calls have finished and its clones have gone. */
+  retire(pool: Pool): Promise<void> {
+    const emptied = this.#whenEmpty.get(pool) ?? Promise.withResolvers<void>();
+    this.#whenEmpty.set(pool, emptied);
+    pool.isRetired = true;
+    for (const member of [...pool.idle]) this.#stop(member);
+    this.#dispatch();
+    return emptied.promise;
+  }
+
+  status(): Pick<InvokerStatus, "clones" | "queued" | "memoryMb"> {
+    const total = (kind: Member["kind"]): number => [...this.#pools].reduce((sum, pool) => sum + pool.count(kind), 0);
+    return {
+      clones: { busy: this.#busy.size, warm: total("warm"), spare: total("spare") },
+      queued: this.#queued,
+      memoryMb: { used: this.#usedMb, budget: this.#options.budgetMb },
+    };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#isClosed = true;
+    for (const pool of this.#pools) {
+      for (const waiter of pool.waiters.splice(0)) waiter.reject(stopping());
+      for (const member of [...pool.idle]) this.#stop(member);
+    }
+    for (const member of this.#busy) this.#stop(member);
+    this.#busy.clear();
+    while (this.#transitions.size > 0) await Promise.all(this.#transitions);
+  }
+
+  #admit(pool: Pool): void {
+    const { budgetMb } = this.#options;
+    if (this.#isClosed) throw stopping();
+    if (this.#costMb(pool) > budgetMb) {
+      throw new FwError("TOO_LARGE", `A clone needs ${this.#costMb(pool)} MB, and the memory budget is ${budgetMb} MB.`, {
+        remedy: "Lower --memory, or raise FW_MEMORY_MB.",
+      });
+    }
+    if (this.#queued >= LIMITS.queueLength && pool.idle.length === 0) {
+      throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting.`);
+    }
+    this.#pools.add(pool);
+  }
+
+  #useSecrets(pool: Pool, secrets: Secrets): void {
+    if (JSON.stringify(secrets) === JSON.stringify(pool.secrets)) return;
+    pool.secrets = secrets;
+    for (const member of [...pool.idle]) this.#stop(member);
+  }
+
+  #costMb(pool: Pool): number {
+    return pool.supply.version.size.memoryMb + this.#options.overheadMb;
+  }
+
+  #dispatch(): void {
+    for (const pool of this.#pools) {
+      for (let member = pool.nextIdle(); member && pool.waiters.length > 0; member = pool.nextIdle()) {
+        this.#wake(member);
+        this.#busy.add(member);
+        pool.waiters.shift()?.resolve(member);
+      }
+    }
+    for (const [pool, emptied] of this.#whenEmpty) {
+      if (pool.size > 0 || pool.waiters.length > 0) continue;
+      this.#pools.delete(pool);
+      this.#whenEmpty.delete(pool);
+      emptied.resolve();
+    }
+    if (!this.#isClosed && this.#startForWaiters()) this.#startSpares();
+  }
+
+  /** Serves the longest wait first. Returns false if memory ran out, so that nothing smaller slips ahead. */
+  #startForWaiters(): boolean {
+    for (;;) {
+      const [pool] = [...this.#pools]
+        .filter((candidate) => candidate.unserved && this.#mayStart(candidate))
+        .sort((one, other) => (one.unserved?.arrival ?? 0) - (other.unserved?.arrival ?? 0));
+      if (!pool) return true;
+      if (!this.#fits(pool)) {
+        this.#evictFor(pool);
+        return false;
+      }
+      this.#start(pool);
+    }
+  }
+
+  /** One at a time, so that spares never crowd out a call. */
+  #startSpares(): void {
+    if (this.#starts.restores > 0) return;
+    const pool = [...this.#pools].find((one) => one.lacksSpares && this.#mayStart(one) && this.#fits(one));
+    if (pool && (pool.supply.report || this.#starts.builds === 0)) this.#start(pool);
+  }
+
+  #mayStart(pool: Pool): boolean {
+    return pool.canGrow && this.#starts[pool.supply.report ? "restores" : "builds"] < this.#options.parallelStarts;
+  }
+
+  #fits(pool: Pool): boolean {
+    return this.#usedMb + this.#costMb(pool) <= this.#options.budgetMb;
+  }
+
+  #evictFor(pool: Pool): void {
+    const idle = [...this.#pools].flatMap((other) => other.idle).sort((one, other) => one.idleSince - other.idleSince);
+    for (const member of idle) {
+      if (this.#usedMb - this.#freeingMb + this.#costMb(pool) <= this.#options.budgetMb) return;
+      this.#stop(member);
+    }
+  }
+
+  #start(pool: Pool): void {
+    const { secrets, supply } = pool;
+    const category = supply.report ? "restores" : "builds";
+    this.#usedMb += this.#costMb(pool);
+    this.#starts[category]++;
+    pool.size++;
+    pool.starting++;
+    const started = supply.makeClone(secrets).finally(() => {
+      this.#starts[category]--;
+    });
+    this.#track(
+      started.then(
+        (clone) => {
+          pool.starting--;
+          const member: Member = { pool, clone, secrets, kind: pool.waiters.length > 0 ? "snapshot" : "spare", idleSince: 0 };
+          clone.agent.ended.then(() => this.#dropDead(member));
+          this.#rest(member);
+        },
+        (error) => {
+          pool.starting--;
+          this.#forget(pool);
+          this.#failStart(pool, FwError.from(error));
+        },
+      ),
+    );
+  }
+
+  /** A failed build would fail the same way for every waiter. A failed restore costs one of them. */
+  #failStart(pool: Pool, error: FwError): void {
+    pool.wantsSpares = false;
+    const failed = pool.waiters.splice(0, pool.supply.report ? 1 : pool.waiters.length);
+    for (const waiter of failed) waiter.reject(error);
+    if (failed.length === 0 && !this.#isClosed) {
+      this.#options.log.warn({ err: error }, `a spare of ${pool.supply.version.name} did not start`);
+    }
+  }
+
+  /** Keeps the clone for the next call, if anything may still want it. */
+  #rest(member: Member): void {
+    const { pool, clone, kind } = member;
+    const isUsable = !this.#isClosed && clone.agent.isAlive && member.secrets === pool.secrets;
+    const isWanted = pool.waiters.length > 0 || (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.supply.version.spares));
+    if (!isUsable || !isWanted) {
+      this.#stop(member);
+      return;
+    }
+    member.idleSince = performance.now();
+    pool.idle.push(member);
+    if (kind === "warm") member.idleTimer = setTimeout(() => this.#stop(member), this.#options.idleMs);
+  }
+
+  #dropDead(member: Member): void {
+    if (!member.pool.idle.includes(member)) return;
+    // Whatever ended a spare would end its replacement too.
+    if (member.kind === "spare") member.pool.wantsSpares = false;
+    this.#stop(member);
+  }
+
+  #wake(member: Member): void {
+    clearTimeout(member.idleTimer);
+    const index = member.pool.idle.indexOf(member);
+    if (index >= 0) member.pool.idle.splice(index, 1);
+  }
+
+  #stop(member: Member): void {
+    const { pool, clone } = member;
+    this.#wake(member);
+    this.#freeingMb += this.#costMb(pool);
+    this.#track(
+      Promise.resolve(clone[Symbol.asyncDispose]())
+        .catch((error) => this.#options.log.error({ err: error }, "a clone did not release all that it held"))
+        .then(() => {
+          this.#freeingMb -= this.#costMb(pool);
+          this.#forget(pool);
+        }),
+    );
+  }
+
+  #forget(pool: Pool): void {
+    pool.size--;
+    this.#usedMb -= this.#costMb(pool);
+  }
+
+  #track(transition: Promise<void>): void {
+    const tracked = transition.then(() => {
+      this.#transitions.delete(tracked);
+      this.#dispatch();
+    });
+    this.#transitions.add(tracked);
+  }
+}
+
+const stopping = (): FwError => new FwError("UNAVAILABLE", "The platform is stopping.");

@@ -1,0 +1,88 @@
+import { AgentMessage, type AgentRequest, encodeFrame, FrameDecoder, FwError } from "@fireworks/core";
+import { Inbox } from "./inbox.ts";
+
+export type LogStream = "stdout" | "stderr";
+export type Reply<Type extends AgentMessage["type"]> = Extract<AgentMessage, { type: Type }> & { body: string };
+
+export interface AgentListener {
+  data(chunk: Buffer): void;
+  log(stream: LogStream, chunk: Buffer): void;
+  end(reason: FwError): void;
+}
+
+/** Carries an agent's bytes: through a guest's init, or through a process's pipes. */
+export interface AgentTransport {
+  write(bytes: Buffer): void;
+  listen(listener: AgentListener): void;
+}
+
+/** The host's side of the agent protocol. Nothing that arrives is trusted: a fault ends the conversation. */
+export class Agent {
+  onLog: AgentListener["log"] = () => {};
+  onProfile: (data: string) => void = () => {};
+  /** Resolves, with the reason, when the agent can no longer serve. */
+  readonly ended: Promise<FwError>;
+  readonly #transport: AgentTransport;
+  readonly #inbox = new Inbox<AgentMessage & { body: string }>();
+  readonly #ending = Promise.withResolvers<FwError>();
+  readonly #decoder = new FrameDecoder();
+  #hasEnded = false;
+
+  constructor(transport: AgentTransport) {
+    this.ended = this.#ending.promise;
+    this.#transport = transport;
+    transport.listen({
+      data: (chunk) => this.#receive(chunk),
+      log: (stream, chunk) => this.onLog(stream, chunk),
+      end: (reason) => this.#end(reason),
+    });
+  }
+
+  get isAlive(): boolean {
+    return !this.#hasEnded;
+  }
+
+  send(request: AgentRequest, body?: string): void {
+    this.#transport.write(encodeFrame(request, body));
+  }
+
+  /** Waits for the next message, which must be of this type. A `failed` message is thrown as the error that it names. */
+  async expect<Type extends AgentMessage["type"]>(
+    type: Type,
+    ms: number,
+    overrun: string | (() => Error) = `the guest to say "${type}"`,
+  ): Promise<Reply<Type>> {
+    const message = await this.#inbox.take(ms, overrun);
+    if (message.type === type) return message as Reply<Type>;
+    if (message.type === "failed") throw new FwError(message.code, message.message);
+    throw this.#end(new FwError("GUEST_PROTOCOL", `The guest said "${message.type}" where "${type}" was due.`));
+  }
+
+  #receive(chunk: Buffer): void {
+    if (this.#hasEnded) return;
+    try {
+      for (const { header, body } of this.#decoder.push(chunk)) {
+        const { data: message } = AgentMessage.safeParse(header);
+        if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
+        if (message.type === "profile") this.onProfile(message.data);
+        else if (!this.#inbox.put({ ...message, body })) {
+          throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
+        }
+      }
+    } catch (error) {
+      this.#end(FwError.from(error));
+    }
+  }
+
+  #end(reason: FwError): FwError {
+    this.#hasEnded = true;
+    this.#inbox.fail(reason);
+    this.#ending.resolve(reason);
+    return reason;
+  }
+}
+
+export function agentExit(how: { status: number } | { signal: string }): FwError {
+  const ending = "status" in how ? `exited with status ${how.status}` : `was killed by ${how.signal}`;
+  return new FwError("FUNCTION_EXITED", `The function's process ${ending}.`);
+}

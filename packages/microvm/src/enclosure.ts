@@ -1,0 +1,105 @@
+import { randomBytes, randomInt } from "node:crypto";
+import { chownSync, mkdirSync } from "node:fs";
+import { chmod, chown, lstat, mkdir, readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { FwError, MIB } from "@fireworks/core";
+import { copySparse, extendSparse, moveSparse, removeTree, run } from "@fireworks/native";
+import type { Cgroups } from "./cgroups.ts";
+import { type Launch, SNAPSHOT_FILES } from "./contract.ts";
+import { killRecorded, type VmmCommand, VmmProcess } from "./vmm-process.ts";
+
+/** Above the ranges of users and containers, and wide enough that two VMs drawing at random do not meet. */
+const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
+/** What the VMM's own threads may use beside the guest's CPUs. */
+const VMM_CPU_SHARE = 0.5;
+
+export interface EnclosureContext {
+  /** Holds a folder for each VM. */
+  folder: string;
+  cgroups: Cgroups | undefined;
+}
+
+/** What surrounds one VM whichever VMM runs it: a user, a folder, a control group, and the undo stack. */
+export class Enclosure implements AsyncDisposable {
+  readonly id = randomBytes(6).toString("hex");
+  readonly userId = randomInt(USER_IDS.min, USER_IDS.max);
+  readonly undo = new AsyncDisposableStack();
+  readonly folder: string;
+  /** The only folder that the VMM can write. Its place is the one that Firecracker's jailer uses. */
+  readonly jail: string;
+  readonly #cgroups: Cgroups | undefined;
+  readonly #launch: Launch;
+
+  constructor({ folder, cgroups }: EnclosureContext, launch: Launch) {
+    this.#cgroups = cgroups;
+    this.#launch = launch;
+    this.folder = join(folder, this.id);
+    this.jail = join(this.folder, "root");
+    this.undo.defer(() => removeTree(this.folder));
+    mkdirSync(this.jail, { recursive: true, mode: 0o700 });
+    chownSync(this.jail, this.userId, this.userId);
+  }
+
+  /** Gives the VM a file of its own: a copy of `source`, or else `bytes` of zeros. */
+  async addOwnFile(name: string, source: string | undefined, bytes: number): Promise<void> {
+    const path = join(this.jail, name);
+    await (source ? copySparse(source, path) : extendSparse(path, bytes));
+    await chown(path, this.userId, this.userId);
+    await chmod(path, 0o600);
+  }
+
+  async addScratchDrive(): Promise<void> {
+    const { from, size } = this.#launch;
+    if (size.diskMb === 0) return;
+    await this.addOwnFile(SNAPSHOT_FILES.scratch, from && join(from, SNAPSHOT_FILES.scratch), size.diskMb * MIB);
+    // Nothing on the drive outlives the VM, so it needs no journal. Naming the features suits it to the guest's kernel.
+    const format = ["-q", "-m", "0", "-i", "8192", "-O", "none,extent,sparse_super,filetype,dir_index,large_file,uninit_bg,ext_attr"];
+    if (!from) await run("mkfs.ext4", [...format, "-b", "4096", join(this.jail, SNAPSHOT_FILES.scratch)]);
+  }
+
+  /** `confined` settles once the limits hold. The guest must not run before that. */
+  spawn(name: string, overheadMb: number, command: VmmCommand): { vmm: VmmProcess; confined: Promise<void> } {
+    const { slot, size, willSnapshot } = this.#launch;
+    let confined: Promise<void> = Promise.resolve();
+    this.undo.defer(async () => {
+      await confined.catch(() => {});
+      await this.#cgroups?.remove(this.id);
+    });
+    const vmm = this.undo.use(new VmmProcess(name, slot, this.folder, command));
+    // Writing a snapshot charges the group for the file's pages too.
+    const limits = { memoryMb: size.memoryMb * (willSnapshot ? 2 : 1) + 2 * overheadMb, cpus: size.cpus + VMM_CPU_SHARE };
+    if (this.#cgroups && vmm.pid) confined = this.#cgroups.confine(this.id, vmm.pid, limits);
+    confined.catch(() => {});
+    return { vmm, confined };
+  }
+
+  /** Takes a snapshot's files from a VMM that has ended, and makes them the platform's. */
+  async collectSnapshot(folder: string, memoryMode: number): Promise<void> {
+    const { memory, state, scratch } = SNAPSHOT_FILES;
+    for (const name of this.#launch.size.diskMb > 0 ? [memory, state, scratch] : [memory, state]) {
+      await takeRegularFile(join(this.jail, name), join(folder, name));
+      await chmod(join(folder, name), name === memory ? memoryMode : 0o444);
+    }
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.undo.disposeAsync();
+  }
+}
+
+/** The VMM could write its folder, so a link that it left there must not be followed. */
+async function takeRegularFile(source: string, target: string): Promise<void> {
+  if (!(await lstat(source)).isFile()) throw new FwError("VMM_BAD_REPLY", `The VMM left no regular file at ${source}.`);
+  await moveSparse(source, target);
+  await chown(target, 0, 0);
+}
+
+/** Ends the VMs of a platform that crashed, and removes their folders and groups. */
+export async function sweepEnclosures({ folder, cgroups }: EnclosureContext): Promise<void> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  for (const name of await readdir(folder)) {
+    killRecorded(join(folder, name));
+    await removeTree(join(folder, name));
+  }
+  await cgroups?.removeAll();
+}

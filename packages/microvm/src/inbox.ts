@@ -1,0 +1,35 @@
+import { type FwError, withDeadline } from "@fireworks/core";
+
+const MAX_UNREAD = 64;
+
+/** Messages from a guest, for one reader. Those that came before a failure are still delivered. */
+export class Inbox<Message> {
+  readonly #unread: Message[] = [];
+  #reader: PromiseWithResolvers<Message> | undefined;
+  #failure: FwError | undefined;
+
+  /** Returns false if the guest has sent more than anyone asked for. */
+  put(message: Message): boolean {
+    if (this.#reader) this.#reader.resolve(message);
+    else if (this.#unread.length < MAX_UNREAD) this.#unread.push(message);
+    else return false;
+    this.#reader = undefined;
+    return true;
+  }
+
+  fail(failure: FwError): void {
+    this.#failure ??= failure;
+    this.#reader?.reject(this.#failure);
+  }
+
+  async take(ms: number, overrun: string | (() => Error)): Promise<Message> {
+    if (this.#unread.length > 0) return this.#unread.shift() as Message;
+    if (this.#failure) throw this.#failure;
+    this.#reader = Promise.withResolvers();
+    try {
+      return await withDeadline(this.#reader.promise, ms, overrun);
+    } finally {
+      this.#reader = undefined;
+    }
+  }
+}

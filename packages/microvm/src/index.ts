@@ -1,0 +1,5 @@
+export { Agent, type AgentTransport, type LogStream, type Reply } from "./agent.ts";
+export * from "./contract.ts";
+export { InitLink } from "./init-link.ts";
+export { openVmm } from "./open-vmm.ts";
+export { startProcessAgent } from "./process-agent.ts";

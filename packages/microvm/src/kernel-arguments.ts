@@ -1,0 +1,21 @@
+import { GUEST_NETWORK } from "@fireworks/core";
+
+export const INIT_LISTENING = "fw-init: listening";
+export const BOOT_MS = 300_000;
+
+/** The kernel hands the `fw_` settings to init as its environment. */
+export const KERNEL_ARGUMENTS = [
+  "console=ttyS0",
+  process.env.FWDBG ? "" : "quiet",
+  "panic=-1",
+  "pci=off",
+  "i8042.noaux i8042.nomux i8042.dumbkbd",
+  // A huge page is copied whole on a clone's first write to it, or is zeroed whole into the snapshot.
+  "transparent_hugepage=never",
+  `fw_address=${GUEST_NETWORK.address}`,
+  `fw_gateway=${GUEST_NETWORK.gateway}`,
+  `fw_gateway_mac=${GUEST_NETWORK.gatewayMac}`,
+  `fw_mtu=${GUEST_NETWORK.mtu}`,
+  `fw_port=${GUEST_NETWORK.initPort}`,
+  `fw_mmds=${GUEST_NETWORK.mmdsAddress}`,
+];

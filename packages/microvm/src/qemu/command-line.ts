@@ -1,0 +1,52 @@
+import { GUEST_NETWORK, type GuestSize } from "@fireworks/core";
+import { KERNEL_ARGUMENTS } from "../kernel-arguments.ts";
+
+export interface QemuPlan {
+  size: GuestSize;
+  /** The host's time-stamp counter rate, when emulating. */
+  emulatedTscKhz: number | undefined;
+  memory: { path: string; shared: boolean };
+  /** In the order of the guest's /dev/vda and on. */
+  drives: { path: string; writable: boolean }[];
+  /** With none, QEMU waits for saved state. */
+  boot: { kernel: string; initrd: string } | undefined;
+  qmpDescriptor: number;
+  tapDescriptor: number;
+}
+
+const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny";
+
+export function qemuArguments(plan: QemuPlan): string[] {
+  const { size, emulatedTscKhz, memory, drives, boot } = plan;
+  const processor = emulatedTscKhz
+    ? ["-accel", "tcg,tb-size=64", "-cpu", process.env.QCPU ?? "max,la57=off"]
+    : ["-accel", "kvm", "-cpu", "host"];
+  const backend = `memory-backend-file,id=ram,size=${size.memoryMb}M,mem-path=${memory.path}`;
+  return [
+    ...["-M", "microvm,rtc=on,x-option-roms=off,memory-backend=ram", ...processor],
+    ...["-smp", String(size.cpus), "-m", String(size.memoryMb)],
+    ...["-object", `${backend},share=${memory.shared ? "on" : "off"}`],
+    ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-S", "-sandbox", SANDBOX],
+    ...["-serial", "stdio"],
+    ...["-chardev", `socket,id=qmp,fd=${plan.qmpDescriptor}`, "-mon", "chardev=qmp,mode=control"],
+    ...drives.flatMap(({ path, writable }, index) => [
+      ...["-drive", `id=drive${index},if=none,format=raw,file=${path},file.locking=off,${writable ? "cache=unsafe" : "readonly=on"}`],
+      ...["-device", `virtio-blk-device,drive=drive${index}`],
+    ]),
+    ...["-netdev", `tap,id=net,fd=${plan.tapDescriptor}`],
+    ...["-device", `virtio-net-device,netdev=net,mac=${GUEST_NETWORK.mac}`],
+    ...(boot
+      ? ["-kernel", boot.kernel, "-initrd", boot.initrd, "-append", kernelArguments(emulatedTscKhz)]
+      : ["-incoming", "defer"]),
+  ];
+}
+
+function kernelArguments(emulatedTscKhz: number | undefined): string {
+  const emulation = [
+    // On a busy host the kernel cannot calibrate its clock against emulated timers, and hangs.
+    `tsc_early_khz=${emulatedTscKhz} tsc=reliable no_timer_check`,
+    // An emulated CPU does not speculate.
+    "mitigations=off",
+  ];
+  return [...KERNEL_ARGUMENTS, "reboot=t", ...(emulatedTscKhz ? emulation : [])].join(" ");
+}

@@ -1,0 +1,139 @@
+import { once } from "node:events";
+import { chmodSync, closeSync, createWriteStream, openSync, statSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import type { Duplex } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { GUEST_NETWORK, type GuestImage, MIB } from "@fireworks/core";
+import { type Addon, run, shortFolderPath } from "@fireworks/native";
+import { serveMmds } from "@fireworks/network";
+import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
+import type { Enclosure } from "../enclosure.ts";
+import { BOOT_MS, INIT_LISTENING } from "../kernel-arguments.ts";
+import type { VmmCommand } from "../vmm-process.ts";
+import { qemuArguments } from "./command-line.ts";
+import { Qmp } from "./qmp.ts";
+
+const QEMU = "qemu-system-x86_64";
+const CONTROL_MS = 60_000;
+const FIRST_DESCRIPTOR = 3;
+const STATE_SOCKET = "state.sock";
+/** QEMU before 8.2 opens even a privately mapped file for writing. Its folder keeps everyone else from the file. */
+const MEMORY_MODE = 0o666;
+/** The first leaves memory out of the state, since it is in its own file. */
+const CAPABILITIES = ["x-ignore-shared", "events"].map((capability) => ({ capability, state: true }));
+
+export class QemuDriver implements Driver {
+  readonly overheadMb: number;
+  readonly #image: GuestImage;
+  readonly #emulatedTscKhz: number | undefined;
+
+  constructor(image: GuestImage, addon: Addon, emulated: boolean) {
+    this.#image = image;
+    this.#emulatedTscKhz = emulated ? addon.measureTscKhz() : undefined;
+    this.overheadMb = emulated ? 128 : 48;
+  }
+
+  async version(): Promise<string> {
+    return (await run(QEMU, ["--version"])).split("\n")[0] ?? "";
+  }
+
+  async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
+    const { from, size, slot, willSnapshot } = launch;
+    if (willSnapshot || !from) {
+      await enclosure.addOwnFile(SNAPSHOT_FILES.memory, from && join(from, SNAPSHOT_FILES.memory), size.memoryMb * MIB);
+    }
+    using descriptors = new Descriptors();
+    const qmpDescriptor = descriptors.pass("pipe");
+    const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
+    const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
+    const { vmm, confined } = enclosure.spawn("QEMU", this.overheadMb, command);
+    descriptors[Symbol.dispose]();
+
+    const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
+    const qmp = new Qmp(vmm.child.stdio[qmpDescriptor] as Duplex);
+    await control(
+      Promise.all([
+        confined,
+        qmp.execute("qmp_capabilities"),
+        qmp.execute("migrate-set-capabilities", { capabilities: CAPABILITIES }),
+        from && qmp.migrate("migrate-incoming", `fd:${stateDescriptor}`),
+      ]),
+    );
+
+    return {
+      pid: vmm.pid,
+      ended: vmm.ended,
+      async start(metadata) {
+        await control(qmp.execute("cont"));
+        if (!from) await vmm.whileAlive(vmm.printed(INIT_LISTENING), BOOT_MS, "the guest to boot");
+        enclosure.undo.use(serveMmds(slot, metadata()));
+      },
+      kill: () => vmm.kill(),
+      async snapshot(folder) {
+        await control(qmp.execute("stop"));
+        await control(saveState(qmp, enclosure));
+        await vmm[Symbol.asyncDispose]();
+        await enclosure.collectSnapshot(folder, MEMORY_MODE);
+      },
+      [Symbol.asyncDispose]: () => enclosure[Symbol.asyncDispose](),
+    };
+  }
+
+  #command({ userId, jail }: Enclosure, launch: Launch, descriptors: Descriptors, qmpDescriptor: number): VmmCommand {
+    const { from, size, slot, willSnapshot } = launch;
+    const image = this.#image;
+    const inherit = (path: string): string => `/proc/self/fd/${descriptors.open(path)}`;
+    const readOnlyDrives = [launch.rootDrive ?? image.rootDrive, image.agentsDrive, launch.codeDrive];
+    const args = qemuArguments({
+      size,
+      emulatedTscKhz: this.#emulatedTscKhz,
+      memory:
+        from && !willSnapshot
+          ? { path: inherit(join(from, SNAPSHOT_FILES.memory)), shared: false }
+          : { path: SNAPSHOT_FILES.memory, shared: willSnapshot },
+      drives: [
+        ...readOnlyDrives.map((path) => ({ path: inherit(path), writable: false })),
+        ...(size.diskMb > 0 ? [{ path: SNAPSHOT_FILES.scratch, writable: true }] : []),
+      ],
+      boot: from ? undefined : { kernel: inherit(image.kernel), initrd: inherit(image.initrd) },
+      qmpDescriptor,
+      tapDescriptor: descriptors.pass(slot.namespace.inside((addon) => addon.openTap(GUEST_NETWORK.tap))),
+    });
+    const groups = this.#emulatedTscKhz ? "--clear-groups" : `--groups=${statSync("/dev/kvm").gid}`;
+    const identity = [`--reuid=${userId}`, `--regid=${userId}`, groups, "--no-new-privs", "--pdeathsig=KILL"];
+    return { program: "setpriv", args: [...identity, QEMU, ...args], descriptors: descriptors.list, cwd: jail };
+  }
+}
+
+/** QEMU's user can reach none of the platform's folders, so it gets its files already open. */
+class Descriptors implements Disposable {
+  readonly list: (number | "pipe")[] = [];
+  readonly #close = new DisposableStack();
+
+  /** Returns the number that QEMU will know it by. */
+  pass(descriptor: number | "pipe"): number {
+    if (descriptor !== "pipe") this.#close.adopt(descriptor, closeSync);
+    return FIRST_DESCRIPTOR + this.list.push(descriptor) - 1;
+  }
+
+  open(path: string): number {
+    return this.pass(openSync(path, "r"));
+  }
+
+  [Symbol.dispose](): void {
+    this.#close.dispose();
+  }
+}
+
+/** A sandboxed QEMU may start no program, and older ones cannot migrate to a file, so the state comes over a socket. */
+async function saveState(qmp: Qmp, { jail, undo }: Enclosure): Promise<void> {
+  const address = join(shortFolderPath(undo, jail), STATE_SOCKET);
+  const server = undo.adopt(createServer(), (listener) => void listener.close());
+  await once(server.listen(address), "listening");
+  chmodSync(address, 0o666);
+  const saved = once(server, "connection").then(([socket]) =>
+    pipeline(socket, createWriteStream(join(jail, SNAPSHOT_FILES.state), { flags: "wx" })),
+  );
+  await Promise.all([qmp.migrate("migrate", `unix:${STATE_SOCKET}`), saved]);
+}

@@ -1,0 +1,112 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
+import type { Slot } from "@fireworks/network";
+
+const KEPT_OUTPUT_CHARS = 8 * KIB;
+const EXIT_MS = 30_000;
+const PID_FILE = "pid";
+
+export interface VmmCommand {
+  program: string;
+  args: string[];
+  /** The child's descriptors from 3 on. */
+  descriptors?: (number | "pipe")[];
+  cwd: string;
+}
+
+/** A running VMM: its life, and the tail of its output, which includes the guest's console. */
+export class VmmProcess implements AsyncDisposable {
+  readonly child: ChildProcess;
+  readonly ended: Promise<FwError>;
+  #output = "";
+  #onOutput = (): void => {};
+
+  /** `folder` gets a pid file, for `killRecorded`. */
+  constructor(name: string, slot: Slot, folder: string, { program, args, descriptors = [], cwd }: VmmCommand) {
+    // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
+    this.child = slot.namespace.inside(() =>
+      spawn(program, args, {
+        cwd,
+        env: { PATH: process.env.PATH },
+        detached: true,
+        stdio: ["ignore", "pipe", "pipe", ...descriptors],
+      }),
+    );
+    for (const stream of [this.child.stdout, this.child.stderr]) {
+      stream?.on("data", (chunk: Buffer) => {
+        this.#output = (this.#output + chunk.toString("latin1")).slice(-KEPT_OUTPUT_CHARS);
+        this.#onOutput();
+        if (process.env.FWDBG) process.stderr.write(chunk);
+      });
+    }
+    this.ended = new Promise((resolve) => {
+      this.child.on("error", (cause) => {
+        resolve(new FwError("VMM_START_FAILED", `${basename(program)} could not start: ${cause.message}`, { cause }));
+      });
+      this.child.once("close", (status, signal) => {
+        resolve(this.#withOutput("VMM_EXITED", `${name} ended (${signal ?? `status ${status}`}).`));
+      });
+    });
+    if (this.child.pid) writeFileSync(join(folder, PID_FILE), `${this.pid} ${birthOf(this.pid)}`);
+  }
+
+  get pid(): number {
+    return this.child.pid ?? 0;
+  }
+
+  /** Waits for `work`, but no longer than the VMM lives or `ms`. A lost connection is explained by the VMM's end. */
+  async whileAlive<T>(work: Promise<T>, ms: number, what: string): Promise<T> {
+    const death = this.ended.then((reason) => Promise.reject(reason));
+    const explained = work.catch((error) => {
+      if (error instanceof FwError) throw error;
+      return withDeadline(death, 1000, () => error);
+    });
+    const overrun = (): FwError => this.#withOutput("DEADLINE_PASSED", `Waited ${ms / 1000} s for ${what}.`);
+    return withDeadline(Promise.race([explained, death]), ms, overrun);
+  }
+
+  printed(text: string): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onOutput = () => this.#output.includes(text) && resolve();
+      this.#onOutput();
+    });
+  }
+
+  kill(): void {
+    this.child.kill("SIGKILL");
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.kill();
+    await withDeadline(this.ended, EXIT_MS, "a killed VMM to end");
+  }
+
+  /** The message gets the last line of output. The log gets the rest, as the cause. */
+  #withOutput(code: ErrorCode, message: string): FwError {
+    const lastLine = this.#output.trim().split(/\r?\n/).at(-1);
+    return new FwError(code, lastLine ? `${message} Its last output: ${lastLine}` : message, { cause: new Error(this.#output) });
+  }
+}
+
+/** With the pid, this names one process for good: no other has that pid, start time and boot. */
+function birthOf(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const startTime = stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
+    return `${startTime}@${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Kills the VMM that a crashed platform left behind in this folder, if it still runs. */
+export function killRecorded(folder: string): void {
+  try {
+    const [pid, birth] = readFileSync(join(folder, PID_FILE), "utf8").split(" ");
+    if (birth && birthOf(Number(pid)) === birth) process.kill(Number(pid), "SIGKILL");
+  } catch (error) {
+    if (!["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  }
+}

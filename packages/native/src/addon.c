@@ -1,0 +1,149 @@
+// See addon.ts.
+#define _GNU_SOURCE
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/if_tun.h>
+#include <net/if.h>
+#include <netinet/tcp.h>
+#include <node_api.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+#include <x86intrin.h>
+
+#define OWN_NAMESPACE "/proc/thread-self/ns/net"
+
+static napi_value argument(napi_env env, napi_callback_info call, size_t index) {
+  napi_value values[2];
+  size_t count = 2;
+  napi_get_cb_info(env, call, &count, values, NULL, NULL);
+  return values[index];
+}
+
+static int integer_argument(napi_env env, napi_callback_info call, size_t index) {
+  int32_t value = -1;
+  napi_get_value_int32(env, argument(env, call, index), &value);
+  return value;
+}
+
+// Returns the number, or throws errno if it is negative.
+static napi_value result(napi_env env, const char *operation, int number) {
+  napi_value value = NULL;
+  if (number >= 0) {
+    napi_create_int32(env, number, &value);
+    return value;
+  }
+  char message[160];
+  snprintf(message, sizeof message, "%s: %s", operation, strerror(errno));
+  napi_throw_error(env, NULL, message);
+  return NULL;
+}
+
+static int close_as_failed(int descriptor) {
+  int cause = errno;
+  close(descriptor);
+  errno = cause;
+  return -1;
+}
+
+static napi_value create_namespace(napi_env env, napi_callback_info call) {
+  int home = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+  if (home < 0) return result(env, "open", -1);
+  if (unshare(CLONE_NEWNET) < 0) return result(env, "unshare", close_as_failed(home));
+  int created = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
+  // Going on in the wrong namespace would be worse than stopping.
+  if (setns(home, CLONE_NEWNET) < 0) abort();
+  close(home);
+  return result(env, "open", created);
+}
+
+static napi_value enter_namespace(napi_env env, napi_callback_info call) {
+  return result(env, "setns", setns(integer_argument(env, call, 0), CLONE_NEWNET));
+}
+
+static int socket_at(napi_env env, napi_callback_info call, int type, struct sockaddr_in *address) {
+  char text[INET_ADDRSTRLEN] = "";
+  napi_get_value_string_utf8(env, argument(env, call, 0), text, sizeof text, NULL);
+  *address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(integer_argument(env, call, 1))};
+  if (inet_pton(AF_INET, text, &address->sin_addr) != 1) {
+    errno = EINVAL;
+    return -1;
+  }
+  return socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+}
+
+static napi_value connect_tcp(napi_env env, napi_callback_info call) {
+  struct sockaddr_in address;
+  int descriptor = socket_at(env, call, SOCK_STREAM, &address);
+  if (descriptor >= 0 && connect(descriptor, (void *)&address, sizeof address) < 0 && errno != EINPROGRESS)
+    descriptor = close_as_failed(descriptor);
+  return result(env, "connect", descriptor);
+}
+
+static int bound_socket(napi_env env, napi_callback_info call, int type) {
+  struct sockaddr_in address;
+  int descriptor = socket_at(env, call, type, &address);
+  if (descriptor < 0) return -1;
+  setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+  return bind(descriptor, (void *)&address, sizeof address) < 0 ? close_as_failed(descriptor) : descriptor;
+}
+
+static napi_value listen_tcp(napi_env env, napi_callback_info call) {
+  int descriptor = bound_socket(env, call, SOCK_STREAM);
+  if (descriptor >= 0 && listen(descriptor, SOMAXCONN) < 0) descriptor = close_as_failed(descriptor);
+  return result(env, "listen", descriptor);
+}
+
+static napi_value bind_udp(napi_env env, napi_callback_info call) {
+  return result(env, "bind", bound_socket(env, call, SOCK_DGRAM));
+}
+
+static napi_value open_tap(napi_env env, napi_callback_info call) {
+  struct ifreq request = {.ifr_flags = IFF_TAP | IFF_NO_PI | IFF_VNET_HDR};
+  napi_get_value_string_utf8(env, argument(env, call, 0), request.ifr_name, IFNAMSIZ, NULL);
+  int descriptor = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
+  if (descriptor >= 0 && ioctl(descriptor, TUNSETIFF, &request) < 0) descriptor = close_as_failed(descriptor);
+  return result(env, "/dev/net/tun", descriptor);
+}
+
+// Reads both clocks at one instant, keeping the attempt that was least interrupted.
+static void read_clocks(double *ticks, double *milliseconds) {
+  unsigned long long narrowest = ~0ULL;
+  for (int attempt = 0; attempt < 50; attempt++) {
+    struct timespec now;
+    unsigned long long before = __rdtsc();
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    unsigned long long width = __rdtsc() - before;
+    if (width >= narrowest) continue;
+    narrowest = width;
+    *ticks = before + width / 2;
+    *milliseconds = now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+  }
+}
+
+static napi_value measure_tsc_khz(napi_env env, napi_callback_info call) {
+  double first_ticks = 0, first_ms = 0, last_ticks = 0, last_ms = 0;
+  read_clocks(&first_ticks, &first_ms);
+  usleep(20000);
+  read_clocks(&last_ticks, &last_ms);
+  return result(env, "rdtsc", (last_ticks - first_ticks) / (last_ms - first_ms) + 0.5);
+}
+
+NAPI_MODULE_INIT() {
+  napi_property_descriptor functions[] = {
+      {.utf8name = "createNamespace", .method = create_namespace},
+      {.utf8name = "enterNamespace", .method = enter_namespace},
+      {.utf8name = "connectTcp", .method = connect_tcp},
+      {.utf8name = "listenTcp", .method = listen_tcp},
+      {.utf8name = "bindUdp", .method = bind_udp},
+      {.utf8name = "openTap", .method = open_tap},
+      {.utf8name = "measureTscKhz", .method = measure_tsc_khz},
+  };
+  napi_define_properties(env, exports, sizeof functions / sizeof *functions, functions);
+  return exports;
+}

@@ -1,0 +1,50 @@
+import { closeSync, openSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { run } from "./run.ts";
+
+export function removeTree(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** A new folder under `parent` that goes when `stack` unwinds. */
+export async function temporaryFolder(stack: AsyncDisposableStack, parent: string, prefix = "tmp-"): Promise<string> {
+  await mkdir(parent, { recursive: true, mode: 0o700 });
+  return stack.adopt(await mkdtemp(join(parent, prefix)), removeTree);
+}
+
+/** Creates the file, or pads it, with a hole. */
+export async function extendSparse(path: string, bytes: number): Promise<void> {
+  await using file = await open(path, "a");
+  await file.truncate(bytes);
+}
+
+/** Copies, leaving holes where the source has zeros. */
+export async function copySparse(source: string, target: string): Promise<void> {
+  await run("cp", ["--sparse=always", "--", source, target]);
+}
+
+export function isCrossDevice(error: unknown): boolean {
+  return (error as NodeJS.ErrnoException).code === "EXDEV";
+}
+
+export async function moveSparse(source: string, target: string): Promise<void> {
+  try {
+    await rename(source, target);
+  } catch (error) {
+    if (!isCrossDevice(error)) throw error;
+    await copySparse(source, target);
+  }
+}
+
+/** Packs a folder as a read-only drive that a VMM can read whichever user it runs as. */
+export async function packDrive(folder: string, drive: string, ownerId: number): Promise<void> {
+  const owner = [`--force-uid=${ownerId}`, `--force-gid=${ownerId}`];
+  await run("mkfs.erofs", ["--quiet", "-x", "-1", ...owner, drive, folder], { timeoutMs: 600_000 });
+  await chmod(drive, 0o444);
+}
+
+/** Socket addresses hold 107 bytes. This names the folder briefly, however deep it is. */
+export function shortFolderPath(stack: AsyncDisposableStack, folder: string): string {
+  return `/proc/self/fd/${stack.adopt(openSync(folder, "r"), closeSync)}`;
+}

@@ -1,0 +1,122 @@
+import { getServers } from "node:dns";
+import { GUEST_NETWORK, type Settings } from "@fireworks/core";
+import type { Addon } from "@fireworks/native";
+import type { Logger } from "pino";
+import { parseResolver, serveDns } from "./dns.ts";
+import { HostPorts } from "./host-ports.ts";
+import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
+import { type Endpoint, TcpRelay } from "./relay.ts";
+import { CLONE_RANGE, DNS_PORT, HTTP_PORT, HUB_RULES } from "./rules.ts";
+import { Slot, type SlotContext } from "./slot.ts";
+import { closeUplink, openUplink } from "./uplink.ts";
+
+const READY_SLOTS = 8;
+/** Long enough that building slots does not compete with the restore that took one. */
+const REFILL_DELAY_MS = 500;
+const CLONE_ADDRESSES = 2 ** 16;
+/** The range's first addresses are the network's and the hub's. */
+const FIRST_CLONE_ADDRESS = 2;
+
+export interface NetworkOptions {
+  addon: Addon;
+  installationId: string;
+  egress: Settings["egress"];
+  apiAddress: () => Endpoint;
+  log: Logger;
+}
+
+/** One installation's hub, the services on it, and a pool of slots. A slot serves one VM and is never used again. */
+export class Network implements AsyncDisposable {
+  readonly #context: SlotContext;
+  readonly #relays: TcpRelay[];
+  readonly #log: Logger;
+  readonly #undo: AsyncDisposableStack;
+  readonly #ready: Slot[] = [];
+  readonly #addressesInUse = new Set<string>();
+  #slotsMade = 0;
+  #refill: Promise<void> | undefined;
+  #refillTimer: NodeJS.Timeout | undefined;
+
+  private constructor(context: SlotContext, relays: TcpRelay[], log: Logger, undo: AsyncDisposableStack) {
+    this.#context = context;
+    this.#relays = relays;
+    this.#log = log;
+    this.#undo = undo;
+    undo.defer(async () => {
+      clearTimeout(this.#refillTimer);
+      await this.#refill;
+      for (const slot of this.#ready.splice(0)) await slot[Symbol.asyncDispose]();
+    });
+  }
+
+  static async open({ addon, installationId, egress, apiAddress, log }: NetworkOptions): Promise<Network> {
+    await closeUplink(installationId);
+    await using stack = new AsyncDisposableStack();
+    const hub = stack.use(new Namespace(addon));
+    const { servicesAddress, hostAddress } = GUEST_NETWORK;
+    hub.sysctl(ROUTER_SETTINGS);
+    await hub.ip([
+      "link set lo up",
+      `address add ${servicesAddress}/32 dev lo`,
+      `address add ${hostAddress}/32 dev lo`,
+      // A packet for a clone that has gone must not follow the default route.
+      `route add unreachable ${CLONE_RANGE}`,
+    ]);
+    await hub.nft(HUB_RULES);
+    if (egress === "public") stack.use(await openUplink(hub, installationId));
+
+    const resolvers = egress === "public" ? getServers().map(parseResolver) : [];
+    stack.use(serveDns(hub, resolvers));
+    const relays = [
+      stack.use(new TcpRelay(hub, { host: servicesAddress, port: DNS_PORT }, () => resolvers[0])),
+      stack.use(new TcpRelay(hub, { host: servicesAddress, port: HTTP_PORT }, apiAddress)),
+    ];
+    const network = new Network({ addon, hub, hostPorts: new HostPorts(hub), egress }, relays, log, stack.move());
+    network.#startRefill();
+    return network;
+  }
+
+  /** The caller releases the slot, after the VM in it. */
+  async takeSlot(): Promise<Slot> {
+    clearTimeout(this.#refillTimer);
+    if (!this.#undo.disposed) this.#refillTimer = setTimeout(() => this.#startRefill(), REFILL_DELAY_MS);
+    if (this.#ready.length <= READY_SLOTS / 2) this.#startRefill();
+    return this.#ready.shift() ?? this.#build();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#undo.disposeAsync();
+  }
+
+  #startRefill(): void {
+    this.#refill ??= this.#fill()
+      .catch((error) => this.#log.error({ err: error }, "could not build a network slot"))
+      .finally(() => {
+        this.#refill = undefined;
+      });
+  }
+
+  async #fill(): Promise<void> {
+    while (this.#ready.length < READY_SLOTS && !this.#undo.disposed) this.#ready.push(await this.#build());
+  }
+
+  #build(): Promise<Slot> {
+    const address = this.#nextAddress();
+    this.#addressesInUse.add(address);
+    return Slot.build(this.#context, address, `slot${this.#slotsMade.toString(36)}`, () => {
+      for (const relay of this.#relays) relay.disconnect(address);
+      this.#addressesInUse.delete(address);
+    });
+  }
+
+  /** Goes round the whole range, so that an address rests as long as it can. */
+  #nextAddress(): string {
+    const network = CLONE_RANGE.split(".").slice(0, 2).join(".");
+    for (let tried = 0; tried < CLONE_ADDRESSES; tried++) {
+      const index = this.#slotsMade++ % CLONE_ADDRESSES;
+      const address = `${network}.${index >> 8}.${index % 256}`;
+      if (index >= FIRST_CLONE_ADDRESS && !this.#addressesInUse.has(address)) return address;
+    }
+    throw new Error(`Every address of ${CLONE_RANGE} is in use.`);
+  }
+}

@@ -1,0 +1,90 @@
+import { Socket } from "node:net";
+import { type AllowRule, GUEST_NETWORK, type Settings } from "@fireworks/core";
+import type { Addon } from "@fireworks/native";
+import type { HostPorts } from "./host-ports.ts";
+import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
+import { allowRules, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
+
+export interface SlotContext {
+  addon: Addon;
+  hub: Namespace;
+  hostPorts: HostPorts;
+  egress: Settings["egress"];
+}
+
+/** One VM's network: a namespace with the tap that its snapshot remembers, and NAT to an address of its own. */
+export class Slot implements AsyncDisposable {
+  readonly address: string;
+  readonly namespace: Namespace;
+  readonly #context: SlotContext;
+  readonly #undo = new AsyncDisposableStack();
+
+  private constructor(context: SlotContext, address: string) {
+    this.#context = context;
+    this.address = address;
+    this.namespace = this.#undo.use(new Namespace(context.addon));
+  }
+
+  /** `link` names the hub's end. The kernel frees such names late, so none is used twice. */
+  static async build(context: SlotContext, address: string, link: string, onRelease: () => void): Promise<Slot> {
+    await using stack = new AsyncDisposableStack();
+    const slot = stack.use(new Slot(context, address));
+    slot.#undo.defer(onRelease);
+    const { tap, mtu, gateway, gatewayMac, mac, mmdsAddress } = GUEST_NETWORK;
+
+    slot.namespace.sysctl(ROUTER_SETTINGS);
+    await context.hub.ip([
+      `link add ${link} up type veth peer name ${TO_HUB} netns ${slot.namespace.path}`,
+      `address add ${HUB_ADDRESS} peer ${address} dev ${link}`,
+    ]);
+    await slot.namespace.ip([
+      "link set lo up",
+      `tuntap add ${tap} mode tap`,
+      `link set ${tap} address ${gatewayMac} mtu ${mtu} up`,
+      `address add ${gateway}/30 dev ${tap}`,
+      `address add ${mmdsAddress}/32 dev lo`,
+      `neighbour add ${GUEST_NETWORK.address} lladdr ${mac} dev ${tap} nud permanent`,
+      `link set ${TO_HUB} up`,
+      `address add ${address} peer ${HUB_ADDRESS} dev ${TO_HUB}`,
+      `route add default via ${HUB_ADDRESS}`,
+    ]);
+    await slot.namespace.nft(slotRules(address, context.egress));
+    stack.move();
+    return slot;
+  }
+
+  async allow(rules: AllowRule[]): Promise<void> {
+    if (rules.length === 0) return;
+    for (const rule of rules) {
+      if (rule.kind === "host") this.#undo.use(this.#context.hostPorts.open(rule.port, this.address));
+    }
+    await this.namespace.nft(allowRules(rules));
+  }
+
+  /** The socket is opened inside the slot, so it can reach no guest but this one, and nothing need be let in. */
+  connectToGuest(): Socket {
+    const fd = this.namespace.inside((addon) => addon.connectTcp(GUEST_NETWORK.address, GUEST_NETWORK.initPort));
+    return new Socket({ fd }).setNoDelay();
+  }
+
+  /** Cuts the guest off from everything, open connections included. */
+  async seal(): Promise<void> {
+    await this.namespace.nft(SEAL);
+  }
+
+  async unseal(): Promise<void> {
+    await this.namespace.nft(UNSEAL);
+  }
+
+  /** How many packets the guest has tried to send through the seal. */
+  async sealedAttempts(): Promise<number> {
+    const listing = await this.namespace.nft("list counter ip slot attempts");
+    const [, packets] = /packets (\d+)/.exec(listing) ?? [];
+    if (packets === undefined) throw new Error(`nft listed no counter: ${listing}`);
+    return Number(packets);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#undo.disposeAsync();
+  }
+}

@@ -1,0 +1,74 @@
+// Starts the runtime's agent without privileges, and gives it the function's files.
+#include "init.h"
+#include <fcntl.h>
+#include <grp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define USER_ID 1000
+#define MAX_TASKS 1024
+#define MAX_FILES 4096
+#define CODE_DRIVE "/dev/vdc"
+
+static _Noreturn void become_agent(char **words, int *descriptors, int count) {
+  // Out of the way first, so that no dup2 closes one that is still needed.
+  for (int index = 0; index < count; index++) descriptors[index] = fcntl(descriptors[index], F_DUPFD_CLOEXEC, 64);
+  for (int index = 0; index < count; index++) dup2(descriptors[index], index);
+
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  join_user_group();
+  setrlimit(RLIMIT_NPROC, &(struct rlimit){MAX_TASKS, MAX_TASKS});
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_FILES, MAX_FILES});
+  // So that the function can reopen them as /dev/stdout and /dev/stderr.
+  if (fchown(STDOUT_FILENO, USER_ID, USER_ID) < 0 || fchown(STDERR_FILENO, USER_ID, USER_ID) < 0) die("chown");
+  if (setsid() < 0 || setgroups(0, NULL) < 0 || setgid(USER_ID) < 0 || setuid(USER_ID) < 0 ||
+      prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+    die("drop privileges");
+
+  clearenv();
+  for (; **words != '/'; words++) putenv(*words);
+  execv(*words, words);
+  die(*words);
+}
+
+// `words` are NAME=VALUE settings, then the program's absolute path and its arguments.
+void start_agent(struct agent *agent, char **words) {
+  int link[2], out[2], errors[2], wake[2];
+  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, link) < 0 || pipe2(out, O_CLOEXEC) < 0 ||
+      pipe2(errors, O_CLOEXEC) < 0 || pipe2(wake, O_CLOEXEC) < 0)
+    die("pipes");
+  int inherited[] = {nothing, out[1], errors[1], link[1], wake[0]};
+  int count = sizeof inherited / sizeof *inherited;
+
+  int pid = fork();
+  if (pid < 0) die("fork");
+  if (pid == 0) become_agent(words, inherited, count);
+  for (int index = 0; index < count; index++) close(inherited[index]);
+  *agent = (struct agent){pid, {[CONTROL] = -1, [AGENT] = link[0], [STDOUT] = out[0], [STDERR] = errors[0]}, wake[1]};
+  for (enum channel channel = AGENT; channel < CHANNELS; channel++) fcntl(agent->streams[channel], F_SETFL, O_NONBLOCK);
+}
+
+bool mount_code(void) {
+  // The kernel may remember blocks of the empty drive that the base booted with.
+  int drive = open(CODE_DRIVE, O_RDONLY | O_CLOEXEC);
+  bool flushed = drive >= 0 && ioctl(drive, BLKFLSBUF) == 0;
+  close(drive);
+  return flushed && mount(CODE_DRIVE, "/run/code", "erofs", MS_RDONLY | MS_NOSUID | MS_NODEV, NULL) == 0 &&
+         mount("task", "/var/task", "overlay", MS_NOSUID | MS_NODEV,
+               "lowerdir=/run/code,upperdir=/run/writable/upper,workdir=/run/writable/work") == 0;
+}
+
+bool kernel_killed_for_memory(void) {
+  static char statistics[16384];
+  return read_file("/proc/vmstat", statistics, sizeof statistics) && !strstr(statistics, "oom_kill 0\n");
+}

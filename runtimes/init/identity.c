@@ -1,0 +1,93 @@
+// Asks MMDS (version 2) who this VM is, and renews the kernel's clock and generator from the answer.
+#include "init.h"
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/random.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define KERNEL_ENTROPY_BYTES 32
+#define REPLY_BYTES 2048
+#define BILLION 1000000000LL
+
+static char *ask(int mmds, const char *request, char *reply) {
+  if (!write_all(mmds, request, strlen(request))) die("write to MMDS");
+  for (size_t length = 0;;) {
+    ssize_t count = read(mmds, reply + length, REPLY_BYTES - 1 - length);
+    if (count <= 0) die("read from MMDS");
+    reply[length += count] = '\0';
+    char *end_of_headers = strstr(reply, "\r\n\r\n");
+    if (!end_of_headers) continue;
+    char *size = strstr(reply, "Content-Length:");
+    if (!size || strncmp(reply + strlen("HTTP/1.1 "), "200", 3) != 0) die(reply);
+    char *body = end_of_headers + 4;
+    if (reply + length - body >= atol(size + strlen("Content-Length:"))) return body;
+  }
+}
+
+// The document is a flat object of strings that need no escapes.
+static const char *field(const char *document, const char *quoted_name) {
+  const char *name = strstr(document, quoted_name);
+  const char *quote = name ? strchr(name + strlen(quoted_name), '"') : NULL;
+  if (!quote) die(quoted_name);
+  return quote + 1;
+}
+
+static const char *read_hex(const char *text, unsigned char *bytes, size_t count) {
+  for (size_t digit = 0; digit < 2 * count; digit++, text++) {
+    if (*text == '"') die("too little entropy");
+    bytes[digit / 2] = bytes[digit / 2] << 4 | (*text <= '9' ? *text - '0' : *text - 'a' + 10);
+  }
+  return text;
+}
+
+static long long monotonic_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * BILLION + now.tv_nsec;
+}
+
+// A write to /dev/urandom would not reseed the generator. These two calls do.
+static const char *reseed_kernel(const char *hex) {
+  static int device = -1;
+  if (device < 0) device = open("/dev/urandom", O_RDWR | O_CLOEXEC);
+  struct {
+    int bits, length;
+    unsigned char bytes[KERNEL_ENTROPY_BYTES];
+  } entropy = {.bits = 8 * KERNEL_ENTROPY_BYTES, .length = KERNEL_ENTROPY_BYTES};
+  const char *rest = read_hex(hex, entropy.bytes, KERNEL_ENTROPY_BYTES);
+  if (ioctl(device, RNDADDENTROPY, &entropy) < 0 || ioctl(device, RNDRESEEDCRNG) < 0) die("reseed");
+  return rest;
+}
+
+void renew_identity(struct identity *identity) {
+  long long woken_ns = monotonic_ns();
+  static struct sockaddr_in address;
+  if (!address.sin_family) {
+    address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(80)};
+    inet_pton(AF_INET, getenv("fw_mmds"), &address.sin_addr);
+  }
+  int mmds = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (connect(mmds, (void *)&address, sizeof address) < 0) die("connect to MMDS");
+
+  static char reply[REPLY_BYTES], request[2 * REPLY_BYTES];
+  const char *session = ask(mmds, "PUT /latest/api/token HTTP/1.1\r\nX-metadata-token-ttl-seconds: 60\r\n\r\n", reply);
+  char *end = stpcpy(request, "GET /fireworks HTTP/1.1\r\nAccept: application/json\r\nX-metadata-token: ");
+  stpcpy(stpcpy(end, session), "\r\n\r\n");
+  const char *document = ask(mmds, request, reply);
+  // A reset leaves no half-closed connection to be caught in the next snapshot.
+  setsockopt(mmds, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+  close(mmds);
+
+  long long now_ns = atoll(field(document, "\"timeMs\"")) * (BILLION / 1000) + monotonic_ns() - woken_ns;
+  if (clock_settime(CLOCK_REALTIME, &(struct timespec){now_ns / BILLION, now_ns % BILLION}) < 0) die("set the clock");
+  read_hex(reseed_kernel(field(document, "\"entropy\"")), identity->agent_entropy, WAKE_BYTES);
+
+  const char *token = field(document, "\"token\"");
+  size_t length = strcspn(token, "\"");
+  if (length >= TOKEN_BYTES) die("token too long");
+  *(char *)mempcpy(identity->token, token, length) = '\0';
+}

@@ -1,0 +1,40 @@
+// The guest's first process. It alone is root. packages/microvm/src/init-link.ts describes what it says to the host.
+#pragma once
+#define _GNU_SOURCE
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CHUNK_BYTES 65536
+#define TOKEN_BYTES 128
+#define WAKE_BYTES 64
+
+enum channel { CONTROL, AGENT, STDOUT, STDERR, CHANNELS };
+
+// system.c
+_Noreturn void die(const char *what);
+bool write_all(int descriptor, const void *bytes, size_t length);
+bool read_all(int descriptor, void *bytes, size_t length);
+bool write_file(const char *path, const char *text);
+bool read_file(const char *path, char *text, size_t capacity);
+
+// identity.c
+struct identity {
+  char token[TOKEN_BYTES];
+  unsigned char agent_entropy[WAKE_BYTES];
+};
+void renew_identity(struct identity *identity);
+
+// freezer.c
+void join_user_group(void);
+int freeze_user_tasks(void);
+bool thaw_user_tasks(void);
+
+// agent.c
+struct agent {
+  int pid;
+  int streams[CHANNELS];
+  int wake;
+};
+void start_agent(struct agent *agent, char **words);
+bool mount_code(void);
+bool kernel_killed_for_memory(void);

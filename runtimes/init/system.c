@@ -1,0 +1,48 @@
+#include "init.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+// When init exits the kernel panics, which ends the VMM.
+void die(const char *what) {
+  dprintf(STDERR_FILENO, "fw-init: %s: %s\n", what, strerror(errno));
+  _exit(1);
+}
+
+bool write_all(int descriptor, const void *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t count = write(descriptor, (const char *)bytes + done, length - done);
+    if (count < 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+bool read_all(int descriptor, void *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t count = read(descriptor, (char *)bytes + done, length - done);
+    if (count <= 0) return false;
+    done += count;
+  }
+  return true;
+}
+
+bool write_file(const char *path, const char *text) {
+  int file = open(path, O_WRONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  bool written = write_all(file, text, strlen(text));
+  close(file);
+  return written;
+}
+
+bool read_file(const char *path, char *text, size_t capacity) {
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  size_t length = 0;
+  for (ssize_t count; (count = read(file, text + length, capacity - 1 - length)) > 0;) length += count;
+  text[length] = '\0';
+  close(file);
+  return true;
+}

@@ -1,0 +1,119 @@
+"""The user's function: its load, its calls and its hooks."""
+
+import logging
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import fireworks
+
+from .calls import Caller, Outcome, developer_error
+from .channel import Header
+from .compiler import Compiler
+from .entry import import_entry
+from .environment import SecretWatch
+from .event_loop import EventLoop
+from .failures import Failure, FailureCode, UserFiles, describe, log_traceback
+from .handlers import find_handler
+from .import_hooks import when_imported
+
+
+class Function:
+    def __init__(self, request: Header, files: UserFiles, loop: EventLoop, compiler: Compiler) -> None:
+        """Loads it, or raises a Failure."""
+        self._files = files
+        self._loop = loop
+        self._compiler = compiler
+        _set_load_variables(request["env"])
+        self.secrets = SecretWatch(request["withheldSecrets"], files.current_place)
+        with self._reporting("LOAD_FAILED", "the load"), compiler.observing(), _servers_disabled():
+            module = import_entry(files.root, request["entry"], compiler.loader)
+            self.handler = find_handler(module, request["entry"], request.get("handler"), request.get("style"))
+            self.caller = Caller(self.handler, loop)
+        if self.handler.style == "lambda" and logging.lastResort is not None:
+            # On Lambda, `logger.setLevel(logging.INFO)` is all that it takes to see those lines.
+            logging.lastResort.setLevel(logging.NOTSET)
+
+    @property
+    def has_after_restore_hooks(self) -> bool:
+        return bool(fireworks._hooks["after-restore"])
+
+    def warm_up(self, request: Header, body: bytearray) -> Outcome:
+        with self._compiler.observing():
+            outcome = self.caller.call(request, body)
+        if read := self.secrets.take_read():
+            # It may have cached a client made without the secret, so the host must discard this VM.
+            return developer_error(f"{read.place}The secret {read.name} is not set during warm-up.")
+        return outcome
+
+    def run_hooks(self, phase: str) -> None:
+        for hook in tuple(fireworks._hooks[phase]):
+            with self._reporting(
+                "HOOK_FAILED", f"the {phase.replace('-', '_')} hook {getattr(hook, '__name__', hook)}"
+            ):
+                self._loop.resolve(hook())
+
+    @contextmanager
+    def _reporting(self, code: FailureCode, activity: str) -> Iterator[None]:
+        """A secret that was read explains any failure that follows, so it is reported first."""
+        try:
+            yield
+        except Failure:
+            self._refuse_secret_read(activity)
+            raise
+        except BaseException as error:
+            self._refuse_secret_read(activity)
+            log_traceback(error)
+            cause = describe(error) + self._secret_hint(error)
+            if code == "HOOK_FAILED":
+                cause = f"{activity} failed: {cause}"
+            elif self._files.is_syntax_error(error):
+                code = "BAD_SOURCE"
+            raise Failure(code, self._files.place_of(error) + cause) from None
+        self._refuse_secret_read(activity)
+
+    def _refuse_secret_read(self, activity: str) -> None:
+        if read := self.secrets.take_read():
+            raise Failure(
+                "SECRET_READ_AT_LOAD",
+                f"{read.place}The secret {read.name} is read during {activity}, but is set only after a restore. "
+                f"Read it in the handler, or deploy with --secret {read.name}:load, which keeps it in the snapshot.",
+            )
+
+    def _secret_hint(self, error: BaseException) -> str:
+        """Settings libraries read a copy of the environment, which the watch does not see."""
+        words = set(re.findall(r"\w+", describe(error).upper()))
+        names = [name for name in self.secrets.names if name.upper() in words]
+        return "".join(f"\nIf the load needs the secret {name}, deploy with --secret {name}:load." for name in names)
+
+
+def _set_load_variables(variables: dict[str, str]) -> None:
+    os.environ.update(variables)
+    # These two were worked out from the environment that the agent started with.
+    time.tzset()
+    tempfile.tempdir = None
+
+
+@contextmanager
+def _servers_disabled() -> Iterator[None]:
+    """An unguarded `app.run()` or `uvicorn.run(app)` would never return. The agent serves the app itself."""
+    replaced: list[tuple[Any, object]] = []
+    is_loading = True
+
+    def disable(owner: Any) -> None:
+        if is_loading and hasattr(owner, "run"):
+            replaced.append((owner, owner.run))
+            owner.run = lambda *arguments, **keywords: None
+
+    when_imported("flask.app", lambda module: disable(getattr(module, "Flask", None)))
+    when_imported("uvicorn", disable)
+    try:
+        yield
+    finally:
+        is_loading = False
+        for owner, run in replaced:
+            owner.run = run

@@ -1,0 +1,123 @@
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { BuildReport, GUEST_CODE_ROOT, GUEST_NETWORK, parseAllowRule } from "@fireworks/core";
+import { z } from "zod";
+import { load, loadRequest, runHooks } from "./agent-steps.ts";
+import type { Bases } from "./bases.ts";
+import { type Code, packCodeDrive, prepareCode } from "./code.ts";
+import { Guest } from "./guest.ts";
+import type { MicroVmHost } from "./host.ts";
+import type { TemplateRequest } from "./sandbox.ts";
+import { allocatedBytes, sealSnapshot } from "./snapshot-folder.ts";
+import { Stages } from "./stages.ts";
+import { forceCompilation, gatherFeedback, settle, Tainted } from "./warm-up.ts";
+
+export const CODE_DRIVE = "code.img";
+export const GUEST_API_HOST = `http://${GUEST_NETWORK.servicesAddress}`;
+const MAX_PROFILE_CHARS = 512 * 1024;
+
+export const SnapshotDetails = z.object({
+  report: BuildReport,
+  hasAfterRestoreHooks: z.boolean(),
+  hasFrozenTasks: z.boolean(),
+});
+export type SnapshotDetails = z.infer<typeof SnapshotDetails>;
+
+/** Turns one version's code into its snapshot. */
+export class SnapshotBuild {
+  readonly #host: MicroVmHost;
+  readonly #request: TemplateRequest;
+  readonly #stages: Stages;
+  readonly #warnings: string[] = [];
+  /** Argument types, which outlive the VM that saw them. */
+  readonly #profiles = new Set<string>();
+  #profileChars = 0;
+  #samples: string[];
+  #jit: boolean;
+
+  constructor(host: MicroVmHost, request: TemplateRequest) {
+    this.#host = host;
+    this.#request = request;
+    this.#stages = new Stages(request);
+    this.#samples = [...new Set(request.version.warmup.samples)];
+    this.#jit = request.version.jit;
+  }
+
+  /** Works in `scratch`, and returns the finished folder inside it. */
+  async run(bases: Bases, scratch: string, fingerprint: Record<string, string>): Promise<{ folder: string; details: SnapshotDetails }> {
+    const { version, signal } = this.#request;
+    const folder = join(scratch, "snapshot");
+    await mkdir(folder, { mode: 0o700 });
+    const code = await prepareCode(this.#host.assets, this.#request, scratch, this.#stages);
+    this.#warnings.push(...code.warnings);
+    const codeBytes = await packCodeDrive(code.root, join(folder, CODE_DRIVE));
+    const { namespace, runtime, size } = version;
+    const base = await bases.ensure({ namespace, runtime, size, numba: code.needsNumba }, this.#stages, signal);
+
+    for (;;) {
+      try {
+        const details = await this.#attempt(base, code, folder);
+        await this.#stages.run("checksum", () => sealSnapshot(folder, fingerprint, details, { [CODE_DRIVE]: codeBytes }));
+        return { folder, details };
+      } catch (error) {
+        if (!(error instanceof Tainted)) throw error;
+        this.#leaveOut(error);
+      }
+    }
+  }
+
+  /** Each attempt has one sample fewer, or no compiler, so the attempts end. */
+  #leaveOut({ sample, message }: Tainted): void {
+    if (sample === undefined) {
+      this.#jit = false;
+      this.#warnings.push(`Compilation failed, so the function runs as it would without it: ${message}`);
+      return;
+    }
+    this.#samples = this.#samples.filter((other) => other !== sample);
+    const shown = sample.length > 60 ? `${sample.slice(0, 60)}...` : sample;
+    this.#warnings.push(`The warm-up sample ${shown} ${message}. The snapshot was made without it; --warmup gives another.`);
+  }
+
+  async #attempt(base: string, code: Code, folder: string): Promise<SnapshotDetails> {
+    const { version, loadSecrets, signal } = this.#request;
+    const stages = this.#stages;
+    const plan = { size: version.size, allow: version.allow.map(parseAllowRule), codeDrive: join(folder, CODE_DRIVE) };
+    await using guest = await stages.run("restore the base", () =>
+      Guest.launch(this.#host, { ...plan, from: base, willSnapshot: true, signal }),
+    );
+    guest.logs.secrets = Object.values(loadSecrets);
+    guest.agent.onProfile = (profile) => this.#keepProfile(profile);
+
+    const { handler, style } = await stages.run("load", async () => {
+      await guest.init.mountCode();
+      return load(guest, loadRequest(this.#request, code, { root: GUEST_CODE_ROOT, apiHost: GUEST_API_HOST, jit: this.#jit }));
+    });
+
+    const warmUp = { guest, version, style, samples: this.#samples };
+    const hasSamples = this.#samples.length > 0;
+    const isSealed = hasSamples && !version.warmup.network;
+    if (isSealed) await guest.slot.seal();
+    if (hasSamples) await stages.run("warm up", () => gatherFeedback(warmUp));
+    if (this.#jit && (hasSamples || this.#profiles.size > 0)) {
+      await stages.run("compile", async () => {
+        await forceCompilation(guest, [...this.#profiles]);
+        if (hasSamples) await settle(warmUp);
+      });
+    }
+    if (isSealed) await guest.slot.unseal();
+
+    const { jit, warnings, hasAfterRestoreHooks, hasFrozenTasks } = await stages.run("snapshot", async () => {
+      await runHooks(guest, "before-snapshot", {});
+      return guest.snapshot(folder);
+    });
+    const snapshot = { stage: jit.compiled.length > 0 ? "post-jit" : "post-load", bytes: await allocatedBytes(folder) } as const;
+    const report = { handler, style, snapshot, jit, warnings: [...this.#warnings, ...warnings], stages: stages.done };
+    return { report, hasAfterRestoreHooks, hasFrozenTasks };
+  }
+
+  #keepProfile(profile: string): void {
+    if (this.#profiles.has(profile) || this.#profileChars + profile.length > MAX_PROFILE_CHARS) return;
+    this.#profiles.add(profile);
+    this.#profileChars += profile.length;
+  }
+}

@@ -1,0 +1,39 @@
+import { realpathSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { HostAssets, Settings } from "@fireworks/core";
+import { openVmm, type Vmm } from "@fireworks/microvm";
+import { cacheKey, loadAddon } from "@fireworks/native";
+import { Network, type NetworkOptions } from "@fireworks/network";
+import type { Logger } from "pino";
+
+export interface HostOptions extends Pick<NetworkOptions, "apiAddress"> {
+  settings: Settings;
+  assets: HostAssets;
+  /** Makes the image with compilers, on first need, and returns its path. */
+  ensureBuildRoot(): Promise<string>;
+  log: Logger;
+}
+
+/** All that it takes to run guests. Dispose every guest first. */
+export interface MicroVmHost extends HostOptions, AsyncDisposable {
+  vmm: Vmm;
+  network: Network;
+  log: Logger;
+}
+
+export async function openMicroVmHost(options: HostOptions): Promise<MicroVmHost> {
+  const { settings, assets, apiAddress, log } = options;
+  if (!assets.microvm) throw new Error("Set-up was run for the process sandbox.");
+  const { vmm: choice, image } = assets.microvm;
+  const addon = loadAddon(assets.microvm.addon);
+  await mkdir(settings.home, { recursive: true, mode: 0o700 });
+  const installationId = cacheKey(realpathSync(settings.home)).slice(0, 8);
+
+  await using stack = new AsyncDisposableStack();
+  const runFolder = join(settings.home, "run");
+  const vmm = stack.use(await openVmm({ choice, image, addon, runFolder, installationId, log }));
+  const network = stack.use(await Network.open({ addon, installationId, egress: settings.egress, apiAddress, log }));
+  const undo = stack.move();
+  return { ...options, vmm, network, [Symbol.asyncDispose]: () => undo.disposeAsync() };
+}

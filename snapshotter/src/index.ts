@@ -1,0 +1,6 @@
+export { type Call, invokeAgent, type LogBuffer } from "./call.ts";
+export { coldBoot } from "./cold-boot.ts";
+export { type MicroVmHost, openMicroVmHost } from "./host.ts";
+export { MicroVmSandbox } from "./microvm-sandbox.ts";
+export { ProcessSandbox } from "./process-sandbox.ts";
+export type { Clone, Progress, Sandbox, Template, TemplateRequest } from "./sandbox.ts";

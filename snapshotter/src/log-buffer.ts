@@ -1,0 +1,68 @@
+import { StringDecoder } from "node:string_decoder";
+import { LIMITS } from "@fireworks/core";
+import type { Agent, LogStream } from "@fireworks/microvm";
+
+/** A line's time and stream count towards the limit, or a flood of empty lines would get round it. */
+const LINE_OVERHEAD_BYTES = 34;
+/** Masking a shorter value would mangle ordinary text. */
+const SHORTEST_MASKED_SECRET = 6;
+const SHOWN_LINES = 12;
+
+/** Collects an agent's output as timestamped lines, up to the limit. */
+export class LogBuffer {
+  /** Values that no line may show. */
+  secrets: string[] = [];
+  #lines: { prefix: string; text: string }[] = [];
+  #bytes = 0;
+  readonly #streams = {
+    stdout: { decoder: new StringDecoder(), partial: "" },
+    stderr: { decoder: new StringDecoder(), partial: "" },
+  };
+
+  constructor(agent: Pick<Agent, "onLog">) {
+    agent.onLog = (stream, chunk) => this.#write(stream, chunk);
+  }
+
+  /** Returns what has come since the last time, an unfinished line included. */
+  take(): string[] {
+    for (const name of ["stdout", "stderr"] as const) {
+      if (this.#streams[name].partial) this.#addLine(name, this.#streams[name].partial);
+      this.#streams[name].partial = "";
+    }
+    if (this.#bytes > LIMITS.logBytes) this.#addLine("stderr", `Output past ${LIMITS.logBytes} bytes was dropped.`);
+    const lines = this.#lines.map(({ prefix, text }) => prefix + this.mask(text));
+    this.#lines = [];
+    this.#bytes = 0;
+    return lines;
+  }
+
+  mask(text: string): string {
+    const parts = this.secrets.flatMap((secret) => secret.split(/\r?\n/));
+    return parts.reduce((rest, part) => (part.length < SHORTEST_MASKED_SECRET ? rest : rest.replaceAll(part, "***")), text);
+  }
+
+  /** The last lines, bare, to follow an error message. */
+  takeTail(): string {
+    const lines = this.take().slice(-SHOWN_LINES);
+    return lines.map((line) => `\n  ${line.replace(/^\S+ \w+: /, "").slice(0, 500)}`).join("");
+  }
+
+  #write(name: LogStream, chunk: Buffer): void {
+    const room = LIMITS.logBytes - this.#bytes;
+    const stream = this.#streams[name];
+    if (room > 0) {
+      const lines = (stream.partial + stream.decoder.write(chunk.subarray(0, room))).split("\n");
+      stream.partial = lines.pop() ?? "";
+      for (const line of lines) {
+        if (this.#bytes > LIMITS.logBytes) break;
+        this.#addLine(name, line.endsWith("\r") ? line.slice(0, -1) : line);
+        this.#bytes += LINE_OVERHEAD_BYTES;
+      }
+    }
+    this.#bytes += chunk.length;
+  }
+
+  #addLine(stream: LogStream, text: string): void {
+    this.#lines.push({ prefix: `${new Date().toISOString()} ${stream}: `, text });
+  }
+}

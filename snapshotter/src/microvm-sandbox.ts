@@ -1,0 +1,91 @@
+import { join } from "node:path";
+import { type Acceleration, type FunctionVersion, parseAllowRule, type VmmName } from "@fireworks/core";
+import { cacheKey, temporaryFolder } from "@fireworks/native";
+import { runHooks } from "./agent-steps.ts";
+import { Bases } from "./bases.ts";
+import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./build.ts";
+import { Guest } from "./guest.ts";
+import type { MicroVmHost } from "./host.ts";
+import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
+import { checkSnapshot } from "./snapshot-folder.ts";
+import { TemplateFolders, workFolder } from "./template-folders.ts";
+
+/** Templates are snapshots, and clones are microVMs restored from them. */
+export class MicroVmSandbox implements Sandbox {
+  readonly vmm: VmmName;
+  readonly accel: Acceleration;
+  readonly overheadMb: number;
+  readonly #host: MicroVmHost;
+  readonly #bases: Bases;
+  readonly #folders: TemplateFolders;
+
+  private constructor(host: MicroVmHost, folders: TemplateFolders) {
+    this.vmm = host.vmm.choice.name;
+    this.accel = host.vmm.choice.accel;
+    this.overheadMb = host.vmm.overheadMb;
+    this.#host = host;
+    this.#bases = new Bases(host);
+    this.#folders = folders;
+  }
+
+  static async open(host: MicroVmHost): Promise<MicroVmSandbox> {
+    return new MicroVmSandbox(host, await TemplateFolders.open(host.settings, "snapshots"));
+  }
+
+  apiHost(): string {
+    return GUEST_API_HOST;
+  }
+
+  async prepare(request: TemplateRequest): Promise<Template> {
+    const { folder, details } = await this.#findOrBuild(request);
+    return { report: details.report, clone: (secrets) => this.#restore(request.version, folder, details, secrets) };
+  }
+
+  remove(unwanted: (versionId: string) => boolean): Promise<void> {
+    return this.#folders.remove(unwanted);
+  }
+
+  async #findOrBuild(request: TemplateRequest): Promise<{ folder: string; details: SnapshotDetails }> {
+    const { version, loadSecrets } = request;
+    const { settings, vmm, log } = this.#host;
+    // The version's id stands for its code and settings, which never change.
+    const fingerprint = { ...vmm.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
+    const found = await this.#folders.find(version.id);
+    if (found) {
+      const check = await checkSnapshot(found, fingerprint, SnapshotDetails);
+      if ("details" in check) return { folder: found, details: check.details };
+      log.warn(`rebuilding the snapshot of ${version.name} ${version.version}: ${check.fault}`);
+    }
+    await using stack = new AsyncDisposableStack();
+    const scratch = await temporaryFolder(stack, workFolder(settings));
+    const { folder, details } = await new SnapshotBuild(this.#host, request).run(this.#bases, scratch, fingerprint);
+    return { folder: await this.#folders.adopt(version.id, folder), details };
+  }
+
+  async #restore(
+    version: FunctionVersion,
+    folder: string,
+    { hasFrozenTasks, hasAfterRestoreHooks }: SnapshotDetails,
+    secrets: Record<string, string>,
+  ): Promise<Clone> {
+    await using stack = new AsyncDisposableStack();
+    const guest = await Guest.launch(this.#host, {
+      size: version.size,
+      allow: version.allow.map(parseAllowRule),
+      from: folder,
+      codeDrive: join(folder, CODE_DRIVE),
+      willSnapshot: false,
+      inbox: version.id,
+      hasFrozenTasks,
+    });
+    stack.use(guest);
+    guest.logs.secrets = Object.values(secrets);
+    if (hasAfterRestoreHooks) {
+      const started = performance.now();
+      await runHooks(guest, "after-restore", secrets);
+      guest.timing.wake += performance.now() - started;
+    }
+    stack.move();
+    return guest;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Acceleration, BuildReport, FunctionVersion, Timing, VmmName } from "@fireworks/core";
+import type { Agent } from "@fireworks/microvm";
+import type { LogBuffer } from "./log-buffer.ts";
+
+/** Told when a stage begins and, with its time, when it ends. */
+export type Progress = (stage: string, ms?: number) => void;
+
+/** A loaded function that is ready for a call. */
+export interface Clone extends AsyncDisposable {
+  readonly agent: Agent;
+  readonly logs: LogBuffer;
+  /** The version whose calls it may be given, as its MMDS identity says. */
+  readonly inbox: string;
+  /** The VMM's, or the process's. */
+  readonly pid: number;
+  readonly timing: Pick<Timing, "network" | "restore" | "wake">;
+}
+
+/** What a version's clones are made from. */
+export interface Template {
+  readonly report: BuildReport;
+  /** `secrets` are for the after-restore hooks. */
+  clone(secrets: Record<string, string>): Promise<Clone>;
+}
+
+export interface TemplateRequest {
+  version: FunctionVersion;
+  getCode(): Promise<Buffer>;
+  /** The values of the secrets that are seen from load on. */
+  loadSecrets: Record<string, string>;
+  progress: Progress;
+  /** Ends the build at its next step. */
+  signal: AbortSignal;
+}
+
+export interface Sandbox {
+  readonly vmm: VmmName;
+  readonly accel: Acceleration;
+  /** What a clone takes beyond its guest's memory. */
+  readonly overheadMb: number;
+  /** The platform's API, as a function reaches it. */
+  apiHost(): string;
+  /** Finds the version's template, or builds it if it is missing, stale or damaged. */
+  prepare(request: TemplateRequest): Promise<Template>;
+  /** Deletes the templates of the versions that `unwanted` picks. Their running clones are not affected. */
+  remove(unwanted: (versionId: string) => boolean): Promise<void>;
+}

@@ -1,0 +1,79 @@
+import { createReadStream } from "node:fs";
+import { readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { crc32 } from "node:zlib";
+import { MIB } from "@fireworks/core";
+import { z } from "zod";
+
+const MANIFEST = "manifest.json";
+const FORMAT = 1;
+
+const FileRecord = z.object({ bytes: z.int(), checkedBytes: z.int(), crc32: z.int() });
+
+const Manifest = z.object({
+  format: z.literal(FORMAT),
+  /** What shaped the snapshot, by name. */
+  fingerprint: z.record(z.string(), z.string()),
+  files: z.record(z.string(), FileRecord),
+  details: z.unknown(),
+});
+
+type Fingerprint = z.infer<typeof Manifest>["fingerprint"];
+
+/**
+ * Records what the folder holds, which makes it a snapshot. The checksums also find what a power cut has lost, so
+ * nothing needs flushing. `usedBytes` says, for a padded file, how much of it counts.
+ */
+export async function sealSnapshot(
+  folder: string,
+  fingerprint: Fingerprint,
+  details: unknown,
+  usedBytes: Record<string, number> = {},
+): Promise<void> {
+  const files: z.infer<typeof Manifest>["files"] = {};
+  for (const name of await readdir(folder)) {
+    const { size } = await stat(join(folder, name));
+    const checkedBytes = usedBytes[name] ?? size;
+    files[name] = { bytes: size, checkedBytes, crc32: await checksum(join(folder, name), checkedBytes) };
+  }
+  await writeFile(join(folder, MANIFEST), JSON.stringify({ format: FORMAT, fingerprint, files, details }));
+}
+
+/** Returns a snapshot's details if it is whole and fits this host, and else why it must be rebuilt. */
+export async function checkSnapshot<Details>(
+  folder: string,
+  fingerprint: Fingerprint,
+  schema: z.ZodType<Details>,
+): Promise<{ details: Details } | { fault: string }> {
+  let manifest: z.infer<typeof Manifest> & { details: Details };
+  try {
+    manifest = Manifest.extend({ details: schema }).parse(JSON.parse(await readFile(join(folder, MANIFEST), "utf8")));
+  } catch {
+    return { fault: "its manifest is missing, damaged or of another format" };
+  }
+  for (const name of new Set([...Object.keys(fingerprint), ...Object.keys(manifest.fingerprint)])) {
+    const [then, now] = [manifest.fingerprint[name], fingerprint[name]];
+    if (then !== now) return { fault: `its ${name} was ${then ?? "not set"}, and is now ${now ?? "not set"}` };
+  }
+  for (const [name, record] of Object.entries(manifest.files)) {
+    const path = join(folder, name);
+    const found = await stat(path).catch(() => undefined);
+    if (found?.size !== record.bytes || (await checksum(path, record.checkedBytes)) !== record.crc32) {
+      return { fault: `its file "${name}" is ${found ? "damaged" : "missing"}` };
+    }
+  }
+  return { details: manifest.details };
+}
+
+/** The disk space that the folder's files take, holes not counted. */
+export async function allocatedBytes(folder: string): Promise<number> {
+  const files = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
+  return files.reduce((sum, { blocks }) => sum + blocks * 512, 0);
+}
+
+async function checksum(path: string, bytes: number): Promise<number> {
+  let sum = 0;
+  if (bytes === 0) return sum;
+  for await (const chunk of createReadStream(path, { end: bytes - 1, highWaterMark: MIB })) sum = crc32(chunk, sum);
+  return sum;
+}

@@ -1,1 +1,3 @@
-export async function diagnose(): Promise<never[]> { return []; }
+export async function diagnose(): Promise<never[]> {
+  return [];
+}

@@ -7,7 +7,11 @@ import { compilePython } from "./guest-root.ts";
 import { make, SLOW_STEP_MS } from "./recipe.ts";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
-const PYTHON_PACKAGES = ["runtimes/python/fireworks_agent", "runtimes/python/fireworks", "annotator/python/fireworks_jit"];
+const PYTHON_PACKAGES = [
+  "runtimes/python/fireworks_agent",
+  "runtimes/python/fireworks",
+  "annotator/python/fireworks_jit",
+];
 
 function ensureGuestModules(settings: Settings, say: Say): Promise<string> {
   return make(settings, say, {
@@ -47,11 +51,20 @@ export async function ensureAgents(
 
       const { build } = await import("esbuild");
       const entryPoints = [source("runtimes/node/src/main.ts")];
-      await build({ entryPoints, outfile: join(folder, "node/agent.cjs"), bundle: true, platform: "node", target: "node24" });
+      await build({
+        entryPoints,
+        outfile: join(folder, "node/agent.cjs"),
+        bundle: true,
+        platform: "node",
+        target: "node24",
+      });
       const reseed = ["-o", join(folder, "node/reseed.node"), source("runtimes/node/reseed.c")];
       await run("gcc", ["-shared", "-fPIC", "-nostdlib", ...reseed]);
       await cp(source("runtimes/node/flags.json"), join(folder, "node/flags.json"));
-      await cp(join(modules, "node_modules"), join(folder, "node/node_modules"), { recursive: true, verbatimSymlinks: true });
+      await cp(join(modules, "node_modules"), join(folder, "node/node_modules"), {
+        recursive: true,
+        verbatimSymlinks: true,
+      });
 
       const filter = (path: string): boolean => basename(path) !== "__pycache__";
       for (const path of PYTHON_PACKAGES) {

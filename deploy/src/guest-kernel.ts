@@ -8,7 +8,16 @@ import { extractDebian, make } from "./recipe.ts";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
 /** In load order. */
-const GUEST_MODULES = ["virtio_mmio", "virtio_blk", "failover", "net_failover", "virtio_net", "libcrc32c", "erofs", "overlay"];
+const GUEST_MODULES = [
+  "virtio_mmio",
+  "virtio_blk",
+  "failover",
+  "net_failover",
+  "virtio_net",
+  "libcrc32c",
+  "erofs",
+  "overlay",
+];
 
 /** Debian's cloud kernel and a static busybox, unpacked. */
 export function ensureKernelPackages(settings: Settings, say: Say): Promise<string> {
@@ -39,7 +48,12 @@ export async function ensureKernel(settings: Settings, say: Say): Promise<string
 }
 
 /** Packs busybox, a script to run as init, and modules under names that sort in the given order. */
-export async function packInitramfs(packages: string, script: string, modules: string[], target: string): Promise<void> {
+export async function packInitramfs(
+  packages: string,
+  script: string,
+  modules: string[],
+  target: string,
+): Promise<void> {
   await using stack = new AsyncDisposableStack();
   const tree = await temporaryFolder(stack, join(target, ".."));
   for (const name of ["bin", "dev", "proc", "root", "modules"]) await mkdir(join(tree, name));

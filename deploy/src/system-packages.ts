@@ -21,7 +21,9 @@ export const MICROVM_PACKAGES = {
 };
 
 export function findProgram(name: string): string | undefined {
-  const candidates = name.includes("/") ? [name] : (process.env.PATH ?? "").split(delimiter).map((at) => join(at, name));
+  const candidates = name.includes("/")
+    ? [name]
+    : (process.env.PATH ?? "").split(delimiter).map((at) => join(at, name));
   return candidates.find((path) => {
     try {
       accessSync(path, constants.X_OK);

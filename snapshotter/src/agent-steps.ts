@@ -78,10 +78,15 @@ async function userStep<Type extends "loaded" | "done">(
 ): Promise<Reply<Type>> {
   agent.send(request);
   try {
-    return await agent.expect(reply, ms, () => new FwError(code, `${what} took more than ${ms / 1000} s.${logs.takeTail()}`));
+    return await agent.expect(
+      reply,
+      ms,
+      () => new FwError(code, `${what} took more than ${ms / 1000} s.${logs.takeTail()}`),
+    );
   } catch (thrown) {
     const error = FwError.from(thrown);
-    if (error.code !== "FUNCTION_EXITED" && error.code !== "OUT_OF_MEMORY") throw new FwError(error.code, logs.mask(error.message), { remedy: error.remedy, cause: error.cause });
+    if (error.code !== "FUNCTION_EXITED" && error.code !== "OUT_OF_MEMORY")
+      throw new FwError(error.code, logs.mask(error.message), { remedy: error.remedy, cause: error.cause });
     const remedy = error.code === "OUT_OF_MEMORY" ? error.remedy : undefined;
     throw new FwError(code, `${what} failed. ${error.message}${logs.takeTail()}`, { remedy });
   }

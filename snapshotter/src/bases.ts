@@ -45,7 +45,9 @@ export class Bases {
       }
     }
     if (!existsSync(folder)) {
-      await stages.run(`boot the ${label} base (once)`, () => buildOnce(folder, (into) => this.#build(kind, into, signal)));
+      await stages.run(`boot the ${label} base (once)`, () =>
+        buildOnce(folder, (into) => this.#build(kind, into, signal)),
+      );
       await removeExpired(parent);
     }
     this.#checked.add(folder);

@@ -44,7 +44,11 @@ export class SnapshotBuild {
   }
 
   /** Works in `scratch`, and returns the finished folder inside it. */
-  async run(bases: Bases, scratch: string, fingerprint: Record<string, string>): Promise<{ folder: string; details: SnapshotDetails }> {
+  async run(
+    bases: Bases,
+    scratch: string,
+    fingerprint: Record<string, string>,
+  ): Promise<{ folder: string; details: SnapshotDetails }> {
     const { version, signal } = this.#request;
     const folder = join(scratch, "snapshot");
     await mkdir(folder, { mode: 0o700 });
@@ -57,7 +61,9 @@ export class SnapshotBuild {
     for (;;) {
       try {
         const details = await this.#attempt(base, code, folder);
-        await this.#stages.run("checksum", () => sealSnapshot(folder, fingerprint, details, { [CODE_DRIVE]: codeBytes }));
+        await this.#stages.run("checksum", () =>
+          sealSnapshot(folder, fingerprint, details, { [CODE_DRIVE]: codeBytes }),
+        );
         return { folder, details };
       } catch (error) {
         if (!(error instanceof Tainted)) throw error;
@@ -75,7 +81,9 @@ export class SnapshotBuild {
     }
     this.#samples = this.#samples.filter((other) => other !== sample);
     const shown = sample.length > 60 ? `${sample.slice(0, 60)}...` : sample;
-    this.#warnings.push(`The warm-up sample ${shown} ${message}. The snapshot was made without it; --warmup gives another.`);
+    this.#warnings.push(
+      `The warm-up sample ${shown} ${message}. The snapshot was made without it; --warmup gives another.`,
+    );
   }
 
   async #attempt(base: string, code: Code, folder: string): Promise<SnapshotDetails> {
@@ -90,7 +98,10 @@ export class SnapshotBuild {
 
     const { handler, style } = await stages.run("load", async () => {
       await guest.init.mountCode();
-      return load(guest, loadRequest(this.#request, code, { root: GUEST_CODE_ROOT, apiHost: GUEST_API_HOST, jit: this.#jit }));
+      return load(
+        guest,
+        loadRequest(this.#request, code, { root: GUEST_CODE_ROOT, apiHost: GUEST_API_HOST, jit: this.#jit }),
+      );
     });
 
     const warmUp = { guest, version, style, samples: this.#samples };
@@ -110,7 +121,10 @@ export class SnapshotBuild {
       await runHooks(guest, "before-snapshot", {});
       return guest.snapshot(folder);
     });
-    const snapshot = { stage: jit.compiled.length > 0 ? "post-jit" : "post-load", bytes: await allocatedBytes(folder) } as const;
+    const snapshot = {
+      stage: jit.compiled.length > 0 ? "post-jit" : "post-load",
+      bytes: await allocatedBytes(folder),
+    } as const;
     const report = { handler, style, snapshot, jit, warnings: [...this.#warnings, ...warnings], stages: stages.done };
     return { report, hasAfterRestoreHooks, hasFrozenTasks };
   }

@@ -1,8 +1,6 @@
 import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
 import type { Agent, Reply } from "@fireworks/microvm";
 
-export type { LogBuffer } from "./log-buffer.ts";
-
 export interface Call {
   version: FunctionVersion;
   activationId: string;
@@ -13,7 +11,10 @@ export interface Call {
 }
 
 /** The variables that hold from load on. */
-export function functionVariables({ namespace, name, version }: FunctionVersion, apiHost: string): Record<string, string> {
+export function functionVariables(
+  { namespace, name, version }: FunctionVersion,
+  apiHost: string,
+): Record<string, string> {
   return {
     __OW_API_HOST: apiHost,
     __OW_NAMESPACE: namespace,
@@ -29,7 +30,12 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
   agent.send(
     {
       type: "invoke",
-      env: { __OW_ACTIVATION_ID: activationId, __OW_TRANSACTION_ID: activationId, __OW_DEADLINE: String(deadline), ...env },
+      env: {
+        __OW_ACTIVATION_ID: activationId,
+        __OW_TRANSACTION_ID: activationId,
+        __OW_DEADLINE: String(deadline),
+        ...env,
+      },
       warmup,
       activationId,
       functionName: version.name,
@@ -40,5 +46,9 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
     },
     input,
   );
-  return agent.expect("result", timeoutMs, () => new FwError("FUNCTION_TIMED_OUT", `The function ran past ${timeoutMs / 1000} s.`));
+  return agent.expect(
+    "result",
+    timeoutMs,
+    () => new FwError("FUNCTION_TIMED_OUT", `The function ran past ${timeoutMs / 1000} s.`),
+  );
 }

@@ -20,7 +20,12 @@ export interface Code {
 }
 
 /** Unpacks the code under `folder`, and annotates it. No user code runs. */
-export async function prepareCode(assets: HostAssets, request: TemplateRequest, folder: string, stages: Stages): Promise<Code> {
+export async function prepareCode(
+  assets: HostAssets,
+  request: TemplateRequest,
+  folder: string,
+  stages: Stages,
+): Promise<Code> {
   const { version } = request;
   const { root, entryFile } = await unpack(version, await request.getCode(), join(folder, "code"));
   const python = join(assets.pythonPrefix, "bin/python3");
@@ -56,7 +61,10 @@ export async function packCodeDrive(root: string, drive: string): Promise<number
   await packDrive(root, drive, GUEST_USER_ID);
   const { size } = await stat(drive);
   if (size > LIMITS.codeDriveBytes) {
-    throw new FwError("TOO_LARGE", `With its dependencies the function takes more than ${LIMITS.codeDriveBytes / GIB} GB.`);
+    throw new FwError(
+      "TOO_LARGE",
+      `With its dependencies the function takes more than ${LIMITS.codeDriveBytes / GIB} GB.`,
+    );
   }
   await extendSparse(drive, LIMITS.codeDriveBytes);
   return size;

@@ -14,7 +14,11 @@ import { workFolder } from "./template-folders.ts";
  * What a platform without snapshots would do, as a baseline for benchmarks. Packs the code once, and returns a
  * function that boots the image and loads it.
  */
-export async function coldBoot(stack: AsyncDisposableStack, host: MicroVmHost, request: TemplateRequest): Promise<() => Promise<Clone>> {
+export async function coldBoot(
+  stack: AsyncDisposableStack,
+  host: MicroVmHost,
+  request: TemplateRequest,
+): Promise<() => Promise<Clone>> {
   const scratch = await temporaryFolder(stack, workFolder(host.settings));
   const code = await prepareCode(host.assets, request, scratch, new Stages(request));
   const codeDrive = join(scratch, CODE_DRIVE);

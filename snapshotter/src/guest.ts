@@ -46,7 +46,10 @@ export class Guest implements Clone {
   }
 
   /** Restores a snapshot and wakes its agent, or else boots as far as init. */
-  static async launch(host: MicroVmHost, { allow, inbox = "", hasFrozenTasks, signal, ...launch }: GuestPlan): Promise<Guest> {
+  static async launch(
+    host: MicroVmHost,
+    { allow, inbox = "", hasFrozenTasks, signal, ...launch }: GuestPlan,
+  ): Promise<Guest> {
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
     const slot = stack.use(await host.network.takeSlot());
@@ -59,14 +62,20 @@ export class Guest implements Clone {
     await allowed;
     const token = randomBytes(16).toString("hex");
     const entropy = randomBytes(ENTROPY_BYTES).toString("hex");
-    await vm.start(() => ({ [MMDS_DOCUMENT_KEY]: { clone: randomUUID(), inbox, token, entropy, timeMs: String(Date.now()) } }));
+    await vm.start(() => ({
+      [MMDS_DOCUMENT_KEY]: { clone: randomUUID(), inbox, token, entropy, timeMs: String(Date.now()) },
+    }));
     const resumed = performance.now();
 
     await using pending = new AsyncDisposableStack();
     const guest = pending.use(new Guest(vm, slot, inbox, stack.move()));
     checkToken(await guest.init.hello(), token);
     if (launch.from) await guest.#awaitAgent(hasFrozenTasks ?? false);
-    Object.assign(guest.timing, { network: slotTaken - began, restore: resumed - slotTaken, wake: performance.now() - resumed });
+    Object.assign(guest.timing, {
+      network: slotTaken - began,
+      restore: resumed - slotTaken,
+      wake: performance.now() - resumed,
+    });
     pending.move();
     return guest;
   }

@@ -1,6 +1,7 @@
-export { type Call, invokeAgent, type LogBuffer } from "./call.ts";
+export { type Call, invokeAgent } from "./call.ts";
 export { coldBoot } from "./cold-boot.ts";
 export { type MicroVmHost, openMicroVmHost } from "./host.ts";
+export type { LogBuffer } from "./log-buffer.ts";
 export { MicroVmSandbox } from "./microvm-sandbox.ts";
 export { ProcessSandbox } from "./process-sandbox.ts";
 export type { Clone, Progress, Sandbox, Template, TemplateRequest } from "./sandbox.ts";

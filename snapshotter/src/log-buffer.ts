@@ -38,7 +38,10 @@ export class LogBuffer {
 
   mask(text: string): string {
     const parts = this.secrets.flatMap((secret) => secret.split(/\r?\n/));
-    return parts.reduce((rest, part) => (part.length < SHORTEST_MASKED_SECRET ? rest : rest.replaceAll(part, "***")), text);
+    return parts.reduce(
+      (rest, part) => (part.length < SHORTEST_MASKED_SECRET ? rest : rest.replaceAll(part, "***")),
+      text,
+    );
   }
 
   /** The last lines, bare, to follow an error message. */

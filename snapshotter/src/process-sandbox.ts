@@ -39,7 +39,10 @@ export class ProcessSandbox implements Sandbox {
     await using stack = new AsyncDisposableStack();
     const scratch = await temporaryFolder(stack, workFolder(this.#host.settings));
     const prepared = await prepareCode(this.#host.assets, request, scratch, stages);
-    const code = { ...prepared, root: join(await this.#folders.adopt(request.version.id, scratch), relative(scratch, prepared.root)) };
+    const code = {
+      ...prepared,
+      root: join(await this.#folders.adopt(request.version.id, scratch), relative(scratch, prepared.root)),
+    };
 
     await using trial = await stages.run("load", () => this.#load(request, code));
     const report: BuildReport = {
@@ -70,7 +73,10 @@ export class ProcessSandbox implements Sandbox {
     const session = { agent, logs: new LogBuffer(agent) };
     session.logs.secrets = Object.values(secrets ?? request.loadSecrets);
     await agent.expect("ready", AGENT_START_MS);
-    const { handler, style } = await load(session, loadRequest(request, code, { root: code.root, apiHost: this.apiHost(), jit: false }));
+    const { handler, style } = await load(
+      session,
+      loadRequest(request, code, { root: code.root, apiHost: this.apiHost(), jit: false }),
+    );
     if (secrets) {
       await runHooks(session, "before-snapshot", {});
       await runHooks(session, "after-restore", secrets);

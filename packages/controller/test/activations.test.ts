@@ -1,7 +1,6 @@
-import { LIMITS } from "@fireworks/core";
+import { LIMITS, mergeObjectTexts } from "@fireworks/core";
 import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { mergeObjectTexts } from "../src/json-text.ts";
 import { failedOutcome, outcome } from "./scripted-invoker.ts";
 import { startTestPlatform } from "./test-platform.ts";
 

@@ -1,7 +1,117 @@
+/** What a function of each style receives, for an HTTP request and for a call with plain JSON. */
+import { isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
+import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
+import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
+import { LIMITS, MIB } from "./limits.ts";
+import { FORM, isJsonType, isTextType, mediaTypeOf } from "./media-types.ts";
 
-export function inputForJson(style: Style, parameters: string, json: string): string {
-  if (style !== "http") return json || parameters;
-  const http = { method: json ? "POST" : "GET", path: "/", protocol: "HTTP/1.1", sourceIp: "127.0.0.1" };
-  return JSON.stringify({ version: "2.0", rawPath: "/", rawQueryString: "", headers: { host: "localhost" }, requestContext: { http }, body: json || undefined, isBase64Encoded: false });
+export interface WebRequest {
+  method: string;
+  /** Still percent-encoded, and without /fn/NAME. */
+  path: string;
+  query: string;
+  /** Lower-case names, and none of the platform's keys. */
+  headers: Record<string, string | undefined>;
+  body: Buffer;
+  sourceIp: string;
+}
+
+/** Room for a body of the greatest size in base64, with its headers. */
+const MAX_INPUT_BYTES = (LIMITS.payloadBytes * 4) / 3 + MIB;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
+const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
+
+/** `parameters` are the bound ones, as the JSON text of an object. */
+export function inputForRequest(style: Style, parameters: string, request: WebRequest): string {
+  if (style === "http") return withinLimit(functionUrlEvent(request));
+  const given = style === "lambda" ? [functionUrlEvent(request)] : [formToJson(request.query), bodyParameters(request)];
+  return withinLimit(mergeObjectTexts(parameters, ...given));
+}
+
+/** `json` is checked JSON text, or "" for none. */
+export function inputForJson(style: Style, parameters: string, json: string, sourceIp = "127.0.0.1"): string {
+  if (style === "http") {
+    const body = Buffer.from(json);
+    const headers = { host: "localhost", ...(json && { "content-type": "application/json" }) };
+    return withinLimit(
+      functionUrlEvent({ method: json ? "POST" : "GET", path: "/", query: "", headers, body, sourceIp }),
+    );
+  }
+  if (style === "lambda" && json && !isObjectText(json)) return json;
+  return withinLimit(mergeObjectTexts(parameters, asParameters(json)));
+}
+
+function withinLimit(input: string): string {
+  if (Buffer.byteLength(input) <= MAX_INPUT_BYTES) return input;
+  throw new FwError("TOO_LARGE", `As JSON, with the bound parameters, the input is past ${MAX_INPUT_BYTES / MIB} MB.`);
+}
+
+function asParameters(json: string): string {
+  if (json && !isObjectText(json)) throw new FwError("BAD_REQUEST", "The parameters must be a JSON object.");
+  return json || "{}";
+}
+
+function formToJson(form: string): string {
+  return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
+}
+
+function bodyParameters({ headers, body }: WebRequest): string {
+  if (body.length === 0) return "{}";
+  const type = mediaTypeOf(headers["content-type"]);
+  // `curl -d '{...}'` calls its JSON a form.
+  const isUnlabelledJson = (type === FORM || type === "") && isObjectText(body.toString("utf8", 0, 64).trimStart());
+  if (isJsonType(type) || isUnlabelledJson) return asParameters(checkedJson(body));
+  if (type === FORM) return formToJson(body.toString());
+  return JSON.stringify({ __ow_body: body.toString(isText(type, body) ? "utf8" : "base64") });
+}
+
+function isText(type: string, body: Buffer): boolean {
+  return (type === "" || isTextType(type)) && isUtf8(body) && !CONTROL_CHARACTER.test(body.toString("latin1"));
+}
+
+/** Version 2.0 of the event that a Lambda function URL sends. */
+function functionUrlEvent({
+  method,
+  path,
+  query,
+  headers: { cookie, ...headers },
+  body,
+  sourceIp,
+}: WebRequest): string {
+  const isBase64Encoded = body.length > 0 && !isText(mediaTypeOf(headers["content-type"]), body);
+  if (body.length > 0) headers["content-length"] = String(body.length);
+  const now = new Date();
+  const [, day, month, year, clock] = now.toUTCString().split(" ");
+  const domainName = headers.host ?? "localhost";
+  return JSON.stringify({
+    version: "2.0",
+    routeKey: "$default",
+    rawPath: path,
+    rawQueryString: query,
+    cookies: cookie?.split(/;\s*/).filter(Boolean),
+    headers: cookie === undefined ? headers : { ...headers, cookie },
+    queryStringParameters: query ? joinRepeated(new URLSearchParams(query)) : undefined,
+    requestContext: {
+      accountId: "anonymous",
+      apiId: "fireworks",
+      domainName,
+      domainPrefix: domainName.split(/[.:]/, 1)[0],
+      http: { method, path, protocol: "HTTP/1.1", sourceIp, userAgent: headers["user-agent"] ?? "" },
+      requestId: randomUUID(),
+      routeKey: "$default",
+      stage: "$default",
+      time: `${day}/${month}/${year}:${clock} +0000`,
+      timeEpoch: now.getTime(),
+    },
+    body: body.length > 0 ? body.toString(isBase64Encoded ? "base64" : "utf8") : undefined,
+    isBase64Encoded,
+  });
+}
+
+function joinRepeated(parameters: URLSearchParams): Record<string, string> {
+  const joined = new Map<string, string>();
+  for (const [name, value] of parameters) joined.set(name, joined.has(name) ? `${joined.get(name)},${value}` : value);
+  return Object.fromEntries(joined);
 }

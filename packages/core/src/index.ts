@@ -9,6 +9,8 @@ export * from "./function-input.ts";
 export * from "./function-version.ts";
 export * from "./guest-layout.ts";
 export * from "./host-assets.ts";
+export * from "./json-text.ts";
 export * from "./limits.ts";
+export * from "./media-types.ts";
 export * from "./messages.ts";
 export * from "./settings.ts";

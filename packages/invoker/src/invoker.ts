@@ -1,5 +1,13 @@
 import { availableParallelism } from "node:os";
-import { type FunctionVersion, FwError, type Invocation, invokerTopic, LIMITS, type ToController, type ToInvoker } from "@fireworks/core";
+import {
+  type FunctionVersion,
+  FwError,
+  type Invocation,
+  invokerTopic,
+  LIMITS,
+  type ToController,
+  type ToInvoker,
+} from "@fireworks/core";
 import type { Sandbox } from "@fireworks/snapshotter";
 import type { Invoker, InvokerOptions, InvokerStatus } from "./contract.ts";
 import { openSandbox } from "./open-sandbox.ts";
@@ -76,7 +84,11 @@ class Worker implements AsyncDisposable {
       const pool = this.#pools.get(versionId) ?? this.#poolOf(await this.#storedVersion(versionId));
       member = await this.#scheduler.acquire(pool, await pool.supply.currentSecrets(), LIMITS.queueMs);
     } catch (error) {
-      return this.#reply(replyTo, { type: "completed", activationId, outcome: refusal(invocation, this.#logged(error)) });
+      return this.#reply(replyTo, {
+        type: "completed",
+        activationId,
+        outcome: refusal(invocation, this.#logged(error)),
+      });
     }
     const startKind = this.#sandbox.vmm === "process" && member.kind === "snapshot" ? "cold" : member.kind;
     const { outcome, settled } = await passParameters(member, invocation, startKind);
@@ -93,7 +105,8 @@ class Worker implements AsyncDisposable {
     const versionId = version.id;
     const pool = this.#poolOf(version);
     const { supply } = pool;
-    const progress = (stage: string, ms?: number): void => void this.#reply(replyTo, { type: "progress", versionId, stage, ms });
+    const progress = (stage: string, ms?: number): void =>
+      void this.#reply(replyTo, { type: "progress", versionId, stage, ms });
     supply.progress = progress;
     try {
       const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), BUILD_MS);
@@ -103,7 +116,11 @@ class Worker implements AsyncDisposable {
       this.#scheduler.release(member, "unused");
       if (!report) throw new Error("The snapshot was replaced while it was being proved.");
       progress(verified.name, verified.ms);
-      await this.#reply(replyTo, { type: "built", versionId, report: { ...report, stages: [...report.stages, verified] } });
+      await this.#reply(replyTo, {
+        type: "built",
+        versionId,
+        report: { ...report, stages: [...report.stages, verified] },
+      });
     } catch (error) {
       await this.#reply(replyTo, { type: "build-failed", versionId, failure: this.#logged(error).toFailure() });
     } finally {
@@ -138,7 +155,8 @@ class Worker implements AsyncDisposable {
 
   #logged(thrown: unknown): FwError {
     const error = FwError.from(thrown);
-    if (error.blame === "platform" && !this.#stopping.signal.aborted) this.#options.log.error({ err: thrown }, error.message);
+    if (error.blame === "platform" && !this.#stopping.signal.aborted)
+      this.#options.log.error({ err: thrown }, error.message);
     return error;
   }
 

@@ -3,7 +3,10 @@ import { MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@
 import type { InvokerOptions } from "./contract.ts";
 
 /** Opens the sandbox that the settings ask for. What it holds is released with `stack`. */
-export async function openSandbox(stack: AsyncDisposableStack, { settings, log, apiAddress }: InvokerOptions): Promise<Sandbox> {
+export async function openSandbox(
+  stack: AsyncDisposableStack,
+  { settings, log, apiAddress }: InvokerOptions,
+): Promise<Sandbox> {
   const say = (line: string): void => log.info(line);
   const assets = await setUpHost(settings, say);
   const options = { settings, assets, log, apiAddress, ensureBuildRoot: () => ensureBuildRoot(settings, say, assets) };

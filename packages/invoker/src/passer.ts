@@ -1,4 +1,13 @@
-import { FwError, type Invocation, isJsonObject, LIMITS, MIB, type Outcome, parseExactJson, type StartKind } from "@fireworks/core";
+import {
+  FwError,
+  type Invocation,
+  isJsonObject,
+  LIMITS,
+  MIB,
+  type Outcome,
+  parseExactJson,
+  type StartKind,
+} from "@fireworks/core";
 import { invokeAgent } from "@fireworks/snapshotter";
 import type { Member } from "./pool.ts";
 
@@ -31,11 +40,26 @@ export async function passParameters(member: Member, invocation: Invocation, sta
     if (clone.inbox !== invocation.versionId) throw new Error("A call was about to reach another function's clone.");
     const { activationId, input } = invocation;
     const env = { ...invocation.env, ...secrets };
-    const reply = await invokeAgent(clone.agent, { version, activationId, input, env, timeoutMs: version.timeoutMs, warmup: false });
-    const outcome = finish(reply.status === "too large" ? endingFor(resultTooLarge()) : checked(reply.status, reply.body));
+    const reply = await invokeAgent(clone.agent, {
+      version,
+      activationId,
+      input,
+      env,
+      timeoutMs: version.timeoutMs,
+      warmup: false,
+    });
+    const outcome = finish(
+      reply.status === "too large" ? endingFor(resultTooLarge()) : checked(reply.status, reply.body),
+    );
     if (!reply.pending) return { outcome, settled: true };
     const idle = clone.agent.expect("idle", Math.max(0, version.timeoutMs - outcome.timing.run));
-    return { outcome, settled: idle.then(() => true, () => false) };
+    return {
+      outcome,
+      settled: idle.then(
+        () => true,
+        () => false,
+      ),
+    };
   } catch (error) {
     return { outcome: finish(endingFor(FwError.from(error))), settled: false };
   }
@@ -51,7 +75,8 @@ export function refusal({ acceptedAt }: Invocation, error: FwError): Outcome {
 type Ending = Pick<Outcome, "status" | "result" | "failure">;
 
 function endingFor(error: FwError): Ending {
-  const status = error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
+  const status =
+    error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
   return { status, result: JSON.stringify({ error: error.message }), failure: error.toFailure() };
 }
 

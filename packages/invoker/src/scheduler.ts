@@ -108,9 +108,13 @@ export class Scheduler implements AsyncDisposable {
     const { budgetMb } = this.#options;
     if (this.#isClosed) throw stopping();
     if (this.#costMb(pool) > budgetMb) {
-      throw new FwError("TOO_LARGE", `A clone needs ${this.#costMb(pool)} MB, and the memory budget is ${budgetMb} MB.`, {
-        remedy: "Lower --memory, or raise FW_MEMORY_MB.",
-      });
+      throw new FwError(
+        "TOO_LARGE",
+        `A clone needs ${this.#costMb(pool)} MB, and the memory budget is ${budgetMb} MB.`,
+        {
+          remedy: "Lower --memory, or raise FW_MEMORY_MB.",
+        },
+      );
     }
     if (this.#queued >= LIMITS.queueLength && pool.idle.length === 0) {
       throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting.`);
@@ -197,7 +201,13 @@ export class Scheduler implements AsyncDisposable {
       started.then(
         (clone) => {
           pool.starting--;
-          const member: Member = { pool, clone, secrets, kind: pool.waiters.length > 0 ? "snapshot" : "spare", idleSince: 0 };
+          const member: Member = {
+            pool,
+            clone,
+            secrets,
+            kind: pool.waiters.length > 0 ? "snapshot" : "spare",
+            idleSince: 0,
+          };
           clone.agent.ended.then(() => this.#dropDead(member));
           this.#rest(member);
         },
@@ -224,7 +234,9 @@ export class Scheduler implements AsyncDisposable {
   #rest(member: Member): void {
     const { pool, clone, kind } = member;
     const isUsable = !this.#isClosed && clone.agent.isAlive && member.secrets === pool.secrets;
-    const isWanted = pool.waiters.length > 0 || (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.supply.version.spares));
+    const isWanted =
+      pool.waiters.length > 0 ||
+      (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.supply.version.spares));
     if (!isUsable || !isWanted) {
       this.#stop(member);
       return;

@@ -33,7 +33,10 @@ export class Supply {
   async currentSecrets(): Promise<Secrets> {
     const { namespace, secrets } = this.version;
     if (secrets.length === 0) return {};
-    return this.#context.records.revealSecrets(namespace, secrets.map(({ name }) => name));
+    return this.#context.records.revealSecrets(
+      namespace,
+      secrets.map(({ name }) => name),
+    );
   }
 
   async makeClone(secrets: Secrets): Promise<Clone> {
@@ -60,7 +63,13 @@ export class Supply {
       if (this.#prepared?.loadSecrets === JSON.stringify(loadSecrets)) return this.#prepared.template;
       this.#prepared = undefined;
       const getCode = (): Promise<Buffer> => records.getCode(version.code.sha256);
-      const template = await sandbox.prepare({ version, getCode, loadSecrets, progress: this.progress, signal: stopping });
+      const template = await sandbox.prepare({
+        version,
+        getCode,
+        loadSecrets,
+        progress: this.progress,
+        signal: stopping,
+      });
       this.#prepared = { template, loadSecrets: JSON.stringify(loadSecrets) };
       return template;
     });

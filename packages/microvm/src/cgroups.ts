@@ -83,7 +83,7 @@ export class Cgroups implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.removeAll();
-    await this.remove("");
+    for (const { mount } of this.#hierarchies) await removeGroup(join(mount, this.#parent));
   }
 }
 

@@ -53,7 +53,15 @@ export class Enclosure implements AsyncDisposable {
     if (size.diskMb === 0) return;
     await this.addOwnFile(SNAPSHOT_FILES.scratch, from && join(from, SNAPSHOT_FILES.scratch), size.diskMb * MIB);
     // Nothing on the drive outlives the VM, so it needs no journal. Naming the features suits it to the guest's kernel.
-    const format = ["-q", "-m", "0", "-i", "8192", "-O", "none,extent,sparse_super,filetype,dir_index,large_file,uninit_bg,ext_attr"];
+    const format = [
+      "-q",
+      "-m",
+      "0",
+      "-i",
+      "8192",
+      "-O",
+      "none,extent,sparse_super,filetype,dir_index,large_file,uninit_bg,ext_attr",
+    ];
     if (!from) await run("mkfs.ext4", [...format, "-b", "4096", join(this.jail, SNAPSHOT_FILES.scratch)]);
   }
 
@@ -67,7 +75,10 @@ export class Enclosure implements AsyncDisposable {
     });
     const vmm = this.undo.use(new VmmProcess(name, slot, this.folder, command));
     // Writing a snapshot charges the group for the file's pages too.
-    const limits = { memoryMb: size.memoryMb * (willSnapshot ? 2 : 1) + 2 * overheadMb, cpus: size.cpus + VMM_CPU_SHARE };
+    const limits = {
+      memoryMb: size.memoryMb * (willSnapshot ? 2 : 1) + 2 * overheadMb,
+      cpus: size.cpus + VMM_CPU_SHARE,
+    };
     if (this.#cgroups && vmm.pid) confined = this.#cgroups.confine(this.id, vmm.pid, limits);
     confined.catch(() => {});
     return { vmm, confined };

@@ -120,7 +120,8 @@ export class InitLink implements AgentTransport, Disposable {
     const detail = rest.join(" ");
     if (word === "exited") this.#listener?.end(agentExit({ status: Number(detail) }));
     else if (word === "killed") this.#listener?.end(agentExit({ signal: signalName(Number(detail)) }));
-    else if (word === "out-of-memory") this.#listener?.end(new FwError("OUT_OF_MEMORY", "The function ran out of memory."));
+    else if (word === "out-of-memory")
+      this.#listener?.end(new FwError("OUT_OF_MEMORY", "The function ran out of memory."));
     else if (!this.#replies.put([word, detail])) this.#breakOff("sent replies that nobody asked for");
   }
 

@@ -6,7 +6,7 @@ export const BOOT_MS = 300_000;
 /** The kernel hands the `fw_` settings to init as its environment. */
 export const KERNEL_ARGUMENTS = [
   "console=ttyS0",
-  process.env.FWDBG ? "" : "quiet",
+  "quiet",
   "panic=-1",
   "pci=off",
   "i8042.noaux i8042.nomux i8042.dumbkbd",

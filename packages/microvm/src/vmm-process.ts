@@ -38,7 +38,6 @@ export class VmmProcess implements AsyncDisposable {
       stream?.on("data", (chunk: Buffer) => {
         this.#output = (this.#output + chunk.toString("latin1")).slice(-KEPT_OUTPUT_CHARS);
         this.#onOutput();
-        if (process.env.FWDBG) process.stderr.write(chunk);
       });
     }
     this.ended = new Promise((resolve) => {
@@ -86,7 +85,9 @@ export class VmmProcess implements AsyncDisposable {
   /** The message gets the last line of output. The log gets the rest, as the cause. */
   #withOutput(code: ErrorCode, message: string): FwError {
     const lastLine = this.#output.trim().split(/\r?\n/).at(-1);
-    return new FwError(code, lastLine ? `${message} Its last output: ${lastLine}` : message, { cause: new Error(this.#output) });
+    return new FwError(code, lastLine ? `${message} Its last output: ${lastLine}` : message, {
+      cause: new Error(this.#output),
+    });
   }
 }
 

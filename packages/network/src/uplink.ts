@@ -29,7 +29,11 @@ export async function openUplink(hub: Namespace, id: string): Promise<AsyncDispo
     `address add ${hostEnd}/30 dev ${link}`,
     `link set ${link} up`,
   ]);
-  await hub.ip([`address add ${hubEnd}/30 dev ${TO_HOST}`, `link set ${TO_HOST} up`, `route add default via ${hostEnd}`]);
+  await hub.ip([
+    `address add ${hubEnd}/30 dev ${TO_HOST}`,
+    `link set ${TO_HOST} up`,
+    `route add default via ${hostEnd}`,
+  ]);
   return stack.move();
 }
 
@@ -52,7 +56,8 @@ async function platformTables(): Promise<Map<string, boolean>> {
   );
   const tables = new Map<string, boolean>();
   for (const { chain } of listed.nftables) {
-    if (chain?.table.startsWith(TABLE_PREFIX)) tables.set(chain.table, tables.get(chain.table) || chain.name === ONLY_OURS);
+    if (chain?.table.startsWith(TABLE_PREFIX))
+      tables.set(chain.table, tables.get(chain.table) || chain.name === ONLY_OURS);
   }
   return tables;
 }

@@ -1,4 +1,4 @@
-import { EntityName, LIMITS } from "@fireworks/core";
+import { EntityName, LIMITS, parseJsonObject } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
@@ -6,7 +6,6 @@ import { type Action, toAction } from "../catalog.ts";
 import { readBody } from "../http/body.ts";
 import { noteError } from "../http/replies.ts";
 import type { Progress } from "../invoker-link.ts";
-import { parseJsonObject } from "../json-text.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
 import { actionSummary, actionView, type DeployEvent, type VersionView } from "./action-view.ts";

@@ -1,6 +1,5 @@
-import { ActivationStatus, LIMITS, MIB } from "@fireworks/core";
+import { ActivationStatus, LIMITS, MIB, withMember } from "@fireworks/core";
 import type { ActivationRecord, ActivationSummary } from "@fireworks/store";
-import { withMember } from "../json-text.ts";
 
 /** OpenWhisk's summary of an activation, with `startKind`, `timing`, `attempts` and `failure` beside it. */
 export function activationSummary(summary: ActivationSummary) {

@@ -1,12 +1,10 @@
-import { FwError, LIMITS } from "@fireworks/core";
+import { checkedJson, FwError, inputForJson, LIMITS } from "@fireworks/core";
 import type { ActivationRecord } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import type { Action } from "../catalog.ts";
-import { inputForJson } from "../function-input.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
-import { checkedJson } from "../json-text.ts";
 import type { Services } from "../services.ts";
 import { activationText } from "./activation-view.ts";
 import { flag, nameOf, queryOf, whole } from "./request-fields.ts";

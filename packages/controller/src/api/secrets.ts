@@ -1,8 +1,7 @@
-import { FwError, LIMITS, VariableName } from "@fireworks/core";
+import { decodeText, FwError, LIMITS, VariableName } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { readBody } from "../http/body.ts";
-import { decodeText } from "../json-text.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
 import { flag, nameOf, queryOf } from "./request-fields.ts";

@@ -1,8 +1,7 @@
-import { FwError, LIMITS, OPERATOR_NAMESPACE } from "@fireworks/core";
+import { FwError, inputForRequest, LIMITS, OPERATOR_NAMESPACE, type WebRequest } from "@fireworks/core";
 import type { ActivationRecord } from "@fireworks/store";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Action } from "../catalog.ts";
-import { inputForRequest, type WebRequest } from "../function-input.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import { METHODS } from "../http/server.ts";

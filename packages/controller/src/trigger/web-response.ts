@@ -1,7 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { FwError, isJsonObject, KIB, parseExactJson, type Style } from "@fireworks/core";
+import { FwError, isJsonObject, isTextType, KIB, mediaTypeOf, parseExactJson, type Style } from "@fireworks/core";
 import { JSON_TYPE } from "../http/replies.ts";
-import { isTextType, mediaTypeOf } from "../media-types.ts";
 
 export interface WebResponse {
   status: number;

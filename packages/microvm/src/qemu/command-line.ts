@@ -19,7 +19,7 @@ const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecont
 export function qemuArguments(plan: QemuPlan): string[] {
   const { size, emulatedTscKhz, memory, drives, boot } = plan;
   const processor = emulatedTscKhz
-    ? ["-accel", "tcg,tb-size=64", "-cpu", process.env.QCPU ?? "max,la57=off"]
+    ? ["-accel", "tcg,tb-size=64", "-cpu", "max,la57=off"]
     : ["-accel", "kvm", "-cpu", "host"];
   const backend = `memory-backend-file,id=ram,size=${size.memoryMb}M,mem-path=${memory.path}`;
   return [
@@ -30,7 +30,10 @@ export function qemuArguments(plan: QemuPlan): string[] {
     ...["-serial", "stdio"],
     ...["-chardev", `socket,id=qmp,fd=${plan.qmpDescriptor}`, "-mon", "chardev=qmp,mode=control"],
     ...drives.flatMap(({ path, writable }, index) => [
-      ...["-drive", `id=drive${index},if=none,format=raw,file=${path},file.locking=off,${writable ? "cache=unsafe" : "readonly=on"}`],
+      ...[
+        "-drive",
+        `id=drive${index},if=none,format=raw,file=${path},file.locking=off,${writable ? "cache=unsafe" : "readonly=on"}`,
+      ],
       ...["-device", `virtio-blk-device,drive=drive${index}`],
     ]),
     ...["-netdev", `tap,id=net,fd=${plan.tapDescriptor}`],

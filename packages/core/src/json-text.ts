@@ -1,6 +1,7 @@
 /** Users' JSON travels as text, which keeps the spelling of numbers and the order of keys. */
 import { isUtf8 } from "node:buffer";
-import { FwError, isJsonObject, parseExactJson } from "@fireworks/core";
+import { FwError } from "./errors.ts";
+import { isJsonObject, parseExactJson } from "./exact-json.ts";
 
 export function decodeText(body: Buffer): string {
   if (!isUtf8(body)) throw new FwError("BAD_REQUEST", "The body is not valid UTF-8.");

@@ -188,15 +188,33 @@ importers:
       '@biomejs/biome':
         specifier: 2.6.11
         version: 2.6.11
+      '@fireworks/benchmarks':
+        specifier: workspace:*
+        version: link:benchmarks
       '@fireworks/core':
         specifier: workspace:*
         version: link:packages/core
+      '@fireworks/deploy':
+        specifier: workspace:*
+        version: link:deploy
+      '@fireworks/microvm':
+        specifier: workspace:*
+        version: link:packages/microvm
+      '@fireworks/native':
+        specifier: workspace:*
+        version: link:packages/native
+      '@fireworks/network':
+        specifier: workspace:*
+        version: link:packages/network
       '@types/node':
         specifier: 24.19.3
         version: 24.19.3
       fast-check:
         specifier: 5.0.1
         version: 5.0.1
+      pino:
+        specifier: 10.4.0
+        version: 10.4.0
       typescript:
         specifier: 7.1.2
         version: 7.1.2
@@ -239,27 +257,15 @@ importers:
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:../deploy
-      '@fireworks/invoker':
-        specifier: workspace:*
-        version: link:../packages/invoker
-      '@fireworks/microvm':
-        specifier: workspace:*
-        version: link:../packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
-      '@fireworks/network':
-        specifier: workspace:*
-        version: link:../packages/network
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../snapshotter
       pino:
         specifier: 10.4.0
         version: 10.4.0
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
 
   deploy:
     dependencies:
@@ -436,6 +442,12 @@ importers:
       '@hono/node-server':
         specifier: 2.1.13
         version: 2.1.13(hono@5.0.3)
+      bson:
+        specifier: 7.4.0
+        version: 7.4.0
+      bson-6:
+        specifier: npm:bson@6.10.4
+        version: bson@6.10.4
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -448,12 +460,21 @@ importers:
       hono:
         specifier: 5.0.3
         version: 5.0.3
+      nanoid:
+        specifier: 6.0.2
+        version: 6.0.2
+      nanoid-3:
+        specifier: npm:nanoid@3.3.20
+        version: nanoid@3.3.20
       openwhisk:
         specifier: 3.21.9
         version: 3.21.9
       pg:
         specifier: 8.23.1
         version: 8.23.1
+      uuid:
+        specifier: 9.0.1
+        version: 9.0.1
 
   snapshotter:
     dependencies:
@@ -1088,6 +1109,14 @@ packages:
     resolution: {integrity: sha512-Ifk1KcLrxaGt1occQagQNFNNOqRt1LFuehEnHHzB8Z6cRgIxRU1TBaiIsUiCdA+gy5PL7Y1IX31DNKkRmxtXjQ==}
     engines: {node: '>=18'}
 
+  bson@6.10.4:
+    resolution: {integrity: sha512-WIsKqkSC0ABoBJuT1LEX+2HEvNmNKKgnTAyd0fL8qzK4SH2i9NXg+t08YtdZp/V9IZ33cxe3iV4yM0qg8lMQng==}
+    engines: {node: '>=16.20.1'}
+
+  bson@7.4.0:
+    resolution: {integrity: sha512-zFNJ0eg6BmjzPzZRrwJzh67B9BIRQglcfD9TLJen6hazs2OCBo8xzpRXhcAVhJF/L+7zUlyTgceVBszLqwiHOg==}
+    engines: {node: '>=20.19.0'}
+
   bytes@3.1.2:
     resolution: {integrity: sha512-/Nf7TyzTx6S3yRJObOAV7956r8cr2+Oj8AC5dt8wSP3BQAoeX58NoHyCU8P8zGkNXStjTSi6fzO6F0pBdcYbEg==}
     engines: {node: '>= 0.8'}
@@ -1437,6 +1466,11 @@ packages:
     engines: {node: ^10 || ^12 || ^13.7 || ^14 || >=15.0.1}
     hasBin: true
 
+  nanoid@6.0.2:
+    resolution: {integrity: sha512-hIvVOb9Qr1p/9CNNLOe0OlWvgx/ziTsVwKN/GDSsuArN2K0wDiafP3s0SWmsm7o2BdnyS8Z9Z64NFBUbn6ziBg==}
+    engines: {node: ^22 || ^24 || >=26}
+    hasBin: true
+
   napi-windows-process-start-time@0.1.0:
     resolution: {integrity: sha512-zHxhzKsIFu3elch3eFw69WEUGc79DFhbc3nD/WEOzWL/pFFLZRW13EHnuO0c+0YjncE5uCaS9ICHxOBXkb6vPw==}
     engines: {node: '>=20'}
@@ -1725,6 +1759,10 @@ packages:
   unpipe@1.0.0:
     resolution: {integrity: sha512-pjy2bYhSsufwWlKwPc+l3cN7+wuJlK6uz0YdJEOlQDbl6jo/YlPi4mb8agUkVC8BF7V8NuzeyPNqRksA3hztKQ==}
     engines: {node: '>= 0.8'}
+
+  uuid@9.0.1:
+    resolution: {integrity: sha512-b+1eJOlsR9K8HJpow9Ok3fiWOWSIcIzXodvv0rQjVoOVNpWMpxf1wZNpt4y9h10odCNrqnYp1OBzRktckBe3sA==}
+    hasBin: true
 
   vary@1.1.2:
     resolution: {integrity: sha512-BNGbWLfd0eUPabhkXUVm0j8uuvREyTh5ovRa/dyow/BqAbZJyC+5fU+IzQOzmAKzYqYRAISoRhdQr3eIZ/PXqg==}
@@ -2220,6 +2258,10 @@ snapshots:
     transitivePeerDependencies:
       - supports-color
 
+  bson@6.10.4: {}
+
+  bson@7.4.0: {}
+
   bytes@3.1.2: {}
 
   call-bind-apply-helpers@1.0.2:
@@ -2572,6 +2614,8 @@ snapshots:
 
   nanoid@3.3.20: {}
 
+  nanoid@6.0.2: {}
+
   napi-windows-process-start-time@0.1.0:
     optional: true
 
@@ -2888,6 +2932,8 @@ snapshots:
   undici-types@8.9.0: {}
 
   unpipe@1.0.0: {}
+
+  uuid@9.0.1: {}
 
   vary@1.1.2: {}
 

@@ -1,4 +1,4 @@
-function main({ name = "world" }) {
+exports.main = ({ name = "world" }) => {
   console.log("greeting", name);
   return { greeting: `Hello, ${name}!` };
-}
+};

@@ -1,0 +1,127 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { type Acceleration, type BuildReport, FwError, MIB, type VmmName } from "@fireworks/core";
+import { removeTree } from "@fireworks/native";
+
+const FW = join(import.meta.dirname, "../../fw");
+const COMMAND_MS = 30 * 60_000;
+const CALL_MS = 10 * 60_000;
+
+export interface Status {
+  url: string;
+  key: string;
+  pid: number;
+  vmm: VmmName;
+  accel: Acceleration;
+  clones: { busy: number; warm: number; spare: number };
+  queued: number;
+}
+
+export type Deployment = BuildReport & { name: string; version: string; url: string };
+
+export interface Finished {
+  status: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** A throwaway platform, driven as a user drives one: by the `fw` command and over HTTP. */
+export class Installation implements AsyncDisposable {
+  readonly folder: string;
+  readonly home: string;
+  /** What the next command runs with. */
+  readonly env: NodeJS.ProcessEnv;
+  #status: Status | undefined;
+
+  private constructor(folder: string, settings: NodeJS.ProcessEnv) {
+    this.folder = folder;
+    this.home = join(folder, "home");
+    const own = { FW_HOME: this.home, FW_HOST: "", FW_PORT: "0", FW_EGRESS: "off", FW_URL: "", FW_KEY: "" };
+    this.env = { ...process.env, ...own, ...settings };
+  }
+
+  static async start(settings: NodeJS.ProcessEnv = {}): Promise<Installation> {
+    await using stack = new AsyncDisposableStack();
+    const installation = stack.use(new Installation(await mkdtemp(join(tmpdir(), "fw-")), settings));
+    await installation.up();
+    stack.move();
+    return installation;
+  }
+
+  /** As of the last `up`. */
+  get status(): Status {
+    if (!this.#status) throw new Error("The installation has not started.");
+    return this.#status;
+  }
+
+  /** Starts the platform unless it runs, and describes it. */
+  async up(): Promise<Status> {
+    this.#status = await this.json<Status>("up");
+    return this.#status;
+  }
+
+  run(args: string[], input = ""): Promise<Finished> {
+    return new Promise((resolve, reject) => {
+      const options = { env: this.env, cwd: this.folder, timeout: COMMAND_MS, maxBuffer: 64 * MIB };
+      const child = execFile(FW, args, options, (error, stdout, stderr) => {
+        if (error && typeof error.code !== "number") reject(error);
+        else resolve({ status: Number(error?.code ?? 0), stdout, stderr });
+      });
+      child.stdin?.on("error", () => {}).end(input);
+    });
+  }
+
+  async json<Value>(...args: string[]): Promise<Value> {
+    const { status, stdout, stderr } = await this.run([...args, "--json"]);
+    if (status !== 0) throw new FwError("COMMAND_FAILED", `fw ${args[0]} failed:\n${stderr}${stdout}`);
+    return JSON.parse(stdout);
+  }
+
+  /** Writes files under `folder`, where commands run. */
+  async write(files: Record<string, string | Uint8Array>): Promise<void> {
+    for (const [name, content] of Object.entries(files)) {
+      await mkdir(dirname(join(this.folder, name)), { recursive: true });
+      await writeFile(join(this.folder, name), content);
+    }
+  }
+
+  deploy(path: string, ...flags: string[]): Promise<Deployment> {
+    return this.json("deploy", path, ...flags);
+  }
+
+  /** `target` is a function's name, with any path and query. */
+  request(target: string, init: RequestInit & { headers?: Record<string, string> } = {}): Promise<Response> {
+    const headers = { authorization: `Bearer ${this.status.key}`, ...init.headers };
+    return fetch(`${this.status.url}/fn/${target}`, { signal: AbortSignal.timeout(CALL_MS), ...init, headers });
+  }
+
+  post(name: string, parameters: unknown = {}): Promise<Response> {
+    const headers = { "content-type": "application/json" };
+    return this.request(name, { method: "POST", headers, body: JSON.stringify(parameters) });
+  }
+
+  /** Returns the result of a call that must succeed. */
+  async call<Result>(name: string, parameters?: unknown): Promise<Result> {
+    const reply = await this.post(name, parameters);
+    const text = await reply.text();
+    if (!reply.ok) throw new FwError("FUNCTION_FAILED", `${name} answered ${reply.status}: ${text}`);
+    return JSON.parse(text);
+  }
+
+  async vmmPids(): Promise<number[]> {
+    const pids: number[] = [];
+    for (const pid of (await readdir("/proc")).map(Number).filter(Boolean)) {
+      const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
+      const [, parent] = /\((?:qemu|firecracker).*\) [^Z] (\d+)/.exec(stat) ?? [];
+      if (Number(parent) === this.status.pid) pids.push(pid);
+    }
+    return pids;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.json("down");
+    await removeTree(this.folder);
+  }
+}

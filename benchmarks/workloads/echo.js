@@ -1,0 +1,1 @@
+exports.main = ({ id = 0 }) => ({ id });

@@ -37,6 +37,8 @@ def _mentioned_keys(module: OwnModule) -> Iterator[str]:
         match node:
             case ast.Attribute(attr=key) | ast.Subscript(slice=ast.Constant(value=str(key))):
                 yield key
+            case ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_]):
+                yield key
 
 
 class Jit:
@@ -183,6 +185,11 @@ class Jit:
             if site.race and site.race.lost:
                 site.kernel, site.refusal = None, "Its calls are so short that the interpreter is faster."
                 del self._helpers[site]
+            if site.kernel:
+                from .native.build import forget_bails
+
+                # Every clone would inherit a pause that the samples began.
+                forget_bails(site.kernel)
             site.race = None
             site.settle()
         helpers = {node for nodes in self._helpers.values() for _, node in nodes}

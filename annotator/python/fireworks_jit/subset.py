@@ -117,6 +117,12 @@ class Subset:
                 raise Unsupported(f"assigns to {quote(node)}")
             case ast.comprehension(is_async=1):
                 raise Unsupported("awaits")
+            case ast.Call(func=ast.Attribute(value=mapping, attr="get"), args=[key, *default], keywords=[]):
+                if isinstance(mapping, ast.Name) and mapping.id in self.usable_import:
+                    self._check_callee(node.func)
+                self.check([mapping, *default] if _is_text(key) else [mapping, key, *default])
+            case ast.Call(func=ast.Name(id="zip"), args=[ast.Starred(value=rows)], keywords=keywords):
+                self.check([rows, *keywords])
             case ast.Call():
                 self._check_callee(node.func)
                 if not (is_call_to(node, ["ord", "float"]) and all(map(_is_text, node.args))):

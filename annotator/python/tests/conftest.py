@@ -12,7 +12,6 @@ from contextlib import suppress
 
 import pytest
 from fireworks_jit import Jit
-from fireworks_jit.layout import PLAN_PAUSE
 
 
 def picture(value, seen):
@@ -78,9 +77,11 @@ class Twins:
         return self
 
     def _counted(self, kernel):
+        from fireworks_jit.native.build import forget_bails
+
         def run(*inputs):
             if self.always_try:
-                kernel.__self__[1][PLAN_PAUSE // 8] = 0
+                forget_bails(kernel)
             result = kernel(*inputs)
             self.kernel_answers += result is not None
             return result

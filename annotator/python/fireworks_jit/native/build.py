@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 
+from ..layout import PLAN_BAILS, PLAN_PAUSE
 from ..translate.program import Kernel
 from . import entry
 from .routine import LIBRARY, ROUTINES, Bail, Routine
@@ -33,6 +34,12 @@ def compile_library() -> None:
     for routine in ROUTINES:
         routine.compile()
     _entry_method()
+
+
+def forget_bails(built: Any) -> None:
+    """Ends the pause that a kernel takes after a run of bails."""
+    plan = built.__self__[1]
+    plan[PLAN_BAILS // 8] = plan[PLAN_PAUSE // 8] = 0
 
 
 def build(kernel: Kernel) -> Callable[..., Any]:

@@ -2,6 +2,8 @@
 
 import math
 
+from llvmlite.binding import get_host_cpu_name
+
 from ..layout import LIBM_FUNCTIONS
 from .machine import (
     below,
@@ -23,6 +25,8 @@ from .routine import LIBRARY, Bail, inline, shared
 _EXACT = 2**53
 _INT_LIMIT = 2.0**63
 _SMALLEST_NORMAL = 2.0**-1022
+# These divide 64-bit integers several times more slowly than floats.
+_SLOW_DIVIDERS = {"sandybridge", "ivybridge", "haswell", "broadwell", "skylake", "skylake-avx512", "cascadelake"}
 _pow, _fmod, _floor = libm_function("pow", 2), libm_function("fmod", 2), libm_function("floor")
 LIBRARY.update({f"libm_{name}": libm_function(name) for name in LIBM_FUNCTIONS}, inf=math.inf)
 
@@ -79,6 +83,27 @@ def int_mod(a: int, b: int) -> int:
         return mod_by_nonpositive(a, b)
     remainder = truncated_remainder(a, b)
     return remainder + (b & (remainder >> 63))
+
+
+@inline
+def floordiv_through_floats(a: int, b: int) -> int:
+    """Below 2**53 a quotient is rounded by less than 1/b, so it cannot reach the next whole number."""
+    if below(a | wrapped_sum(b, -1), _EXACT):
+        return truncate(to_real(a) / to_real(b))
+    return int_floordiv(a, b)
+
+
+@inline
+def mod_through_floats(a: int, b: int) -> int:
+    if below(a | wrapped_sum(b, -1), _EXACT):
+        return a - b * truncate(to_real(a) / to_real(b))
+    return int_mod(a, b)
+
+
+if get_host_cpu_name() in _SLOW_DIVIDERS:
+    LIBRARY.update(floordiv_by_variable=floordiv_through_floats, mod_by_variable=mod_through_floats)
+else:
+    LIBRARY.update(floordiv_by_variable=int_floordiv, mod_by_variable=int_mod)
 
 
 @inline

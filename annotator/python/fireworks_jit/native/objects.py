@@ -178,6 +178,25 @@ def new_tuple(slot: int, size: int) -> int:
 
 
 @shared
+def new_column(slot: int, rows: int, index: int, strict: int) -> int:
+    """A tuple of each row's item at the index, or zero if a row has ended."""
+    ended = 0
+    for at in range(length(rows)):
+        row = peek(tuple_slot(rows, at))
+        require(type_of(row) == LIST or type_of(row) == TUPLE)
+        ended += index >= length(row)
+    if ended == length(rows) or (ended > 0 and strict == 0):
+        return 0
+    require(ended == 0)
+    column = new_tuple(slot, length(rows))
+    for at in range(length(rows)):
+        row = peek(tuple_slot(rows, at))
+        item = peek(list_slot(row, index) if type_of(row) == LIST else tuple_slot(row, index))
+        poke(tuple_slot(column, at), new_reference(item))
+    return column
+
+
+@shared
 def append(items: int, reference: int) -> None:
     require(reference != 0)
     status = _append(items, reference)

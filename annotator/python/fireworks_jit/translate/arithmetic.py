@@ -28,6 +28,8 @@ _INT_ROUTINES: dict[type, str] = {
     ast.LShift: "int_lshift",
     ast.RShift: "int_rshift",
 }
+# LLVM turns a division by a constant into a multiplication, which beats these.
+_BY_VARIABLE: dict[type, str] = {ast.FloorDiv: "floordiv_by_variable", ast.Mod: "mod_by_variable"}
 COMPARISONS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.NotEq: "!=", ast.Gt: ">", ast.GtE: ">="}
 
 
@@ -77,8 +79,8 @@ def binary(out: Writer, operator: ast.operator, a: Value, b: Value) -> Value:
             kind, b = ast.Mult, a
         elif kind is ast.Pow and a.literal is not None and b.literal in range(64) and abs(a.literal**b.literal) < 2**63:
             return integer(a.literal**b.literal)
-        if kind in _INT_ROUTINES:
-            return out.compute(Tag.NP_INT if in_numpy else Tag.INT, f"{_INT_ROUTINES[kind]}({a.word}, {b.word})")
+        if routine := (b.literal is None and _BY_VARIABLE.get(kind)) or _INT_ROUTINES.get(kind):
+            return out.compute(Tag.NP_INT if in_numpy else Tag.INT, f"{routine}({a.word}, {b.word})")
     if kind not in _REAL_OPERATORS:
         raise refuse("does this arithmetic on", a, b)
     operands = real_code(a), real_code(b)

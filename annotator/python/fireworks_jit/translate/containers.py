@@ -77,6 +77,11 @@ def combine(out: Writer, site: Hashable, how: ast.operator, a: Value, b: Value) 
     raise refuse("does arithmetic on", a, b)
 
 
+def key_of(index: ast.expr) -> str:
+    """Under which key a container's type lists the item."""
+    return str(index.value) if isinstance(index, ast.Constant) else ANY_KEY
+
+
 def load_item(
     out: Writer, site: Hashable, source: Value, index: Value, key: str = ANY_KEY, borrowed: bool = False
 ) -> Value:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..scopes import walk_all
-from ..shapes import ANY_KEY, ELEMENTS, Tag
+from ..shapes import ELEMENTS, Tag
 from ..subset import Unsupported, quote
 from . import arithmetic, calls, containers, loops, operators
 from .boxes import constant
@@ -135,8 +135,7 @@ class Place:
                 return containers.load_slice(out, node, self._indices[0], source)
             if self._has_axes:
                 return containers.load_element(out, node, source, self._indices)
-            key = str(index.value) if isinstance(index, ast.Constant) else ANY_KEY
-            return containers.load_item(out, node, source, self._indices[0], key, borrowed)
+            return containers.load_item(out, node, source, self._indices[0], containers.key_of(index), borrowed)
 
         return out.dispatch(of, self._container)
 

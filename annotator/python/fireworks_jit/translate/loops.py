@@ -13,6 +13,7 @@ from ..shapes import Tag
 from ..subset import Unsupported, quote
 from . import containers
 from .arithmetic import index_code, refuse
+from .boxes import call_object
 from .values import Value, integer
 from .writer import Writer
 
@@ -42,13 +43,12 @@ def open_cursor(unit: Unit, node: ast.expr) -> Cursor:
     function = unit.names.fixed(node.func) if isinstance(node, ast.Call) else None
     if isinstance(node, ast.Call) and any(function is known for known in (range, enumerate, zip, reversed)):
         arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+        if function is zip and node.args:
+            return _zip(unit, node)
         if node.keywords and (function is not enumerate or [k.arg for k in node.keywords] != ["start"]):
             raise Unsupported(f"passes keywords in {quote(node)}")
         if function is range:
             return _count(out, *range_bounds(unit, arguments))
-        if function is zip and arguments:
-            cursors = [open_cursor(unit, argument) for argument in arguments]
-            return lambda leave: tuple(cursor(leave) for cursor in cursors)
         if function is enumerate and node.args and len(arguments) <= 2:
             return _enumerate(unit, *arguments)
         if function is reversed and len(arguments) == 1:
@@ -84,6 +84,55 @@ def _count(out: Writer, start: str, stop: str, step: str) -> Cursor:
         current = out.compute(Tag.INT, upcoming)
         out.emit(f"{upcoming} = wrapped_sum({upcoming}, {step})")
         return current
+
+    return advance
+
+
+def _zip(unit: Unit, call: ast.Call) -> Cursor:
+    match call.keywords:
+        case []:
+            strict = False
+        case [ast.keyword(arg="strict", value=ast.Constant(value=bool(strict)))]:
+            pass
+        case _:
+            raise Unsupported(f"passes keywords in {quote(call)}")
+    if isinstance(rows := call.args[0], ast.Starred):
+        return _columns(unit.out, call, unit.value(rows.value), strict)
+    out, cursors = unit.out, [open_cursor(unit, argument) for argument in call.args]
+    if not strict:
+        return lambda leave: tuple(cursor(leave) for cursor in cursors)
+
+    def advance(leave: Sequence[str]) -> Item:
+        items, ended = [], out.temp("0")
+        for cursor in cursors:
+            with out.block("while True"):
+                items.append(cursor([f"{ended} += 1", "break"]))
+                out.emit("break")
+        leave_if(out, f"{ended} == {len(cursors)}", leave)
+        out.emit(f"require({ended} == 0)")
+        return tuple(items)
+
+    return advance
+
+
+def _columns(out: Writer, site: ast.expr, source: Value, strict: bool) -> Cursor:
+    """`zip(*rows)`, which fixes the rows when it starts and reads their items as it goes."""
+
+    def fixed(one: Value) -> Value:
+        if one.tag not in containers.SEQUENCES:
+            raise refuse("unpacks", one)
+        return containers.derived(out, (site, "rows"), Tag.TUPLE, call_object(out, tuple, [one]), one)
+
+    rows, at = out.dispatch(fixed, source), out.temp("0")
+    row = Value(frozenset(out.facts.load(rows)))
+    if not containers.SEQUENCES.issuperset(row.tags):
+        raise Unsupported("zips rows that are not lists or tuples")
+
+    def advance(leave: Sequence[str]) -> Item:
+        column = out.temp(f"new_column({out.slot()}, {rows.word}, {at}, {int(strict)})")
+        leave_if(out, f"{column} == 0", leave)
+        out.emit(f"{at} += 1")
+        return containers.derived(out, (site, "column"), Tag.TUPLE, column, row)
 
     return advance
 

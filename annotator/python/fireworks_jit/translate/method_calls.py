@@ -1,4 +1,4 @@
-"""Calls to the methods of lists and ints."""
+"""Calls to the methods of lists, dicts and ints."""
 
 from __future__ import annotations
 
@@ -30,11 +30,19 @@ def translate(unit: Unit, call: ast.Call, method: ast.Attribute) -> Value:
             return out.compute(
                 Tag.INT, f"bit_length({one.word})" if name == "bit_length" else f"set_bits(int_abs({one.word}))"
             )
+        if one.tag is Tag.DICT and name == "get" and len(arguments) in (1, 2):
+            return _get(out, call, one, *arguments)
         if one.tag is Tag.LIST and (result := _list_method(out, call, name, one, arguments)):
             return result
         raise refuse(f"calls `.{name}()` on", one)
 
     return out.dispatch(of, receiver)
+
+
+def _get(out: Writer, call: ast.Call, mapping: Value, key: Value, default: Value = NONE) -> Value:
+    found = containers.find_in_dict(out, mapping, key)
+    kinds = out.facts.load(mapping, containers.key_of(call.args[0]))
+    return out.choose([(f"{found} != 0", lambda: unbox(out, found, kinds)), ("", lambda: default)])
 
 
 def _list_method(out: Writer, call: ast.Call, name: str, items: Value, arguments: list[Value]) -> Value | None:

@@ -63,7 +63,9 @@ def _ordered(out: Writer, how: ast.cmpop, a: Value, b: Value) -> Value:
 
 
 def _identical(out: Writer, a: Value, b: Value) -> Value:
-    """Only against None, True and False: whether two equal numbers are one object is CPython's own affair."""
+    """Only for what can change, and None, True and False: whether equal numbers are one object is CPython's affair."""
+    if a.tag is b.tag and a.tag in (Tag.LIST, Tag.DICT):
+        return out.compute(Tag.BOOL, f"{a.word} == {b.word}")
     singleton, other = (a, b) if a.tag in (Tag.NONE, Tag.BOOL) else (b, a)
     if singleton.tag not in (Tag.NONE, Tag.BOOL):
         raise refuse("compares the identity of", a, b)

@@ -1,5 +1,5 @@
 import type { AnyNode, Program } from "acorn";
-import { ancestor } from "acorn-walk";
+import { walk } from "./walk.ts";
 
 /** What a file imports, declares and does at its top level. */
 export interface Outline {
@@ -14,10 +14,12 @@ export interface Outline {
   /** Names that it calls outside any function, as a program calls its own `main()`. */
   calledAtTopLevel: Set<string>;
   exported: Set<string>;
-  /** Every identifier that it reads. */
+  /** Every variable that it names. */
   used: Set<string>;
   functionNames: Set<string>;
 }
+
+type Visitors = { [Node in AnyNode as Node["type"]]?: (node: Node, ancestors: AnyNode[]) => void };
 
 export const isFunction = (node: AnyNode): boolean => /^(Arrow)?Function(Expression|Declaration)$/.test(node.type);
 
@@ -45,7 +47,7 @@ export function outline(tree: Program): Outline {
   const addFunctionName = (id: AnyNode | null | undefined): void => {
     if (id?.type === "Identifier") found.functionNames.add(id.name);
   };
-  ancestor(tree, {
+  const visitors: Visitors = {
     ImportDeclaration: (node) => addImport(node.source),
     ImportExpression: (node) => addImport(node.source),
     ExportAllDeclaration: (node) => addImport(node.source),
@@ -61,25 +63,28 @@ export function outline(tree: Program): Outline {
         found.exported.add(lastName(left) ?? "");
       }
     },
-    CallExpression({ callee, arguments: [first] }, _, ancestors) {
+    CallExpression({ callee, arguments: [first] }, ancestors) {
       const name = lastName(callee);
       if (name === "listen" || name === "serve") found.listens = true;
       if (callee.type !== "Identifier") return;
       if (name === "require") addImport(first);
       if (!ancestors.some(isFunction)) found.calledAtTopLevel.add(callee.name);
     },
-    AwaitExpression: (_node, _, ancestors) => addAwait(true, ancestors),
-    ForOfStatement: (node, _, ancestors) => addAwait(node.await, ancestors),
+    AwaitExpression: (_node, ancestors) => addAwait(true, ancestors),
+    ForOfStatement: (node, ancestors) => addAwait(node.await, ancestors),
     MetaProperty(node) {
       found.mustBeModule ||= node.meta.name === "import";
     },
     Identifier: (node) => void found.used.add(node.name),
-    Function: (node) => addFunctionName(node.id),
-    Class: (node) => addFunctionName(node.id),
+    FunctionDeclaration: (node) => addFunctionName(node.id),
+    FunctionExpression: (node) => addFunctionName(node.id),
+    ClassDeclaration: (node) => addFunctionName(node.id),
+    ClassExpression: (node) => addFunctionName(node.id),
     VariableDeclarator({ id, init }) {
       if (init && (isFunction(init) || init.type === "ClassExpression")) addFunctionName(id);
     },
-  });
+  };
+  walk(tree, (node, ancestors) => visitors[node.type]?.(node as never, ancestors));
   return found;
 }
 

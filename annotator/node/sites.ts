@@ -12,11 +12,11 @@
  * Each form leaves the function where the language gives it its name.
  */
 import type { AnyNode, Class, MethodDefinition, ObjectExpression, Property } from "acorn";
-import { fullAncestor } from "acorn-walk";
 import { type Manifest, RECORDER, type UserFunction } from "./manifest.ts";
 import { constantText, isFunction, lastName } from "./outline.ts";
 import type { Parsed } from "./parse.ts";
 import type { Splicer } from "./splicer.ts";
+import { walk } from "./walk.ts";
 
 const LOOP = /^(For|ForIn|ForOf|While|DoWhile)Statement$/;
 
@@ -64,8 +64,7 @@ class SiteWriter {
   }
 
   run(): void {
-    // The walk reaches a node after its children.
-    fullAncestor(this.#context.parsed.tree, (node, _, ancestors) => {
+    walk(this.#context.parsed.tree, (node, ancestors) => {
       if (ancestors[1] && this.#context.isGenerated(ancestors[1])) return;
       if (LOOP.test(node.type)) this.#withLoops.add(ancestors.findLast(isFunction));
       else if (node.type === "FunctionDeclaration") this.#declaration(node, ancestors);

@@ -44,8 +44,10 @@ test.each([
 });
 
 test("a very long chain of operators or calls is no fault", async () => {
-  const root = folderWith({ "index.js": `exports.main = () => a${".b()".repeat(20_000)}` });
-  expect(await annotateNode(root)).toMatchObject({ entry: "index.js" });
+  const root = folderWith({
+    "index.js": `exports.main = () => require("first")${".b()".repeat(20_000)}; require("second")${" + 1".repeat(3000)}`,
+  });
+  expect(await annotateNode(root)).toMatchObject({ imports: ["first", "second"] });
 });
 
 test("a broken file that no import names is no fault", async () => {

@@ -1,10 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { annotate, showAnnotated } from "../src/index.ts";
 import { folderWith } from "./folder.ts";
 
-const python = process.env.FW_TEST_PYTHON ?? "python3.13";
+const CONDA_ENV = path.join(import.meta.dirname, "../../deploy/conda-env.sh");
+const python = path.join(execFileSync(CONDA_ENV, ["python"], { encoding: "utf8", timeout: 600_000 }).trim(), "bin/python3");
 const HOT = "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n    return s\n";
 
 const survey = (files: Record<string, string>, jit = true) =>

@@ -1,5 +1,5 @@
 import { runInNewContext } from "node:vm";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { CLOSING, OPENING } from "../node/manifest.ts";
 import { parseScript } from "../node/parse.ts";
@@ -29,7 +29,7 @@ function run(code: string, sites = []) {
     }
     return value;
   };
-  runInNewContext(code, { see, note: (value) => seen.push(value), __fw: Object.assign(record, { wants: () => true }) });
+  runInNewContext(code, { h: null, see, note: (value) => seen.push(value), __fw: Object.assign(record, { wants: () => true }) });
   return { seen, handedOver };
 }
 
@@ -48,7 +48,7 @@ const { statements } = fc.letrec((tie) => {
     ...["() => ", "function () ", "function named(a) ", "async (a, b) => ", "function* () "].map((head) =>
       block.map((text) => head + text),
     ),
-    fc.constantFrom("x=>y=>x", "() => ({ m() {} })", "(() => {})", "() => f = () => {}"),
+    fc.constantFrom("x=>y=>x", "() => ({ m() {} })", "(() => {})", "() => h = () => {}"),
   );
   const inPlace = (forms: string[], filling) =>
     fc.tuple(fc.constantFrom(...forms), filling).map(([form, text]) => `{${form.replace("@", () => text)}}`);
@@ -107,9 +107,9 @@ const { statements } = fc.letrec((tie) => {
   };
 });
 
-test("annotation changes no behaviour, no name and no line, and can be taken out again", () => {
+test("annotation changes no behaviour, no name and no line, and can be taken out again", async () => {
   let functions = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(statements, (code) => {
       const { text, table } = annotated(code);
       const { seen, handedOver } = run(text, table.sites);

@@ -6,6 +6,7 @@ import { closeConnections } from "./connections.ts";
 import { Environment } from "./environment.ts";
 import { failure, logThrown, messageOf, placeIn, type Source } from "./failures.ts";
 import { HOOK_NAMES, hooks, type Phase } from "./hooks.ts";
+import { emptyIdPools, watchIdPools } from "./id-pools.ts";
 import { Invocation, type InvocationContext } from "./invocation.ts";
 import { Jit } from "./jit.ts";
 import { type Load, loadFunction } from "./load-function.ts";
@@ -16,6 +17,7 @@ import type { PendingWork } from "./pending-work.ts";
 import { exhaustBatches, reseed } from "./randomness.ts";
 import { forgivePorts } from "./servers.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
+import { parkWarnings } from "./warnings.ts";
 import { markWorkersStale } from "./workers.ts";
 
 /** How long a load waits for requests that the module began and did not await. */
@@ -121,6 +123,7 @@ export class Agent implements Disposable {
       this.#source = { root, entry: request.entry };
       process.chdir(root);
       this.#environment.begin(request.env, request.withheldSecrets);
+      watchIdPools();
       const modules = new Modules(root);
       this.#modules = modules;
       this.#jit = new Jit(modules.manifest, request.jit);
@@ -149,8 +152,11 @@ export class Agent implements Disposable {
     const secretFailure = () => this.#secretFailure(`in a ${HOOK_NAMES[phase]} hook`);
     try {
       this.#environment.takeSecretRead();
-      await this.#inPhase(async () => {
+      // Where there is no snapshot, no park ends this watch.
+      if (phase === "after-restore") emptyIdPools();
+      await this.#inPhase(async (origin) => {
         for (const hook of hooks[phase]) await hook();
+        this.#work.noteUnfinished(origin);
       });
       this.#work.moveAllToBackground();
       return secretFailure() ?? { type: "done" };
@@ -174,7 +180,7 @@ export class Agent implements Disposable {
 
   async #park(): Promise<AgentMessage> {
     this.#environment.setForCall({});
-    this.#environment.stopWatching();
+    const environmentCopy = this.#environment.stopWatching();
     this.#work.moveAllToBackground();
     // Clients throw when their connection closes under them.
     this.#onPhaseError = () => {};
@@ -189,7 +195,8 @@ export class Agent implements Disposable {
     const jit = this.#jit?.finish() ?? { compiled: [], skipped: [] };
     exhaustBatches();
     markWorkersStale();
-    const warnings = parkWarnings(peers, this.#work.childProcesses);
+    const leftovers = { peers, childProcesses: this.#work.childProcesses, randomPool: emptyIdPools(), environmentCopy };
+    const warnings = parkWarnings(leftovers, this.#source.root);
     this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks: hooks["after-restore"].length > 0 });
     reseed(this.#host.awaitRestore());
     return { type: "resumed" };
@@ -212,21 +219,6 @@ export class Agent implements Disposable {
     const remedy = `Deploy with --secret ${read.name}:load to have it from the load on, and so in the snapshot.`;
     return `${place ? `${place}: ` : ""}The secret ${read.name} is read ${when}, but it arrives only after a restore. ${remedy}`;
   }
-}
-
-function parkWarnings(peers: string[], childProcesses: number): string[] {
-  const warnings: string[] = [];
-  if (peers.length > 0) {
-    warnings.push(
-      `Connections cannot be kept in a snapshot, so those to ${peers.slice(0, 10).join(", ")} were closed. A pool reconnects by itself; open a single connection in an afterRestore hook.`,
-    );
-  }
-  if (childProcesses > 0) {
-    warnings.push(
-      "A child process is in the snapshot. Its random generators and connections are not renewed in clones; start it in an afterRestore hook.",
-    );
-  }
-  return warnings;
 }
 
 /** A fault of the agent's own. Going on could serve a clone that was not reseeded. */

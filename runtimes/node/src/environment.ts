@@ -1,5 +1,5 @@
 import { syncBuiltinESMExports } from "node:module";
-import { types } from "node:util";
+import { getCallSites, types } from "node:util";
 
 type Variables = Record<string, string>;
 
@@ -11,6 +11,7 @@ export class Environment {
   #current: Variables = {};
   #withheld = new Set<string>();
   #firstRead: SecretRead | undefined;
+  #firstCopy: string | undefined;
 
   /** Until `stopWatching`, notes any read of a withheld secret. It is not among the keys, so a copy does not read it. */
   begin(lasting: Variables, withheld: string[]): void {
@@ -25,6 +26,12 @@ export class Environment {
         }
         return Reflect.get(target, name);
       },
+      ownKeys: (target) => {
+        // Node and packages list the variables for ends of their own, such as starting a process.
+        const isUsers = this.#withheld.size > 0 && /^(?!node:|.*\/node_modules\/)./.test(callerFile());
+        if (isUsers) this.#firstCopy ??= new Error().stack;
+        return Reflect.ownKeys(target);
+      },
       set: (target, name, value) => Reflect.set(target, name, value),
     });
     syncBuiltinESMExports();
@@ -37,8 +44,10 @@ export class Environment {
     return read;
   }
 
-  stopWatching(): void {
+  /** Returns the stack of the first copy that the user's code made, which will never hold the secrets. */
+  stopWatching(): string | undefined {
     this.#withheld.clear();
+    return this.#firstCopy;
   }
 
   /** Replaces the previous call's variables. */
@@ -61,4 +70,8 @@ export class Environment {
 export interface SecretRead {
   name: string;
   stack: string | undefined;
+}
+
+function callerFile(): string {
+  return getCallSites(5).find(({ scriptName }) => scriptName && scriptName !== __filename)?.scriptName ?? "";
 }

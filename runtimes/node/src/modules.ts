@@ -12,6 +12,7 @@ import { pathToFileURL } from "node:url";
 import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "../../../annotator/node/manifest.ts";
 import { importPlaces } from "./failures.ts";
 import { HOOKS_SOURCE } from "./hooks.ts";
+import { mayHaveIdPool, withEmptiablePool } from "./id-pools.ts";
 
 export const MANIFEST: typeof MANIFEST_PATH = ".fw/node/manifest.json";
 const AGENT_URL = pathToFileURL(__filename).href;
@@ -26,12 +27,12 @@ interface LoaderInternals {
 }
 const loader = Module as unknown as LoaderInternals;
 
-/** Lets `require` fall back on the packages beside the agent, and on those that the platform adds to a function. */
-function addLookupPaths(folders: string[]): Disposable {
+/** Lets `require` fall back on the packages beside the agent. */
+function addPreinstalledPackages(): Disposable {
   const lookUp = loader._resolveLookupPaths;
   loader._resolveLookupPaths = (request, parent) => {
     const paths = lookUp(request, parent);
-    return paths && !request.startsWith(".") ? [...paths, ...folders] : paths;
+    return paths && !request.startsWith(".") ? [...paths, path.join(__dirname, "node_modules")] : paths;
   };
   return { [Symbol.dispose]: () => Object.assign(loader, { _resolveLookupPaths: lookUp }) };
 }
@@ -40,7 +41,6 @@ export class Modules implements Disposable {
   readonly manifest: Manifest;
   readonly #root: string;
   readonly #byUrl = new Map<string, AnnotatedFile & { file: string }>();
-  readonly #packageParents: string[];
   readonly #lookupPaths: Disposable;
   readonly #hooks: ModuleHooks;
 
@@ -54,15 +54,16 @@ export class Modules implements Disposable {
       // So that a computed `require` may leave the extension out.
       loader._extensions[path.extname(file)] ??= loader._extensions[".js"];
     }
-    this.#packageParents = [path.join(root, ".fw/packages"), __dirname];
-    this.#lookupPaths = addLookupPaths(this.#packageParents.map((parent) => path.join(parent, "node_modules")));
+    this.#lookupPaths = addPreinstalledPackages();
     this.#hooks = registerHooks({
       resolve: (specifier, context, next) => this.#resolve(specifier, context, next),
       load: (url, context, next) => {
-        if (url === HOOKS_URL) return served("commonjs", HOOKS_SOURCE);
+        if (url === HOOKS_URL) return { format: "commonjs", source: HOOKS_SOURCE, shortCircuit: true };
         const annotated = this.#annotatedAt(url);
-        if (!annotated) return next(url, context);
-        return served(annotated.format, readFileSync(path.join(root, annotated.output), "utf8"));
+        if (annotated) return served(annotated.format, readFileSync(path.join(root, annotated.output), "utf8"));
+        const loaded = next(url, context);
+        if (!mayHaveIdPool(url) || !loaded.source) return loaded;
+        return { ...loaded, source: withEmptiablePool(url, loaded.source.toString()) };
       },
     });
   }
@@ -100,7 +101,7 @@ export class Modules implements Disposable {
       if (linked) return linked;
       const isPackage = (error as NodeJS.ErrnoException).code === "ERR_MODULE_NOT_FOUND" && /^[\w@]/.test(specifier);
       const retries = isPackage
-        ? this.#packageParents.map((parent) => [specifier, pathToFileURL(`${parent}/`).href])
+        ? [[specifier, AGENT_URL]]
         : importer?.transpiled
           ? [specifier.replace(/\.([cm]?)js$/, ".$1ts"), `${specifier}.ts`].map((typed) => [typed, parentURL])
           : [];

@@ -3,6 +3,7 @@ import { Agent, crash } from "./agent.ts";
 import { Channel } from "./channel.ts";
 import { watchConnections } from "./connections.ts";
 import { installHooks } from "./hooks.ts";
+import { installIdPools } from "./id-pools.ts";
 import { PendingWork } from "./pending-work.ts";
 import { prepare } from "./prepare.ts";
 import { installRandomness } from "./randomness.ts";
@@ -20,6 +21,7 @@ export function serve(): void {
   process.execArgv = [];
   installRecorder();
   installRandomness();
+  installIdPools();
   installHooks();
   watchConnections();
   watchServers();

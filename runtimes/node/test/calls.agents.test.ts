@@ -139,13 +139,14 @@ test.each([
   expect(message).toMatch(new RegExp(`^${file}:2: The secret TOKEN .*--secret TOKEN:load`));
 });
 
-test("copying the environment reads no secret, and a call gets the current value", async () => {
+test("a copy of the environment is warned of, and a call gets the secret's current value", async () => {
   const guest = await loaded(
-    `const { env } = process; const copy = { ...env }; JSON.stringify(env); env.MINE = 1; require("child_process").execFileSync("true");
+    `const { env } = process; env.MINE = 1; require("child_process").execFileSync("true");
+    const copy = Object.assign({}, env); JSON.stringify(env);
     exports.main = () => [process.env.TOKEN, env.TOKEN, env.MINE]`,
     { withheldSecrets: ["TOKEN"] },
   );
-  await guest.snapshot();
+  expect((await guest.snapshot()).warnings).toEqual([expect.stringMatching(/^index.js:2 copies the environment/)]);
   for (const TOKEN of ["first", "second"])
     expect(await guest.call({}, { env: { TOKEN } })).toEqual([TOKEN, TOKEN, "1"]);
 });

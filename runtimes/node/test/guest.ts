@@ -29,8 +29,8 @@ export class Guest {
   readonly inbox = [];
   #onMessage = () => {};
 
-  constructor(env = {}) {
-    this.child = spawn(process.execPath, [...FLAGS, built.file], {
+  constructor(env = {}, flags: string[] = []) {
+    this.child = spawn(process.execPath, [...FLAGS, ...flags, built.file], {
       stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
       env: { PATH: process.env.PATH, ...env },
     });
@@ -55,8 +55,8 @@ export class Guest {
     closed.then(([code, signal]) => deliver({ type: "exited", code, signal, logs: this.logs }));
   }
 
-  static async start(env = {}) {
-    const guest = new Guest(env);
+  static async start(env = {}, flags: string[] = []) {
+    const guest = new Guest(env, flags);
     expect(await guest.next()).toEqual({ type: "ready" });
     return guest;
   }

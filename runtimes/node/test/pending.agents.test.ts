@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
+import tls from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { loaded, useAgent } from "./guest.ts";
 
@@ -141,4 +142,28 @@ test("a client that throws or reconnects when it is closed has no connection in 
 test("a child process in the snapshot is warned of", async () => {
   const guest = await loaded("require('child_process').spawn('cat'); exports.main = () => {}");
   expect((await guest.snapshot()).warnings).toEqual([expect.stringContaining("child process")]);
+});
+
+test("a chain of timers that a hook starts keeps no call pending", async () => {
+  const guest = await loaded(`require("fireworks").afterRestore(function again() { setTimeout(again, 5) });
+    exports.main = () => new Promise((done) => setTimeout(done, 50, {}))`);
+  await guest.snapshot();
+  expect(await guest.ask({ type: "hooks", phase: "after-restore", env: {} })).toEqual({ type: "done" });
+  expect(await guest.invoke()).toMatchObject({ status: "success", pending: false });
+});
+
+test("a TLS connection is closed, and warned of", async () => {
+  const psk = { ciphers: "PSK", maxVersion: "TLSv1.2" } as const;
+  const server = tls.createServer({ ...psk, pskCallback: () => Buffer.alloc(16) }, (socket) => socket.write("hello"));
+  const { port, sockets } = await serve(server);
+  const guest = await loaded({
+    "a.mjs": `import { connect } from "node:tls"; import { once } from "node:events";
+      const pskCallback = () => ({ psk: Buffer.alloc(16), identity: "guest" });
+      const socket = connect(${port}, "127.0.0.1", { ...${JSON.stringify(psk)}, pskCallback, checkServerIdentity() {} });
+      await once(socket, "data");
+      export const main = () => [socket.destroyed]`,
+  });
+  expect((await guest.snapshot()).warnings).toEqual([expect.stringContaining(`127.0.0.1:${port}`)]);
+  await expect.poll(() => sockets.size).toBe(0);
+  expect(await guest.call()).toEqual([true]);
 });

@@ -23,13 +23,15 @@ const DRAWS = `const crypto = require("crypto"); const vm = require("vm");
   const atLoad = draw();
   exports.main = async (p) => p.end ? require("fs").readSync(4, Buffer.alloc(1)) : { ...(await draw()), atLoad: (await atLoad).bytes };`;
 
-test("copies of one parked process draw different values from every generator", async () => {
+/** The snapshot's warnings, and the keys of the result that are not different in every copy. */
+async function cloned(files: Record<string, string>, packages = []) {
   const shim = path.join(built.folder, "clone-at-park.so");
   compileLibrary(path.join(import.meta.dirname, "clone-at-park.c"), shim);
-  const guest = await Guest.start({ LD_PRELOAD: shim });
-  expect(await guest.load({ "a.js": DRAWS })).toMatchObject({ type: "loaded" });
+  // A copy has none of V8's helper threads to wait for.
+  const guest = await Guest.start({ LD_PRELOAD: shim }, ["--single-threaded"]);
+  expect(await guest.load(files, { packages }), guest.logs).toMatchObject({ type: "loaded" });
   await guest.warmUp({});
-  await guest.ask({ type: "park" });
+  const { warnings } = await guest.ask({ type: "park" });
 
   const draws = [];
   for (let copy = 0; copy < 4; copy++) {
@@ -38,7 +40,33 @@ test("copies of one parked process draw different values from every generator", 
     guest.send(invokeRequest(), '{"end":true}');
   }
   const repeated = Object.keys(draws[0]).filter((key) => new Set(draws.map((draw) => draw[key])).size < draws.length);
-  expect(repeated).toEqual(["atLoad"]);
+  return { repeated, warnings };
+}
+
+test("copies of one parked process draw different values from every generator", async () => {
+  expect(await cloned({ "a.js": DRAWS })).toEqual({ repeated: ["atLoad"], warnings: [] });
+});
+
+test.each([
+  ["required", (name) => `require("${name}")`],
+  ["imported", (name) => `await import("${name}")`],
+])("id packages drop what they drew ahead when %s", async (_how, load) => {
+  const packages = ["nanoid", "nanoid-3", "uuid", "bson", "bson-6"];
+  const source = `const require = process.getBuiltinModule("module").createRequire(import.meta.url);
+    const [nanoid, oldNanoid, uuid, bson, oldBson] = [${packages.map(load)}];
+    const digits = nanoid.customAlphabet("0123456789", 20), own = nanoid.nanoid();
+    export const main = (p) => p.end ? require("fs").readSync(4, Buffer.alloc(1)) : {
+      own, nanoid: nanoid.nanoid(), digits: digits(), oldNanoid: oldNanoid.nanoid(), uuid: uuid.v4({}),
+      bson: String(new bson.ObjectId()).slice(8), oldBson: String(new oldBson.ObjectId()).slice(8),
+    }`;
+  expect(await cloned({ "a.mjs": source }, packages)).toEqual({ repeated: ["own"], warnings: [] });
+});
+
+test.each(["require('crypto').randomFillSync", "crypto.getRandomValues"])("a pool from %s is warned of", async (fill) => {
+  const guest = await loaded(`const key = ${fill}(Buffer.alloc(32));
+    let pool; exports.main = () => [(pool ??= ${fill}(Buffer.alloc(256)))[0]]`);
+  await guest.warmUp({});
+  expect((await guest.snapshot()).warnings).toEqual([expect.stringMatching(/^index.js:2 filled a buffer/)]);
 });
 
 test("Math.random is uniform in [0, 1), to 53 bits", async () => {

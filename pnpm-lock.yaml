@@ -272,9 +272,15 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@fireworks/microvm':
+        specifier: workspace:*
+        version: link:../packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
+      '@fireworks/network':
+        specifier: workspace:*
+        version: link:../packages/network
       esbuild:
         specifier: 0.28.2
         version: 0.28.2

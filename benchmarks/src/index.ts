@@ -1,3 +1,3 @@
 export { formatBench } from "./format-bench.ts";
-export { Installation } from "./installation.ts";
+export { Installation, SCRATCH } from "./installation.ts";
 export { runBench } from "./run-bench.ts";

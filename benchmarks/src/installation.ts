@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Acceleration, type BuildReport, FwError, MIB, type VmmName } from "@fireworks/core";
 import { removeTree } from "@fireworks/native";
 
 const FW = join(import.meta.dirname, "../../fw");
+/** /tmp is often in memory, and mounted so that a jail cannot work there. */
+export const SCRATCH = "/var/tmp";
 const COMMAND_MS = 30 * 60_000;
 const CALL_MS = 10 * 60_000;
 
@@ -44,7 +45,7 @@ export class Installation implements AsyncDisposable {
 
   static async start(settings: NodeJS.ProcessEnv = {}): Promise<Installation> {
     await using stack = new AsyncDisposableStack();
-    const installation = stack.use(new Installation(await mkdtemp(join(tmpdir(), "fw-")), settings));
+    const installation = stack.use(new Installation(await mkdtemp(join(SCRATCH, "fw-")), settings));
     await installation.up();
     stack.move();
     return installation;

@@ -1,4 +1,4 @@
-export { diagnose } from "./doctor.ts";
+export { diagnose } from "./doctor/diagnose.ts";
 export { ensureBuildRoot } from "./guest-root.ts";
 export { setUpHost } from "./set-up.ts";
 export { ensurePython } from "./toolchain.ts";

@@ -1,19 +1,20 @@
-import { closeSync, openSync, readFileSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, type GuestImage, type Settings } from "@fireworks/core";
 import { run } from "@fireworks/native";
 import { z } from "zod";
-import { make } from "./recipe.ts";
+import { make, productPath, type Recipe } from "./recipe.ts";
 import type { Say } from "./toolchain.ts";
 
 const PROBE_MS = 60_000;
+const VERDICT_FILE = "verdict.json";
 
 const KvmVerdict = z.object({ works: z.boolean(), reason: z.string() });
 export type KvmVerdict = z.infer<typeof KvmVerdict>;
 
 /** Why KVM cannot work here, as far as that shows without starting a guest. */
-export function kvmObstacle(): string | undefined {
+function kvmObstacle(): string | undefined {
   try {
     closeSync(openSync("/dev/kvm", "r+"));
   } catch (error) {
@@ -25,16 +26,27 @@ export function kvmObstacle(): string | undefined {
 
 /** Some hosts have a /dev/kvm on which guests hang, so a guest is booted. The verdict holds until the host reboots. */
 export async function probeKvm(settings: Settings, say: Say, image: GuestImage): Promise<KvmVerdict> {
+  if (!kvmObstacle()) {
+    await make(settings, say, {
+      ...verdictRecipe(),
+      build: async (folder) => writeFile(join(folder, VERDICT_FILE), JSON.stringify(await bootProbe(image))),
+    });
+  }
+  return knownKvmVerdict(settings);
+}
+
+/** The verdict as far as it is known without booting a guest. */
+export function knownKvmVerdict(settings: Settings): KvmVerdict {
   const obstacle = kvmObstacle();
   if (obstacle) return { works: false, reason: obstacle };
-  const product = await make(settings, say, {
-    name: "kvm-verdict",
-    announcement: "Checking that KVM can run a guest",
-    sources: [],
-    inputs: [readFileSync("/proc/sys/kernel/random/boot_id", "utf8")],
-    build: async (folder) => writeFile(join(folder, "verdict.json"), JSON.stringify(await bootProbe(image))),
-  });
-  return KvmVerdict.parse(JSON.parse(await readFile(join(product, "verdict.json"), "utf8")));
+  const file = join(productPath(settings, verdictRecipe()), VERDICT_FILE);
+  if (!existsSync(file)) return { works: true, reason: "/dev/kvm opens; `fw up` will try a guest on it" };
+  return KvmVerdict.parse(JSON.parse(readFileSync(file, "utf8")));
+}
+
+function verdictRecipe(): Omit<Recipe, "build"> {
+  const inputs = [readFileSync("/proc/sys/kernel/random/boot_id", "utf8")];
+  return { name: "kvm-verdict", announcement: "Checking that KVM can run a guest", sources: [], inputs };
 }
 
 async function bootProbe({ kernel, initrd }: GuestImage): Promise<KvmVerdict> {

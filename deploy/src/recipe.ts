@@ -17,12 +17,22 @@ export interface Recipe {
   build(folder: string): Promise<void>;
 }
 
-/** Returns the folder of a product in the cache, building it if its recipe is new. */
-export function make(settings: Settings, say: Say, recipe: Recipe): Promise<string> {
+const used = new Set<string>();
+
+export function productPath(settings: Settings, recipe: Omit<Recipe, "build">): string {
   const sources = globSync(recipe.sources, { cwd: CHECKOUT })
     .sort()
     .map((path) => [path, readFileSync(join(CHECKOUT, path), "utf8")]);
-  const path = join(settings.cache, "image", `${recipe.name}-${cacheKey(sources, recipe.inputs)}`);
+  return join(settings.cache, "image", `${recipe.name}-${cacheKey(sources, recipe.inputs)}`);
+}
+
+/** The products that this process has asked for. */
+export const productsInUse = (): string[] => [...used];
+
+/** Returns the folder of a product in the cache, building it if its recipe is new. */
+export function make(settings: Settings, say: Say, recipe: Recipe): Promise<string> {
+  const path = productPath(settings, recipe);
+  used.add(path);
   return buildOnce(path, async (folder) => {
     say(recipe.announcement);
     await recipe.build(folder);

@@ -6,6 +6,7 @@ import { chooseVmm } from "./choose-vmm.ts";
 import { ensureAgents, ensureAgentsDrive } from "./guest-agents.ts";
 import { ensureKernel } from "./guest-kernel.ts";
 import { ensureRoot } from "./guest-root.ts";
+import { probeKvm } from "./kvm.ts";
 import { make } from "./recipe.ts";
 import { COMPILER_PACKAGES, ensurePackages, MICROVM_PACKAGES } from "./system-packages.ts";
 import { CHECKOUT, ensureEnvironment, type Say } from "./toolchain.ts";
@@ -38,7 +39,8 @@ export async function setUpHost(settings: Settings, say: Say): Promise<HostAsset
   const id = cacheKey(Object.values(files).map((path) => [path, statSync(path).mtimeMs]));
   const image: GuestImage = { id, ...files };
   const addon = await ensureAddon(settings, say, prefixes.nodePrefix);
-  return { ...prefixes, agents, microvm: { image, addon, vmm: await chooseVmm(settings, say, image) } };
+  const vmm = await chooseVmm(settings, say, await probeKvm(settings, say, image));
+  return { ...prefixes, agents, microvm: { image, addon, vmm } };
 }
 
 async function ensureAddon(settings: Settings, say: Say, nodePrefix: string): Promise<string> {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -38,6 +38,15 @@ export function cgroupVersion(): 1 | 2 | undefined {
   const controllers = existsSync(listing) ? readFileSync(listing, "utf8").trim().split(" ") : [];
   if (controllers.includes("memory") && controllers.includes("cpu")) return 2;
   return VERSION_1.every(({ mount }) => existsSync(join(mount, "cgroup.procs"))) ? 1 : undefined;
+}
+
+export function isCgroupWritable(): boolean {
+  try {
+    for (const { mount } of cgroupVersion() === 2 ? VERSION_2 : VERSION_1) accessSync(mount, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** One installation's control groups: a parent, and in it one for each VM. */

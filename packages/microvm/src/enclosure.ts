@@ -13,6 +13,9 @@ const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
 /** What the VMM's own threads may use beside the guest's CPUs. */
 const VMM_CPU_SHARE = 0.5;
 
+/** Firecracker's jailer keeps its jails in a folder named after the binary. */
+export const ENCLOSURES_FOLDER = "firecracker";
+
 export interface EnclosureContext {
   /** Holds a folder for each VM. */
   folder: string;

@@ -6,7 +6,8 @@ import { type Addon, cacheKey } from "@fireworks/native";
 import type { Logger } from "pino";
 import { Cgroups } from "./cgroups.ts";
 import type { Driver, Vmm } from "./contract.ts";
-import { Enclosure, sweepEnclosures } from "./enclosure.ts";
+import { ENCLOSURES_FOLDER, Enclosure, sweepEnclosures } from "./enclosure.ts";
+import { FirecrackerDriver } from "./firecracker/driver.ts";
 import { KERNEL_ARGUMENTS } from "./kernel-arguments.ts";
 import { QemuDriver } from "./qemu/driver.ts";
 
@@ -27,10 +28,12 @@ export interface VmmOptions {
 export async function openVmm(options: VmmOptions): Promise<Vmm> {
   const { choice, image, addon, runFolder } = options;
   await using stack = new AsyncDisposableStack();
-  // The jailer keeps its jails in a folder named after the binary.
-  const context = { folder: join(runFolder, "firecracker"), cgroups: stack.use(openCgroups(options)) };
+  const context = { folder: join(runFolder, ENCLOSURES_FOLDER), cgroups: stack.use(openCgroups(options)) };
   await sweepEnclosures(context);
-  const driver: Driver = new QemuDriver(image, addon, choice.accel === "emulated");
+  const driver: Driver =
+    choice.name === "firecracker"
+      ? await FirecrackerDriver.open({ ...choice, image, runFolder })
+      : new QemuDriver(image, addon, choice.accel === "emulated");
   const fingerprint = {
     VMM: `${choice.name} (${choice.accel})`,
     "VMM version": await driver.version(),

@@ -3,9 +3,9 @@ import { lock, run } from "@fireworks/native";
 import { ip, type Namespace, nft } from "./namespace.ts";
 import { REFUSE_CHAIN, TO_HOST, UPLINK_RANGE } from "./rules.ts";
 
-const LINK_PREFIX = "fwup";
-const TABLE_PREFIX = "fireworks_";
-const FORWARDING = "/proc/sys/net/ipv4/ip_forward";
+export const LINK_PREFIX = "fwup";
+export const TABLE_PREFIX = "fireworks_";
+export const FORWARDING = "/proc/sys/net/ipv4/ip_forward";
 /** A table with this chain records that forwarding is on for Fireworks alone. The record survives a crash. */
 const ONLY_OURS = "forwarding_was_off";
 const SUBNETS = 2 ** 14;

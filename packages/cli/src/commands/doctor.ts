@@ -1,4 +1,4 @@
-import type { AddCommand } from "../command.ts";
+import { type AddCommand, currentSettings } from "../command.ts";
 import { formatTable } from "../format.ts";
 
 export const doctorCommand: AddCommand = (program, output) =>
@@ -7,10 +7,10 @@ export const doctorCommand: AddCommand = (program, output) =>
     .description("check this host, with a remedy for each fault; exit 1 if a check fails")
     .action(async () => {
       const { diagnose } = await import("@fireworks/deploy");
-      const checks = await diagnose();
-      const rows = checks.flatMap(({ status, name, detail, remedy }) => [
-        [status, name, detail],
-        ...(remedy && status !== "ok" ? [["", "", remedy]] : []),
+      const checks = await diagnose(currentSettings());
+      const rows = checks.flatMap((check) => [
+        [check.status, check.name, check.detail],
+        ...(check.status === "ok" ? [] : [["", "", check.remedy]]),
       ]);
       output.result(checks, formatTable(rows));
       if (checks.some(({ status }) => status === "fail")) process.exitCode = 1;

@@ -5,7 +5,8 @@ export interface QemuPlan {
   size: GuestSize;
   /** The host's time-stamp counter rate, when emulating. */
   emulatedTscKhz: number | undefined;
-  memory: { path: string; shared: boolean };
+  /** With none, memory is anonymous. */
+  memoryFile: { path: string; shared: boolean } | undefined;
   /** In the order of the guest's /dev/vda and on. */
   drives: { path: string; writable: boolean }[];
   /** With none, QEMU waits for saved state. */
@@ -17,15 +18,17 @@ export interface QemuPlan {
 const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny";
 
 export function qemuArguments(plan: QemuPlan): string[] {
-  const { size, emulatedTscKhz, memory, drives, boot } = plan;
+  const { size, emulatedTscKhz, memoryFile, drives, boot } = plan;
   const processor = emulatedTscKhz
     ? ["-accel", "tcg,tb-size=64", "-cpu", "max,la57=off"]
     : ["-accel", "kvm", "-cpu", "host"];
-  const backend = `memory-backend-file,id=ram,size=${size.memoryMb}M,mem-path=${memory.path}`;
+  const backend = memoryFile
+    ? `memory-backend-file,mem-path=${memoryFile.path},share=${memoryFile.shared ? "on" : "off"}`
+    : "memory-backend-ram";
   return [
     ...["-M", "microvm,rtc=on,x-option-roms=off,memory-backend=ram", ...processor],
     ...["-smp", String(size.cpus), "-m", String(size.memoryMb)],
-    ...["-object", `${backend},share=${memory.shared ? "on" : "off"}`],
+    ...["-object", `${backend},id=ram,size=${size.memoryMb}M`],
     ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-S", "-sandbox", SANDBOX],
     ...["-serial", "stdio"],
     ...["-chardev", `socket,id=qmp,fd=${plan.qmpDescriptor}`, "-mon", "chardev=qmp,mode=control"],

@@ -40,7 +40,7 @@ export class QemuDriver implements Driver {
 
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
     const { from, size, slot, willSnapshot } = launch;
-    if (willSnapshot || !from) {
+    if (willSnapshot) {
       await enclosure.addOwnFile(SNAPSHOT_FILES.memory, from && join(from, SNAPSHOT_FILES.memory), size.memoryMb * MIB);
     }
     using descriptors = new Descriptors();
@@ -84,14 +84,13 @@ export class QemuDriver implements Driver {
     const { from, size, slot, willSnapshot } = launch;
     const image = this.#image;
     const inherit = (path: string): string => `/proc/self/fd/${descriptors.open(path)}`;
+    const restoredMemory = () =>
+      from ? { path: inherit(join(from, SNAPSHOT_FILES.memory)), shared: false } : undefined;
     const readOnlyDrives = [launch.rootDrive ?? image.rootDrive, image.agentsDrive, launch.codeDrive];
     const args = qemuArguments({
       size,
       emulatedTscKhz: this.#emulatedTscKhz,
-      memory:
-        from && !willSnapshot
-          ? { path: inherit(join(from, SNAPSHOT_FILES.memory)), shared: false }
-          : { path: SNAPSHOT_FILES.memory, shared: willSnapshot },
+      memoryFile: willSnapshot ? { path: SNAPSHOT_FILES.memory, shared: true } : restoredMemory(),
       drives: [
         ...readOnlyDrives.map((path) => ({ path: inherit(path), writable: false })),
         ...(size.diskMb > 0 ? [{ path: SNAPSHOT_FILES.scratch, writable: true }] : []),

@@ -1,3 +1,0 @@
-export async function diagnose(): Promise<never[]> {
-  return [];
-}

@@ -1,0 +1,79 @@
+import { statfsSync } from "node:fs";
+import { FwError, GIB, type Settings } from "@fireworks/core";
+import { cgroupVersion, isCgroupWritable } from "@fireworks/microvm";
+import { run } from "@fireworks/native";
+import { findFirecracker, jailObstacle } from "../find-firecracker.ts";
+import { knownKvmVerdict } from "../kvm.ts";
+import { nearestExisting } from "../mounts.ts";
+import { ROOT_REMEDY } from "../set-up.ts";
+import { COMPILER_PACKAGES, findProgram, MICROVM_PACKAGES, missingPackages } from "../system-packages.ts";
+import { type Finding, fail, ok, warn } from "./check.ts";
+
+const QEMU = "qemu-system-x86_64";
+const KVM_REMEDY =
+  "Turn on VT-x or AMD-V in the firmware (in a VM, nested virtualisation), and run: modprobe kvm_intel (or kvm_amd)";
+/** A first set-up takes about 3 GB, and each function's snapshot 0.1 to 0.4 GB. */
+const FREE_GB = { needed: 1, comfortable: 5 };
+
+export function checkRoot(): Finding {
+  return process.getuid?.() === 0 ? ok("running as root") : fail("microVMs need root", ROOT_REMEDY);
+}
+
+export function checkPackages(): Finding {
+  const missing = missingPackages({ ...COMPILER_PACKAGES, ...MICROVM_PACKAGES }).join(" ");
+  if (!missing) return ok("all installed");
+  return findProgram("apt-get")
+    ? warn(`missing: ${missing}`, `\`fw up\` installs them, or run: sudo apt-get install ${missing}`)
+    : fail(`missing: ${missing}`, "Install this system's equivalents of those Debian packages.");
+}
+
+export function checkKvm(settings: Settings): Finding {
+  const { works, reason } = knownKvmVerdict(settings);
+  if (works) return ok(reason);
+  if (settings.vmm === "firecracker") return fail(`${reason}, and Firecracker needs KVM`, KVM_REMEDY);
+  return warn(`${reason}, so guests are emulated: slower, and no security boundary`, KVM_REMEDY);
+}
+
+export async function checkVmm(settings: Settings): Promise<Finding> {
+  if (settings.vmm === "process") return warn("the process sandbox, which isolates nothing", "Unset FW_VMM.");
+  if (settings.vmm === "firecracker" || (!settings.vmm && knownKvmVerdict(settings).works)) {
+    return checkFirecracker(settings);
+  }
+  if (!findProgram(QEMU)) return warn("QEMU is not installed", "`fw up` installs it.");
+  return ok((await run(QEMU, ["--version"])).split("\n")[0] ?? "QEMU");
+}
+
+async function checkFirecracker(settings: Settings): Promise<Finding> {
+  try {
+    const obstacle = jailObstacle(settings);
+    if (obstacle) throw obstacle;
+    const found = await findFirecracker(settings);
+    if (found) return ok(`Firecracker ${found.version} at ${found.binary}, with its jailer`);
+    return warn("Firecracker is not installed", "`fw up` downloads it, or FW_FIRECRACKER names your own.");
+  } catch (thrown) {
+    const { message, remedy } = FwError.from(thrown);
+    const isDemanded = settings.vmm === "firecracker" || settings.firecracker !== undefined;
+    return isDemanded ? fail(message, remedy) : warn(`${message} QEMU runs in its place.`, remedy);
+  }
+}
+
+export function checkCgroups(): Finding {
+  const version = cgroupVersion();
+  if (!version || !isCgroupWritable()) {
+    const fault = version ? "/sys/fs/cgroup cannot be written" : "the memory and cpu controllers are not mounted";
+    return warn(`${fault}, so VMMs get no limits`, "Mount cgroup2, writable, on /sys/fs/cgroup, and run as root.");
+  }
+  return ok(`version ${version}, with the memory and cpu controllers`);
+}
+
+export function checkDisk({ home, cache }: Settings): Finding {
+  const freeGb = (path: string): number => {
+    const { bavail, bsize } = statfsSync(nearestExisting(path));
+    return (bavail * bsize) / GIB;
+  };
+  const [path, setting] = freeGb(home) <= freeGb(cache) ? [home, "FW_HOME"] : [cache, "FW_CACHE"];
+  const detail = `${freeGb(path).toFixed(1)} GB free for ${path}`;
+  if (freeGb(path) >= FREE_GB.comfortable) return ok(detail);
+  const remedy = `Free ${FREE_GB.comfortable} GB, or point ${setting} at a larger disk.`;
+  return freeGb(path) < FREE_GB.needed ? fail(detail, remedy) : warn(detail, remedy);
+}

@@ -1,0 +1,119 @@
+import { accessSync, constants, readFileSync } from "node:fs";
+import { FwError, type Settings } from "@fireworks/core";
+import { run } from "@fireworks/native";
+import { FORWARDING, LINK_PREFIX, TABLE_PREFIX } from "@fireworks/network";
+import { z } from "zod";
+import { findProgram } from "../system-packages.ts";
+import { type Finding, fail, ok, warn } from "./check.ts";
+
+/** One use of each nftables feature that slots need. */
+const SAMPLE_RULES = `table ip probe {
+  chain forward {
+    type filter hook forward priority filter;
+    ct state established accept
+    meta l4proto tcp reject with tcp reset
+  }
+  chain source_nat {
+    type nat hook postrouting priority srcnat;
+    masquerade
+  }
+}\n`;
+
+const ACCEPT_IN_IPTABLES = ["-i", "-o"].map((way) => `iptables -I FORWARD ${way} ${LINK_PREFIX}+ -j ACCEPT`).join("; ");
+
+const Chain = z.object({
+  family: z.string(),
+  table: z.string(),
+  name: z.string(),
+  hook: z.string().optional(),
+  policy: z.string().optional(),
+});
+const Rule = z.looseObject({
+  family: z.string(),
+  table: z.string(),
+  chain: z.string(),
+  expr: z.array(z.looseObject({})),
+});
+const Ruleset = z.object({ nftables: z.array(z.object({ chain: Chain.optional(), rule: Rule.optional() })) });
+
+/** Tries a thing in a namespace that goes when the program ends, so the host is not changed. */
+async function tryInNamespace(program: string, args: string[], input: string): Promise<string | undefined> {
+  try {
+    await run("unshare", ["--net", program, ...args], { input });
+    return undefined;
+  } catch (error) {
+    return FwError.from(error).message.split("\n").slice(1, 2).join();
+  }
+}
+
+export async function checkTun(): Promise<Finding> {
+  if (!findProgram("ip")) return warn("not checked: iproute2 is not installed", "`fw up` installs it.");
+  const fault = await tryInNamespace("ip", ["-batch", "-"], "tuntap add tap0 mode tap\nlink add type veth\n");
+  if (fault === undefined) return ok("a namespace with a tap and a veth pair can be made");
+  return fail(
+    `a namespace with a tap and a veth pair cannot be made: ${fault}`,
+    "As root, run: modprobe -a tun veth. A container needs --privileged.",
+  );
+}
+
+export async function checkNftables(): Promise<Finding> {
+  if (!findProgram("nft")) return warn("not checked: nftables is not installed", "`fw up` installs it.");
+  const fault = await tryInNamespace("nft", ["-f", "-"], SAMPLE_RULES);
+  if (fault === undefined) return ok("filtering and NAT work");
+  return fail(
+    `rules cannot be loaded: ${fault}`,
+    "As root, run: modprobe -a nf_tables nft_ct nft_nat nft_masq nft_reject_ipv4",
+  );
+}
+
+export function checkForwarding({ egress }: Settings): Finding {
+  if (egress === "off") return ok("not needed, since FW_EGRESS is off");
+  if (readFileSync(FORWARDING, "utf8").trim() === "1") return ok("on");
+  try {
+    accessSync(FORWARDING, constants.W_OK);
+    return ok("off; Fireworks turns it on for its own link while it runs");
+  } catch {
+    return fail("off, and it cannot be turned on", "Run: sudo sysctl net.ipv4.ip_forward=1, or set FW_EGRESS=off.");
+  }
+}
+
+/** A packet must pass every table, so Fireworks cannot undo another's drop from its own. */
+export async function checkFirewall({ egress }: Settings): Promise<Finding> {
+  if (egress === "off") return ok("not in the way, since FW_EGRESS is off");
+  const harm = "drops forwarded packets, so functions cannot reach the internet";
+  const legacy = findProgram("iptables-legacy") && hasLegacyFilter() ? await run("iptables-legacy", ["-S"]) : "";
+  if (legacy.includes("-P FORWARD DROP") && !legacy.includes(LINK_PREFIX)) {
+    return fail(`iptables-legacy ${harm}`, `Run: ${ACCEPT_IN_IPTABLES.replaceAll("iptables", "iptables-legacy")}`);
+  }
+  if (!findProgram("nft")) return warn("not checked: nftables is not installed", "`fw up` installs it.");
+  const chain = blockingChain(Ruleset.parse(JSON.parse(await run("nft", ["--json", "list", "ruleset"]))));
+  if (!chain) return ok("nothing drops the packets that Fireworks forwards");
+  const place = `${chain.family} ${chain.table} ${chain.name}`;
+  const acceptInNft = ["iifname", "oifname"].map((way) => `nft 'insert rule ${place} ${way} "${LINK_PREFIX}*" accept'`);
+  // Docker and ufw write this chain through iptables, which nft's own rules would confuse.
+  const remedy = place === "ip filter FORWARD" ? ACCEPT_IN_IPTABLES : acceptInNft.join("; ");
+  return fail(`the firewall's chain ${place} ${harm}`, `Run: ${remedy}`);
+}
+
+/** Asking iptables-legacy would load its tables into a kernel that has none. */
+function hasLegacyFilter(): boolean {
+  try {
+    return readFileSync("/proc/net/ip_tables_names", "utf8").includes("filter");
+  } catch {
+    return false;
+  }
+}
+
+function blockingChain({ nftables }: z.infer<typeof Ruleset>): z.infer<typeof Chain> | undefined {
+  return nftables
+    .flatMap(({ chain }) => chain ?? [])
+    .find(({ family, table, name, hook, policy }) => {
+      if (hook !== "forward" || !["ip", "inet"].includes(family) || table.startsWith(TABLE_PREFIX)) return false;
+      const rules = nftables.flatMap(({ rule }) => (rule?.family === family && rule.table === table ? [rule] : []));
+      const dropsAll = ({ chain, expr }: z.infer<typeof Rule>): boolean =>
+        chain === name && expr.some(isRefusal) && expr.every((step) => isRefusal(step) || "counter" in step);
+      return (policy === "drop" || rules.some(dropsAll)) && !JSON.stringify(rules).includes(LINK_PREFIX);
+    });
+}
+
+const isRefusal = (step: object): boolean => "drop" in step || "reject" in step;

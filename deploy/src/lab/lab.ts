@@ -1,0 +1,70 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { FwError, type Settings } from "@fireworks/core";
+import { loadAddon, lock, removeTree, temporaryFolder } from "@fireworks/native";
+import type { Firecracker } from "../find-firecracker.ts";
+import { productsInUse } from "../recipe.ts";
+import { setUpHost } from "../set-up.ts";
+import { CHECKOUT, type Say } from "../toolchain.ts";
+import { ensureLabHost, LAB_PROGRAMS, packLabDisk } from "./lab-disk.ts";
+
+const MEMORY_MB = 4096;
+const MAX_CPUS = 4;
+const LIFE_MS = 2 * 3600_000;
+
+/**
+ * Runs a command in the checkout, on an emulated host whose /dev/kvm works, and returns its exit status.
+ * That host has no network, and all that it writes is thrown away.
+ */
+export async function runInLab(
+  settings: Settings,
+  say: Say,
+  firecracker: Firecracker,
+  command: string[],
+): Promise<number> {
+  const { nodePrefix, pythonPrefix, microvm } = await setUpHost({ ...settings, vmm: "qemu" }, say);
+  if (!microvm) throw new Error("Set-up made no guest image.");
+  const cached = [nodePrefix, pythonPrefix, ...productsInUse()];
+  const host = await ensureLabHost(settings, say);
+
+  await using stack = new AsyncDisposableStack();
+  stack.use(await lock(join(settings.cache, "lab.lock"), LIFE_MS));
+  // A lab that was killed leaves its disk.
+  await removeTree(join(settings.cache, "lab"));
+  const scratch = await temporaryFolder(stack, join(settings.cache, "lab"));
+  say("Packing the lab's disk");
+  const variables = [`PATH=${LAB_PROGRAMS}:/usr/bin`, "HOME=/root", `FW_CACHE=${settings.cache}`, "FW_EGRESS=off"];
+  const launcher = ["env", "-C", CHECKOUT, join(CHECKOUT, "deploy/run.sh")];
+  const disk = await packLabDisk(scratch, {
+    host,
+    firecracker,
+    cached,
+    command: [...variables, ...launcher, ...command],
+  });
+
+  say("Booting the lab (emulated)");
+  // On a busy host the kernel cannot calibrate its clock against emulated timers.
+  const clock = `tsc_early_khz=${loadAddon(microvm.addon).measureTscKhz()} tsc=reliable no_timer_check`;
+  const args = [
+    ...["-M", "q35", "-accel", "tcg", "-cpu", "EPYC,+svm,+npt,check=off", "-m", String(MEMORY_MB)],
+    ...["-smp", String(Math.min(MAX_CPUS, availableParallelism()))],
+    ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-nic", "none"],
+    ...["-serial", "stdio", "-serial", "file:status"],
+    ...["-drive", `file=${disk.replaceAll(",", ",,")},format=raw,if=virtio,cache=unsafe`],
+    ...["-kernel", host.kernel, "-initrd", host.initrd],
+    ...["-append", `console=ttyS0 loglevel=2 panic=-1 mitigations=off ${clock}`],
+  ];
+  const options = { cwd: scratch, stdio: "inherit", timeout: LIFE_MS } as const;
+  const qemu = spawn("setpriv", ["--pdeathsig=KILL", "qemu-system-x86_64", ...args], options);
+  stack.defer(() => void qemu.kill("SIGKILL"));
+  await once(qemu, "exit");
+  const status = Number.parseInt(await readFile(join(scratch, "status"), "utf8").catch(() => ""), 10);
+  if (Number.isNaN(status))
+    throw new FwError("VMM_EXITED", "The lab stopped before its command ended.", {
+      remedy: "Its console, above, says why.",
+    });
+  return status;
+}

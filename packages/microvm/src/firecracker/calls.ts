@@ -1,0 +1,64 @@
+/** What the driver asks of Firecracker. Paths are relative to the jail, so every clone finds its own files at them. */
+import { GUEST_NETWORK } from "@fireworks/core";
+import { type Launch, SNAPSHOT_FILES } from "../contract.ts";
+import { KERNEL_ARGUMENTS } from "../kernel-arguments.ts";
+import type { ApiCall } from "./api.ts";
+
+export const JAILED = {
+  kernel: "vmlinux",
+  initrd: "initrd",
+  rootDrive: "root.img",
+  agentsDrive: "agents.img",
+  codeDrive: "code.img",
+  /** Not `SNAPSHOT_FILES.state`, which this VM may write. */
+  restoredState: "restored-state",
+} as const;
+
+const NIC = "eth0";
+
+const put = (path: string, body: object): ApiCall => ({ method: "PUT", path, body });
+
+function drive(id: string, path: string, isReadOnly: boolean): ApiCall {
+  return put(`/drives/${id}`, { drive_id: id, path_on_host: path, is_root_device: false, is_read_only: isReadOnly });
+}
+
+export function configureBoot({ size, willSnapshot }: Launch): ApiCall[] {
+  const { tap, mac, mmdsAddress } = GUEST_NETWORK;
+  return [
+    put("/machine-config", { vcpu_count: size.cpus, mem_size_mib: size.memoryMb, track_dirty_pages: willSnapshot }),
+    put("/boot-source", {
+      kernel_image_path: JAILED.kernel,
+      initrd_path: JAILED.initrd,
+      boot_args: [...KERNEL_ARGUMENTS, "reboot=k", "swiotlb=noforce"].join(" "),
+    }),
+    // In the order of the guest's /dev/vda and on.
+    drive("root", JAILED.rootDrive, true),
+    drive("agents", JAILED.agentsDrive, true),
+    drive("code", JAILED.codeDrive, true),
+    ...(size.diskMb > 0 ? [drive("scratch", SNAPSHOT_FILES.scratch, false)] : []),
+    put(`/network-interfaces/${NIC}`, { iface_id: NIC, host_dev_name: tap, guest_mac: mac }),
+    put("/mmds/config", { version: "V2", network_interfaces: [NIC], ipv4_address: mmdsAddress }),
+  ];
+}
+
+export function loadSnapshot({ willSnapshot }: Launch): ApiCall {
+  return put("/snapshot/load", {
+    snapshot_path: JAILED.restoredState,
+    mem_backend: { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
+    track_dirty_pages: willSnapshot,
+    resume_vm: false,
+  });
+}
+
+export const fillMmds = (store: object): ApiCall => put("/mmds", store);
+
+export const START: ApiCall = put("/actions", { action_type: "InstanceStart" });
+export const PAUSE: ApiCall = { method: "PATCH", path: "/vm", body: { state: "Paused" } };
+export const RESUME: ApiCall = { method: "PATCH", path: "/vm", body: { state: "Resumed" } };
+
+/** A Diff writes only the pages that changed, in place: over holes after a boot, over a copy of the base after a load. */
+export const CREATE_SNAPSHOT: ApiCall = put("/snapshot/create", {
+  snapshot_type: "Diff",
+  snapshot_path: SNAPSHOT_FILES.state,
+  mem_file_path: SNAPSHOT_FILES.memory,
+});

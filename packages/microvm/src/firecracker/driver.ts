@@ -1,0 +1,109 @@
+import { copyFile, mkdir, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { type GuestImage, MIB } from "@fireworks/core";
+import { run, shortFolderPath } from "@fireworks/native";
+import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
+import { ENCLOSURES_FOLDER, type Enclosure } from "../enclosure.ts";
+import { BOOT_MS, INIT_LISTENING } from "../kernel-arguments.ts";
+import type { VmmCommand } from "../vmm-process.ts";
+import { type ApiCall, FirecrackerApi } from "./api.ts";
+import { CREATE_SNAPSHOT, configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
+import { SharedFiles } from "./shared-files.ts";
+
+const CONTROL_MS = 60_000;
+/** Firecracker answers only when the memory file is on disk. */
+const SNAPSHOT_MS = 600_000;
+const API_SOCKET = "api.sock";
+const MEMORY_MODE = 0o444;
+
+export interface FirecrackerOptions {
+  binary: string;
+  jailer: string;
+  image: GuestImage;
+  runFolder: string;
+}
+
+/** Runs each VM under the jailer, which gives it a user and a root folder of its own. */
+export class FirecrackerDriver implements Driver {
+  readonly overheadMb = 24;
+  readonly #options: FirecrackerOptions;
+  readonly #shared: SharedFiles;
+
+  private constructor(options: FirecrackerOptions, shared: SharedFiles) {
+    this.#options = options;
+    this.#shared = shared;
+  }
+
+  static async open(options: FirecrackerOptions): Promise<FirecrackerDriver> {
+    const { image, runFolder } = options;
+    // The jailer names its folder after the binary. A copy also keeps an upgrade from changing it under live snapshots.
+    const binary = join(runFolder, "bin", ENCLOSURES_FOLDER);
+    await mkdir(join(binary, ".."), { recursive: true, mode: 0o700 });
+    await rm(binary, { force: true });
+    await copyFile(options.binary, binary);
+    const shared = new SharedFiles(join(runFolder, "shared"));
+    await shared.keepOnly([image.kernel, image.initrd, image.rootDrive, image.agentsDrive]);
+    return new FirecrackerDriver({ ...options, binary }, shared);
+  }
+
+  async version(): Promise<string> {
+    return (await run(this.#options.binary, ["--version"])).split("\n")[0] ?? "";
+  }
+
+  async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
+    const { undo, jail } = enclosure;
+    await this.#furnish(enclosure, launch);
+    const { vmm, confined } = enclosure.spawn("Firecracker", this.overheadMb, this.#command(enclosure));
+    const socketPath = join(shortFolderPath(undo, jail), API_SOCKET);
+    const released = undo.adopt(new AbortController(), (controller) => controller.abort());
+    const connected = FirecrackerApi.connect(socketPath, released.signal);
+    const api = undo.use(await vmm.whileAlive(connected, CONTROL_MS, "Firecracker's API"));
+    const send = (calls: ApiCall[], ms = CONTROL_MS): Promise<void> =>
+      vmm.whileAlive(api.send(...calls), ms, "Firecracker");
+    await vmm.whileAlive(confined, CONTROL_MS, "Firecracker's control group");
+    await send(launch.from ? [loadSnapshot(launch)] : configureBoot(launch));
+
+    return {
+      pid: vmm.pid,
+      ended: vmm.ended,
+      async start(metadata) {
+        if (launch.from) return send([fillMmds(metadata()), RESUME]);
+        await send([START]);
+        await vmm.whileAlive(vmm.printed(INIT_LISTENING), BOOT_MS, "the guest to boot");
+        await send([fillMmds(metadata())]);
+      },
+      kill: () => vmm.kill(),
+      async snapshot(folder) {
+        await send([PAUSE, CREATE_SNAPSHOT], SNAPSHOT_MS);
+        await vmm[Symbol.asyncDispose]();
+        await enclosure.collectSnapshot(folder, MEMORY_MODE);
+      },
+      [Symbol.asyncDispose]: () => enclosure[Symbol.asyncDispose](),
+    };
+  }
+
+  async #furnish(enclosure: Enclosure, launch: Launch): Promise<void> {
+    const { image } = this.#options;
+    const { from, size, willSnapshot } = launch;
+    const { memory, state } = SNAPSHOT_FILES;
+    const readOnly = {
+      [JAILED.rootDrive]: launch.rootDrive ?? image.rootDrive,
+      [JAILED.agentsDrive]: image.agentsDrive,
+      [JAILED.codeDrive]: launch.codeDrive,
+      ...(from
+        ? { [JAILED.restoredState]: join(from, state) }
+        : { [JAILED.kernel]: image.kernel, [JAILED.initrd]: image.initrd }),
+      ...(from && !willSnapshot && { [memory]: join(from, memory) }),
+    };
+    for (const [name, source] of Object.entries(readOnly)) await this.#shared.link(source, join(enclosure.jail, name));
+    if (willSnapshot) await enclosure.addOwnFile(memory, from && join(from, memory), size.memoryMb * MIB);
+  }
+
+  /** The jailer becomes Firecracker in place, so it keeps the pid, the control group and the slot's namespace. */
+  #command({ id, userId, jail }: Enclosure): VmmCommand {
+    const { binary, jailer, runFolder } = this.#options;
+    const confinement = ["--id", id, "--uid", String(userId), "--gid", String(userId), "--chroot-base-dir", runFolder];
+    const firecracker = ["--api-sock", API_SOCKET, "--level", "Warning"];
+    return { program: jailer, args: [...confinement, "--exec-file", binary, "--", ...firecracker], cwd: jail };
+  }
+}

@@ -11,7 +11,7 @@ SUPPORTED = (
     and sys.byteorder == "little"
     and sys.platform == "linux"
 )
-FUNCTION_CODE, FUNCTION_DEFAULTS, FUNCTION_KEYWORD_DEFAULTS = 48, 56, 64
+FUNCTION_CODE, FUNCTION_DEFAULTS = 48, 56
 RANGE_START, RANGE_STOP, RANGE_STEP = 16, 24, 32
 
 # A plan describes a kernel. Its bindings follow, three words each: where to look, the key, and the expected value.

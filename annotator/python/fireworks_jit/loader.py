@@ -51,8 +51,8 @@ class AnnotatingLoader(SourceFileLoader):
             code = plain
             if findings.regions:
                 code = compile(annotate(tree, findings.regions), self.path, "exec", dont_inherit=True)
-        except (SyntaxError, RecursionError):
-            # The annotations took the source past one of CPython's limits on nesting.
+        except Exception:
+            # Annotations can take the source past one of CPython's limits on nesting. No fault here may fail a load.
             return plain
         own = OwnModule(self.name, self.path, vars(module), findings, "numba" in imported_packages(tree))
         originals = {(inner.co_qualname, inner.co_firstlineno): inner for inner in _function_codes(plain)}

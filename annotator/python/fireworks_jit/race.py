@@ -29,7 +29,8 @@ class Race:
 
     def __init__(self, region: Region, namespace: dict[str, Any], kernel: Callable[..., Any]) -> None:
         module = ast.parse(f"def interpreted({', '.join(region.inputs)}): pass")
-        assert isinstance(definition := module.body[0], ast.FunctionDef)
+        definition = module.body[0]
+        assert isinstance(definition, ast.FunctionDef)
         definition.body = list(region.body)
         defined: dict[str, Any] = {}
         exec(compile(module, "<race>", "exec"), namespace, defined)

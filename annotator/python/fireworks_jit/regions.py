@@ -64,6 +64,13 @@ def _works_in_a_loop(body: Sequence[ast.AST], own_name: str = "") -> bool:
     return repeats and any(isinstance(node, computes) for node in nodes)
 
 
+def _set_only_within(body: Sequence[ast.stmt], function: Function) -> set[str]:
+    """These are unbound when a loop starts, so they cannot be passed in. A kernel bails if it reads one too early."""
+    everywhere = scopes.bindings(function.body)
+    everywhere.update(scopes.parameters(function))
+    return {name for name, count in scopes.bindings(body).items() if count == everywhere[name]}
+
+
 def _left_to_numba(tree: ast.Module) -> set[str]:
     """Numba reads a function's bytecode, so one that may be handed to it has to stay as written."""
     if "numba" not in imported_packages(tree):
@@ -130,6 +137,8 @@ class _Finder:
         inputs, outputs = read & local_names, assigned
         if node is scope.function:
             inputs, outputs = inputs - (assigned - set(scopes.parameters(scope.function))), set()
+        else:
+            inputs -= _set_only_within(body, scope.function)
         return Region(scope.name, scope.function, node, body, local_names, sorted(inputs), sorted(outputs), parent)
 
     def block(self, scope: _Scope, body: Sequence[ast.stmt], bound: set[str], parent: Region | None) -> None:

@@ -10,6 +10,7 @@ from .sites import Site
 from .user_numba import dispatchers
 
 _NOT_REACHED = "No warm-up call reached it. Deploy with a --warmup sample that does."
+_CALLER_DROPPED = "It was compiled only into a caller, which the interpreter runs faster."
 
 
 class Skipped(TypedDict):
@@ -37,7 +38,8 @@ def write_report(
                 reason = ""
             elif own:
                 # The innermost loop's reason is the one that matters most.
-                reason = next((site.refusal for site in reversed(own) if site.refusal), _NOT_REACHED)
+                otherwise = _CALLER_DROPPED if any(site.callers for site in own) else _NOT_REACHED
+                reason = next((site.refusal for site in reversed(own) if site.refusal), otherwise)
             else:
                 reason = module.findings.refusals[name]
             reasons[prefix + name] = reason

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection
+from types import SimpleNamespace
 from typing import Any
 
 from .loader import OwnModule
@@ -40,6 +41,10 @@ class Site:
         self._keys, self._on_news = keys, on_news
         self._calls = 0
         self._seen: set[tuple[object, ...]] = set()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """cloudpickle sends a function with its globals. The copy runs interpreted, and needs nothing of the JIT's."""
+        return SimpleNamespace, (), {"live": False, "unready": self.unready}
 
     def start_sample(self) -> None:
         self._calls = 0

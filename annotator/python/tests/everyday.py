@@ -201,3 +201,63 @@ class Polynomial:
 
 def integrate(slices):
     return Polynomial([3, 0.5, 1]).integrate(slices)
+
+
+def mean_steps(start, stop):
+    return sum([collatz_steps(n) for n in range(start, stop)]) / (stop - start)
+
+
+def collatz_profile(limit):
+    return [round(mean_steps(start, start + 5), 2) for start in range(1, limit, 5)]
+
+
+def largest_gap(params):
+    widest = 0
+    for i in range(params["n"]):
+        point = math.sin(i)
+        if i:
+            widest = max(widest, abs(point - previous))  # noqa: F821
+        previous = point  # noqa: F841
+    return {"gap": widest}
+
+
+def is_safe(columns, column):
+    for row, taken in enumerate(columns):  # noqa: SIM110
+        if taken == column or abs(taken - column) == len(columns) - row:
+            return False
+    return True
+
+
+def place_queens(columns, size):
+    if len(columns) == size:
+        return 1
+    ways = 0
+    for column in range(size):
+        if is_safe(columns, column):
+            columns.append(column)
+            ways += place_queens(columns, size)
+            columns.pop()
+    return ways
+
+
+def count_queens(size):
+    return place_queens([], size)
+
+
+def price_option(paths):
+    random.seed(42)
+    payoff = 0
+    for _ in range(paths):
+        shock = sqrt(-2 * math.log(1 - random.random())) * math.cos(2 * math.pi * random.random())
+        payoff += max(100 * math.exp(0.03 + 0.2 * shock) - 105, 0)
+    return f"{payoff / paths:.6f}"
+
+
+def rank_scores(entries):
+    best = float("-inf")
+    records = []
+    for player, score in entries:
+        if score > best:
+            best = score
+            records.append((score, player))
+    return sorted(records, reverse=True)[:3]

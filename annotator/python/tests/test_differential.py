@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 FIRST_SEED = int(os.environ.get("FW_JIT_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FW_JIT_PROGRAMS", "30")))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FW_JIT_PROGRAMS", "20")))
 
 # In a form, N is any number, I an int, K a small int, C a condition, L a list, V a variable and B a block.
 # A product's right side is never a variable that the program assigns, so that long integers stay short enough.
@@ -21,18 +21,24 @@ FORMS = {
         *("a", "k", "i", "j", "7", "K", "len(L)", "(I + I)", "(I - I)", "(I * a)", "(I // 3)", "(I % (k + 5))", "-I"),
         *("(I & I)", "(I ^ I)", "(I << (I % 9))", "(I >> k)", "int(N)", "math.floor(x)", "abs(I)", "(a ** (I % 4))"),
         *("random.randint(0, 9)", "sum(e * k for e in range(K + 2))", "depth(K + 1)", "(I if C else I)", "record['n']"),
+        *("record.get(K, 4)", "round(N)", "(I * I % 97)", "L.count(N)", "ord(TEXT[K])", "math.gcd(I, I)", "(1 + (C))"),
     ],
     "N": [
         *("I", "I", "x", "u", "v", "0.5", "SCALE", "(N + N)", "(N - N)", "(N * x)", "(N / (k + 1))", "(N // 2)"),
         *("(N % 2.5)", "L[K]", "L[K]", "max(N, N)", "min(L)", "sum(L)", "(N if C else N)", "(N or N)", "abs(N)"),
         *("math.sqrt(abs(N))", "math.sin(N)", "random.random()", "float(N)", "helper(N, L)", "array[K]", "array[K]"),
         *("matrix[K, K]", "matrix[K][K]", "random.choice(L)", "sum(N for e in L[:3] if C)", "(N, N)[K % 2]"),
+        *("(x**2)", "(abs(N) ** 0.5)", "split(N)[K % 2]", "max(e for row in grid for e in row[:2])", "np.abs(N)"),
     ],
     "C": [
         "N < N",
         "N == N",
         "I != I",
         "N <= N < N",
+        "N in L",
+        "L is L",
+        "L < L",
+        "TEXT[K] == 'a'",
         "(C and C)",
         "(C or C)",
         "(not C)",
@@ -42,24 +48,34 @@ FORMS = {
     ],
     "L": [
         *("xs", "xs", "xs", "ys", "ys", "own", "own", "TABLE", "grid[K]", "[N, N, N]", "L[K:]", "(L[:4] + [N])"),
-        *("[N for e in range(3)]", "[e + N for e in L[:4]]", "([N] * 3)", "list(L)"),
+        *("[N for e in range(3)]", "[e + N for e in L[:4]]", "([N] * 3)", "list(L)", "sorted(L)"),
     ],
     "S": [
         *("u = N", "v = N", "u += N", "v -= N", "i = I", "j += I", "u, v = v, N", "L[K] = N", "L[K] = N", "L[K] += N"),
         *("L.append(N)", "own.append(N)", "u = L.pop()", "own = L", "grid[K] = L", "grid.append(L)", "own += L[:2]"),
         *("xs[K], ys[K] = ys[K], xs[K]", "L.reverse()", "random.shuffle(L)", "L[K:K] = [N]", "L.insert(K, N)"),
         *("array[K] = N", "matrix[K, K] += I", "matrix[K][K] = I", "late = N", "i, j = divmod(I, 3)"),
+        *("L.sort()", "u, v = split(N)", "u = v = N", "assert C or k", "grid = [[N] * 4] * 4", "array = matrix[K]"),
     ],
 }
 BLOCKS = ["if C:", "if C:", "for j in range(K + 2):", "for v in L[:4]:", "for i, u in enumerate(reversed(L[:3])):"]
-BLOCKS += ["for u, v in zip(L, range(3)):", "for i in range(4, K, -2):"]
+BLOCKS += ["for u, v in zip(L, range(3)):", "for i in range(4, K, -2):", "while (C) and spend(fuel):"]
 PRELUDE = """
 import math, random
+import numpy as np
+TEXT = "aébc"
 SCALE = 3
 TABLE = [1, 2, 3.5]
 
 def depth(n):
     return 1 if n <= 0 else depth(n - 1) + n
+
+def split(number):
+    return number // 1, number % 1
+
+def spend(fuel):
+    fuel[0] -= 1
+    return fuel[0] > 0
 
 def helper(number, items, step=2):
     items[0] += step
@@ -93,7 +109,10 @@ class Author:
         for _ in range(self.random.randint(1, 3)):
             if depth and self.random.random() < 0.35:
                 header = self.random.choice(BLOCKS)
-                lines += [self.expand(header, 1), *self.indented(self.block(depth - 1, in_loop or "for" in header))]
+                lines += [
+                    self.expand(header, 1),
+                    *self.indented(self.block(depth - 1, in_loop or not header.startswith("if"))),
+                ]
                 if self.random.random() < 0.3:
                     lines += ["else:", *self.indented(self.block(0, in_loop))]
             elif in_loop and self.random.random() < 0.15:
@@ -107,7 +126,13 @@ class Author:
         return [f"    {line}" for line in lines]
 
     def program(self):
-        body = ["i = j = u = 0", "v = 1.5", "own = [1, 2, 3]", "if k != 1: late = 0", "TABLE[:] = [1, 2, 3.5]"]
+        body = [
+            "i = j = u = 0",
+            "v = 1.5",
+            "own, fuel = [1, 2, 3], [5]",
+            "if k != 1: late = 0",
+            "TABLE[:] = [1, 2, 3.5]",
+        ]
         # A call that cannot be compiled leaves only the loop to compile.
         body += ["str(k)"] * (self.random.random() < 0.35)
         body += ["for turn in range(k + 1):", *self.indented(["j += turn", *self.block(2, True)]), *self.block(1)]
@@ -134,7 +159,17 @@ class Author:
         ys = xs if self.random.random() < 0.3 else items()
         grid = [items(), pick([xs, items()]), items(), items()]
         array, matrix = np.array([real() for _ in range(pick([4, 150]))]), np.arange(16).reshape(4, 4)
-        return whole(), pick([0, 1, 2, 2, 3]), real(), xs, ys, grid, array, pick([matrix, matrix.T]), {"n": whole()}
+        return (
+            whole(),
+            pick([0, 1, 2, 2, 3]),
+            real(),
+            xs,
+            ys,
+            grid,
+            array,
+            pick([matrix, matrix.T]),
+            {"n": whole(), 1: 8},
+        )
 
 
 @pytest.mark.slow

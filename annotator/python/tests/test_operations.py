@@ -55,3 +55,14 @@ def test_two_operands(twins, expression):
 @pytest.mark.parametrize("expression", UNARY)
 def test_one_operand(twins, expression):
     assert answered(compiled(twins, expression), expression, ((a, 0) for a in PYTHON + NUMPY)) >= 4
+
+
+@pytest.mark.parametrize("operator", ["//", "%"])
+def test_division_for_processors_that_divide_integers_slowly(twins, monkeypatch, operator):
+    from fireworks_jit.native.build import LIBRARY
+
+    for name in ("floordiv", "mod"):
+        monkeypatch.setitem(LIBRARY, f"{name}_by_variable", LIBRARY[f"{name}_through_floats"])
+    expression = f"a {operator} b"
+    cases = itertools.product([*INTS, 2**53 - 1, 2**53 - 2, 94906265, 94906265**2 - 1], repeat=2)
+    assert answered(compiled(twins, expression), expression, cases) >= 300

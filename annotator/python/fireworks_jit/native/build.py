@@ -9,7 +9,7 @@ import numba
 
 from ..layout import PLAN_BAILS, PLAN_PAUSE
 from ..translate.program import Kernel
-from . import entry
+from . import dicts, entry  # noqa: F401 (importing a module adds its routines to the library)
 from .routine import LIBRARY, ROUTINES, Bail, Routine
 
 _TAKES_A_TUPLE = 1

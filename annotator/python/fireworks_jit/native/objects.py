@@ -239,11 +239,6 @@ def compare_objects(a: int, b: int, operation: int) -> int:
 
 
 @shared
-def find_in_dict(mapping: int, key: int) -> int:
-    return dict_item(mapping, key)
-
-
-@shared
 def stored_attribute(slot: int, obj: int, name: int) -> int:
     """An attribute that the instance itself holds, with no property or `__getattr__` in the way."""
     require(peek(type_of(obj) + _TYPE_GETATTRO) == _PLAIN_ATTRIBUTES)

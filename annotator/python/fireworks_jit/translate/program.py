@@ -12,7 +12,7 @@ from typing import Any
 from .. import layout, scopes
 from ..regions import Region
 from ..scopes import Function
-from ..shapes import IMPORTED, Path, Tag, describe
+from ..shapes import IMPORTED, Path, describe
 from ..subset import BUILTINS, Unsupported, quote
 from .boxes import box, constant, unbox
 from .containers import new_tuple

@@ -1,7 +1,11 @@
 import type { AnyNode } from "acorn";
 import { base } from "acorn-walk";
 
-type Descend = (node: AnyNode, state: undefined, visit: (child: AnyNode, state: undefined, as?: string) => void) => void;
+type Descend = (
+  node: AnyNode,
+  state: undefined,
+  visit: (child: AnyNode, state: undefined, as?: string) => void,
+) => void;
 
 /**
  * Visits each node after its children. `ancestors` ends with the node itself.

@@ -6,7 +6,10 @@ import { annotate, showAnnotated } from "../src/index.ts";
 import { folderWith } from "./folder.ts";
 
 const CONDA_ENV = path.join(import.meta.dirname, "../../deploy/conda-env.sh");
-const python = path.join(execFileSync(CONDA_ENV, ["python"], { encoding: "utf8", timeout: 600_000 }).trim(), "bin/python3");
+const python = path.join(
+  execFileSync(CONDA_ENV, ["python"], { encoding: "utf8", timeout: 600_000 }).trim(),
+  "bin/python3",
+);
 const HOT = "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n    return s\n";
 
 const survey = (files: Record<string, string>, jit = true) =>

@@ -29,7 +29,12 @@ function run(code: string, sites = []) {
     }
     return value;
   };
-  runInNewContext(code, { h: null, see, note: (value) => seen.push(value), __fw: Object.assign(record, { wants: () => true }) });
+  runInNewContext(code, {
+    h: null,
+    see,
+    note: (value) => seen.push(value),
+    __fw: Object.assign(record, { wants: () => true }),
+  });
   return { seen, handedOver };
 }
 

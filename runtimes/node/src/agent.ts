@@ -16,6 +16,7 @@ import { type Origin, origins } from "./origin.ts";
 import type { PendingWork } from "./pending-work.ts";
 import { exhaustBatches, reseed } from "./randomness.ts";
 import { forgivePorts } from "./servers.ts";
+import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
 import { parkWarnings } from "./warnings.ts";
 import { markWorkersStale } from "./workers.ts";
@@ -47,6 +48,7 @@ export class Agent implements Disposable {
   /** Takes uncaught errors while a load, a hook or a park is under way. */
   #onPhaseError: ((thrown: unknown) => void) | undefined;
   #isLoading = false;
+  #loadWarnings: string[] = [];
   #onDone = (): void => {};
 
   constructor(host: Host, work: PendingWork) {
@@ -123,6 +125,7 @@ export class Agent implements Disposable {
       this.#source = { root, entry: request.entry };
       process.chdir(root);
       this.#environment.begin(request.env, request.withheldSecrets);
+      this.#loadWarnings = applyStartUpVariables(request.env);
       watchIdPools();
       const modules = new Modules(root);
       this.#modules = modules;
@@ -196,7 +199,7 @@ export class Agent implements Disposable {
     exhaustBatches();
     markWorkersStale();
     const leftovers = { peers, childProcesses: this.#work.childProcesses, randomPool: emptyIdPools(), environmentCopy };
-    const warnings = parkWarnings(leftovers, this.#source.root);
+    const warnings = [...this.#loadWarnings, ...parkWarnings(leftovers, this.#source.root)];
     this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks: hooks["after-restore"].length > 0 });
     reseed(this.#host.awaitRestore());
     return { type: "resumed" };
@@ -216,7 +219,7 @@ export class Agent implements Disposable {
     const read = this.#environment.takeSecretRead();
     if (!read) return undefined;
     const place = placeIn(read.stack, this.#source.root);
-    const remedy = `Deploy with --secret ${read.name}:load to have it from the load on, and so in the snapshot.`;
+    const remedy = `To have it from the load on, and so in the snapshot, deploy with --secret ${read.name}:load.`;
     return `${place ? `${place}: ` : ""}The secret ${read.name} is read ${when}, but it arrives only after a restore. ${remedy}`;
   }
 }

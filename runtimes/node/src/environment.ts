@@ -19,12 +19,18 @@ export class Environment {
     this.#lasting = { ...(real as Variables) };
     if (withheld.length === 0) return;
     this.#withheld = new Set(withheld);
+    const noteRead = (name: string): void => {
+      if (!this.#withheld.has(name) || Object.hasOwn(this.#current, name)) return;
+      this.#firstRead ??= { name, stack: new Error().stack };
+    };
     process.env = new Proxy(real, {
       get: (target, name) => {
-        if (this.#withheld.has(name as string) && !Object.hasOwn(this.#current, name)) {
-          this.#firstRead ??= { name: name as string, stack: new Error().stack };
-        }
+        noteRead(name as string);
         return Reflect.get(target, name);
+      },
+      has: (target, name) => {
+        noteRead(name as string);
+        return Reflect.has(target, name);
       },
       ownKeys: (target) => {
         // Node and packages list the variables for ends of their own, such as starting a process.

@@ -13,7 +13,10 @@ export interface Leftovers {
   environmentCopy: string | undefined;
 }
 
-export function parkWarnings({ peers, childProcesses, randomPool, environmentCopy }: Leftovers, root: string): string[] {
+export function parkWarnings(
+  { peers, childProcesses, randomPool, environmentCopy }: Leftovers,
+  root: string,
+): string[] {
   const at = (stack: string): string => placeIn(stack, root) ?? "A package";
   return [
     peers.length > 0 &&

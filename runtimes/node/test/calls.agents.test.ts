@@ -131,6 +131,7 @@ test.each([
   ["a.js", "\nconst token = process.env.TOKEN; exports.main = () => ({ token })"],
   ["a.js", "\nconst { TOKEN } = process.env; TOKEN.trim()"],
   ["a.js", "\nif (!process.env.TOKEN) process.exit(1)"],
+  ["a.js", "\nconst isSecured = 'TOKEN' in process.env; exports.main = () => ({ isSecured })"],
   ["a.mjs", "import { env } from 'node:process';\nexport const token = env.TOKEN"],
 ])("a secret read at load is named: %s %j", async (file, source) => {
   const guest = await Guest.start();

@@ -5,6 +5,7 @@
  */
 #define _GNU_SOURCE
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -17,6 +18,11 @@ static int is_copy;
 
 pid_t getpid(void) { return first_pid ? first_pid : (first_pid = syscall(SYS_getpid)); }
 
+/* V8 asks for its heap to be left out of forks. */
+int madvise(void *start, size_t length, int advice) {
+  return advice == MADV_DONTFORK ? 0 : syscall(SYS_madvise, start, length, advice);
+}
+
 ssize_t read(int fd, void *buffer, size_t length) {
   if (fd == WAKE_FD && is_copy) _exit(0);
   for (;;) {
@@ -28,6 +34,7 @@ ssize_t read(int fd, void *buffer, size_t length) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
       return result;
     }
-    wait(0);
+    int status;
+    if (wait(&status) < 0 || status != 0) _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : 1);
   }
 }

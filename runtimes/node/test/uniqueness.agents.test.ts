@@ -62,12 +62,15 @@ test.each([
   expect(await cloned({ "a.mjs": source }, packages)).toEqual({ repeated: ["own"], warnings: [] });
 });
 
-test.each(["require('crypto').randomFillSync", "crypto.getRandomValues"])("a pool from %s is warned of", async (fill) => {
-  const guest = await loaded(`const key = ${fill}(Buffer.alloc(32));
+test.each(["require('crypto').randomFillSync", "crypto.getRandomValues"])(
+  "a pool from %s is warned of",
+  async (fill) => {
+    const guest = await loaded(`const key = ${fill}(Buffer.alloc(32));
     let pool; exports.main = () => [(pool ??= ${fill}(Buffer.alloc(256)))[0]]`);
-  await guest.warmUp({});
-  expect((await guest.snapshot()).warnings).toEqual([expect.stringMatching(/^index.js:2 filled a buffer/)]);
-});
+    await guest.warmUp({});
+    expect((await guest.snapshot()).warnings).toEqual([expect.stringMatching(/^index.js:2 filled a buffer/)]);
+  },
+);
 
 test("Math.random is uniform in [0, 1), to 53 bits", async () => {
   const guest = await loaded(`exports.main = () => {

@@ -114,12 +114,15 @@ class Agent:
         function = self._loaded
         self._variables.replace({})
         self._snapshots.end_warm_up()
+        jit = self._compiler.report()
+        warnings = list(self._compiler.warnings)
         if function is not None:
             function.secrets.stop()
+            warnings += function.secrets.warnings
         parked = {
             "type": "parked",
-            "jit": self._compiler.report(),
-            "warnings": self._compiler.warnings,
+            "jit": jit,
+            "warnings": warnings,
             "hasAfterRestoreHooks": function is not None and function.has_after_restore_hooks,
         }
         self._snapshots.park(parked, holds_function=function is not None)

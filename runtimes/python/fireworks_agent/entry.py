@@ -26,13 +26,13 @@ _IRREPLACEABLE = {"__main__", "encodings", "fireworks", "fireworks_agent", "fire
 _IRREPLACEABLE |= {"llvmlite", "numba", "numpy"}
 
 
-def import_entry(root: str, entry: str, make_loader: LoaderFactory) -> ModuleType:
+def import_entry(root: str, entry: str, python_path: str, make_loader: LoaderFactory) -> ModuleType:
     path = os.path.normpath(os.path.join(root, entry))
     if not os.path.isfile(path):
         raise Failure("NO_ENTRY", f"The function has no file {entry}.")
     os.chdir(root)
     sys.argv = [path]
-    dependency_folders = _add_dependencies(root)
+    dependency_folders = _add_dependencies(root) + _add_python_path(python_path)
 
     *folders, file = os.path.relpath(path, root).split(os.sep)
     stem = os.path.splitext(file)[0]
@@ -67,6 +67,15 @@ def _add_dependencies(root: str) -> list[str]:
     sys.path += preinstalled
     # A base snapshot remembers listings from before the function's drive was mounted.
     importlib.invalidate_caches()
+    return folders
+
+
+def _add_python_path(python_path: str) -> list[str]:
+    """The interpreter started before the function's variables were set, so it has not read this one."""
+    folders = [os.path.abspath(folder) for folder in python_path.split(os.pathsep) if os.path.isdir(folder)]
+    # The root gets its place later: here it would make the entry look like a library of the same name.
+    folders = [folder for folder in folders if folder != os.getcwd()]
+    sys.path[:0] = folders
     return folders
 
 

@@ -1,8 +1,12 @@
 """Variables that last for one call, and the watch on secrets that arrive only after a restore."""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Iterator
+from types import FrameType
 from typing import NamedTuple
+
+from .failures import UserFiles
 
 
 class CallVariables:
@@ -38,10 +42,11 @@ class SecretRead(NamedTuple):
 
 
 class SecretWatch:
-    """Notes the first look-up of a withheld secret. Copying or iterating the environment meets none: they are unset."""
+    """Notes the first look-up of a withheld secret, and the first copy of the environment, which will never hold it."""
 
-    def __init__(self, names: list[str], current_place: Callable[[], str]) -> None:
+    def __init__(self, names: list[str], files: UserFiles) -> None:
         self.names = names
+        self.warnings: list[str] = []
         self._read: SecretRead | None = None
         withheld = {name.encode() for name in names}
         watch = self
@@ -49,8 +54,16 @@ class SecretWatch:
         class WatchedVariables(dict[bytes, bytes]):
             def __missing__(self, key: bytes) -> bytes:
                 if key in withheld and watch._read is None:
-                    watch._read = SecretRead(key.decode(), current_place())
+                    watch._read = SecretRead(key.decode(), files.current_place())
                 raise KeyError(key)
+
+            def __iter__(self) -> Iterator[bytes]:
+                if watch.names and not watch.warnings and _is_for_settings(sys._getframe(1), files):
+                    watch.warnings.append(
+                        f"{files.current_place()}The environment is copied before the secrets are set, so that copy "
+                        "lacks them. Read os.environ in the handler, or deploy with --secret NAME:load."
+                    )
+                return super().__iter__()
 
         if withheld:
             _store_variables_in(WatchedVariables)
@@ -60,9 +73,18 @@ class SecretWatch:
         return read
 
     def stop(self) -> None:
-        if self.names:
-            _store_variables_in(dict)
+        was_watching = bool(self.names)
         self.names, self._read = [], None
+        if was_watching:
+            _store_variables_in(dict)
+
+
+def _is_for_settings(frame: FrameType, files: UserFiles) -> bool:
+    """Other libraries list the variables for ends of their own, such as finding a proxy."""
+    while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+        frame = frame.f_back
+    path = frame.f_code.co_filename
+    return files.relative(path) is not None or "/pydantic_settings/" in path
 
 
 def _store_variables_in(kind: type[dict[bytes, bytes]]) -> None:

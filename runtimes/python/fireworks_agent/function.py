@@ -26,12 +26,13 @@ class Function:
     def __init__(self, request: Header, files: UserFiles, loop: EventLoop, compiler: Compiler) -> None:
         """Loads it, or raises a Failure."""
         self._files = files
+        self._entry: str = request["entry"]
         self._loop = loop
         self._compiler = compiler
         _set_load_variables(request["env"])
-        self.secrets = SecretWatch(request["withheldSecrets"], files.current_place)
+        self.secrets = SecretWatch(request["withheldSecrets"], files)
         with self._reporting("LOAD_FAILED", "the load"), compiler.observing(), _servers_disabled():
-            module = import_entry(files.root, request["entry"], compiler.loader)
+            module = import_entry(files.root, request["entry"], request["env"].get("PYTHONPATH", ""), compiler.loader)
             self.handler = find_handler(module, request["entry"], request.get("handler"), request.get("style"))
             self.caller = Caller(self.handler, loop)
         if self.handler.style == "lambda" and logging.lastResort is not None:
@@ -73,7 +74,7 @@ class Function:
                 cause = f"{activity} failed: {cause}"
             elif self._files.is_syntax_error(error):
                 code = "BAD_SOURCE"
-            raise Failure(code, self._files.place_of(error) + cause) from None
+            raise Failure(code, (self._files.place_of(error) or f"{self._entry}: ") + cause) from None
         self._refuse_secret_read(activity)
 
     def _refuse_secret_read(self, activity: str) -> None:

@@ -1,14 +1,15 @@
-import glob
 import os
-import shutil
 import socket
 import subprocess
 import tempfile
 import threading
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+
+REPOSITORY = Path(__file__).parents[3]
 
 
 def test_a_connection_from_the_load_ends_at_once(agent):
@@ -56,20 +57,17 @@ def test_a_requests_session_reconnects(agent):
 
 @pytest.fixture(scope="module")
 def postgres():
-    initdb = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
-    if initdb is None:
-        pytest.skip("PostgreSQL is not installed")
-    user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
+    prefix = subprocess.check_output([REPOSITORY / "deploy/conda-env.sh", "postgres"], text=True, timeout=500).strip()
+    # PostgreSQL refuses to run as root, and no other user can read root's cache.
+    launcher = ["unshare", "--user", "--map-user=65534"] if os.geteuid() == 0 else []
 
     def run(program, *arguments):
-        command = [os.path.join(os.path.dirname(initdb), program), "-D", folder, *arguments]
-        subprocess.run(command, user=user, cwd="/", check=True, timeout=60, stdout=subprocess.DEVNULL)
+        command = [*launcher, os.path.join(prefix, "bin", program), "-D", folder, *arguments]
+        subprocess.run(command, check=True, timeout=60, stdout=subprocess.DEVNULL)
 
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
-        if user:
-            shutil.chown(folder, user)
         run("initdb", "--no-sync", "--auth=trust", "--username=postgres")
         run("pg_ctl", "start", "--wait", "-o", f"-p {port} -h 127.0.0.1 -k ''")
         cleanup.callback(run, "pg_ctl", "stop", "--mode=immediate")

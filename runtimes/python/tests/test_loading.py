@@ -69,9 +69,9 @@ def test_handler_and_style(agent, source, options, handler, style):
     "files, options, code, start",
     [
         ("x = 1\ndef main(:", {}, "BAD_SOURCE", "function.py:2: SyntaxError: "),
-        ({"a.py": "import lib.b", "lib/b.py": "\n\n\n 1"}, {}, "BAD_SOURCE", "lib/b.py:"),
+        ({"a.py": "import lib.b", "lib/b.py": b"\n\n\n 1"}, {}, "BAD_SOURCE", "lib/b.py:4: "),
         ({"a.py": b"x = '\xff'"}, {}, "BAD_SOURCE", "a.py:1: "),
-        ({"a.py": b"x = 1\0"}, {}, "BAD_SOURCE", "a.py:1: "),
+        ({"a.py": b"x = 1\0"}, {}, "LOAD_FAILED", "a.py: SyntaxError: "),
         ("import json\njson.loads('')", {}, "LOAD_FAILED", "function.py:2: JSONDecodeError: "),
         ("import absent", {}, "LOAD_FAILED", "function.py:1: ModuleNotFoundError: No module named 'absent'"),
         ("import sys\nsys.exit(3)", {}, "LOAD_FAILED", "function.py:2: SystemExit: 3"),
@@ -99,6 +99,27 @@ def test_a_secret_read_at_load_is_named(agent, read):
 def test_a_secret_missed_in_a_copy_gets_a_hint(agent):
     failed = agent.try_load("import os\ndict(os.environ)['TOKEN']", withheldSecrets=["TOKEN"])
     assert failed["code"] == "LOAD_FAILED" and "--secret TOKEN:load" in failed["message"]
+
+
+@pytest.mark.parametrize(
+    "statement, is_warned_of",
+    [
+        ("settings = dict(os.environ)", True),
+        ("settings = {name: value for name, value in os.environ.items()}", True),
+        ("from pydantic_settings import BaseSettings; BaseSettings()", True),
+        ("import urllib.request; urllib.request.getproxies()", False),
+    ],
+)
+def test_a_copy_of_the_environment_is_warned_of(agent, statement, is_warned_of):
+    warnings = agent.load(f"import os\n{statement}\n{ECHO}", withheldSecrets=["TOKEN"]).park()["warnings"]
+    assert [warning.split(" before ")[0] for warning in warnings] == is_warned_of * [
+        "function.py:2: The environment is copied"
+    ]
+
+
+def test_pythonpath_adds_folders(agent):
+    files = {"app.py": "import helper\ndef main(p): return [helper.VALUE, __name__]", "lib/helper.py": "VALUE = 7"}
+    assert agent.load(files, env={"PYTHONPATH": ".:lib:absent"}).call() == [7, "app"]
 
 
 def test_a_secret_fails_a_warm_up_call_and_reaches_a_real_one(agent):

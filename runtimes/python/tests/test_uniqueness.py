@@ -1,4 +1,5 @@
 import random
+import signal
 import socket
 import time
 
@@ -76,6 +77,13 @@ STANDARD_DRAWS = """{
 def test_standard_generators_differ_between_clones(draws, agent):
     assert repeated(*draws(STANDARD_SETUP, STANDARD_DRAWS)) == []
     assert agent.parked["warnings"] == []
+
+
+def test_object_ids_differ_between_clones(draws):
+    # A clone keeps its process id, which the stand-in does not.
+    setup = "os.getpid = lambda: 1\nfrom bson import ObjectId"
+    first, second = draws(setup, "ObjectId().binary[4:].hex()")
+    assert first != second
 
 
 def test_the_stand_in_clones_differ_by_their_wake_bytes_alone(draws):
@@ -203,13 +211,14 @@ def test_no_other_python_code_runs_from_parked_until_resumed(agent, library):
             while True:
                 write(3, b"!", 1)
                 for _ in range(20_000): draw()
-        def main(params):
-            signal.signal(signal.SIGALRM, lambda *_: write(3, b"!", 1))
-            signal.setitimer(signal.ITIMER_REAL, 0.05, 0.01)
-            threading.Timer(0.05, spin).start()
-            return {{}}
+        def start(*_):
+            signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+            threading.Thread(target=spin).start()
+        signal.signal(signal.SIGALRM, lambda *_: write(3, b"!", 1))
+        signal.signal(signal.SIGUSR1, start)
+        def main(params): ...
     """)
-    agent.call()
+    agent.process.send_signal(signal.SIGUSR1)
     assert agent.control.recv(1) == b"!"
     agent.send({"type": "park"})
     deadline = time.monotonic() + 60

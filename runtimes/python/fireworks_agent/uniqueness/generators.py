@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from . import openssl
+from . import object_ids, openssl
 from .atomic_steps import AtomicSteps
 from .numba_generators import NumbaGenerators
 from .numpy_generators import NumpyGenerators
@@ -44,6 +44,7 @@ class Generators:
 
     def add_reseeding(self, steps: AtomicSteps, objects: list[Any]) -> None:
         openssl.add_reseeding(steps)
+        object_ids.add_reseeding(steps)
         for family in self._families:
             family.add_reseeding(steps, objects)
 

@@ -25,6 +25,7 @@ class NumbaGenerators:
             if self._seeded is None:
                 self._states_before_load = {state: helpers.rnd_get_state(state) for state in _addresses(helpers)}
 
+        self._seeded = None  # The base's snapshot has already asked, with no function to judge.
         when_imported(_HELPERS, remember_states)
 
     def kept_streams(self, objects: list[Any]) -> list[tuple[str, Callable[[], None]]]:

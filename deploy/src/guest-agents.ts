@@ -2,8 +2,7 @@ import { globSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { HostAssets, Settings } from "@fireworks/core";
-import { packDrive, run } from "@fireworks/native";
-import { compilePython } from "./guest-root.ts";
+import { compilePython, packDrive, run } from "@fireworks/native";
 import { make, SLOW_STEP_MS } from "./recipe.ts";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
@@ -39,7 +38,7 @@ export async function ensureAgents(
     sources: [
       "deploy/src/guest-agents.ts",
       "runtimes/init/*.{c,h}",
-      "runtimes/builder/*.sh",
+      "runtimes/builder/builder.py",
       "runtimes/node/{flags.json,reseed.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
     ],
@@ -65,6 +64,8 @@ export async function ensureAgents(
         recursive: true,
         verbatimSymlinks: true,
       });
+
+      await cp(source("runtimes/builder/builder.py"), join(folder, "builder.py"));
 
       const filter = (path: string): boolean => basename(path) !== "__pycache__";
       for (const path of PYTHON_PACKAGES) {

@@ -2,15 +2,28 @@ import { existsSync, globSync, lstatSync } from "node:fs";
 import { chmod, mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GUEST_NETWORK, GUEST_USER_ID, type HostAssets, type Settings } from "@fireworks/core";
-import { packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
-import { extractDebian, make, SLOW_STEP_MS } from "./recipe.ts";
+import { compilePython, packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
+import { extractDebian, make } from "./recipe.ts";
 import type { Say } from "./toolchain.ts";
 
 type Prefixes = Pick<HostAssets, "nodePrefix" | "pythonPrefix">;
 
 /** Binary wheels and prebuilt addons expect the C++ runtime and zlib. */
 const RUNTIME_PACKAGES = ["base-files", "busybox-static", "libc6", "libc-bin", "libstdc++6", "zlib1g", "netbase"];
-const BUILD_PACKAGES = ["gcc", "g++", "make", "libc6-dev", "bash", "coreutils", "sed", "grep", "pkgconf"];
+const BUILD_PACKAGES = [
+  "gcc",
+  "g++",
+  "make",
+  "libc6-dev",
+  "bash",
+  "coreutils",
+  "sed",
+  "grep",
+  "pkgconf",
+  "git",
+  "mawk",
+  "findutils",
+];
 
 const UNUSED = [
   "usr/share/{doc,man,locale,info}",
@@ -90,13 +103,4 @@ async function configure(tree: string): Promise<void> {
     await mkdir(dirname(link), { recursive: true });
     await symlink(target, link);
   }
-}
-
-/** A guest's drives are read-only, so what is not compiled here would be compiled again at every import. */
-export async function compilePython(pythonPrefix: string, folder: string, guestFolder: string): Promise<void> {
-  // Packages ship files that are not valid Python, such as templates. Those fail at import, as they would anywhere.
-  const program = `import compileall, py_compile, sys
-compileall.compile_dir(sys.argv[1], quiet=2, force=True, workers=0, stripdir=sys.argv[1], prependdir=sys.argv[2],
-    invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)`;
-  await run(join(pythonPrefix, "bin/python3"), ["-I", "-c", program, folder, guestFolder], { timeoutMs: SLOW_STEP_MS });
 }

@@ -16,13 +16,8 @@ export interface Session {
   readonly logs: LogBuffer;
 }
 
-/** `paths` are the places of the host's `assets` as the agent sees them. */
-export function agentCommand(
-  runtime: Runtime,
-  assets: HostAssets,
-  paths: typeof GUEST_PATHS,
-): { env: Record<string, string>; argv: string[] } {
-  const env = {
+export function guestVariables(paths: typeof GUEST_PATHS): Record<string, string> {
+  return {
     PATH: `${paths.nodePrefix}/bin:${paths.pythonPrefix}/bin:/usr/bin:/bin`,
     HOME: "/tmp",
     LANG: "C.UTF-8",
@@ -31,6 +26,15 @@ export function agentCommand(
     SSL_CERT_FILE: `${paths.pythonPrefix}/ssl/cacert.pem`,
     PYTHONTZPATH: `${paths.pythonPrefix}/share/zoneinfo`,
   };
+}
+
+/** `paths` are the places of the host's `assets` as the agent sees them. */
+export function agentCommand(
+  runtime: Runtime,
+  assets: HostAssets,
+  paths: typeof GUEST_PATHS,
+): { env: Record<string, string>; argv: string[] } {
+  const env = guestVariables(paths);
   if (runtime === "python") {
     const python = { PYTHONPATH: `${paths.agents}/python`, PYTHONDONTWRITEBYTECODE: "1" };
     return { env: { ...env, ...python }, argv: [`${paths.pythonPrefix}/bin/python3`, "-P", "-m", "fireworks_agent"] };

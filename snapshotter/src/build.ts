@@ -4,7 +4,9 @@ import { BuildReport, GUEST_CODE_ROOT, GUEST_NETWORK, parseAllowRule } from "@fi
 import { z } from "zod";
 import { load, loadRequest, runHooks } from "./agent-steps.ts";
 import type { Bases } from "./bases.ts";
-import { type Code, packCodeDrive, prepareCode } from "./code.ts";
+import { type Code, prepareCode } from "./code.ts";
+import { packCodeDrive } from "./code-drive.ts";
+import type { BuildVms } from "./dependencies/build-vm.ts";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
 import type { TemplateRequest } from "./sandbox.ts";
@@ -33,26 +35,26 @@ export class SnapshotBuild {
   readonly #profiles = new Set<string>();
   #profileChars = 0;
   #samples: string[];
-  #jit: boolean;
+  #jit = false;
 
   constructor(host: MicroVmHost, request: TemplateRequest) {
     this.#host = host;
     this.#request = request;
     this.#stages = new Stages(request);
     this.#samples = [...new Set(request.version.warmup.samples)];
-    this.#jit = request.version.jit;
   }
 
   /** Works in `scratch`, and returns the finished folder inside it. */
   async run(
-    bases: Bases,
+    { bases, buildVms }: { bases: Bases; buildVms: BuildVms },
     scratch: string,
     fingerprint: Record<string, string>,
   ): Promise<{ folder: string; details: SnapshotDetails }> {
     const { version, signal } = this.#request;
     const folder = join(scratch, "snapshot");
     await mkdir(folder, { mode: 0o700 });
-    const code = await prepareCode(this.#host.assets, this.#request, scratch, this.#stages);
+    const code = await prepareCode(this.#host, this.#request, scratch, this.#stages, buildVms);
+    this.#jit = code.jit;
     this.#warnings.push(...code.warnings);
     const codeBytes = await packCodeDrive(code.root, join(folder, CODE_DRIVE));
     const { namespace, runtime, size } = version;

@@ -1,37 +1,64 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { annotate } from "@fireworks/annotator";
-import { type FunctionVersion, FwError, GIB, GUEST_USER_ID, type HostAssets, LIMITS } from "@fireworks/core";
-import { extendSparse, packDrive } from "@fireworks/native";
+import type { FunctionVersion } from "@fireworks/core";
+import { temporaryFolder } from "@fireworks/native";
 import { unzip } from "./archive.ts";
+import type { BuildVms } from "./dependencies/build-vm.ts";
+import { DependencyCache } from "./dependencies/cache.ts";
+import type { BuildJob } from "./dependencies/contract.ts";
+import { installNodePackages } from "./dependencies/npm.ts";
+import { installPythonPackages } from "./dependencies/pip.ts";
+import type { HostOptions } from "./host.ts";
 import type { TemplateRequest } from "./sandbox.ts";
 import type { Stages } from "./stages.ts";
 
 const DEFAULT_FILE_NAMES = { nodejs: "index.js", python: "__main__.py" };
+const OWN_NUMPY =
+  "The function runs interpreted, because it brings a numpy or Numba other than the guest's. Leave their versions open to have it compiled.";
 
 /** A function's folder, as it is ready to load. */
 export interface Code {
   root: string;
   entry: string;
   handler?: string;
+  /** Whether to force compilation. */
+  jit: boolean;
   needsNumba: boolean;
   warnings: string[];
 }
 
-/** Unpacks the code under `folder`, and annotates it. No user code runs. */
+/** Unpacks the code under `folder`, annotates it, and adds its dependencies. None of it runs on the host. */
 export async function prepareCode(
-  assets: HostAssets,
+  { settings, assets }: Pick<HostOptions, "settings" | "assets">,
   request: TemplateRequest,
   folder: string,
   stages: Stages,
+  buildVms?: BuildVms,
 ): Promise<Code> {
-  const { version } = request;
+  const { version, signal } = request;
   const { root, entryFile } = await unpack(version, await request.getCode(), join(folder, "code"));
   const python = join(assets.pythonPrefix, "bin/python3");
   const { runtime, handler, jit } = version;
-  const annotated = await stages.run("annotate", () => annotate({ runtime, root, entryFile, handler, jit, python }));
-  return { ...annotated, root };
+  const { imports, ...annotated } = await stages.run("annotate", () =>
+    annotate({ runtime, root, entryFile, handler, jit, python }),
+  );
+
+  await using stack = new AsyncDisposableStack();
+  const scratch = await temporaryFolder(stack, folder);
+  const cache = new DependencyCache(settings, version.namespace, [assets.nodePrefix, assets.pythonPrefix]);
+  const build = buildVms && ((job: BuildJob) => buildVms.run(job, scratch, signal));
+  const warn = (warning: string): void => void annotated.warnings.push(warning);
+  const installation = { assets, root, scratch, imports, cache, build, stages, signal, warn };
+  if (runtime === "nodejs") {
+    await installNodePackages(installation);
+    return { ...annotated, root, jit };
+  }
+  const { keepsNumba } = await installPythonPackages(installation);
+  if (keepsNumba) return { ...annotated, root, jit };
+  if (jit && annotated.needsNumba) warn(OWN_NUMPY);
+  return { ...annotated, root, needsNumba: false, jit: false };
 }
 
 async function unpack(
@@ -54,18 +81,4 @@ async function unpack(
     !existsSync(join(folder, only.name, "__init__.py")) &&
     ![code.fileName, handler].some((named) => named?.startsWith(`${only.name}/`) || named?.startsWith(`${only.name}.`));
   return { root: only && isWrapper ? join(folder, only.name) : folder, entryFile: code.fileName };
-}
-
-/** Packs the folder as a drive of the size that bases reserve. Returns how much of it is used. */
-export async function packCodeDrive(root: string, drive: string): Promise<number> {
-  await packDrive(root, drive, GUEST_USER_ID);
-  const { size } = await stat(drive);
-  if (size > LIMITS.codeDriveBytes) {
-    throw new FwError(
-      "TOO_LARGE",
-      `With its dependencies the function takes more than ${LIMITS.codeDriveBytes / GIB} GB.`,
-    );
-  }
-  await extendSparse(drive, LIMITS.codeDriveBytes);
-  return size;
 }

@@ -3,7 +3,8 @@ import { GUEST_CODE_ROOT } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import { load, loadRequest } from "./agent-steps.ts";
 import { CODE_DRIVE, GUEST_API_HOST } from "./build.ts";
-import { packCodeDrive, prepareCode } from "./code.ts";
+import { prepareCode } from "./code.ts";
+import { packCodeDrive } from "./code-drive.ts";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
 import type { Clone, TemplateRequest } from "./sandbox.ts";
@@ -20,7 +21,7 @@ export async function coldBoot(
   request: TemplateRequest,
 ): Promise<() => Promise<Clone>> {
   const scratch = await temporaryFolder(stack, workFolder(host.settings));
-  const code = await prepareCode(host.assets, request, scratch, new Stages(request));
+  const code = await prepareCode(host, request, scratch, new Stages(request));
   const codeDrive = join(scratch, CODE_DRIVE);
   await packCodeDrive(code.root, codeDrive);
   const { size, runtime, id } = request.version;

@@ -4,6 +4,7 @@ import { cacheKey, temporaryFolder } from "@fireworks/native";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./build.ts";
+import { BuildVms } from "./dependencies/build-vm.ts";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
 import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
@@ -16,7 +17,7 @@ export class MicroVmSandbox implements Sandbox {
   readonly accel: Acceleration;
   readonly overheadMb: number;
   readonly #host: MicroVmHost;
-  readonly #bases: Bases;
+  readonly #makers: { bases: Bases; buildVms: BuildVms };
   readonly #folders: TemplateFolders;
 
   private constructor(host: MicroVmHost, folders: TemplateFolders) {
@@ -24,7 +25,7 @@ export class MicroVmSandbox implements Sandbox {
     this.accel = host.vmm.choice.accel;
     this.overheadMb = host.vmm.overheadMb;
     this.#host = host;
-    this.#bases = new Bases(host);
+    this.#makers = { bases: new Bases(host), buildVms: new BuildVms(host) };
     this.#folders = folders;
   }
 
@@ -58,7 +59,7 @@ export class MicroVmSandbox implements Sandbox {
     }
     await using stack = new AsyncDisposableStack();
     const scratch = await temporaryFolder(stack, workFolder(settings));
-    const { folder, details } = await new SnapshotBuild(this.#host, request).run(this.#bases, scratch, fingerprint);
+    const { folder, details } = await new SnapshotBuild(this.#host, request).run(this.#makers, scratch, fingerprint);
     return { folder: await this.#folders.adopt(version.id, folder), details };
   }
 

@@ -38,7 +38,7 @@ export class ProcessSandbox implements Sandbox {
     const stages = new Stages(request);
     await using stack = new AsyncDisposableStack();
     const scratch = await temporaryFolder(stack, workFolder(this.#host.settings));
-    const prepared = await prepareCode(this.#host.assets, request, scratch, stages);
+    const prepared = await prepareCode(this.#host, request, scratch, stages);
     const code = {
       ...prepared,
       root: join(await this.#folders.adopt(request.version.id, scratch), relative(scratch, prepared.root)),

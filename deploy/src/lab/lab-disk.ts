@@ -18,7 +18,7 @@ const PACKAGES = [...BASICS, "busybox-static", ...Object.keys({ ...COMPILER_PACK
 
 /** In load order. */
 const MODULES = [
-  ...["virtio_blk", "irqbypass", "kvm", "ccp", "kvm-amd", "tun", "veth"],
+  ...["virtio_blk", "irqbypass", "kvm", "kvm-amd", "tun", "veth"],
   ...["libcrc32c", "nfnetlink", "nf_tables", "nf_defrag_ipv4", "nf_defrag_ipv6", "nf_conntrack", "nf_nat"],
   ...["nft_ct", "nft_nat", "nft_masq", "nft_chain_nat"],
   ...["nf_reject_ipv4", "nf_reject_ipv6", "nft_reject", "nft_reject_ipv4", "nft_reject_inet"],

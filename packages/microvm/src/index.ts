@@ -1,4 +1,4 @@
-export { Agent, type AgentTransport, type LogStream, type Reply } from "./agent.ts";
+export { Agent, type AgentListener, type AgentTransport, type LogStream, type Reply } from "./agent.ts";
 export { cgroupVersion, isCgroupWritable } from "./cgroups.ts";
 export * from "./contract.ts";
 export { InitLink } from "./init-link.ts";

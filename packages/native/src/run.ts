@@ -14,13 +14,28 @@ export interface RunOptions {
   /** The child's descriptors from 3 on. */
   descriptors?: number[];
   failsAs?: ErrorCode;
+  signal?: AbortSignal;
 }
 
 /** Runs a program to its end and returns its stdout. The child is forked before this returns. */
 export function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
-  const { input, cwd, env, timeoutMs = DEFAULT_TIMEOUT_MS, descriptors = [], failsAs = "COMMAND_FAILED" } = options;
+  const {
+    input,
+    cwd,
+    env,
+    signal,
+    timeoutMs = DEFAULT_TIMEOUT_MS,
+    descriptors = [],
+    failsAs = "COMMAND_FAILED",
+  } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "pipe", ...descriptors] });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      signal,
+      killSignal: "SIGKILL",
+      stdio: ["pipe", "pipe", "pipe", ...descriptors],
+    });
     const fail = (what: string): void => reject(new FwError(failsAs, `${basename(program)} ${what}`));
     const timer = setTimeout(() => {
       child.kill("SIGKILL");
@@ -35,11 +50,11 @@ export function run(program: string, args: string[], options: RunOptions = {}): 
     // A program that fails before it reads its input is reported by its status.
     child.stdin?.on("error", () => {}).end(input);
     child.on("error", (error) => fail(`could not start: ${error.message}`));
-    child.on("close", (status, signal) => {
+    child.on("close", (status, killer) => {
       clearTimeout(timer);
       if (status === 0) return resolve(output.stdout);
       const lastLines = (output.stderr.trim() || output.stdout.trim()).split("\n").slice(-SHOWN_LINES);
-      fail(`failed (${signal ?? `status ${status}`}):\n${lastLines.join("\n")}`);
+      fail(`failed (${killer ?? `status ${status}`}):\n${lastLines.join("\n")}`);
     });
   });
 }

@@ -1,0 +1,81 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { FwError, GUEST_CODE_ROOT, type GuestSize, LIMITS, MIB, withDeadline } from "@fireworks/core";
+import type { AgentListener } from "@fireworks/microvm";
+import { GUEST_PATHS, guestVariables } from "../agent-steps.ts";
+import { unzip } from "../archive.ts";
+import { packCodeDrive } from "../code-drive.ts";
+import { Guest } from "../guest.ts";
+import type { MicroVmHost } from "../host.ts";
+import type { BuildJob } from "./contract.ts";
+
+const SIZE: GuestSize = { memoryMb: 1024, cpus: 2, diskMb: 8192 };
+const KEPT_OUTPUT_CHARS = 3000;
+/** A zip ends with a record of this size and signature. The builder writes one only if the command succeeded. */
+const END_OF_ZIP = { bytes: 22, signature: 0x06054b50 };
+
+/** Runs dependencies' install scripts and source builds in a throwaway VM that has compilers. */
+export class BuildVms {
+  readonly #host: MicroVmHost;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(host: MicroVmHost) {
+    this.#host = host;
+  }
+
+  /** One at a time, since these VMs are outside the memory budget. The result is a folder under `scratch`. */
+  run(job: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
+    const result = this.#turn.then(() => this.#run(job, scratch, signal));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  async #run({ folder, argv, env, hostPort }: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
+    const rootDrive = await this.#host.ensureBuildRoot();
+    const work = await mkdtemp(join(scratch, "build-"));
+    const codeDrive = join(work, "input.img");
+    await packCodeDrive(folder, codeDrive);
+    const allow = hostPort === undefined ? [] : [{ kind: "host", port: hostPort } as const];
+    const plan = { size: SIZE, rootDrive, codeDrive, allow, willSnapshot: false, signal };
+    await using guest = await Guest.launch(this.#host, plan);
+    await guest.init.mountCode();
+
+    const { listener, archive } = collectArchive();
+    guest.init.listen(listener);
+    const builder = [`${GUEST_PATHS.pythonPrefix}/bin/python3`, "-IS", `${GUEST_PATHS.agents}/builder.py`];
+    await guest.init.startAgent({ ...guestVariables(GUEST_PATHS), ...env }, [...builder, GUEST_CODE_ROOT, ...argv]);
+    const overrun = (): FwError => buildFailure(`It took more than ${LIMITS.dependenciesMs / 1000} s.`);
+    const changes = await mkdtemp(join(work, "changes-"));
+    await unzip(await withDeadline(archive, LIMITS.dependenciesMs, overrun), changes);
+    return changes;
+  }
+}
+
+function collectArchive(): { listener: AgentListener; archive: Promise<Buffer> } {
+  const { promise: archive, resolve, reject } = Promise.withResolvers<Buffer>();
+  archive.catch(() => {});
+  const chunks: Buffer[] = [];
+  let [bytes, output] = [0, ""];
+  const listener: AgentListener = {
+    data(chunk) {
+      bytes += chunk.length;
+      if (bytes <= LIMITS.unpackedBytes) chunks.push(chunk);
+      else reject(buildFailure(`It wrote more than ${LIMITS.unpackedBytes / MIB} MB.`));
+    },
+    log(_stream, chunk) {
+      output = (output + chunk.toString()).slice(-KEPT_OUTPUT_CHARS);
+    },
+    end(reason) {
+      const zip = Buffer.concat(chunks.splice(0));
+      const isWhole =
+        zip.length >= END_OF_ZIP.bytes && zip.readUInt32LE(zip.length - END_OF_ZIP.bytes) === END_OF_ZIP.signature;
+      if (isWhole) resolve(zip);
+      else reject(reason.blame === "platform" ? reason : buildFailure(`Its last output:\n${output.trim()}`));
+    },
+  };
+  return { listener, archive };
+}
+
+const buildFailure = (detail: string): FwError =>
+  new FwError("DEPENDENCIES_FAILED", `Building the dependencies failed. ${detail}`);

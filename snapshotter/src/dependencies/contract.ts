@@ -1,0 +1,32 @@
+import type { HostAssets } from "@fireworks/core";
+import type { Stages } from "../stages.ts";
+import type { DependencyCache } from "./cache.ts";
+
+export interface BuildJob {
+  /** The build sees a copy of it as its working folder. */
+  folder: string;
+  /** The program's path is the guest's. */
+  argv: string[];
+  env: Record<string, string>;
+  /** A loopback port of the host that the build may reach. */
+  hostPort?: number;
+}
+
+/** Runs code that came with a dependency, and returns a folder of the files that it wrote. */
+export type Builder = (job: BuildJob) => Promise<string>;
+
+export interface Installation {
+  assets: HostAssets;
+  /** The function's folder. */
+  root: string;
+  /** An empty folder, removed afterwards. */
+  scratch: string;
+  /** The packages that the user's own code imports. */
+  imports: string[];
+  cache: DependencyCache;
+  /** Absent where there are no VMs. */
+  build: Builder | undefined;
+  stages: Stages;
+  signal: AbortSignal;
+  warn(warning: string): void;
+}

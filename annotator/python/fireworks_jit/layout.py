@@ -24,7 +24,7 @@ CALL_POLLS, CALL_WAITING_SINCE, CALL_HAS_DRAWN, CALL_JOURNAL_WORDS, CALL_SAVED_C
 SAVED_CACHE_ENTRIES = 64
 # From here on, each word is a slot: null, or a reference that the call owns and releases when it ends.
 CALL_JOURNAL = CALL_SAVED_CACHE + 8 * SAVED_CACHE_ENTRIES
-CALL_SAVED, CALL_GENERATOR, CALL_TEMPORARIES = range(CALL_JOURNAL + 8, CALL_JOURNAL + 32, 8)
+CALL_SAVED, CALL_GENERATOR, CALL_SPARE_NORMAL, CALL_TEMPORARIES = range(CALL_JOURNAL + 8, CALL_JOURNAL + 40, 8)
 CALL_BINDINGS = CALL_TEMPORARIES + 8 * 4
 
 # Deeper recursion goes to the interpreter, whose frames are not on the C stack.

@@ -38,7 +38,7 @@ def outcome(function, arguments):
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             result = (repr(error), [(frame.name, frame.lineno, frame.colno) for frame in frames[:20]])
-    return picture((result, arguments), {}), [str(warning.message) for warning in warned], random.random()
+    return picture((result, arguments), {}), [str(warning.message) for warning in warned], hash(random.getstate())
 
 
 class Twins:

@@ -29,6 +29,7 @@ FORMS = {
         *("math.sqrt(abs(N))", "math.sin(N)", "random.random()", "float(N)", "helper(N, L)", "array[K]", "array[K]"),
         *("matrix[K, K]", "matrix[K][K]", "random.choice(L)", "sum(N for e in L[:3] if C)", "(N, N)[K % 2]"),
         *("(x**2)", "(abs(N) ** 0.5)", "split(N)[K % 2]", "max(e for row in grid for e in row[:2])", "np.abs(N)"),
+        "random.gauss(0, x)",
     ],
     "C": [
         "N < N",

@@ -26,6 +26,7 @@ OVERFLOWS = 2**62
         "array[i] += 1; view[i] *= 2",
         "items[0] += random.randint(1, 99)",
         "random.shuffle(items)",
+        "LOG.append(random.gauss(0, 1))",
     ],
 )
 def test_an_effect_before_an_overflow_happens_once(twins, effect):

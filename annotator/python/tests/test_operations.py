@@ -19,10 +19,12 @@ BINARY = [f"a {operator} b" for operator in "+ - * / // % ** << >> & ^ < == >= a
 BINARY += ["max(a, b)", "min([a, b])", "divmod(a, b)", "round(a, b)", "sum([a, b, 0.1, a])", "a in [b, 1]", "a is True"]
 BINARY += ["math.pow(a, b)", "math.gcd(a, b)", "math.log(a, b)", "math.atan2(a, b)", "math.comb(a, b)"]
 BINARY += ["pow(a, 5, b)", "(a * 4611686018427387905) % b", "random.randint(a, b)", "random.uniform(a, b)"]
+BINARY += ["random.gauss(a, b), random.gauss(a), random.gauss()"]
 BINARY += ["[i for i, _ in zip(range(a, b, 4611686018427387904), range(5))]"]
 UNARY = ["-a", "+a", "~a", "not a", "abs(a)", "int(a)", "float(a)", "round(a)", "a**2", "a**-1", "a.bit_length()"]
 UNARY += [f"math.{name}(a)" for name in ("sqrt", "floor", "ceil", "exp", "log", "log2", "log10", "sin", "tan", "acos")]
 UNARY += ["math.isqrt(a)", "math.isnan(a)", "math.factorial(a)", "random.randrange(a)", "random.getrandbits(a)"]
+UNARY += ["random.expovariate(a)"]
 UNARY += [f"np.{name}(a)" for name in ("sqrt", "abs", "exp", "log", "sin", "tanh")]
 
 

@@ -44,7 +44,8 @@ def looped(twins, statements):
     return twins(f"{HEADER}def f(a, b=0):\n for _ in range(1):\n{body}")
 
 
-def test_integers_do_not_wrap(guarded):
+def test_integers_do_not_wrap(guarded, left_interpreted):
+    left_interpreted("return a % 2**64", (1,), "more than 64 bits")
     guarded("return a * b", [(2, 3)], (2**62, 4))
     guarded("return a ** b", [(2, 3)], (3, 50))
     guarded("return abs(a), a // b", [(2, 3)], (-(2**63), 1), (-(2**63), -1))
@@ -128,14 +129,13 @@ def test_state_of_random_is_cpythons(twins):
         def draw(n):
             deck = list(range(n))
             random.shuffle(deck)
-            return deck, [(random.random(), random.randint(1, 10**12), random.choice(deck)) for _ in range(n)]
+            return deck, [(random.gauss(), random.randint(1, 10**12), random.choice(deck)) for _ in range(n)]
         def f(seed, n):
             random.seed(seed)
             return random.gauss(), draw(n), random.gauss(), random.getstate()
     """
     pair = twins(source).warm("f", [0, 2]).compile()
     assert all(pair.agree("f", seed, n) for seed in (1, "text") for n in (1, 700))
-    assert pair.annotated.f(1, 0)[1:] == pair.plain.f(1, 0)[1:]
 
 
 SPIN = """

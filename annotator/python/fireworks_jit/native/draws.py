@@ -1,11 +1,25 @@
 """The `random` module's own generator, advanced in place, so that a seed gives CPython's stream."""
 
+import math
 import random
+import sys
 
-from ..layout import CALL_GENERATOR, CALL_HAS_DRAWN, CALL_TEMPORARIES
-from .machine import c_function, peek, peek_half, poke, poke_half, rarely, to_real
-from .numbers import bit_length, require
-from .objects import box_int, call_object, length, list_slot, place, to_int
+from ..layout import CALL_GENERATOR, CALL_HAS_DRAWN, CALL_SPARE_NORMAL, CALL_TEMPORARIES
+from .machine import c_function, c_int_function, libm_function, peek, peek_half, poke, poke_half, rarely, to_real
+from .numbers import bit_length, real_sqrt, require
+from .objects import (
+    NONE,
+    box_float,
+    box_int,
+    call_object,
+    keep,
+    length,
+    list_slot,
+    place,
+    stored_attribute,
+    to_float,
+    to_int,
+)
 from .routine import inline, shared
 
 _GENERATOR = vars(random)["_inst"]
@@ -15,17 +29,27 @@ _GET_BITS_ADDRESS = id(_GET_BITS)
 _INDEX, _WORD_COUNT = id(_GENERATOR) + 16, 624
 _STATE_BYTES = 4 + 4 * _WORD_COUNT
 _BYTES_CONTENT = 32
+# `gauss` makes two numbers at a time, and keeps the second in this attribute.
+_SPARE = sys.intern("gauss_next")
+_GENERATOR_ADDRESS, _SPARE_ADDRESS = id(_GENERATOR), id(_SPARE)
 
 _new_bytes = c_function("PyBytes_FromStringAndSize", int, int)
 _copy_bytes = c_function("memcpy", int, int, int)
+_set_attribute = c_int_function("PyObject_SetAttr", int, int, int)
+_log, _sin, _cos = map(libm_function, ("log", "sin", "cos"))
+
+
+@shared
+def save_generator(call: int) -> None:
+    if not peek(call + CALL_HAS_DRAWN):
+        place(call + CALL_GENERATOR, _new_bytes(_INDEX, _STATE_BYTES))
+        poke(call + CALL_HAS_DRAWN, 1)
 
 
 @shared
 def draw_through_cpython(call: int) -> int:
     """Serves the first draw, which saves the state, and each draw that has to refill the words."""
-    if not peek(call + CALL_HAS_DRAWN):
-        place(call + CALL_GENERATOR, _new_bytes(_INDEX, _STATE_BYTES))
-        poke(call + CALL_HAS_DRAWN, 1)
+    save_generator(call)
     scratch = call + CALL_TEMPORARIES
     place(scratch, box_int(32))
     return to_int(call, call_object(scratch + 8, _GET_BITS_ADDRESS, scratch, 1, 0))
@@ -48,6 +72,24 @@ def draw_word(call: int) -> int:
 def draw_real(call: int) -> float:
     high = draw_word(call) >> 5
     return to_real((high << 26) + (draw_word(call) >> 6)) / 9007199254740992.0
+
+
+@shared
+def draw_normal(call: int) -> float:
+    """The Box-Muller transform."""
+    save_generator(call)
+    scratch = call + CALL_TEMPORARIES
+    spare = stored_attribute(scratch, _GENERATOR_ADDRESS, _SPARE_ADDRESS)
+    if peek(call + CALL_SPARE_NORMAL) == 0:
+        keep(call + CALL_SPARE_NORMAL, spare)
+    if spare != NONE:
+        require(_set_attribute(_GENERATOR_ADDRESS, _SPARE_ADDRESS, NONE) == 0)
+        return to_float(spare)
+    angle = draw_real(call) * (2.0 * math.pi)
+    radius = real_sqrt(-2.0 * _log(1.0 - draw_real(call)))
+    spare = place(scratch, box_float(_sin(angle) * radius))
+    require(_set_attribute(_GENERATOR_ADDRESS, _SPARE_ADDRESS, spare) == 0)
+    return _cos(angle) * radius
 
 
 @shared
@@ -81,3 +123,5 @@ def shuffle(call: int, items: int) -> None:
 def undo_draws(call: int) -> None:
     if peek(call + CALL_HAS_DRAWN):
         _copy_bytes(_INDEX, peek(call + CALL_GENERATOR) + _BYTES_CONTENT, _STATE_BYTES)
+    if peek(call + CALL_SPARE_NORMAL):
+        _set_attribute(_GENERATOR_ADDRESS, _SPARE_ADDRESS, peek(call + CALL_SPARE_NORMAL))

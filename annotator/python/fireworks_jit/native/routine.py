@@ -23,7 +23,7 @@ class Bail(Exception):
     """Abandons a kernel. Its effects are undone and the interpreter runs the user's code from the start."""
 
 
-def _declare(key: object, result: Any, parameters: Sequence[Any], lower: Callable[..., Any]) -> Any:
+def _declare(key: Callable[..., Any], result: Any, parameters: Sequence[Any], lower: Callable[..., Any]) -> Any:
     signature = _NUMBA_TYPES[result](*(_NUMBA_TYPES[parameter] for parameter in parameters))
     template = type("Declared", (templates.ConcreteTemplate,), {"key": staticmethod(key), "cases": [signature]})
     templates.infer_global(key, types.Function(template))

@@ -77,8 +77,8 @@ def binary(out: Writer, operator: ast.operator, a: Value, b: Value) -> Value:
             return out.compute(Tag.NP_FLOAT if in_numpy else Tag.FLOAT, _integer_division(a, b, in_numpy))
         if kind is ast.Pow and b.literal == 2:
             kind, b = ast.Mult, a
-        elif kind is ast.Pow and a.literal is not None and b.literal in range(64) and abs(a.literal**b.literal) < 2**63:
-            return integer(a.literal**b.literal)
+        elif kind is ast.Pow and (folded := _literal_power(a.literal, b.literal)) is not None:
+            return number_literal(folded)
         if routine := (b.literal is None and _BY_VARIABLE.get(kind)) or _INT_ROUTINES.get(kind):
             return out.compute(Tag.NP_INT if in_numpy else Tag.INT, f"{routine}({a.word}, {b.word})")
     if kind not in _REAL_OPERATORS:
@@ -89,6 +89,12 @@ def binary(out: Writer, operator: ast.operator, a: Value, b: Value) -> Value:
         check = "numpy_product" if kind in (ast.Mult, ast.Div) else "numpy_sum"
         return out.compute(Tag.NP_FLOAT, f"{check}({code}, {', '.join(operands)})")
     return out.compute(Tag.FLOAT, code)
+
+
+def _literal_power(base: int | None, exponent: int | None) -> int | None:
+    if base is None or exponent is None or not 0 <= exponent <= 1024:
+        return None
+    return int(base**exponent)
 
 
 def _is_scalar_power(base: Value, exponent: Value) -> bool:

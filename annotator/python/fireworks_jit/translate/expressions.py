@@ -99,6 +99,9 @@ def _is_inert(*nodes: ast.expr) -> bool:
 class Place:
     """A subscript whose container and index are evaluated. `meanwhile` runs before the place's last use."""
 
+    _container: Value
+    _indices: list[Value]
+
     def __init__(self, unit: Unit, node: ast.Subscript, *meanwhile: ast.expr) -> None:
         self._out, self._node = unit.out, node
         self._leading: list[Value] = []

@@ -86,6 +86,12 @@ def _uniform(out: Writer, call: ast.Call, low: Value, high: Value) -> Value:
     return arithmetic.binary(out, ast.Add(), low, offset)
 
 
+def _gauss(out: Writer, call: ast.Call, *given: Value) -> Value:
+    require_tags(call, PYTHON_NUMBERS, *given)
+    mean, deviation = [*map(real_code, given), *["0.0", "1.0"][len(given) :]]
+    return out.compute(Tag.FLOAT, f"{mean} + draw_normal(call) * {deviation}")
+
+
 def _choice(out: Writer, call: ast.Call, options: Value) -> Value:
     require_tags(call, {*containers.SEQUENCES, Tag.STR, Tag.RANGE}, options)
     index = out.compute(Tag.INT, f"draw_below(call, {containers.length(out, options).word})")
@@ -106,6 +112,8 @@ _RANDOM: list[Handler] = [
     (random.randrange, [2], _on_ints("{0} + draw_below(call, int_sub({1}, {0}))")),
     (random.randint, [2], _on_ints("{0} + draw_below(call, int_add(int_sub({1}, {0}), 1))")),
     (random.uniform, [2], _uniform),
+    (random.gauss, [0, 1, 2], _gauss),
+    (random.expovariate, [1], _formula(Tag.FLOAT, "real_div(-libm_log(1.0 - draw_real(call)), {})", PYTHON_NUMBERS)),
     (random.choice, [1], _choice),
     (random.shuffle, [1], _shuffle),
 ]

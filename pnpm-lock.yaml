@@ -221,6 +221,9 @@ importers:
       vitest:
         specifier: 5.1.2
         version: 5.1.2(@types/node@24.19.3)(vite@8.4.5(@types/node@24.19.3)(esbuild@0.28.2))
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   annotator:
     dependencies:

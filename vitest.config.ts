@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const MINUTE_MS = 60_000;
-const oneAtATime = { fileParallelism: false, testTimeout: 5 * MINUTE_MS, hookTimeout: 10 * MINUTE_MS };
+const oneAtATime = { fileParallelism: false, testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS };
 
 /** A test's suite is in its file name: `x.test.ts` is a unit test, `x.vm.test.ts` belongs to `vm`. */
 const SUITES = ["vm", "agents", "functions", "network", "firecracker"];

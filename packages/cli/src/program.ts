@@ -14,6 +14,7 @@ import { logsCommand } from "./commands/logs.ts";
 import { rollbackCommand } from "./commands/rollback.ts";
 import { secretCommand } from "./commands/secret.ts";
 import { serveCommand } from "./commands/serve.ts";
+import { setupCommand } from "./commands/setup.ts";
 import { statusCommand } from "./commands/status.ts";
 import { upCommand } from "./commands/up.ts";
 import { versionsCommand } from "./commands/versions.ts";
@@ -25,7 +26,7 @@ const WRONG_USAGE = 2;
 const COMMANDS = [
   ...[deployCommand, invokeCommand, listCommand, logsCommand, activationCommand, versionsCommand, rollbackCommand],
   ...[deleteCommand, secretCommand, annotateCommand],
-  ...[upCommand, downCommand, serveCommand, statusCommand, doctorCommand, benchCommand],
+  ...[upCommand, downCommand, serveCommand, statusCommand, setupCommand, doctorCommand, benchCommand],
 ];
 
 /** Runs one command. Every failure is rendered here, and sets the exit status. */

@@ -1,0 +1,13 @@
+import { type AddCommand, currentSettings } from "../command.ts";
+
+export const setupCommand: AddCommand = (program, output) =>
+  program
+    .command("setup")
+    .description("install and build all that the platform needs, without starting it")
+    .action(async () => {
+      const { setUpHost } = await import("@fireworks/deploy");
+      const settings = currentSettings();
+      const { microvm } = await setUpHost(settings, output.say);
+      const { name: vmm = "process", accel = "none" } = microvm?.vmm ?? {};
+      output.result({ cache: settings.cache, vmm, accel }, `Ready to run ${vmm} (${accel}), from ${settings.cache}`);
+    });

@@ -1,0 +1,73 @@
+/** The driver against a stand-in. `npm run test:firecracker` runs it against the real program. */
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { FirecrackerApi } from "../packages/microvm/src/firecracker/api.ts";
+import { openVmHost } from "./support/vm-host.ts";
+
+const STAND_IN = join(import.meta.dirname, "support/firecracker-stand-in.ts");
+const stack = new AsyncDisposableStack();
+let bench: Awaited<ReturnType<typeof openVmHost>>;
+let codeDrive: string;
+
+beforeAll(async () => {
+  bench = await openVmHost(stack, "qemu", { name: "firecracker", accel: "kvm", binary: "/bin/true", jailer: STAND_IN });
+  codeDrive = await bench.pack(await bench.folder("code"));
+});
+afterEach(async () => expect(await bench.leftovers()).toEqual([]));
+afterAll(() => stack.disposeAsync());
+
+/** Takes a VM through its life, and returns the calls that the stand-in accepted. */
+async function callsOf(launch, snapshotInto?: string) {
+  const log = join(bench.host.settings.home, "run/calls.jsonl");
+  rmSync(log, { force: true });
+  await using slot = await bench.host.network.takeSlot();
+  const size = { memoryMb: 192, cpus: 2, diskMb: 0 };
+  await using vm = await bench.host.vmm.create({
+    slot,
+    size,
+    codeDrive,
+    willSnapshot: Boolean(snapshotInto),
+    ...launch,
+  });
+  await vm.start(() => ({ fireworks: { token: "t" } }));
+  if (snapshotInto) await vm.snapshot(snapshotInto);
+  return readFileSync(log, "utf8").trim().split("\n").map(JSON.parse);
+}
+
+test("boot, a layered snapshot and a restore make only documented calls, in an allowed order", async () => {
+  const [base, layer] = [await bench.folder("base"), await bench.folder("layer")];
+  expect(await callsOf({}, base)).toMatchObject([
+    { call: "PUT /machine-config", body: { vcpu_count: 2, mem_size_mib: 192, track_dirty_pages: true } },
+    { call: "PUT /boot-source" },
+    ...["root", "agents", "code"].map((name) => ({ call: `PUT /drives/${name}`, body: { is_read_only: true } })),
+    { call: "PUT /network-interfaces/eth0" },
+    { call: "PUT /mmds/config", body: { version: "V2", ipv4_address: "169.254.77.1" } },
+    { call: "PUT /actions" },
+    { call: "PUT /mmds" },
+    { call: "PATCH /vm", body: { state: "Paused" } },
+    { call: "PUT /snapshot/create", body: { snapshot_type: "Diff" } },
+  ]);
+  expect((await callsOf({ from: base }, layer))[0].body).toMatchObject({ track_dirty_pages: true });
+  expect(await callsOf({ from: layer })).toMatchObject([
+    { call: "PUT /snapshot/load", body: { mem_backend: { backend_type: "File" }, resume_vm: false } },
+    { call: "PUT /mmds", body: { fireworks: { token: "t" } } },
+    { call: "PATCH /vm", body: { state: "Resumed" } },
+  ]);
+});
+
+test.for([
+  ["refuse", "VMM_REFUSED", "Firecracker refused PUT /snapshot/load: Load snapshot error: bad magic"],
+  ["exit", "VMM_EXITED", "Firecracker ended (status 149)"],
+  ["not JSON", "VMM_BAD_REPLY", "larger than the limit"],
+  ["not HTTP", "VMM_BAD_REPLY", "is not HTTP"],
+])("the fault '%s' in a restore is %s, and leaks nothing", async ([fault, code, message]) => {
+  const from = await bench.folder(fault);
+  for (const name of ["state", "memory"]) writeFileSync(join(from, name), fault);
+  await expect(callsOf({ from })).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
+});
+
+test("a path too long for a socket is refused by name", async () => {
+  const connecting = FirecrackerApi.connect(join(bench.host.settings.home, "api.sock"), AbortSignal.timeout(10_000));
+  await expect(connecting).rejects.toMatchObject({ code: "VMM_PATH_TOO_LONG" });
+});

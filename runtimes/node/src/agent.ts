@@ -11,10 +11,10 @@ import { Invocation, type InvocationContext } from "./invocation.ts";
 import { Jit } from "./jit.ts";
 import { type Load, loadFunction } from "./load-function.ts";
 import { Modules } from "./modules.ts";
-import { collectGarbage } from "./natives.ts";
+import { collectGarbage, enableBaselineCompiler, finishCompiling } from "./natives.ts";
 import { type Origin, origins } from "./origin.ts";
 import type { PendingWork } from "./pending-work.ts";
-import { exhaustBatches, reseed } from "./randomness.ts";
+import { exhaustBatches, markContextsStale, reseed } from "./randomness.ts";
 import { forgivePorts } from "./servers.ts";
 import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
@@ -27,6 +27,8 @@ const UNAWAITED_REQUESTS_MS = 5000;
 const GROWTH_WORTH_COLLECTING = 8 * 1024 * 1024;
 /** Deep enough to reach the user's line from inside a package that is loading. */
 const LOAD_STACK_FRAMES = 50;
+/** A clone that has served this many is likely to serve more. A rehearsal serves fewer. */
+const CALLS_BEFORE_BASELINE = 10;
 
 export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" }>;
 
@@ -48,6 +50,7 @@ export class Agent implements Disposable {
   /** Takes uncaught errors while a load, a hook or a park is under way. */
   #onPhaseError: ((thrown: unknown) => void) | undefined;
   #isLoading = false;
+  #calls = 0;
   #loadWarnings: string[] = [];
   #onDone = (): void => {};
 
@@ -95,6 +98,7 @@ export class Agent implements Disposable {
   }
 
   #invoke(request: Invoke, body: string): void {
+    if (!request.warmup && ++this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
     this.#environment.setForCall(request.env);
     this.#invocation = new Invocation(request, this.#invocationContext);
     this.#invocation.start(this.#caller, body);
@@ -198,8 +202,10 @@ export class Agent implements Disposable {
     const jit = this.#jit?.finish() ?? { compiled: [], skipped: [] };
     exhaustBatches();
     markWorkersStale();
+    markContextsStale();
     const leftovers = { peers, childProcesses: this.#work.childProcesses, randomPool: emptyIdPools(), environmentCopy };
     const warnings = [...this.#loadWarnings, ...parkWarnings(leftovers, this.#source.root)];
+    finishCompiling();
     this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks: hooks["after-restore"].length > 0 });
     reseed(this.#host.awaitRestore());
     return { type: "resumed" };

@@ -1,9 +1,9 @@
 /**
- * Replaces `Math.random`, whose native state cannot be reseeded, with xoshiro128**, and returns the state to fill.
+ * Replaces `Math.random`, whose native state cannot be reseeded, with xoshiro128** on `state`.
  * While word 4 of `state` is not 0, a draw first calls `refill`.
  * It uses nothing from outside itself, so that its text can be run in a `vm` context.
  */
-export function replaceMathRandom(state = new Int32Array(5), refill?: () => void): Int32Array {
+export function replaceMathRandom(state: Int32Array, refill?: () => void): void {
   const { imul } = Math;
   const next = (): number => {
     const first = state[0] as number;
@@ -22,7 +22,6 @@ export function replaceMathRandom(state = new Int32Array(5), refill?: () => void
     return ((next() >>> 5) * 2 ** 26 + (next() >>> 6)) / 2 ** 53;
   };
   Math.random = random;
-  return state;
 }
 
 export const STATE_WORDS = 4;

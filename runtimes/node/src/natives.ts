@@ -34,10 +34,20 @@ export const forgetFeedback = intrinsic<void>("%ClearFunctionFeedback(f)");
  */
 export const compileNow = intrinsic<void>("%OptimizeFunctionOnNextCall(f); %OptimizeTurbofanEager(f)");
 
-let collector: ((options?: { type: "minor" }) => void) | undefined;
+/** Installs what V8 is compiling on other threads, which each clone would otherwise finish for itself. */
+export const finishCompiling = intrinsic<void>("%FinalizeOptimization()") as () => void;
+
+/**
+ * flags.json turns Sparkplug off, so that a snapshot holds none of its code. That is several times the size of
+ * bytecode, and a new clone pays for each page that it touches, and under emulation for each instruction that it meets.
+ */
+export function enableBaselineCompiler(): void {
+  setFlagsFromString("--sparkplug");
+}
+
+const collector: (options?: { type: "minor" }) => void = withFlag("expose-gc", () => runInNewContext("gc"));
 
 export function collectGarbage(extent: "young" | "all"): void {
-  collector ??= withFlag("expose-gc", () => runInNewContext("gc") as NonNullable<typeof collector>);
   if (extent === "all") collector();
   else collector({ type: "minor" });
 }

@@ -19,6 +19,7 @@ import { SEED_BYTES } from "./channel.ts";
 import { closeConnections } from "./connections.ts";
 import { MANIFEST } from "./modules.ts";
 import type { PendingWork } from "./pending-work.ts";
+import type { Invoke } from "./styles/call.ts";
 
 const LOOPBACK_MS = 30_000;
 const CALLS = 8;
@@ -48,6 +49,9 @@ const INPUT = JSON.stringify({
   requestContext: { http: { method: "POST" } },
   body: "{}",
 });
+
+/** V8 forgets a shape that no object has. */
+const keptShapes = new Map<boolean, Invoke>();
 
 export async function prepare(work: PendingWork): Promise<void> {
   for (const name of BUILTINS) process.getBuiltinModule(name);
@@ -95,6 +99,26 @@ async function useLoopback(): Promise<void> {
   }
 }
 
+/** Parsed from text, with the host's keys in the host's order, so that V8 has seen the shapes of a real request. */
+function invokeRequest(warmup: boolean): Invoke {
+  const deadline = Date.now() + LOOPBACK_MS;
+  const env = { __OW_ACTIVATION_ID: "0", __OW_TRANSACTION_ID: "0", __OW_DEADLINE: String(deadline) };
+  const request: Invoke = {
+    type: "invoke",
+    env: warmup ? { ...env, FW_WARMUP: "1" } : env,
+    warmup,
+    activationId: "0",
+    functionName: "prepare",
+    functionVersion: "0",
+    memoryMb: 0,
+    deadline,
+    maxResultBytes: 1024,
+  };
+  const parsed: Invoke = JSON.parse(JSON.stringify(request));
+  keptShapes.set(warmup, parsed);
+  return parsed;
+}
+
 /** Takes a small function through all that a deploy and a clone do. */
 async function rehearse(file: string, source: string, work: PendingWork): Promise<void> {
   using folder = mkdtempDisposableSync(path.join(tmpdir(), "fw-prepare-"));
@@ -120,10 +144,7 @@ async function rehearse(file: string, source: string, work: PendingWork): Promis
   using agent = new Agent({ send, awaitRestore: () => crypto.randomBytes(SEED_BYTES) }, work);
   const serve = (request: FunctionRequest) => new Promise<void>((resolve) => agent.serve(request, INPUT, resolve));
   const invoke = async (warmup: boolean): Promise<void> => {
-    const identity = { activationId: "0", functionName: "prepare", functionVersion: "0", memoryMb: 0 };
-    const limits = { deadline: Date.now() + LOOPBACK_MS, maxResultBytes: 1024 };
-    for (let call = 0; call < CALLS / 2; call++)
-      await serve({ type: "invoke", env: { FW_WARMUP: "1" }, warmup, ...identity, ...limits });
+    for (let call = 0; call < CALLS / 2; call++) await serve(invokeRequest(warmup));
   };
 
   const directory = process.cwd();

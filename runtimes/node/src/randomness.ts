@@ -3,7 +3,7 @@ import { createHook } from "node:async_hooks";
 import { randomFillSync, randomInt, randomUUID } from "node:crypto";
 import vm from "node:vm";
 import { addon } from "./addon.ts";
-import { replaceMathRandom, STATE_WORDS } from "./math-random.ts";
+import { replaceMathRandom, STALE_FLAG, STATE_WORDS } from "./math-random.ts";
 
 /** Node draws these ahead, in batches of so many, where no reseeding reaches them. */
 export const BATCHED_DRAWS = [
@@ -21,11 +21,12 @@ export function fillState(state: Int32Array): void {
 
 /** Must run before user code can take a reference to `Math.random`. */
 export function installRandomness(): void {
-  fillState(replaceMathRandom(mainState));
+  replaceMathRandom(mainState);
+  fillState(mainState);
 
   // V8 seeds a new context's Math.random from a generator that all clones share.
   const run = vm.Script.prototype.runInContext;
-  const replacement = new vm.Script(`(${replaceMathRandom})()`);
+  const replacement = new vm.Script(`(${replaceMathRandom})`);
   const seen = new WeakSet<object>();
   vm.Script.prototype.runInContext = function runInContext(context, options) {
     if (typeof context === "object" && context && !seen.has(context) && vm.isContext(context)) {
@@ -38,13 +39,23 @@ export function installRandomness(): void {
   };
 }
 
-const usesOwnMath = new vm.Script("typeof Math === 'object' && typeof Int32Array === 'function'");
+const usesOwnMath = new vm.Script("typeof Math === 'object'");
 
-function renewContext(state: Int32Array): void {
-  fillState(state);
+/** A context renews its state at its next draw, so that a wake does nothing for it. Node itself makes one. */
+function renewContext(replace: typeof replaceMathRandom): void {
+  const state = new Int32Array(STATE_WORDS + 1);
+  state[STALE_FLAG] = 1;
+  replace(state, () => {
+    fillState(state);
+    state[STALE_FLAG] = 0;
+  });
   const reference = new WeakRef(state);
   contextStates.add(reference);
   forgetContext.register(state, reference);
+}
+
+export function markContextsStale(): void {
+  for (const reference of contextStates) reference.deref()?.fill(1, STALE_FLAG);
 }
 
 /** Uses up what Node has drawn ahead, so that a clone's first draw is a new batch and the wake has nothing to do. */
@@ -74,8 +85,4 @@ export function exhaustBatches(): void {
 export function reseed(seed: Buffer): void {
   for (let word = 0; word < STATE_WORDS; word++) mainState[word] = seed.readInt32LE(4 * word);
   if (!addon.reseed(seed.subarray(4 * STATE_WORDS))) throw new Error("OpenSSL could not be reseeded.");
-  for (const reference of contextStates) {
-    const state = reference.deref();
-    if (state) fillState(state);
-  }
 }

@@ -36,7 +36,8 @@ export function prepareWorker(): void {
     fillState(state);
     for (const { draw, batch } of BATCHED_DRAWS) for (let left = batch; left > 0; left--) draw();
   };
-  fillState(replaceMathRandom(state as Int32Array<ArrayBuffer>, renew));
+  replaceMathRandom(state, renew);
+  fillState(state);
   renewBefore(crypto, ["randomInt", "randomUUID", "randomUUIDv7"], renew);
   renewBefore(Object.getPrototypeOf(globalThis.crypto), ["randomUUID"], renew);
   syncBuiltinESMExports();

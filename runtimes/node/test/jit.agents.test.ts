@@ -150,3 +150,24 @@ test("user code has no V8 intrinsics and no gc", async () => {
   await guest.snapshot();
   expect(await guest.call()).toEqual(["SyntaxError", "undefined"]);
 });
+
+test("the baseline compiler starts only once a clone has served several calls", async () => {
+  const guest = await loaded(
+    `const { setFlagsFromString } = require("v8"); setFlagsFromString("--allow-natives-syntax");
+    const isBaseline = new Function("f", "return %ActiveTierIsSparkplug(f)");
+    const neverOptimize = new Function("f", "%NeverOptimizeFunction(f)");
+    let made = 0;
+    exports.main = () => {
+      const long = new Function("n", "n += " + made++ + ";" + "n = n * 3 % 7;".repeat(1000) + "return n");
+      neverOptimize(long);
+      for (let i = 0; i < 100; i++) long(i);
+      return [isBaseline(long)];
+    }`,
+    { jit: false },
+  );
+  for (let call = 0; call < 12; call++) expect(await guest.call({}, { warmup: true })).toEqual([false]);
+  await guest.snapshot();
+  const tiers = [];
+  for (let call = 0; call < 12; call++) tiers.push(...(await guest.call()));
+  expect([tiers[0], tiers.at(-1)]).toEqual([false, true]);
+});

@@ -96,9 +96,9 @@ class PendingWork:
 
 
 def is_pool_thread(thread: threading.Thread) -> bool:
-    """An executor's threads outlive its jobs, so the jobs are counted in their place."""
+    """A pool's threads outlive its jobs, so the jobs, or the tasks that await anyio's, are counted in their place."""
     origin = getattr(thread, "_target", None) or type(thread)
-    return str(getattr(origin, "__module__", "")).startswith("concurrent.futures")
+    return str(getattr(origin, "__module__", "")).startswith(("concurrent.futures", "anyio."))
 
 
 def is_waiting_for_work(frame: FrameType | None) -> bool:

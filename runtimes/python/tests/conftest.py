@@ -75,6 +75,7 @@ class Agent:
     def receive(self):
         while True:
             sizes = struct.unpack(">II", self._read(8))
+            assert sizes[0] < 2**20, "What came is not a frame."
             header, body = json.loads(self._read(sizes[0])), self._read(sizes[1]).decode()
             if header["type"] != "profile":
                 return header, body

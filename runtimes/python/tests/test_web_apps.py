@@ -52,6 +52,7 @@ DJANGO = """
     from django.http import HttpResponse, StreamingHttpResponse
     from django.urls import path
     handlers = {{"handlers": {{"e": {{"class": "logging.StreamHandler"}}}}, "root": {{"handlers": ["e"]}}}}
+    handlers["disable_existing_loggers"] = False
     settings.configure(ROOT_URLCONF=__name__, ALLOWED_HOSTS=["*"], SECRET_KEY="x", LOGGING={{"version": 1, **handlers}})
 
     def order(request, name):

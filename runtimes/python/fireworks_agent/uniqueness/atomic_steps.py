@@ -21,6 +21,7 @@ class AtomicSteps:
         self.entropy = ctypes.create_string_buffer(WAKE_BYTES)
         self._steps: list[Iterator[object]] = []
         self._labels = count()
+        self._kept: list[object] = []
 
     def add(self, function: Callable[..., object], *arguments: object) -> None:
         """`function` must be C code that keeps the GIL. An argument may come from `later` or `fresh_*`."""
@@ -28,6 +29,11 @@ class AtomicSteps:
 
     def extend(self, other: "AtomicSteps") -> None:
         self._steps += other._steps
+        self._kept += other._kept
+
+    def keep(self, owner: object) -> None:
+        """Keeps alive an object whose memory a step writes to."""
+        self._kept.append(owner)
 
     def fresh_bytes(self, size: int) -> Iterator[Any]:
         """Bytes that depend on the entropy as it is at this step, and are unrelated to those of any other step."""

@@ -3,8 +3,8 @@
 import ctypes
 import functools
 import gc
+import os
 import sys
-from _thread import RLock
 from collections.abc import Callable, Hashable
 from types import ModuleType
 from typing import Any
@@ -101,27 +101,33 @@ def _fingerprint(state: dict[str, Any]) -> Hashable:
     return tuple(value if isinstance(value, int) else value.tobytes() for value in state["state"].values())
 
 
-def _fresh_like(steps: AtomicSteps, array: Any) -> object:
-    return later(sys.modules["numpy"].frombuffer, later(bytearray, steps.fresh_bytes(array.nbytes)), array.dtype)
-
-
 def _add_new_state(steps: AtomicSteps, generator: Any, plain_state: Any) -> None:
-    # Where the setter takes the lock, it is re-entrant. Holding it from now on keeps it from a thread that gets frozen.
-    is_locked = isinstance(generator.lock, RLock) and generator.lock.acquire()
+    """Writes straight to the generator's memory, since its setter may run a signal handler and so let go of the GIL."""
+    # Held until the wake, so that no thread is frozen in the middle of a draw.
+    generator.lock.acquire()
     state = plain_state.__get__(generator)
     state.update({name: value for name, value in _EMPTY_BUFFERS.items() if name in state})
     words = state["state"]
+    # Random words are stored now, to see where they land.
+    marks = []
     for name, value in words.items():
-        if name == "pos":
-            words[name] = 0
-        elif name == "inc":
-            steps.add(words.__setitem__, name, later((1).__or__, steps.fresh_int(16)))  # PCG needs it odd.
-        else:
-            fresh = steps.fresh_int(16) if isinstance(value, int) else _fresh_like(steps, value)
-            steps.add(words.__setitem__, name, fresh)
-    steps.add(plain_state.__set__, generator, state)
-    if is_locked:
-        steps.add(generator.lock.release)
+        if isinstance(value, int) and name == "state":
+            marks.append(mark := os.getrandom(16))
+            words[name] = int.from_bytes(mark, sys.byteorder)
+        elif not isinstance(value, int):
+            marks.append(mark := os.getrandom(value.nbytes))
+            words[name] = sys.modules["numpy"].frombuffer(bytearray(mark), value.dtype)
+    plain_state.__set__(generator, state)
+    memory = memoryview((ctypes.c_char * type(generator).__basicsize__).from_address(id(generator))).cast("B")
+    for mark in marks:
+        start = memory.tobytes().index(mark)
+        _add_refill(steps, memory[start : start + len(mark)])
+    steps.add(generator.lock.release)
+    steps.keep(generator)
+
+
+def _add_refill(steps: AtomicSteps, memory: memoryview) -> None:
+    steps.add(memory.__setitem__, slice(None), steps.fresh_bytes(memory.nbytes))
 
 
 def _add_new_entropy(steps: AtomicSteps, sequence: Any) -> None:
@@ -130,6 +136,5 @@ def _add_new_entropy(steps: AtomicSteps, sequence: Any) -> None:
     for index, field in enumerate(fields):
         if field is sequence.entropy:
             steps.add(fields.__setitem__, index, steps.fresh_int(16))
-        elif field is sequence.pool:
-            steps.add(fields.__setitem__, index, _fresh_like(steps, field))
+    _add_refill(steps, memoryview(sequence.pool).cast("B"))
     steps.add(sequence.__setstate__, later(tuple, fields))

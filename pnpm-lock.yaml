@@ -209,9 +209,15 @@ importers:
       '@types/node':
         specifier: 24.19.3
         version: 24.19.3
+      dns-packet:
+        specifier: 5.6.1
+        version: 5.6.1
       fast-check:
         specifier: 5.0.1
         version: 5.0.1
+      fflate:
+        specifier: ^0.8.2
+        version: 0.8.4
       pino:
         specifier: 10.4.0
         version: 10.4.0

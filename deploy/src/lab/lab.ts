@@ -37,6 +37,8 @@ export async function runInLab(
   const scratch = await temporaryFolder(stack, join(settings.cache, "lab"));
   say("Packing the lab's disk");
   const variables = [`PATH=${LAB_PROGRAMS}:/usr/bin`, "HOME=/root", `FW_CACHE=${settings.cache}`, "FW_EGRESS=off"];
+  // The lab's console is a terminal even when this output is not.
+  if (!process.stdout.isTTY) variables.push("CI=true", "NO_COLOR=1", "TERM=dumb");
   const launcher = ["env", "-C", CHECKOUT, join(CHECKOUT, "deploy/run.sh")];
   const disk = await packLabDisk(scratch, {
     host,

@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { FwError } from "@fireworks/core";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
 import { failedOutcome, outcome } from "../../controller/test/scripted-invoker.ts";
 import { startTestPlatform } from "../../controller/test/test-platform.ts";
 import { shellWord } from "../src/format.ts";
 import { runCli } from "../src/program.ts";
-import { folderWith } from "./folder-with.ts";
 
 afterEach(() => {
   vi.unstubAllEnvs();

@@ -4,8 +4,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
 import { findDaemon, isAlive } from "../src/daemon/daemon-file.ts";
-import { folderWith } from "./folder-with.ts";
 
 const ENTRY = ["--", join(import.meta.dirname, "../src/main.ts")];
 const NAP = "exports.main = (p) => new Promise((done) => setTimeout(done, Number(p.ms ?? 0), p))";

@@ -4,10 +4,10 @@ import { EntityName } from "@fireworks/core";
 import * as fc from "fast-check";
 import { unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
 import { defaultName } from "../src/source/default-name.ts";
 import { readSource } from "../src/source/read-source.ts";
 import { runtimeOfTree } from "../src/source/runtime.ts";
-import { folderWith } from "./folder-with.ts";
 
 const filesIn = ({ code }) => Object.keys(unzipSync(code)).filter((path) => !path.endsWith("/"));
 

@@ -1,4 +1,4 @@
-import { randomBytes, randomInt } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { chownSync, mkdirSync } from "node:fs";
 import { chmod, chown, lstat, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
@@ -8,8 +8,6 @@ import type { Cgroups } from "./cgroups.ts";
 import { type Launch, SNAPSHOT_FILES } from "./contract.ts";
 import { killRecorded, type VmmCommand, VmmProcess } from "./vmm-process.ts";
 
-/** Above the ranges of users and containers, and wide enough that two VMs drawing at random do not meet. */
-const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
 /** What the VMM's own threads may use beside the guest's CPUs. */
 const VMM_CPU_SHARE = 0.5;
 
@@ -25,7 +23,7 @@ export interface EnclosureContext {
 /** What surrounds one VM whichever VMM runs it: a user, a folder, a control group, and the undo stack. */
 export class Enclosure implements AsyncDisposable {
   readonly id = randomBytes(6).toString("hex");
-  readonly userId = randomInt(USER_IDS.min, USER_IDS.max);
+  readonly userId: number;
   readonly undo = new AsyncDisposableStack();
   readonly folder: string;
   /** The only folder that the VMM can write. Its place is the one that Firecracker's jailer uses. */
@@ -36,6 +34,7 @@ export class Enclosure implements AsyncDisposable {
   constructor({ folder, cgroups }: EnclosureContext, launch: Launch) {
     this.#cgroups = cgroups;
     this.#launch = launch;
+    this.userId = launch.slot.userId;
     this.folder = join(folder, this.id);
     this.jail = join(this.folder, "root");
     this.undo.defer(() => removeTree(this.folder));

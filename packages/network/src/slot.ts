@@ -1,9 +1,13 @@
+import { randomInt } from "node:crypto";
 import { Socket } from "node:net";
 import { type AllowRule, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
 import { allowRules, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
+
+/** Above the ranges of users and containers, and wide enough that two slots drawing at random do not meet. */
+const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
 
 export interface SlotContext {
   addon: Addon;
@@ -14,6 +18,8 @@ export interface SlotContext {
 
 /** One VM's network: a namespace with the tap that its snapshot remembers, and NAT to an address of its own. */
 export class Slot implements AsyncDisposable {
+  /** Owns the tap. The slot's VMM runs as this user. */
+  readonly userId = randomInt(USER_IDS.min, USER_IDS.max);
   readonly address: string;
   readonly namespace: Namespace;
   readonly #context: SlotContext;
@@ -39,7 +45,7 @@ export class Slot implements AsyncDisposable {
     ]);
     await slot.namespace.ip([
       "link set lo up",
-      `tuntap add ${tap} mode tap`,
+      `tuntap add ${tap} mode tap user ${slot.userId}`,
       `link set ${tap} address ${gatewayMac} mtu ${mtu} up`,
       `address add ${gateway}/30 dev ${tap}`,
       `address add ${mmdsAddress}/32 dev lo`,

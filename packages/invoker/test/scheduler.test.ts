@@ -1,0 +1,78 @@
+import { FwError } from "@fireworks/core";
+import { pino } from "pino";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Pool } from "../src/pool.ts";
+import { Scheduler } from "../src/scheduler.ts";
+
+const PATIENCE_MS = 30_000;
+
+/** A scheduler with room for `room` clones, over clones that are only counted. */
+function bench(room, idleMs = 60_000) {
+  const log = pino({ level: "silent" });
+  const scheduler = new Scheduler({ budgetMb: room * 100, overheadMb: 0, idleMs, parallelStarts: 4, log });
+  onTestFinished(() => scheduler[Symbol.asyncDispose]());
+  const clones = { alive: 0, most: 0, made: 0 };
+  const pool = (version = {}, fault?: Error) =>
+    new Pool({
+      version: { name: "f", size: { memoryMb: 100 }, spares: 0, fresh: false, ...version },
+      report: {},
+      async makeClone() {
+        if (fault) throw fault;
+        clones.most = Math.max(clones.most, ++clones.alive);
+        const agent = { isAlive: true, ended: new Promise(() => {}) };
+        return { id: ++clones.made, agent, [Symbol.asyncDispose]: async () => void clones.alive-- };
+      },
+    });
+  const call = async (from, secrets = {}) => {
+    const member = await scheduler.acquire(from, secrets, PATIENCE_MS);
+    const served = `${member.kind} ${member.clone.id}`;
+    await new Promise(setImmediate);
+    scheduler.release(member, "used");
+    return served;
+  };
+  return { scheduler, clones, pool, call };
+}
+
+test("a clone is reused until it has idled out", async () => {
+  const { clones, pool, call } = bench(4, 20);
+  const f = pool();
+  expect([await call(f), await call(f)]).toEqual(["snapshot 1", "warm 1"]);
+  await vi.waitFor(() => expect(clones.alive).toBe(0));
+});
+
+test("a fresh function never sees a clone twice, and its spare is replaced", async () => {
+  const { scheduler, pool, call } = bench(4);
+  const f = pool({ fresh: true, spares: 1 });
+  expect(await call(f)).toBe("snapshot 1");
+  await vi.waitFor(() => expect(scheduler.status().clones.spare).toBe(1));
+  expect(await call(f)).toBe("spare 2");
+});
+
+test("the budget holds across functions, and every call is served", async () => {
+  const { clones, pool, call } = bench(3);
+  const pools = [pool(), pool({ fresh: true }), pool({ spares: 2 }), pool()];
+  await Promise.all(Array.from({ length: 60 }, (_, index) => call(pools[index % pools.length])));
+  expect(clones.most).toBe(3);
+});
+
+test("max-clones bounds one function", async () => {
+  const { clones, pool, call } = bench(10);
+  const f = pool({ maxClones: 2, spares: 5 });
+  await Promise.all(Array.from({ length: 10 }, () => call(f)));
+  expect(clones.most).toBe(2);
+});
+
+test("a clone that has seen an old secret is not used again", async () => {
+  const { pool, call } = bench(4);
+  const f = pool();
+  expect([await call(f, { KEY: "a" }), await call(f, { KEY: "b" })]).toEqual(["snapshot 1", "snapshot 2"]);
+});
+
+test("a call is refused when it cannot fit, waits too long, or its clone fails, and memory comes back", async () => {
+  const { scheduler, pool, call } = bench(1);
+  await expect(call(pool({ size: { memoryMb: 101 } }))).rejects.toMatchObject({ code: "TOO_LARGE" });
+  await expect(call(pool({}, new FwError("VMM_EXITED", "gone")))).rejects.toMatchObject({ code: "VMM_EXITED" });
+  await scheduler.acquire(pool(), {}, PATIENCE_MS);
+  await expect(scheduler.acquire(pool(), {}, 10)).rejects.toMatchObject({ code: "OVERLOADED" });
+  expect(scheduler.status()).toMatchObject({ queued: 0, memoryMb: { used: 100 } });
+});

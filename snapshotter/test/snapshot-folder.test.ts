@@ -1,0 +1,30 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { folderWith } from "../../test/support/folder.ts";
+import { checkSnapshot, sealSnapshot } from "../src/snapshot-folder.ts";
+
+const HOST = { VMM: "qemu", "VMM version": "7.2", CPU: "one", "guest image": "a" };
+
+async function sealed() {
+  const folder = folderWith({ memory: "pages", state: "devices" });
+  await sealSnapshot(folder, HOST, "details");
+  return { folder, check: (host = HOST) => checkSnapshot(folder, host, z.string()) };
+}
+
+test.for(Object.keys(HOST))("a snapshot fits its own host, and not one with another %s", async (name) => {
+  const { check } = await sealed();
+  expect(await check()).toEqual({ details: "details" });
+  expect(await check({ ...HOST, [name]: "new" })).toEqual({ fault: `its ${name} was ${HOST[name]}, and is now new` });
+});
+
+test("a changed byte, a lost file and a lost manifest are each found", async () => {
+  const { folder, check } = await sealed();
+  writeFileSync(join(folder, "state"), "deviceS");
+  expect(await check()).toEqual({ fault: 'its file "state" is damaged' });
+  rmSync(join(folder, "memory"));
+  expect(await check()).toEqual({ fault: 'its file "memory" is missing' });
+  rmSync(join(folder, "manifest.json"));
+  expect(await check()).toEqual({ fault: expect.stringContaining("manifest") });
+});

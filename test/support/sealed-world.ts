@@ -1,0 +1,65 @@
+import { execFileSync } from "node:child_process";
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { readlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { parseSettings } from "@fireworks/core";
+import { setUpHost } from "@fireworks/deploy";
+import { loadAddon, temporaryFolder } from "@fireworks/native";
+import { decode, encode } from "dns-packet";
+import { ip, Namespace } from "../../packages/network/src/namespace.ts";
+
+/** Each stands for a kind of address. All lead to one stand-in server. */
+export const ADDRESSES = {
+  host: "203.0.113.1",
+  public: "203.0.113.10",
+  private: "10.9.0.10",
+  linkLocal: "169.254.10.10",
+};
+
+/** These tests change routes and firewalls, and turn egress on. */
+export function requireSealedNamespace() {
+  const routes = execFileSync("ip", ["route", "show", "default"], { encoding: "utf8" });
+  if (routes || readlinkSync("/proc/self/ns/net") === readlinkSync("/proc/1/ns/net")) {
+    throw new Error("Run this suite with `npm run test:network`, which gives it a namespace with no uplink.");
+  }
+}
+
+/** A stand-in internet in a namespace of its own, with a web server and a resolver. Returns what the server has seen. */
+export async function openWorld(stack: AsyncDisposableStack) {
+  requireSealedNamespace();
+  const { microvm } = await setUpHost(parseSettings(process.env), console.error);
+  const world = stack.use(new Namespace(loadAddon(microvm.addon)));
+  const { host, ...own } = ADDRESSES;
+  await ip(["link set lo up", `link add world up type veth peer name eth0 netns ${world.path}`]);
+  stack.defer(() => ip(["link delete world"]));
+  await world.ip(["link set eth0 up", ...Object.values(own).map((address) => `address add ${address}/24 dev eth0`)]);
+  await ip([`address add ${host}/24 dev world`, `route add default via ${own.public}`]);
+
+  const seen = [];
+  const web = createServer((request, response) => {
+    seen.push(`${request.socket.remoteAddress} -> ${request.socket.localAddress}`);
+    response.end("reached");
+  }).listen({ fd: world.inside((addon) => addon.listenTcp("0.0.0.0", 80)) });
+  stack.defer(() => void web.close().closeAllConnections());
+
+  const resolver = stack.use(createSocket("udp4"));
+  resolver.on("message", (message, { address, port }) => {
+    const { id, questions } = decode(message);
+    const answers = questions
+      .filter(({ type }) => type === "A")
+      .map(({ name }) => ({ type: "A", name, data: own.public }));
+    resolver.send(encode({ type: "response", flags: 0x180, id, questions, answers }), port, address);
+  });
+  resolver.bind({ fd: world.inside((addon) => addon.bindUdp(own.public, 53)) });
+  const resolvConf = join(await temporaryFolder(stack, "/var/tmp"), "resolv.conf");
+  writeFileSync(resolvConf, `nameserver ${own.public}\n`);
+  execFileSync("mount", ["--bind", resolvConf, "/etc/resolv.conf"]);
+  stack.defer(() => void execFileSync("umount", ["/etc/resolv.conf"]));
+
+  const onTheHost = createServer((_, response) => response.end("reached"));
+  stack.defer(() => void onTheHost.close().closeAllConnections());
+  await once(onTheHost.listen(8080, "0.0.0.0"), "listening");
+  return seen;
+}

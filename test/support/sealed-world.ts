@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { readlinkSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { parseSettings } from "@fireworks/core";
@@ -18,10 +18,9 @@ export const ADDRESSES = {
   linkLocal: "169.254.10.10",
 };
 
-/** These tests change routes and firewalls, and turn egress on. */
-export function requireSealedNamespace() {
-  const routes = execFileSync("ip", ["route", "show", "default"], { encoding: "utf8" });
-  if (routes || readlinkSync("/proc/self/ns/net") === readlinkSync("/proc/1/ns/net")) {
+/** These tests change routes and firewalls, and turn egress on. A new namespace has no address at all. */
+function requireSealedNamespace() {
+  if (execFileSync("ip", ["-oneline", "address"], { encoding: "utf8" })) {
     throw new Error("Run this suite with `npm run test:network`, which gives it a namespace with no uplink.");
   }
 }

@@ -1,6 +1,7 @@
 """A kernel that cannot finish leaves no trace, and the interpreter takes over at once."""
 
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -178,3 +179,31 @@ def test_dicts_of_every_size_are_searched_as_cpython_does(twins):
         for key in list(table)[::3]:
             del table[key]
         assert pair.agree("f", table, [*range(-30 * 1024, 300 * 1024, 512), 2, -1, -2, "a", "b", 2**61 + 1])
+
+
+def test_a_kernel_with_effects_gives_way_to_a_waiting_thread(twins):
+    source = """
+        def spin(log, flag):
+            log.append(1)
+            turns = 0
+            while not flag[0] and turns < 10**11:
+                turns += 1
+            return flag[0]
+    """
+    pair, log, flag = twins(source).warm("spin", [[], [1]]).compile(), [], [0]
+    assert pair.agree("spin", [], [1])
+    threading.Timer(0.02, flag.insert, (0, 1)).start()
+    assert pair.annotated.spin(log, flag) == 1
+    assert log == [1]
+
+
+def test_one_kernel_serves_both_sides_of_an_overflow(twins):
+    source = """
+        def factorial(n):
+            result = 1
+            for factor in range(2, n + 1):
+                result *= factor
+            return result
+    """
+    pair = twins(source).warm("factorial", [20]).compile()
+    assert [pair.agree("factorial", n) for n in (0, 20, 21, 30, 10)] == [True, True, False, False, True]

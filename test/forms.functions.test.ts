@@ -51,7 +51,15 @@ async def echo(id: int, request: Request):
 };
 
 test.for(Object.keys(WEB_APPS))("%s sees its own path and Authorization, and keeps bytes and cookies", async (name) => {
-  expect(await platform.deploy(name, WEB_APPS[name], "--public", "--spares", "0")).toMatchObject({
+  const sample = JSON.stringify({
+    rawPath: "/echo/1",
+    headers: { Authorization: "a", "content-type": "text/csv" },
+    body: "x",
+  });
+  const deployed = await platform.deploy(name, WEB_APPS[name], "--public", "--spares", "0", "--warmup", sample);
+  // Node's report names only functions that ran, so the sample has reached the route.
+  if (name === "express") expect(deployed.jit.compiled).not.toEqual([]);
+  expect(deployed).toMatchObject({
     style: "http",
     warnings: [],
   });

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { folderWith } from "../../test/support/folder.ts";
 import { annotate, showAnnotated } from "../src/index.ts";
-import { folderWith } from "./folder.ts";
 
 const annotateNode = (root: string, rest = {}) => annotate({ runtime: "nodejs", root, jit: true, python: "", ...rest });
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { folderWith } from "../../test/support/folder.ts";
 import { findEntry } from "../src/entry.ts";
 import { FunctionFolder } from "../src/function-folder.ts";
-import { folderWith } from "./folder.ts";
 
 function find(runtime, names: string, { entryFile, handler, packageJson } = {}) {
   const files = Object.fromEntries(names.split(" ").map((name) => [name, ""]));

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { folderWith } from "../../test/support/folder.ts";
 import { annotate, showAnnotated } from "../src/index.ts";
-import { folderWith } from "./folder.ts";
 
 const CONDA_ENV = path.join(import.meta.dirname, "../../deploy/conda-env.sh");
 const python = path.join(

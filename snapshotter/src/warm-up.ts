@@ -1,4 +1,4 @@
-import { type FunctionVersion, FwError, inputForJson, LIMITS, type Style } from "@fireworks/core";
+import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style } from "@fireworks/core";
 import { invokeAgent } from "./call.ts";
 import type { Guest } from "./guest.ts";
 
@@ -70,7 +70,7 @@ async function runRound(warmUp: WarmUp): Promise<number> {
 /** Returns what went wrong, if anything did. */
 async function runSample({ guest, version, style }: WarmUp, sample: string): Promise<string | undefined> {
   const timeoutMs = Math.min(version.timeoutMs, LIMITS.sampleMs);
-  const input = inputForJson(style, version.parameters, sample === "{}" ? "" : sample);
+  const input = inputForSample(style, version.parameters, sample);
   const call = { version, activationId: ACTIVATION_ID, input, env: { FW_WARMUP: "1" }, timeoutMs, warmup: true };
   try {
     const { status, body, pending } = await invokeAgent(guest.agent, call);

@@ -2,12 +2,12 @@ import { spawn } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { temporaryFolder } from "../../store/test/samples.ts";
+import { folderWith } from "../../../test/support/folder.ts";
 import { announceDaemon, findCrashed, findDaemon, withdrawDaemon } from "../src/daemon/daemon-file.ts";
 import { stopDaemon } from "../src/daemon/stop-daemon.ts";
 
 test("finds the daemon of this home, and not of a copy", () => {
-  const [home, copy] = [temporaryFolder(), temporaryFolder()];
+  const [home, copy] = [folderWith(), folderWith()];
   announceDaemon({ home, egress: "off" }, { url: "url", key: "key" });
   copyFileSync(join(home, "daemon.json"), join(copy, "daemon.json"));
   expect(findDaemon(home)).toMatchObject({ pid: process.pid, endpoint: { key: "key" } });
@@ -17,7 +17,7 @@ test("finds the daemon of this home, and not of a copy", () => {
 });
 
 test("never signals another process that got the daemon's pid", async () => {
-  const home = temporaryFolder();
+  const home = folderWith();
   const bystander = spawn("sleep", ["60"]);
   onTestFinished(() => bystander.kill());
   announceDaemon({ home, egress: "off" });

@@ -4,12 +4,12 @@ import { createInProcessBus } from "@fireworks/bus";
 import { openSqliteStore } from "@fireworks/store";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
-import { temporaryFolder } from "../../store/test/samples.ts";
+import { folderWith } from "../../../test/support/folder.ts";
 import { startController } from "../src/index.ts";
 import { startScriptedInvoker } from "./scripted-invoker.ts";
 
 /** A real controller, store and bus on a loopback port, with a scripted invoker. */
-export async function startTestPlatform({ home = temporaryFolder(), pace = {} } = {}) {
+export async function startTestPlatform({ home = folderWith(), pace = {} } = {}) {
   const resources = new AsyncDisposableStack();
   const stop = () => resources.disposeAsync();
   onTestFinished(stop);

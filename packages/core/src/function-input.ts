@@ -1,6 +1,7 @@
 /** What a function of each style receives, for an HTTP request and for a call with plain JSON. */
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
+import { z } from "zod";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
@@ -41,6 +42,30 @@ export function inputForJson(style: Style, parameters: string, json: string, sou
   }
   if (style === "lambda" && json && !isObjectText(json)) return json;
   return withinLimit(mergeObjectTexts(parameters, asParameters(json)));
+}
+
+/** The parts of a function-URL event that describe a request. */
+const RequestSample = z.object({
+  rawPath: z.string().startsWith("/"),
+  rawQueryString: z.string().default(""),
+  headers: z.record(z.string().toLowerCase(), z.string()).default({}),
+  requestContext: z.object({ http: z.object({ method: z.string().toUpperCase() }) }).optional(),
+  body: z.string().default(""),
+  isBase64Encoded: z.boolean().default(false),
+});
+
+/** As `inputForJson`, except that a web app's sample may describe a whole request, and so reach any route. */
+export function inputForSample(style: Style, parameters: string, sample: string): string {
+  const { data: event } = RequestSample.safeParse(style === "http" && JSON.parse(sample));
+  if (!event) return inputForJson(style, parameters, sample === "{}" ? "" : sample);
+  return inputForRequest(style, parameters, {
+    method: event.requestContext?.http.method ?? (event.body ? "POST" : "GET"),
+    path: event.rawPath,
+    query: event.rawQueryString,
+    headers: { host: "localhost", ...event.headers },
+    body: Buffer.from(event.body, event.isBase64Encoded ? "base64" : "utf8"),
+    sourceIp: "127.0.0.1",
+  });
 }
 
 function withinLimit(input: string): string {

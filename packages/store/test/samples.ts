@@ -1,15 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { onTestFinished } from "vitest";
-
-/** Its path has a space and a non-ASCII letter, as users' paths do. */
-export function temporaryFolder() {
-  const folder = mkdtempSync(join(tmpdir(), "fw tést-"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 export function release({ replaces, sha256 = "0".repeat(64), ...identity } = {}) {
   return {

@@ -2,12 +2,12 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
 import { openSqliteStore } from "../src/index.ts";
-import { temporaryFolder } from "./samples.ts";
 import { testStoreContract } from "./store-contract.ts";
 
 testStoreContract(() => {
-  const home = temporaryFolder();
+  const home = folderWith();
   return (retention) => openSqliteStore(home, retention);
 });
 
@@ -19,14 +19,14 @@ function runSql(home, sql) {
 }
 
 async function homeWithSecret() {
-  const home = temporaryFolder();
+  const home = folderWith();
   await using store = await openSqliteStore(home);
   await store.secrets.set("guest", "TOKEN", "value");
   return home;
 }
 
 test("keeps every file private, and no secret or key in the clear", async () => {
-  const home = temporaryFolder();
+  const home = folderWith();
   chmodSync(home, 0o755);
   await using store = await openSqliteStore(home);
   const { key } = await store.namespaces.ensure("guest");
@@ -66,7 +66,7 @@ test("does not open a secret that was moved to another name", async () => {
 });
 
 test("finds damaged code, and mends it at the next deploy", async () => {
-  const home = temporaryFolder();
+  const home = folderWith();
   await using store = await openSqliteStore(home);
   const sha256 = await store.code.put(Buffer.from("code"));
   writeFileSync(join(home, "store/code", sha256), "cod");

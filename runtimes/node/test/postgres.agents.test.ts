@@ -1,39 +1,9 @@
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempDisposableSync } from "node:fs";
-import { createServer } from "node:net";
-import { tmpdir } from "node:os";
-import path from "node:path";
-import { beforeAll, expect, test } from "vitest";
-import { PACKAGE } from "./build-agent.ts";
+import { expect, test } from "vitest";
+import { usePostgres } from "../../../test/support/postgres.ts";
 import { loaded, useAgent } from "./guest.ts";
 
 useAgent();
-
-let url: string;
-
-beforeAll(async () => {
-  const prefix = execFileSync(path.join(PACKAGE, "../../deploy/conda-env.sh"), ["postgres"], { timeout: 500_000 });
-  using stack = new DisposableStack();
-  const folder = stack.use(mkdtempDisposableSync(path.join(tmpdir(), "fw-postgres-"))).path;
-  // PostgreSQL refuses to run as root, and no other user can read root's cache.
-  const launcher = process.getuid() === 0 ? ["unshare", "--user", "--map-user=65534"] : [];
-  const run = (program: string, ...args: string[]) => {
-    const [file, ...rest] = [...launcher, path.join(String(prefix).trim(), "bin", program), "-D", folder, ...args];
-    execFileSync(file, rest, { stdio: "ignore", timeout: 60_000 });
-  };
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-
-  run("initdb", "--no-sync", "--auth=trust", "--username=postgres");
-  run("pg_ctl", "start", "--wait", "-o", `-p ${port} -h 127.0.0.1 -k ''`);
-  stack.defer(() => run("pg_ctl", "stop", "--mode=immediate"));
-  url = `postgresql://postgres@127.0.0.1:${port}/postgres`;
-  const undo = stack.move();
-  return () => undo.dispose();
-});
+const postgres = usePostgres();
 
 const POOL = "const db = new pg.Pool(settings);";
 const CLIENT = "let db; const connect = () => (db = new pg.Client(settings)).connect(); await connect();";
@@ -42,7 +12,7 @@ const withPg = (setUp: string) =>
   loaded(
     {
       "a.mjs": `import pg from "pg"; import { afterRestore, beforeSnapshot } from "fireworks";
-        const settings = { connectionString: "${url}" }; ${setUp}
+        const settings = { connectionString: "postgresql://postgres@127.0.0.1:${postgres.port}/postgres" }; ${setUp}
         export const main = async () => (await db.query("select pg_backend_pid()")).rows[0]`,
     },
     { packages: ["pg"] },

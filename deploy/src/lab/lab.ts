@@ -1,7 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
-import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { FwError, type Settings } from "@fireworks/core";
 import { loadAddon, lock, removeTree, temporaryFolder } from "@fireworks/native";
@@ -12,7 +11,6 @@ import { CHECKOUT, type Say } from "../toolchain.ts";
 import { ensureLabHost, LAB_PROGRAMS, packLabDisk } from "./lab-disk.ts";
 
 const MEMORY_MB = 4096;
-const MAX_CPUS = 4;
 const LIFE_MS = 2 * 3600_000;
 
 /**
@@ -52,7 +50,8 @@ export async function runInLab(
   const clock = `tsc_early_khz=${loadAddon(microvm.addon).measureTscKhz()} tsc=reliable no_timer_check`;
   const args = [
     ...["-M", "q35", "-accel", "tcg", "-cpu", "EPYC,+svm,+npt,check=off", "-m", String(MEMORY_MB)],
-    ...["-smp", String(Math.min(MAX_CPUS, availableParallelism()))],
+    // With more, QEMU before 8.1 can run stale code after the kernel patches itself, as KVM does for each new VM.
+    ...["-smp", "1"],
     ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-nic", "none"],
     ...["-serial", "stdio", "-serial", "file:status"],
     ...["-drive", `file=${disk.replaceAll(",", ",,")},format=raw,if=virtio,cache=unsafe`],

@@ -47,7 +47,7 @@ export interface Vmm extends AsyncDisposable {
 /** The part of a `Vmm` that differs between Firecracker and QEMU. */
 export interface Driver {
   readonly overheadMb: number;
-  version(): Promise<string>;
+  readonly version: string;
   /** Registers all that it acquires with the enclosure, which the VM then owns. */
   create(enclosure: Enclosure, launch: Launch): Promise<Vm>;
 }

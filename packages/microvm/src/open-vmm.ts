@@ -33,10 +33,10 @@ export async function openVmm(options: VmmOptions): Promise<Vmm> {
   const driver: Driver =
     choice.name === "firecracker"
       ? await FirecrackerDriver.open({ ...choice, image, runFolder })
-      : new QemuDriver(image, addon, choice.accel === "emulated");
+      : await QemuDriver.open(image, addon, choice.accel === "emulated");
   const fingerprint = {
     VMM: `${choice.name} (${choice.accel})`,
-    "VMM version": await driver.version(),
+    "VMM version": driver.version,
     CPU: describeCpu(),
     "guest image": image.id,
     machine: cacheKey(MACHINE_REVISION, KERNEL_ARGUMENTS),

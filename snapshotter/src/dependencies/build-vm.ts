@@ -9,7 +9,7 @@ import { Guest } from "../guest.ts";
 import type { MicroVmHost } from "../host.ts";
 import type { BuildJob } from "./contract.ts";
 
-const SIZE: GuestSize = { memoryMb: 1024, cpus: 2, diskMb: 8192 };
+const SIZE: GuestSize = { memoryMb: 1024, cpus: 1, diskMb: 8192 };
 const KEPT_OUTPUT_CHARS = 3000;
 /** A zip ends with a record of this size and signature. The builder writes one only if the command succeeded. */
 const END_OF_ZIP = { bytes: 22, signature: 0x06054b50 };

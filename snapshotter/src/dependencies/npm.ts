@@ -140,7 +140,7 @@ function scriptedPackages(folder: string): string[] {
 function runScripts({ build, stages }: Installation, folder: string): Promise<string> {
   if (!build) throw new Error("There is no build VM.");
   // node-gyp would otherwise download Node's headers.
-  const env = { npm_config_nodedir: GUEST_PATHS.nodePrefix, JOBS: "max", CC: "gcc", CXX: "g++" };
+  const env = { npm_config_nodedir: GUEST_PATHS.nodePrefix, CC: "gcc", CXX: "g++" };
   const argv = [...npm(GUEST_PATHS.nodePrefix), "rebuild", "--no-bin-links", ...QUIETLY];
   return stages.run("run install scripts in a build VM", () => build({ folder, argv, env }));
 }

@@ -25,11 +25,13 @@ export interface FirecrackerOptions {
 
 /** Runs each VM under the jailer, which gives it a user and a root folder of its own. */
 export class FirecrackerDriver implements Driver {
+  readonly version: string;
   readonly overheadMb = 24;
   readonly #options: FirecrackerOptions;
   readonly #shared: SharedFiles;
 
-  private constructor(options: FirecrackerOptions, shared: SharedFiles) {
+  private constructor(version: string, options: FirecrackerOptions, shared: SharedFiles) {
+    this.version = version;
     this.#options = options;
     this.#shared = shared;
   }
@@ -43,11 +45,8 @@ export class FirecrackerDriver implements Driver {
     await copyFile(options.binary, binary);
     const shared = new SharedFiles(join(runFolder, "shared"));
     await shared.keepOnly([image.kernel, image.initrd, image.rootDrive, image.agentsDrive]);
-    return new FirecrackerDriver({ ...options, binary }, shared);
-  }
-
-  async version(): Promise<string> {
-    return (await run(this.#options.binary, ["--version"])).split("\n")[0] ?? "";
+    const [version = ""] = (await run(binary, ["--version"])).split("\n");
+    return new FirecrackerDriver(version, { ...options, binary }, shared);
   }
 
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {

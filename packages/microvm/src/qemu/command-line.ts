@@ -5,6 +5,8 @@ export interface QemuPlan {
   size: GuestSize;
   /** The host's time-stamp counter rate, when emulating. */
   emulatedTscKhz: number | undefined;
+  /** Whether emulated CPUs may run at the same time, and not in turn. */
+  parallelCpus: boolean;
   /** With none, memory is anonymous. */
   memoryFile: { path: string; shared: boolean } | undefined;
   /** In the order of the guest's /dev/vda and on. */
@@ -20,7 +22,12 @@ const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecont
 export function qemuArguments(plan: QemuPlan): string[] {
   const { size, emulatedTscKhz, memoryFile, drives, boot } = plan;
   const processor = emulatedTscKhz
-    ? ["-accel", "tcg,tb-size=64", "-cpu", "max,la57=off"]
+    ? [
+        "-accel",
+        `tcg,tb-size=64,thread=${plan.parallelCpus || size.cpus === 1 ? "multi" : "single"}`,
+        "-cpu",
+        "max,la57=off",
+      ]
     : ["-accel", "kvm", "-cpu", "host"];
   const backend = memoryFile
     ? `memory-backend-file,mem-path=${memoryFile.path},share=${memoryFile.shared ? "on" : "off"}`

@@ -15,6 +15,8 @@ import { qemuArguments } from "./command-line.ts";
 import { Qmp } from "./qmp.ts";
 
 const QEMU = "qemu-system-x86_64";
+/** Before this, one emulated CPU could go on running code that another had just rewritten. */
+const FIRST_SAFE_IN_PARALLEL = "8.1";
 const CONTROL_MS = 60_000;
 const FIRST_DESCRIPTOR = 3;
 const STATE_SOCKET = "state.sock";
@@ -24,18 +26,21 @@ const MEMORY_MODE = 0o666;
 const CAPABILITIES = ["x-ignore-shared", "events"].map((capability) => ({ capability, state: true }));
 
 export class QemuDriver implements Driver {
+  readonly version: string;
   readonly overheadMb: number;
   readonly #image: GuestImage;
   readonly #emulatedTscKhz: number | undefined;
 
-  constructor(image: GuestImage, addon: Addon, emulated: boolean) {
+  private constructor(version: string, image: GuestImage, addon: Addon, emulated: boolean) {
+    this.version = version;
     this.#image = image;
     this.#emulatedTscKhz = emulated ? addon.measureTscKhz() : undefined;
     this.overheadMb = emulated ? 128 : 48;
   }
 
-  async version(): Promise<string> {
-    return (await run(QEMU, ["--version"])).split("\n")[0] ?? "";
+  static async open(image: GuestImage, addon: Addon, emulated: boolean): Promise<QemuDriver> {
+    const [version = ""] = (await run(QEMU, ["--version"])).split("\n");
+    return new QemuDriver(version, image, addon, emulated);
   }
 
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
@@ -90,6 +95,8 @@ export class QemuDriver implements Driver {
     const args = qemuArguments({
       size,
       emulatedTscKhz: this.#emulatedTscKhz,
+      parallelCpus:
+        (/\d+\.\d+/.exec(this.version)?.[0] ?? "").localeCompare(FIRST_SAFE_IN_PARALLEL, "en", { numeric: true }) >= 0,
       memoryFile: willSnapshot ? { path: SNAPSHOT_FILES.memory, shared: true } : restoredMemory(),
       drives: [
         ...readOnlyDrives.map((path) => ({ path: inherit(path), writable: false })),

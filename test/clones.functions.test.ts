@@ -18,7 +18,7 @@ test("Node: every generator is fresh in each clone, in timers and TLS too", asyn
     let ticked;
     setInterval(() => ticked?.(random()), 5);
     const clientRandom = () => new Promise((done) => {
-      const socket = new Duplex({ read() {}, write(hello) { done(hello.toString("hex", 11, 43)); client.destroy(); } });
+      const socket = new Duplex({ read() {}, write(hello) { done(hello.toString("hex", 11, 43)); setImmediate(() => client.destroy()); } });
       const client = tls.connect({ socket });
     });
     exports.main = async () => ({

@@ -80,8 +80,13 @@ def main(params):
         raise ValueError("no negative exponents")
     return {"power": power(params["base"], params["exponent"])}
 `;
-  const { snapshot, jit } = await platform.deploy("power.py", source, "--warmup", '{"base":1,"exponent":50000}');
-  expect([snapshot.stage, jit.compiled]).toEqual(["post-jit", ["power"]]);
+  const { snapshot, jit, warnings } = await platform.deploy(
+    "power.py",
+    source,
+    "--warmup",
+    '{"base":1,"exponent":50000}',
+  );
+  expect([snapshot.stage, jit.compiled, warnings]).toEqual(["post-jit", ["power"], []]);
   const power = async (exponent) => (await platform.fw.post("power", { base: 3, exponent })).text();
   expect(await power(5)).toMatch(/^\{"power": ?243\}$/);
   expect(await power(50)).toContain(String(3n ** 50n));

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from . import exact_json
 from .channel import Header
 from .event_loop import EventLoop
-from .failures import log_traceback, message_of
+from .failures import describe, log_traceback, message_of
 from .handlers import Handler
 from .lambda_context import LambdaContext
 from .process import log
@@ -51,7 +51,9 @@ class Caller:
             return _TOO_LARGE
         except BaseException as error:
             log_traceback(error)
-            return Outcome("application error", exact_json.serialize({"error": message_of(error)}))
+            # A KeyError's own message is only the key.
+            message = describe(error) if type(error) is KeyError else message_of(error)
+            return Outcome("application error", exact_json.serialize({"error": message}))
         outcome = self._judge(value)
         return _TOO_LARGE if len(outcome.body) > request["maxResultBytes"] else outcome
 

@@ -50,12 +50,12 @@ class NumpyGenerators:
 
     def _is_seeded(self, found: Any) -> bool:
         generator = getattr(found, "_bit_generator", found)
-        if not hasattr(generator, "lock"):
-            return self._ledger.is_deliberate(found.entropy)
-        # A bit generator cannot be weakly referenced, but its own lock can.
-        if self._ledger.verdict(generator.lock) is None:
-            self._ledger.record(generator.lock, self._ledger.is_deliberate(getattr(generator._seed_seq, "entropy", 0)))
-        return bool(self._ledger.verdict(generator.lock))
+        # Neither kind can be weakly referenced, but a generator's lock and a sequence's pool can.
+        anchor, sequence = (generator.lock, generator._seed_seq) if hasattr(generator, "lock") else (found.pool, found)
+        # The first verdict stands, since the entropy that a base's restore brings would look like a chosen seed.
+        if self._ledger.verdict(anchor) is None:
+            self._ledger.record(anchor, self._ledger.is_deliberate(getattr(sequence, "entropy", 0)))
+        return bool(self._ledger.verdict(anchor))
 
     def _watch_seeding(self, module: ModuleType) -> None:
         ledger = self._ledger

@@ -260,6 +260,9 @@ importers:
 
   benchmarks:
     dependencies:
+      '@fireworks/bus':
+        specifier: workspace:*
+        version: link:../packages/bus
       '@fireworks/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -269,12 +272,25 @@ importers:
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
+      '@fireworks/placement':
+        specifier: workspace:*
+        version: link:../packages/placement
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../snapshotter
+      d3-random:
+        specifier: 3.0.1
+        version: 3.0.1
       pino:
         specifier: 10.4.0
         version: 10.4.0
+      tinyqueue:
+        specifier: 3.0.0
+        version: 3.0.0
+    devDependencies:
+      '@types/d3-random':
+        specifier: ^3.0.4
+        version: 3.0.4
 
   deploy:
     dependencies:
@@ -302,6 +318,12 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+      kafkajs:
+        specifier: 2.2.4
+        version: 2.2.4
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/cli:
     dependencies:
@@ -356,6 +378,12 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+      '@fireworks/delivery':
+        specifier: workspace:*
+        version: link:../delivery
+      '@fireworks/placement':
+        specifier: workspace:*
+        version: link:../placement
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
@@ -375,6 +403,21 @@ importers:
         specifier: 4.6.7
         version: 4.6.7
 
+  packages/delivery:
+    dependencies:
+      '@fireworks/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
+      '@fireworks/store':
+        specifier: workspace:*
+        version: link:../store
+      pino:
+        specifier: 10.4.0
+        version: 10.4.0
+
   packages/invoker:
     dependencies:
       '@fireworks/bus':
@@ -383,12 +426,18 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+      '@fireworks/delivery':
+        specifier: workspace:*
+        version: link:../delivery
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:../../deploy
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../../snapshotter
+      '@fireworks/store':
+        specifier: workspace:*
+        version: link:../store
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -436,11 +485,20 @@ importers:
         specifier: ^5.6.5
         version: 5.6.5
 
+  packages/placement:
+    dependencies:
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
+
   packages/store:
     dependencies:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+      nano:
+        specifier: 11.0.8
+        version: 11.0.8
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -913,6 +971,9 @@ packages:
   '@types/chai@5.2.3':
     resolution: {integrity: sha512-Mw558oeA9fFbv65/y4mHtXDs9bPnFMZAL/jxdPFUpOHHIXX91mcgEHbS5Lahr+pwZFR8A7GQleRWeI6cGFC2UA==}
 
+  '@types/d3-random@3.0.4':
+    resolution: {integrity: sha512-UHYId5WTCx4L4YNel7NU00XUXXgvgpgZOvp10PuvsQENjMDXhh2RyFc0KBjO7B45ne4Ha1yVH7ii0vnzKkuzWA==}
+
   '@types/deep-eql@4.0.2':
     resolution: {integrity: sha512-c9h9dVVMigMPc4bwTvC5dxqtqJZwQPePsWjPlpSOnojbor6pGqdk541lfA7AqFQr5pB1BRdq0juY9db81BwyFw==}
 
@@ -1172,6 +1233,10 @@ packages:
     resolution: {integrity: sha512-SL0cVuEdETEp7pN0FuZb01toc3vnODEfVUCooxG1SJN0yIirh7JMb9X9bvfCFf0vzzbT68RdbKDHYTiWy7a7iw==}
     engines: {node: '>=22'}
 
+  d3-random@3.0.1:
+    resolution: {integrity: sha512-FXMe9GfxTxqd5D6jFsQ+DJ8BJS4E/fT5mqqdjovykEB2oFbTMDVdg1MGFxfQW+FBOGoB++k8swBrgwSHT1cUXQ==}
+    engines: {node: '>=12'}
+
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
     engines: {node: '>=6.0'}
@@ -1373,6 +1438,10 @@ packages:
   jsonc-parser@3.3.1:
     resolution: {integrity: sha512-HUgH65KyejrUFPvHFPbqOY0rsFip3Bo5wb4ngvdi1EpCYWUQDC5V+Y7mZws+DLkr4M//zQJoanu1SP+87Dv1oQ==}
 
+  kafkajs@2.2.4:
+    resolution: {integrity: sha512-j/YeapB1vfPT2iOIUn/vxdyKEuhuY2PxMBvf5JWux6iSaukAccrMtXEY/Lb7OvavDhOWME589bpLrEdnVHjfjA==}
+    engines: {node: '>=14.0.0'}
+
   light-my-request@6.8.4:
     resolution: {integrity: sha512-As7TK6TLedSWqXyRhISJw2BHXYFsxI7CzmuX2nyJYsh3S7GRoVg/zXpAMbl4SY3Masq8wE/Y0n7a5SSpiNqFAQ==}
 
@@ -1475,6 +1544,10 @@ packages:
 
   ms@2.1.3:
     resolution: {integrity: sha512-6FlzubTLZG3J2a/NVCAleEhjzq5oxgHyaCU9yYXvcLsvoVaHJq/s5xXI6/XXP6tz7R9xAOtHnSO/tXtF3WRTlA==}
+
+  nano@11.0.8:
+    resolution: {integrity: sha512-sOm7K74erwg4Vti32zdvz6YCg2aW9bfuL7BMQhPInARp2QEQroo+DXpC5dBLHKuBMjbfHPcyinX2fk/6RMBShg==}
+    engines: {node: '>=22.0'}
 
   nanoid@3.3.20:
     resolution: {integrity: sha512-uKdg2G3GNCKQn9byYOpxbGqrT2fGO5KRt5J/8b3pok8rT6qxGWF6hxMyJiEYtAf+FVyYuD9hRaDqX5uPFYJ4ZQ==}
@@ -1747,6 +1820,9 @@ packages:
   tinyglobby@0.2.17:
     resolution: {integrity: sha512-wXR/dYpcqKmfWpEdZjiKJOwCNFndD0DMnrW/cYjVGttEkBfVgcLFHoNrlj47mjOVic9yyNu65alsgF4NQyTa2g==}
     engines: {node: '>=12.0.0'}
+
+  tinyqueue@3.0.0:
+    resolution: {integrity: sha512-gRa9gwYU3ECmQYv3lslts5hxuIa90veaEcxDYuu3QGOIAEM2mOZkVHp48ANJuu1CURtRdHKUBY5Lm1tHV+sD4g==}
 
   toad-cache@3.7.4:
     resolution: {integrity: sha512-m1TdR/rvT7kgGJZhspNtXdsdYk0fddFpJJFlG5s+UkPFo6lkLoZ3YLOaovPYjq1R75NP5JfeTlSHaOsE09peCg==}
@@ -2124,6 +2200,8 @@ snapshots:
       '@types/deep-eql': 4.0.2
       assertion-error: 2.0.1
 
+  '@types/d3-random@3.0.4': {}
+
   '@types/deep-eql@4.0.2': {}
 
   '@types/dns-packet@5.6.5':
@@ -2302,6 +2380,8 @@ snapshots:
   cookie@0.7.2: {}
 
   cookie@2.0.2: {}
+
+  d3-random@3.0.1: {}
 
   debug@4.4.3:
     dependencies:
@@ -2553,6 +2633,8 @@ snapshots:
 
   jsonc-parser@3.3.1: {}
 
+  kafkajs@2.2.4: {}
+
   light-my-request@6.8.4:
     dependencies:
       '@fastify/deepmerge': 3.2.4
@@ -2626,6 +2708,8 @@ snapshots:
       mime-db: 1.54.0
 
   ms@2.1.3: {}
+
+  nano@11.0.8: {}
 
   nanoid@3.3.20: {}
 
@@ -2907,6 +2991,8 @@ snapshots:
     dependencies:
       fdir: 6.5.0(picomatch@4.0.7)
       picomatch: 4.0.7
+
+  tinyqueue@3.0.0: {}
 
   toad-cache@3.7.4: {}
 

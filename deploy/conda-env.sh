@@ -7,6 +7,7 @@ case $1 in
   node) set -- node "nodejs=24" ;;
   python) set -- python "python=3.13" "numba=0.68" "numpy=2" requests pip setuptools wheel ;;
   checks) set -- checks "python=3.13" "numba=0.68" "numpy=2" requests pip pytest ruff mypy ;;
+  couchdb) set -- couchdb "couchdb=3" ;;
   postgres) set -- postgres postgresql ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;
 esac

@@ -4,7 +4,7 @@ import type { BenchReport } from "./run-bench.ts";
 
 const figure = (value: number): string => value.toFixed(value < 100 ? 1 : 0);
 
-function row(label: string, { median, min, max, samples }: Spread, unit: string): string {
+export function row(label: string, { median, min, max, samples }: Spread, unit: string): string {
   return `  ${label.padEnd(26)}${figure(median).padStart(7)} ${unit}  (${figure(min)} to ${figure(max)}, n=${samples})`;
 }
 

@@ -39,13 +39,27 @@ export class Installation implements AsyncDisposable {
   private constructor(folder: string, settings: NodeJS.ProcessEnv) {
     this.folder = folder;
     this.home = join(folder, "home");
-    const own = { FW_HOME: this.home, FW_HOST: "", FW_PORT: "0", FW_EGRESS: "off", FW_URL: "", FW_KEY: "" };
+    const own = {
+      FW_HOME: this.home,
+      FW_HOST: "",
+      FW_PORT: "0",
+      FW_EGRESS: "off",
+      FW_URL: "",
+      FW_KEY: "",
+      FW_KAFKA: "",
+      FW_COUCHDB: "",
+      FW_NAME: "",
+    };
     this.env = { ...process.env, ...own, ...settings };
+  }
+
+  static async create(settings: NodeJS.ProcessEnv = {}): Promise<Installation> {
+    return new Installation(await mkdtemp(join(SCRATCH, "fw-")), settings);
   }
 
   static async start(settings: NodeJS.ProcessEnv = {}): Promise<Installation> {
     await using stack = new AsyncDisposableStack();
-    const installation = stack.use(new Installation(await mkdtemp(join(SCRATCH, "fw-")), settings));
+    const installation = stack.use(await Installation.create(settings));
     await installation.up();
     stack.move();
     return installation;
@@ -63,9 +77,14 @@ export class Installation implements AsyncDisposable {
     return this.#status;
   }
 
-  run(args: string[], input = ""): Promise<Finished> {
+  run(args: string[], input = "", variables: NodeJS.ProcessEnv = {}): Promise<Finished> {
     return new Promise((resolve, reject) => {
-      const options = { env: this.env, cwd: this.folder, timeout: COMMAND_MS, maxBuffer: 64 * MIB };
+      const options = {
+        env: { ...this.env, ...variables },
+        cwd: this.folder,
+        timeout: COMMAND_MS,
+        maxBuffer: 64 * MIB,
+      };
       const child = execFile(FW, args, options, (error, stdout, stderr) => {
         if (error && typeof error.code !== "number") reject(error);
         else resolve({ status: Number(error?.code ?? 0), stdout, stderr });

@@ -1,4 +1,5 @@
 export { diagnose } from "./doctor/diagnose.ts";
 export { ensureBuildRoot } from "./guest-root.ts";
+export { startServices, stopServices } from "./services/services.ts";
 export { setUpHost } from "./set-up.ts";
 export { ensurePython } from "./toolchain.ts";

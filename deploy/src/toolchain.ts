@@ -29,7 +29,11 @@ export async function runScript(settings: Settings, say: Say, script: string, ar
 }
 
 /** Returns the prefix of an environment that conda-env.sh lists. */
-export async function ensureEnvironment(settings: Settings, say: Say, name: "node" | "python"): Promise<string> {
+export async function ensureEnvironment(
+  settings: Settings,
+  say: Say,
+  name: "node" | "python" | "couchdb",
+): Promise<string> {
   return realpathSync(await runScript(settings, say, "conda-env.sh", [name]));
 }
 

@@ -18,10 +18,10 @@ export const ADDRESSES = {
   linkLocal: "169.254.10.10",
 };
 
-/** These tests change routes and firewalls, and turn egress on. A new namespace has no address at all. */
-function requireSealedNamespace() {
-  if (execFileSync("ip", ["-oneline", "address"], { encoding: "utf8" })) {
-    throw new Error("Run this suite with `npm run test:network`, which gives it a namespace with no uplink.");
+/** These tests change routes and firewalls, and turn egress on. A new namespace has no address that leads anywhere. */
+export function requireSealedNamespace() {
+  if (execFileSync("ip", ["-oneline", "address", "show", "scope", "global"], { encoding: "utf8" })) {
+    throw new Error("Run this suite with its npm script, which gives it a namespace with no uplink.");
   }
 }
 

@@ -1,12 +1,31 @@
-import type { ToController, ToInvoker } from "@fireworks/core";
+import type { Announcement, ToController, ToInvoker } from "@fireworks/core";
 
-/** Long-lived topics, each with one reader, which gets its messages in the order sent. */
+export type Receiver<Message> = (message: Message, position: number) => void;
+
+/** Long-lived topics. All readers of one see the same messages in the same order, each once. */
 export interface Channel<Message> {
-  publish(topic: string, message: Message): Promise<void>;
-  subscribe(topic: string, receive: (message: Message) => void): Promise<AsyncDisposable>;
+  /**
+   * Resolves with the message's position. One publisher's messages keep their order. A publish that fails has
+   * written its message once or not at all.
+   */
+  publish(topic: string, message: Message): Promise<number>;
+  /** Reads what is published from now on or, on a durable bus, from the position `from`. */
+  subscribe(topic: string, receive: Receiver<Message>, from?: number): Promise<AsyncDisposable>;
 }
 
 export interface Bus extends AsyncDisposable {
+  /** Whether messages outlive this process, so that another can take up its work. */
+  readonly isDurable: boolean;
   readonly toInvokers: Channel<ToInvoker>;
   readonly toControllers: Channel<ToController>;
+  readonly announcements: Channel<Announcement>;
 }
+
+/** Holds messages that are too large for the bus. */
+export interface PayloadStore {
+  put(payload: Buffer): Promise<string>;
+  /** Undefined once it has expired. */
+  get(name: string): Promise<Buffer | undefined>;
+}
+
+export type ErrorReporter = (error: unknown) => void;

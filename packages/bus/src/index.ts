@@ -1,2 +1,6 @@
 export type * from "./bus.ts";
 export * from "./in-process-bus.ts";
+
+/** Loaded on demand, since kafkajs is slow to import and most installations never use it. */
+export const loadKafkaBus = () => import("./kafka/kafka-bus.ts");
+export const loadKafkaClient = () => import("./kafka/client.ts");

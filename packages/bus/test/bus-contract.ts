@@ -4,7 +4,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 /** What every Bus must do. Delivery may take time, and a message may be a copy. */
 export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
   const newTopic = () => `test.${randomUUID()}`;
-  const numbered = (n) => ({ type: "late-logs", activationId: String(n), logs: [] });
+  const versionId = randomUUID();
+  const numbered = (n) => ({ type: "progress", versionId, stage: String(n) });
   const arrived = (received, expected) =>
     vi.waitFor(() => expect(received).toEqual(expected), { timeout: deliveryMs, interval: 5 });
 
@@ -14,9 +15,10 @@ export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
     return bus;
   }
 
-  async function read(channel, topic) {
-    const received = [];
-    return { received, subscription: await channel.subscribe(topic, (message) => received.push(message)) };
+  async function read(channel, topic, from?: number) {
+    const [received, positions] = [[], []];
+    const receive = (message, position) => received.push(message) && positions.push(position);
+    return { received, positions, subscription: await channel.subscribe(topic, receive, from) };
   }
 
   test("delivers in the order sent, though the publisher waits for none", async () => {
@@ -37,35 +39,27 @@ export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
     await arrived(readers[1].received, [numbered(1), numbered(3)]);
   });
 
-  test("carries a call's input unchanged", async () => {
-    const { toInvokers } = await open();
+  test("carries messages of any size unchanged and in order", async () => {
+    const { toControllers } = await open();
     const topic = newTopic();
-    const { received } = await read(toInvokers, topic);
-    const input = `{"one":1.0,"big":9007199254740993,"text":"${"é😀".repeat(50_000)}"}`;
-    const call = {
-      type: "invoke",
-      replyTo: "c",
-      activationId: "a",
-      versionId: randomUUID(),
-      input,
-      env: {},
-      acceptedAt: 1,
-    };
-    await toInvokers.publish(topic, call);
-    await arrived(received, [call]);
+    const { received } = await read(toControllers, topic);
+    const texts = ["small", "é😀\ud800".repeat(500_000), "x".repeat(800_000), "x".repeat(800_000), "last"];
+    const messages = texts.map((stage) => ({ ...numbered(0), stage }));
+    await Promise.all(messages.map((message) => toControllers.publish(topic, message)));
+    await arrived(received, messages);
   });
 
-  test("keeps what is sent while a topic has no reader, and delivers nothing twice", async () => {
+  test("gives every reader what is sent while it reads, at the position that the publisher was told", async () => {
     const { toControllers } = await open();
     const topic = newTopic();
     await toControllers.publish(topic, numbered(1));
-    const first = await read(toControllers, topic);
-    await arrived(first.received, [numbered(1)]);
+    const [first, second] = [await read(toControllers, topic), await read(toControllers, topic)];
+    const positions = await Promise.all([2, 3].map((n) => toControllers.publish(topic, numbered(n))));
+    await arrived(first.positions, positions);
     await first.subscription[Symbol.asyncDispose]();
-    await toControllers.publish(topic, numbered(2));
-    const second = await read(toControllers, topic);
-    await arrived(second.received, [numbered(2)]);
-    expect(first.received).toEqual([numbered(1)]);
+    await toControllers.publish(topic, numbered(4));
+    await arrived(second.received, [2, 3, 4].map(numbered));
+    expect([first.received, positions[0] < positions[1]]).toEqual([[2, 3].map(numbered), true]);
   });
 
   test("goes on after a reader throws", async () => {
@@ -94,4 +88,6 @@ export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
     await bus[Symbol.asyncDispose]();
     await expect(bus.toControllers.publish(newTopic(), numbered(1))).rejects.toMatchObject({ code: "UNAVAILABLE" });
   });
+
+  return { open, read, arrived, numbered, newTopic };
 }

@@ -11,9 +11,3 @@ test("reports a reader's error", async () => {
   await toInvokers.publish("topic", { type: "retire", versionId: "v" });
   expect(await reported.promise).toBeInstanceOf(SyntaxError);
 });
-
-test("refuses a second reader of one topic", async () => {
-  const { toInvokers } = createInProcessBus();
-  await toInvokers.subscribe("topic", () => {});
-  await expect(toInvokers.subscribe("topic", () => {})).rejects.toMatchObject({ code: "CONFLICT" });
-});

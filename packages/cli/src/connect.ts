@@ -22,7 +22,11 @@ export async function reachOrStart(settings: Settings, say: (line: string) => vo
     return startDaemon(settings, say, () => reach(settings));
   }
   const { vmm, egress } = running.status;
-  if (!settings.remoteUrl && ((settings.vmm ?? vmm) !== vmm || (settings.egress === "off" && egress !== "off"))) {
+  if (
+    !settings.remoteUrl &&
+    running.status.role === "all" &&
+    ((settings.vmm ?? vmm) !== vmm || (settings.egress === "off" && egress !== "off"))
+  ) {
     say(`warning: The platform runs with FW_VMM=${vmm} FW_EGRESS=${egress}. New settings apply after \`fw down\`.`);
   }
   return running;
@@ -32,7 +36,12 @@ export async function reachOrStart(settings: Settings, say: (line: string) => vo
 export async function reach(settings: Settings): Promise<Connection | undefined> {
   const remote = remoteApi(settings);
   if (remote) return describe(remote);
-  const endpoint = findDaemon(settings.home)?.endpoint;
+  const { endpoint, role } = findDaemon(settings.home) ?? {};
+  if (role === "invoker") {
+    throw new FwError("BAD_SETTING", `${settings.home} runs an invoker alone, which has no API.`, {
+      remedy: "Set FW_URL and FW_KEY to those of a controller.",
+    });
+  }
   if (!endpoint) return undefined;
   try {
     return await describe(new ApiClient(endpoint));

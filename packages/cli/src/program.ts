@@ -3,6 +3,7 @@ import { FwError } from "@fireworks/core";
 import packageJson from "../package.json" with { type: "json" };
 import { activationCommand } from "./commands/activation.ts";
 import { annotateCommand } from "./commands/annotate.ts";
+import { exportCommand, importCommand } from "./commands/backup.ts";
 import { benchCommand } from "./commands/bench.ts";
 import { deleteCommand } from "./commands/delete.ts";
 import { deployCommand } from "./commands/deploy.ts";
@@ -14,6 +15,7 @@ import { logsCommand } from "./commands/logs.ts";
 import { rollbackCommand } from "./commands/rollback.ts";
 import { secretCommand } from "./commands/secret.ts";
 import { serveCommand } from "./commands/serve.ts";
+import { servicesCommand } from "./commands/services.ts";
 import { setupCommand } from "./commands/setup.ts";
 import { statusCommand } from "./commands/status.ts";
 import { upCommand } from "./commands/up.ts";
@@ -27,6 +29,7 @@ const COMMANDS = [
   ...[deployCommand, invokeCommand, listCommand, logsCommand, activationCommand, versionsCommand, rollbackCommand],
   ...[deleteCommand, secretCommand, annotateCommand],
   ...[upCommand, downCommand, serveCommand, statusCommand, setupCommand, doctorCommand, benchCommand],
+  ...[servicesCommand, exportCommand, importCommand],
 ];
 
 /** Runs one command. Every failure is rendered here, and sets the exit status. */

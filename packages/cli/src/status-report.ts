@@ -11,19 +11,48 @@ function isolationWarnings({ vmm, accel }: PlatformStatus): string[] {
   return [];
 }
 
+const sandboxOf = ({ vmm = "process", accel }: Pick<PlatformStatus, "vmm" | "accel">): string =>
+  accel === undefined ? "none: there is no invoker" : accel === "none" ? vmm : `${vmm} (${accel})`;
+
+const clonesOf = ({ clones, queued }: Pick<PlatformStatus, "clones" | "queued">): string =>
+  `${clones.busy} busy, ${clones.warm} warm, ${clones.spare} spare; ${queued} calls queued`;
+
+function clusterLines({ controllers, invokers }: PlatformStatus): string[] {
+  const rows = invokers.map((invoker) => {
+    const { id, state, snapshots, memoryMb } = invoker;
+    return [
+      "",
+      id,
+      state,
+      sandboxOf(invoker),
+      `${snapshots} snapshots`,
+      `${memoryMb.used} of ${memoryMb.budget} MB`,
+      clonesOf(invoker),
+    ];
+  });
+  return [`Controllers: ${controllers.join(", ")}`, `Invokers: ${invokers.length}`, formatTable(rows)];
+}
+
 export function printStatus(output: Output, { api: { url, key }, status }: Connection): void {
-  const { version, pid, vmm, accel, egress, functions, clones, queued, memoryMb, home } = status;
+  const { version, pid, egress, functions, memoryMb, home } = status;
   const warnings = isolationWarnings(status);
   const table = formatTable([
     ["", "url", url],
     ["", "key", key],
-    ["", "sandbox", accel === "none" ? vmm : `${vmm} (${accel})`],
+    ["", "sandbox", sandboxOf(status)],
+    ["", "bus", status.bus],
+    ["", "store", status.store],
     ["", "egress", egress],
     ["", "functions", String(functions)],
-    ["", "clones", `${clones.busy} busy, ${clones.warm} warm, ${clones.spare} spare; ${queued} calls queued`],
+    ["", "clones", clonesOf(status)],
     ["", "memory", `${memoryMb.used} of ${memoryMb.budget} MB`],
     ["", "log", logFileIn(home)],
   ]);
-  const text = [`Fireworks ${version} is running (pid ${pid})`, table, ...warnings].join("\n");
+  const text = [
+    `Fireworks ${version} is running (pid ${pid})`,
+    table,
+    ...(status.bus === "in-process" ? [] : clusterLines(status)),
+    ...warnings,
+  ].join("\n");
   output.result({ running: true, url, key, ...status, warnings }, text);
 }

@@ -175,7 +175,7 @@ test("secret set takes stdin less one line ending", async () => {
   ]) {
     vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([Buffer.from(given)], { objectMode: false }));
     expect((await fw("secret", "set", "TOKEN")).status).toBe(0);
-    expect(await store.revealSecrets("guest", ["TOKEN"])).toEqual({ TOKEN: stored });
+    expect(await store.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: stored });
   }
   expect((await fw("secret", "list", "--json")).json).toMatchObject([{ name: "TOKEN" }]);
   await fw("secret", "delete", "TOKEN");

@@ -8,7 +8,7 @@ import { stopDaemon } from "../src/daemon/stop-daemon.ts";
 
 test("finds the daemon of this home, and not of a copy", () => {
   const [home, copy] = [folderWith(), folderWith()];
-  announceDaemon({ home, egress: "off" }, { url: "url", key: "key" });
+  announceDaemon({ home, egress: "off", drainMs: 0 }, "all", { url: "url", key: "key" });
   copyFileSync(join(home, "daemon.json"), join(copy, "daemon.json"));
   expect(findDaemon(home)).toMatchObject({ pid: process.pid, endpoint: { key: "key" } });
   expect(findDaemon(copy)).toBeUndefined();
@@ -20,7 +20,7 @@ test("never signals another process that got the daemon's pid", async () => {
   const home = folderWith();
   const bystander = spawn("sleep", ["60"]);
   onTestFinished(() => bystander.kill());
-  announceDaemon({ home, egress: "off" });
+  announceDaemon({ home, egress: "off", drainMs: 0 }, "all");
   const file = join(home, "daemon.json");
   writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), pid: bystander.pid }));
   expect([await stopDaemon(home), findCrashed(home).pid, bystander.signalCode]).toEqual([

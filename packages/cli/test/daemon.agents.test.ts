@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { isAlive } from "@fireworks/native";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
-import { findDaemon, isAlive } from "../src/daemon/daemon-file.ts";
+import { findDaemon } from "../src/daemon/daemon-file.ts";
 
 const ENTRY = ["--", join(import.meta.dirname, "../src/main.ts")];
 const NAP = "exports.main = (p) => new Promise((done) => setTimeout(done, Number(p.ms ?? 0), p))";

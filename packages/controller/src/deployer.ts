@@ -4,7 +4,8 @@ import type { Release, Store } from "@fireworks/store";
 import { storeCode } from "./action-code.ts";
 import { type ActionUpdate, defineAction, toFunctionVersion } from "./action-definition.ts";
 import { type Action, type ActionName, type Catalog, pathOf, toAction } from "./catalog.ts";
-import type { InvokerLink, Progress } from "./invoker-link.ts";
+import type { InvokerLink, Progress } from "./cluster/invoker-link.ts";
+import type { Roster } from "./cluster/roster.ts";
 
 /** Changes that may run or wait at once. Each holds its request in memory. */
 export const MAX_OPEN_CHANGES = 64;
@@ -14,10 +15,12 @@ export class Deployer {
   readonly #store: Store;
   readonly #catalog: Catalog;
   readonly #link: InvokerLink;
+  readonly #roster: Roster;
   readonly #lastChange = new Map<string, Promise<unknown>>();
   #openChanges = 0;
 
-  constructor(store: Store, catalog: Catalog, link: InvokerLink) {
+  constructor(store: Store, catalog: Catalog, link: InvokerLink, roster: Roster) {
+    this.#roster = roster;
     this.#store = store;
     this.#catalog = catalog;
     this.#link = link;
@@ -66,7 +69,8 @@ export class Deployer {
     return this.#inTurn(name, async () => {
       const live = this.#catalog.get(name);
       await this.#catalog.remove(name);
-      await this.#link.retire(live.release.version.id);
+      await this.#roster.spreadChange();
+      await this.#retire(live.release.version);
       return live;
     });
   }
@@ -82,18 +86,25 @@ export class Deployer {
       version.namespace,
       version.secrets.map(({ name }) => name),
     );
-    const old = this.#catalog.find(version);
     let action: Action;
+    let old: Action | undefined;
     try {
       action = finish(await this.#link.build(version, onProgress));
+      old = this.#catalog.find(version);
       await this.#catalog.makeLive(action);
     } catch (error) {
-      // The build may have left a snapshot, or may still be running. Its own error is the one to report.
-      await this.#link.retire(version.id).catch(() => {});
+      // The build may have left a snapshot, or may still be running.
+      await this.#retire(version);
       throw error;
     }
-    if (old) await this.#link.retire(old.release.version.id);
+    await this.#link.tellAll({ type: "adopt", versionId: version.id });
+    await this.#roster.spreadChange();
+    if (old && old.release.version.id !== version.id) await this.#retire(old.release.version);
     return action;
+  }
+
+  #retire({ id: versionId }: FunctionVersion): Promise<void> {
+    return this.#link.tellAll({ type: "retire", versionId });
   }
 
   async #inTurn<Result>(name: ActionName, change: () => Promise<Result>): Promise<Result> {
@@ -101,7 +112,7 @@ export class Deployer {
       throw new FwError("OVERLOADED", `${MAX_OPEN_CHANGES} deploys are already under way.`);
     }
     const path = pathOf(name);
-    const result = (this.#lastChange.get(path) ?? Promise.resolve()).then(change);
+    const result = (this.#lastChange.get(path) ?? Promise.resolve()).then(() => this.#catalog.refresh()).then(change);
     const ended = result.catch(() => {});
     this.#lastChange.set(path, ended);
     this.#openChanges++;

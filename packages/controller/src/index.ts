@@ -1,4 +1,5 @@
 export type { ActionBody, DeployOptions } from "./action-definition.ts";
 export type { ActionView, DeployEvent, VersionView } from "./api/action-view.ts";
 export type { ActivationView } from "./api/activation-view.ts";
+export type { ClusterView } from "./cluster/cluster-view.ts";
 export * from "./controller.ts";

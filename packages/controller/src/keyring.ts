@@ -7,9 +7,13 @@ export class Keyring {
   readonly #byKeyId = new Map<string, { name: string; key: Buffer }>();
   readonly #byName = new Map<string, string>();
 
-  add({ name, key }: Namespace): void {
-    this.#byKeyId.set(keyIdOf(key), { name, key: Buffer.from(key) });
-    this.#byName.set(name, key);
+  replace(namespaces: Namespace[]): void {
+    this.#byKeyId.clear();
+    this.#byName.clear();
+    for (const { name, key } of namespaces) {
+      this.#byKeyId.set(keyIdOf(key), { name, key: Buffer.from(key) });
+      this.#byName.set(name, key);
+    }
   }
 
   keyOf(namespace: string): string {

@@ -11,6 +11,8 @@ export interface Services {
   keyring: Keyring;
   deployer: Deployer;
   activator: Activator;
+  /** How far a record's write may trail its reply. */
+  recordLagMs: number;
   /** Facts about the rest of the installation, for the status reply. */
   describe: () => object;
 }

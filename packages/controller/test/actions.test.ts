@@ -47,7 +47,7 @@ describe("PUT", () => {
     });
     const [{ version }] = invoker.received("build");
     expect(version).toMatchObject({ parameters: '{"a":1}', env: { MODE: "fast" }, warmup: { samples: ["{}"] } });
-    expect(await store.listLiveVersions()).toEqual([version]);
+    expect(await store.releases.listLive()).toMatchObject([{ version }]);
     expect((await api("GET", "actions/f")).json.exec.code).toBe(EXEC.code);
     expect((await api("GET", "actions/f?code=false")).json.exec.code).toBeUndefined();
     expect((await api("PUT", "actions/f?overwrite=false", { exec: EXEC })).status).toBe(409);
@@ -161,7 +161,7 @@ describe("the live version", () => {
   });
 
   test("stays if the new one cannot be stored, or its build never answers", async () => {
-    const { deploy, put, api, invoker, store } = await startTestPlatform({ pace: { buildMs: 50 } });
+    const { deploy, put, api, invoker, store } = await startTestPlatform({ patience: { buildMs: 50 } });
     await deploy("f");
     vi.spyOn(store.releases, "makeLive").mockRejectedValueOnce(new Error("database or disk is full"));
     expect(await put("f")).toMatchObject({ status: 500, json: { error: "database or disk is full" } });
@@ -227,7 +227,7 @@ test("a secret goes in, and comes out only to the invoker, through the store", a
   replies.push(await trigger("GET", "f"), await api("GET", "actions/f"), await api("GET", "secrets"));
   expect(replies.at(-1).json).toMatchObject([{ name: "TOKEN", usedBy: ["f"] }]);
   expect(JSON.stringify([replies.map(({ text }) => text), invoker.messages, logged])).not.toContain("7f3a9c51");
-  expect(await store.revealSecrets("guest", ["TOKEN"])).toEqual({ TOKEN: "first-7f3a9c51" });
+  expect(await store.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "first-7f3a9c51" });
 
   for (const value of ["", "a\0b", Buffer.from([255])])
     expect((await api("PUT", "secrets/TOKEN", value)).status).toBe(400);

@@ -65,12 +65,14 @@ describe("a blocking invoke", () => {
     expect((await recordOf(hasty.json.activationId)).response.success).toBe(true);
   });
 
-  test("ends in a record though the invoker never answers", async () => {
-    const { invoke, invoker, recordOf } = await platformWith({ limits: { timeout: 100 } }, { pace: { callMs: 0 } });
-    invoker.onCall = never;
+  test("stops waiting for an invoker that does not answer, and the call still gets its record", async () => {
+    const { invoke, invoker, recordOf } = await platformWith({ limits: { timeout: 100 } }, { patience: { callMs: 0 } });
+    const end = Promise.withResolvers();
+    invoker.onCall = () => end.promise;
     const reply = await invoke("wait=true");
     expect(reply).toMatchObject({ status: 500, json: { reason: "DEADLINE_PASSED" } });
-    expect((await recordOf(reply.headers["x-fw-activation-id"])).response.status).toBe("whisk internal error");
+    end.resolve(outcome());
+    expect((await recordOf(reply.headers["x-openwhisk-activation-id"])).response.status).toBe("success");
   });
 });
 
@@ -172,7 +174,7 @@ describe("stopping", () => {
   });
 
   test("answers and records every call that is still open, or waits for a retry", async () => {
-    const before = await platformWith({ options: { retries: 1 } }, { pace: { retryPauseMs: 60_000 } });
+    const before = await platformWith({ options: { retries: 1 } }, { retryPauseMs: 60_000 });
     before.invoker.onCall = async () => outcome({ status: "application error" });
     await before.invoke("");
     before.invoker.onCall = never;

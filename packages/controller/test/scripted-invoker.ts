@@ -1,4 +1,5 @@
-import { FwError, invokerTopic } from "@fireworks/core";
+import { FwError } from "@fireworks/core";
+import { Desk } from "@fireworks/delivery";
 
 export const TIMING = { queue: 1, network: 2, restore: 3.456, wake: 4, run: 5 };
 
@@ -22,23 +23,34 @@ export function failedOutcome(code, message) {
   return outcome({ status, result: JSON.stringify({ error: message }), failure: error.toFailure() });
 }
 
-/** Stands on the bus where an invoker would. By default every build succeeds and every call returns its input. */
-export async function startScriptedInvoker({ id, bus }) {
+const STATE = {
+  vmm: "process",
+  accel: "none",
+  budgetMb: 1024,
+  overheadMb: 0,
+  activeMb: 0,
+  idleMb: 0,
+  queued: 0,
+  pools: [],
+};
+
+/** An invoker with a script in place of a sandbox. By default every build succeeds and every call returns its input. */
+export async function startScriptedInvoker(options) {
+  const stopped = Promise.withResolvers();
   const invoker = {
     messages: [],
     onBuild: async (_version) => {},
+    /** A call has no clone, and so has not started, until this resolves. */
+    beforeStart: async (_call) => {},
     onCall: async (call) => outcome({ result: call.input }),
     received: (type) => invoker.messages.filter((message) => message.type === type),
-    status: () => ({
-      vmm: "process",
-      accel: "none",
-      clones: { busy: 0, warm: 0, spare: 0 },
-      queued: 0,
-      memoryMb: { used: 0, budget: 1024 },
-    }),
-    [Symbol.asyncDispose]: () => subscription[Symbol.asyncDispose](),
+    async [Symbol.asyncDispose]() {
+      await desk.drain(0);
+      stopped.resolve(failedOutcome("UNAVAILABLE", "The platform is stopping."));
+      await desk[Symbol.asyncDispose]();
+    },
   };
-  const reply = ({ replyTo }, message) => bus.toControllers.publish(replyTo, message);
+  const reply = ({ replyTo }, message) => options.bus.toControllers.publish(replyTo, message);
 
   async function build(message) {
     const { id: versionId, handler = "main", style = "openwhisk" } = message.version;
@@ -60,13 +72,19 @@ export async function startScriptedInvoker({ id, bus }) {
     await reply(message, { type: "built", versionId, report });
   }
 
-  const subscription = await bus.toInvokers.subscribe(invokerTopic(id), async (message) => {
-    invoker.messages.push(message);
-    if (message.type === "build") await build(message);
-    if (message.type !== "invoke") return;
-    const { lateLogs, ...ended } = await invoker.onCall(message);
-    reply(message, { type: "completed", activationId: message.activationId, outcome: ended });
-    if (lateLogs) reply(message, { type: "late-logs", activationId: message.activationId, logs: lateLogs });
+  const desk = await Desk.open(options, {
+    state: () => STATE,
+    obey(command) {
+      invoker.messages.push(command);
+      if (command.type === "build") build(command);
+    },
+    async run(call, mayStart) {
+      await Promise.race([invoker.beforeStart(call), stopped.promise]);
+      if (!(await mayStart())) return undefined;
+      invoker.messages.push(call);
+      const { lateLogs = [], ...ended } = await Promise.race([invoker.onCall(call), stopped.promise]);
+      return { outcome: ended, state: STATE, lateLogs: Promise.resolve(lateLogs) };
+    },
   });
   return invoker;
 }

@@ -9,7 +9,7 @@ import { startController } from "../src/index.ts";
 import { startScriptedInvoker } from "./scripted-invoker.ts";
 
 /** A real controller, store and bus on a loopback port, with a scripted invoker. */
-export async function startTestPlatform({ home = folderWith(), pace = {} } = {}) {
+export async function startTestPlatform({ home = folderWith(), patience = {}, retryPauseMs = 1 } = {}) {
   const resources = new AsyncDisposableStack();
   const stop = () => resources.disposeAsync();
   onTestFinished(stop);
@@ -17,11 +17,10 @@ export async function startTestPlatform({ home = folderWith(), pace = {} } = {})
   const log = pino({ level: "warn" }, { write: (line) => logged.push(line) });
   const store = resources.use(await openSqliteStore(home));
   const bus = resources.use(createInProcessBus());
-  const invoker = resources.use(await startScriptedInvoker({ id: "i", bus }));
-  const settings = { host: "127.0.0.1", port: 0 };
-  const describe = () => ({ home, ...invoker.status() });
-  const options = { id: "c", invokerId: "i", settings, bus, store, log, describe };
-  const controller = resources.use(await startController({ ...options, pace: { retryPauseMs: 1, ...pace } }));
+  const settings = { host: "127.0.0.1", port: 0, placement: "ma/mc", lostMs: 15_000 };
+  const options = { id: "c", settings, bus, store, log, describe: () => ({ home }), patience };
+  const controller = resources.use(await startController(options));
+  const invoker = resources.use(await startScriptedInvoker({ invokerId: "i", bus, store, log, retryPauseMs }));
   const bearer = `Bearer ${controller.key}`;
   const basic = `Basic ${btoa(controller.key)}`;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Failure } from "./errors.ts";
+import { Failure, type FwError } from "./errors.ts";
 
 export const StartKind = z.enum(["snapshot", "spare", "warm", "cold"]);
 export type StartKind = z.infer<typeof StartKind>;
@@ -40,3 +40,36 @@ export const Outcome = z.object({
   timing: Timing,
 });
 export type Outcome = z.infer<typeof Outcome>;
+
+/** What is known of a call before it runs. */
+export const CallFacts = z.object({
+  activationId: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  version: z.string(),
+  kind: z.string(),
+  timeoutMs: z.int(),
+  memoryMb: z.int(),
+  acceptedAt: z.number(),
+  attempts: z.int(),
+});
+export type CallFacts = z.infer<typeof CallFacts>;
+
+export const ActivationRecord = Outcome.extend(CallFacts.shape);
+export type ActivationRecord = z.infer<typeof ActivationRecord>;
+
+export const ActivationSummary = ActivationRecord.omit({ result: true, logs: true });
+export type ActivationSummary = z.infer<typeof ActivationSummary>;
+
+export function endingFor(error: FwError): Pick<Outcome, "status" | "result" | "failure"> {
+  const status =
+    error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
+  return { status, result: JSON.stringify({ error: error.message }), failure: error.toFailure() };
+}
+
+/** For a call that has no result, logs or times of its own. */
+export function outcomeOfFault({ acceptedAt }: CallFacts, error: FwError): Outcome {
+  const now = Date.now();
+  const timing = { queue: Math.max(0, now - acceptedAt), network: 0, restore: 0, wake: 0, run: 0 };
+  return { ...endingFor(error), logs: [], start: now, end: now, timing };
+}

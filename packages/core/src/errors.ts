@@ -45,6 +45,11 @@ export const ERRORS = {
   DEADLINE_PASSED: platform(500, "Try again when the host is less busy."),
   STORE_TOO_NEW: platform(500, "Upgrade Fireworks: a newer release wrote this data."),
   UNAVAILABLE: platform(503, "Start the platform with `fw up`."),
+  SERVICE_UNREACHABLE: platform(503, "Check that service. The platform recovers by itself when it is back."),
+  INVOKER_LOST: platform(
+    500,
+    "The function may have done part or all of its work. It is not run again without --retries.",
+  ),
   INTERNAL: platform(500, "The platform's log has the details."),
 } as const satisfies Record<string, CatalogueEntry>;
 

@@ -33,6 +33,9 @@ export const LIMITS = {
   dependenciesMs: 900_000,
 } as const;
 
+/** How long a durable bus keeps a message, and so how long a whole cluster may be down and lose no call. */
+export const RETAINED_MESSAGES_MS = 24 * 3_600_000;
+
 export const DEFAULTS = {
   memoryMb: { nodejs: 256, python: 512 },
   timeoutMs: 60_000,

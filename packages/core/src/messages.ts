@@ -1,28 +1,57 @@
 import { z } from "zod";
-import { Outcome } from "./activation.ts";
+import { ActivationRecord, CallFacts, Outcome } from "./activation.ts";
 import { Failure } from "./errors.ts";
 import { BuildReport, FunctionVersion } from "./function-version.ts";
+import { InvokerReport } from "./invoker-report.ts";
 
-/** One call. Its parameters reach a clone only through the invoker's parameter passer. */
-export const Invocation = z.object({
-  type: z.literal("invoke"),
+/** A message's place in its topic. */
+const Position = z.int();
+
+const Sender = z.object({
   replyTo: z.string(),
-  activationId: z.string(),
+  /** Where guests can reach the API. */
+  api: z.object({ host: z.string(), port: z.int() }),
+});
+
+/** One attempt at a call. Its parameters reach a clone only through the invoker's parameter passer. */
+export const Invocation = Sender.extend({
+  type: z.literal("invoke"),
+  /** Enough to write the call's record if nothing else is left. */
+  facts: CallFacts,
   versionId: z.uuid(),
   /** JSON text: the merged parameters, or the whole event for the lambda and http styles. */
   input: z.string(),
   /** Variables for this call alone, beyond the `__OW_*` ones that the invoker derives. */
   env: z.record(z.string(), z.string()),
-  acceptedAt: z.number(),
+  retriesLeft: z.int(),
+  /** How the last attempt ended, with the logs of all so far. */
+  previous: Outcome.optional(),
+  /** Whether there may be other copies of this message. Such an attempt runs only after claiming it in the store. */
+  mayHaveCopies: z.boolean(),
 });
 export type Invocation = z.infer<typeof Invocation>;
 
-export const ToInvoker = z.discriminatedUnion("type", [
-  Invocation,
+/** Messages that matter only to an invoker that is running when they arrive. */
+export const InvokerCommand = z.discriminatedUnion("type", [
   /** Makes the version's snapshot and proves that it restores. Its code is already in the store. */
-  z.object({ type: z.literal("build"), replyTo: z.string(), version: FunctionVersion }),
+  Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
+  /** The version has gone live. */
+  z.object({ type: z.literal("adopt"), versionId: z.uuid() }),
   /** The version takes no new calls. Those in flight finish; then its clones and its snapshot go. */
   z.object({ type: z.literal("retire"), versionId: z.uuid() }),
+]);
+export type InvokerCommand = z.infer<typeof InvokerCommand>;
+
+/** An invoker's topic is also its journal: packages/delivery/src/ledger.ts reads it. */
+export const ToInvoker = z.discriminatedUnion("type", [
+  Invocation,
+  ...InvokerCommand.options,
+  z.object({ type: z.literal("joined"), process: z.string() }),
+  z.object({ type: z.literal("fenced") }),
+  z.object({ type: z.literal("started"), call: Position }),
+  z.object({ type: z.literal("finished"), call: Position, record: ActivationRecord }),
+  /** These calls need nothing more from this topic. */
+  z.object({ type: z.literal("settled"), calls: z.array(Position) }),
 ]);
 export type ToInvoker = z.infer<typeof ToInvoker>;
 
@@ -31,12 +60,25 @@ export const ToController = z.discriminatedUnion("type", [
   z.object({ type: z.literal("progress"), versionId: z.uuid(), stage: z.string(), ms: z.number().optional() }),
   z.object({ type: z.literal("built"), versionId: z.uuid(), report: BuildReport }),
   z.object({ type: z.literal("build-failed"), versionId: z.uuid(), failure: Failure }),
-  /** Sent exactly once for each invocation. */
-  z.object({ type: z.literal("completed"), activationId: z.string(), outcome: Outcome }),
-  /** Output of work that the call left running after its reply. */
-  z.object({ type: z.literal("late-logs"), activationId: z.string(), logs: z.array(z.string()) }),
+  /** May come more than once. `report` covers only the call's own version. */
+  z.object({ type: z.literal("completed"), record: ActivationRecord, report: InvokerReport.optional() }),
 ]);
 export type ToController = z.infer<typeof ToController>;
 
+/** What every controller hears. */
+export const Announcement = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("invoker"), report: InvokerReport }),
+  z.object({ type: z.literal("invoker-left"), id: z.string() }),
+  /** `applied` names a change that the controller now serves. */
+  z.object({ type: z.literal("controller"), id: z.string(), applied: z.string().optional() }),
+  z.object({ type: z.literal("controller-left"), id: z.string() }),
+  /** Something that controllers keep a copy of has changed in the store. */
+  z.object({ type: z.literal("changed"), by: z.string(), change: z.string() }),
+]);
+export type Announcement = z.infer<typeof Announcement>;
+
 export const invokerTopic = (invokerId: string): string => `invoker.${invokerId}`;
 export const controllerTopic = (controllerId: string): string => `controller.${controllerId}`;
+export const CLUSTER_TOPIC = "cluster";
+/** How often every invoker and controller announces itself. */
+export const HEARTBEAT_MS = 1000;

@@ -1,10 +1,10 @@
 import { homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { anyCase, ClusterVariables, clusterSettings } from "./cluster-settings.ts";
 import { FwError } from "./errors.ts";
 import { MIB } from "./limits.ts";
 
-const anyCase = <T extends z.ZodType<unknown, string>>(schema: T) => z.string().trim().toLowerCase().pipe(schema);
 const count = z.coerce.number().int().min(0);
 
 export const VmmName = z.enum(["firecracker", "qemu", "process"]);
@@ -32,6 +32,7 @@ export const Settings = z
     FW_LOG_LEVEL: anyCase(z.enum(["debug", "info", "warn", "error", "silent"])).default("info"),
     FW_URL: z.url().optional(),
     FW_KEY: z.string().optional(),
+    ...ClusterVariables.shape,
   })
   .transform((env) => ({
     home: resolve(env.FW_HOME ?? join(env.XDG_STATE_HOME, "fw")),
@@ -47,6 +48,7 @@ export const Settings = z
     logLevel: env.FW_LOG_LEVEL,
     remoteUrl: env.FW_URL,
     remoteKey: env.FW_KEY,
+    ...clusterSettings(env),
   }));
 export type Settings = z.infer<typeof Settings>;
 

@@ -1,36 +1,19 @@
 import type { Bus } from "@fireworks/bus";
-import type { Acceleration, FunctionVersion, Settings, VmmName } from "@fireworks/core";
+import type { HostState, Invocation, Settings } from "@fireworks/core";
+import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
-
-/** What an invoker reads from the store. It writes nothing there. */
-export interface InvokerRecords {
-  /** Any stored version, live or not. */
-  getVersion(id: string): Promise<FunctionVersion | undefined>;
-  listLiveVersions(): Promise<FunctionVersion[]>;
-  getCode(sha256: string): Promise<Buffer>;
-  /** Current values by name. Throws SECRET_MISSING. */
-  revealSecrets(namespace: string, names: string[]): Promise<Record<string, string>>;
-}
-
-export interface InvokerStatus {
-  vmm: VmmName;
-  accel: Acceleration;
-  clones: { busy: number; warm: number; spare: number };
-  queued: number;
-  memoryMb: { used: number; budget: number };
-}
 
 export interface InvokerOptions {
   id: string;
   settings: Settings;
   bus: Bus;
-  records: InvokerRecords;
+  store: Store;
   log: Logger;
-  /** Where the API listens, for the guests' route to it. Asked at each connection. */
-  apiAddress: () => { host: string; port: number };
+  /** Where guests reach the API, if it runs in this process. Else they reach the controller that last sent work. */
+  api?: Invocation["api"];
 }
 
-/** Disposing ends the calls in flight and releases every VM and namespace. */
+/** Disposing drains it, ends the calls that are left, and releases every VM and namespace. */
 export interface Invoker extends AsyncDisposable {
-  status(): InvokerStatus;
+  readonly sandbox: Pick<HostState, "vmm" | "accel">;
 }

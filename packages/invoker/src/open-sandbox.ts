@@ -5,7 +5,8 @@ import type { InvokerOptions } from "./contract.ts";
 /** Opens the sandbox that the settings ask for. What it holds is released with `stack`. */
 export async function openSandbox(
   stack: AsyncDisposableStack,
-  { settings, log, apiAddress }: InvokerOptions,
+  { settings, log }: InvokerOptions,
+  apiAddress: () => { host: string; port: number },
 ): Promise<Sandbox> {
   const say = (line: string): void => log.info(line);
   const assets = await setUpHost(settings, say);

@@ -1,4 +1,5 @@
 import {
+  endingFor,
   FwError,
   type Invocation,
   isJsonObject,
@@ -26,7 +27,7 @@ export async function passParameters(member: Member, invocation: Invocation, sta
   const { version } = pool.supply;
   const [start, began] = [Date.now(), performance.now()];
   const startUp = member.kind === "snapshot" ? clone.timing : { network: 0, restore: 0, wake: 0 };
-  const queue = Math.max(0, start - invocation.acceptedAt - startUp.network - startUp.restore - startUp.wake);
+  const queue = Math.max(0, start - invocation.facts.acceptedAt - startUp.network - startUp.restore - startUp.wake);
   const finish = (ending: Ending): Outcome => ({
     ...ending,
     logs: clone.logs.take(),
@@ -38,7 +39,10 @@ export async function passParameters(member: Member, invocation: Invocation, sta
 
   try {
     if (clone.inbox !== invocation.versionId) throw new Error("A call was about to reach another function's clone.");
-    const { activationId, input } = invocation;
+    const {
+      facts: { activationId },
+      input,
+    } = invocation;
     const env = { ...invocation.env, ...secrets };
     const reply = await invokeAgent(clone.agent, {
       version,
@@ -65,20 +69,7 @@ export async function passParameters(member: Member, invocation: Invocation, sta
   }
 }
 
-/** For a call that never reached a clone. */
-export function refusal({ acceptedAt }: Invocation, error: FwError): Outcome {
-  const now = Date.now();
-  const timing = { queue: now - acceptedAt, network: 0, restore: 0, wake: 0, run: 0 };
-  return { ...endingFor(error), logs: [], start: now, end: now, timing };
-}
-
 type Ending = Pick<Outcome, "status" | "result" | "failure">;
-
-function endingFor(error: FwError): Ending {
-  const status =
-    error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
-  return { status, result: JSON.stringify({ error: error.message }), failure: error.toFailure() };
-}
 
 function resultTooLarge(): FwError {
   return new FwError("RESULT_TOO_LARGE", `The result is larger than ${LIMITS.resultBytes / MIB} MB.`);

@@ -30,6 +30,8 @@ export class Pool {
   /** False until a clone has served, and after one fails to start: a broken version must not be restored in a loop. */
   wantsSpares = false;
   isRetired = false;
+  /** Clones that a call or a build holds. */
+  busy = 0;
 
   constructor(supply: Supply) {
     this.supply = supply;

@@ -1,6 +1,5 @@
-import { FwError, LIMITS } from "@fireworks/core";
+import { FwError, type HostState, LIMITS, type PoolState } from "@fireworks/core";
 import type { Logger } from "pino";
-import type { InvokerStatus } from "./contract.ts";
 import type { Member, Pool, Waiter } from "./pool.ts";
 import type { Secrets } from "./supply.ts";
 
@@ -12,6 +11,8 @@ export interface SchedulerOptions {
   /** More restores at once than this only slow each other down. Builds are counted apart. */
   parallelStarts: number;
   log: Logger;
+  /** Called when a clone has started or stopped. */
+  onChange?(): void;
 }
 
 /** Gives calls their clones: an idle one, or whichever is first to start or come free, within the memory budget. */
@@ -58,6 +59,7 @@ export class Scheduler implements AsyncDisposable {
   release(member: Member, state: "unused" | "used" | "broken"): void {
     if (!this.#busy.delete(member)) return;
     const { pool } = member;
+    pool.busy--;
     pool.wantsSpares = true;
     if (state === "used") member.kind = "warm";
     else if (member.kind === "snapshot") member.kind = "spare";
@@ -84,13 +86,33 @@ export class Scheduler implements AsyncDisposable {
     return emptied.promise;
   }
 
-  status(): Pick<InvokerStatus, "clones" | "queued" | "memoryMb"> {
-    const total = (kind: Member["kind"]): number => [...this.#pools].reduce((sum, pool) => sum + pool.count(kind), 0);
-    return {
-      clones: { busy: this.#busy.size, warm: total("warm"), spare: total("spare") },
-      queued: this.#queued,
-      memoryMb: { used: this.#usedMb, budget: this.#options.budgetMb },
-    };
+  /** Given a clone that a call is about to give back fit for another, describes only its pool, and as it will then be. */
+  state(only?: Pool, returning?: Member): Omit<HostState, "vmm" | "accel"> {
+    const { budgetMb, overheadMb } = this.#options;
+    const comesFree =
+      returning !== undefined && !returning.pool.supply.version.fresh && returning.pool.waiters.length === 0;
+    let [idleMb, waitingMb] = [comesFree ? this.#costMb(returning.pool) : 0, 0];
+    for (const pool of this.#pools) {
+      idleMb += pool.idle.length * this.#costMb(pool);
+      waitingMb += Math.max(0, pool.waiters.length - pool.starting) * this.#costMb(pool);
+    }
+    const now = performance.now();
+    const pools = (only ? [only] : [...this.#pools]).map((pool) => {
+      const idle: PoolState["idle"] = pool.idle.map(({ kind, idleSince }) => ({
+        kind: kind === "warm" ? kind : "spare",
+        idleMs: Math.round(now - idleSince),
+      }));
+      if (comesFree) idle.push({ kind: "warm", idleMs: 0 });
+      const { version, report } = pool.supply;
+      return {
+        versionId: version.id,
+        costMb: this.#costMb(pool),
+        hasSnapshot: report !== undefined,
+        busy: pool.busy,
+        idle,
+      };
+    });
+    return { budgetMb, overheadMb, activeMb: this.#usedMb - idleMb + waitingMb, idleMb, queued: this.#queued, pools };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -137,6 +159,7 @@ export class Scheduler implements AsyncDisposable {
       for (let member = pool.nextIdle(); member && pool.waiters.length > 0; member = pool.nextIdle()) {
         this.#wake(member);
         this.#busy.add(member);
+        pool.busy++;
         pool.waiters.shift()?.resolve(member);
       }
     }
@@ -282,6 +305,7 @@ export class Scheduler implements AsyncDisposable {
     const tracked = transition.then(() => {
       this.#transitions.delete(tracked);
       this.#dispatch();
+      this.#options.onChange?.();
     });
     this.#transitions.add(tracked);
   }

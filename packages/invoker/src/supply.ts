@@ -1,13 +1,13 @@
 import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
 import type { Clone, Progress, Sandbox, Template } from "@fireworks/snapshotter";
+import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
-import type { InvokerRecords } from "./contract.ts";
 
 export type Secrets = Record<string, string>;
 
 export interface SupplyContext {
   sandbox: Sandbox;
-  records: InvokerRecords;
+  store: Pick<Store, "code" | "secrets">;
   log: Logger;
   stopping: AbortSignal;
 }
@@ -33,7 +33,7 @@ export class Supply {
   async currentSecrets(): Promise<Secrets> {
     const { namespace, secrets } = this.version;
     if (secrets.length === 0) return {};
-    return this.#context.records.revealSecrets(
+    return this.#context.store.secrets.reveal(
       namespace,
       secrets.map(({ name }) => name),
     );
@@ -55,14 +55,14 @@ export class Supply {
 
   /** Callers take turns, so that one build serves them all. */
   #template(secrets: Secrets): Promise<Template> {
-    const { sandbox, records, stopping } = this.#context;
+    const { sandbox, store, stopping } = this.#context;
     const { version } = this;
     const atLoad = version.secrets.filter((secret) => secret.atLoad);
     const loadSecrets = Object.fromEntries(atLoad.map(({ name }) => [name, secrets[name] ?? ""]));
     const turn = this.#preparing.then(async () => {
       if (this.#prepared?.loadSecrets === JSON.stringify(loadSecrets)) return this.#prepared.template;
       this.#prepared = undefined;
-      const getCode = (): Promise<Buffer> => records.getCode(version.code.sha256);
+      const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
       const template = await sandbox.prepare({
         version,
         getCode,

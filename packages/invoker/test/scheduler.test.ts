@@ -44,7 +44,7 @@ test("a fresh function never sees a clone twice, and its spare is replaced", asy
   const { scheduler, pool, call } = bench(4);
   const f = pool({ fresh: true, spares: 1 });
   expect(await call(f)).toBe("snapshot 1");
-  await vi.waitFor(() => expect(scheduler.status().clones.spare).toBe(1));
+  await vi.waitFor(() => expect(scheduler.state().pools[0].idle).toMatchObject([{ kind: "spare" }]));
   expect(await call(f)).toBe("spare 2");
 });
 
@@ -74,5 +74,5 @@ test("a call is refused when it cannot fit, waits too long, or its clone fails, 
   await expect(call(pool({}, new FwError("VMM_EXITED", "gone")))).rejects.toMatchObject({ code: "VMM_EXITED" });
   await scheduler.acquire(pool(), {}, PATIENCE_MS);
   await expect(scheduler.acquire(pool(), {}, 10)).rejects.toMatchObject({ code: "OVERLOADED" });
-  expect(scheduler.status()).toMatchObject({ queued: 0, memoryMb: { used: 100 } });
+  expect(scheduler.state()).toMatchObject({ queued: 0, activeMb: 100, idleMb: 0 });
 });

@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
+import { birthOf, signalIfAlive } from "@fireworks/native";
 import type { Slot } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
@@ -91,23 +92,9 @@ export class VmmProcess implements AsyncDisposable {
   }
 }
 
-/** With the pid, this names one process for good: no other has that pid, start time and boot. */
-function birthOf(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const startTime = stat.slice(stat.lastIndexOf(")") + 2).split(" ")[19];
-    return `${startTime}@${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}`;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Kills the VMM that a crashed platform left behind in this folder, if it still runs. */
 export function killRecorded(folder: string): void {
-  try {
-    const [pid, birth] = readFileSync(join(folder, PID_FILE), "utf8").split(" ");
-    if (birth && birthOf(Number(pid)) === birth) process.kill(Number(pid), "SIGKILL");
-  } catch (error) {
-    if (!["ENOENT", "ESRCH"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-  }
+  if (!existsSync(join(folder, PID_FILE))) return;
+  const [pid, birth = ""] = readFileSync(join(folder, PID_FILE), "utf8").split(" ");
+  signalIfAlive({ pid: Number(pid), birth }, "SIGKILL");
 }

@@ -1,4 +1,4 @@
-import { BuildReport, FunctionVersion, Outcome } from "@fireworks/core";
+import { BuildReport, FunctionVersion } from "@fireworks/core";
 import { z } from "zod";
 
 export interface Namespace {
@@ -25,20 +25,6 @@ export interface LiveChange {
   version: string;
   at: number;
 }
-
-export const ActivationSummary = Outcome.omit({ result: true, logs: true }).extend({
-  activationId: z.string(),
-  namespace: z.string(),
-  name: z.string(),
-  version: z.string(),
-  kind: z.string(),
-  timeoutMs: z.int(),
-  memoryMb: z.int(),
-  acceptedAt: z.number(),
-  attempts: z.int(),
-});
-export type ActivationSummary = z.infer<typeof ActivationSummary>;
-export type ActivationRecord = ActivationSummary & Pick<Outcome, "result" | "logs">;
 
 export interface ActivationFilter {
   namespace: string;

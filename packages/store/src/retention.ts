@@ -1,4 +1,4 @@
-import { GIB } from "@fireworks/core";
+import { GIB, RETAINED_MESSAGES_MS } from "@fireworks/core";
 
 const HOUR_MS = 3_600_000;
 
@@ -11,6 +11,8 @@ export interface Retention {
   versions: number;
   /** How long dropped versions and unused code stay readable, for calls and builds still under way. */
   graceMs: number;
+  /** Claims and payloads outlast the messages that need them. */
+  deliveryMs: number;
 }
 
 export const RETENTION: Retention = {
@@ -19,4 +21,5 @@ export const RETENTION: Retention = {
   activationBytes: 1 * GIB,
   versions: 20,
   graceMs: 2 * HOUR_MS,
+  deliveryMs: RETAINED_MESSAGES_MS + 2 * HOUR_MS,
 };

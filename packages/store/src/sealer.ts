@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { FwError } from "@fireworks/core";
 import { writeDurably } from "./durable-file.ts";
 
@@ -8,6 +9,10 @@ const CIPHER = "aes-256-gcm";
 const KEY_BYTES = 32;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+
+const PROOF = "check value";
+
+export const keyFileIn = (home: string): string => join(home, "secrets.key");
 
 /** Encrypts values at rest. The label is authenticated, so a value copied under another name does not open. */
 export class Sealer {
@@ -30,6 +35,19 @@ export class Sealer {
     return new Sealer(key, keyPath);
   }
 
+  /** Text that only this key can `verify`. */
+  proof(): string {
+    return this.seal(PROOF, "").toString("base64");
+  }
+
+  verify(proof: string, of: string): void {
+    try {
+      this.open(PROOF, Buffer.from(proof, "base64"));
+    } catch {
+      throw keyFault(this.#keyPath, `is not the key of ${of}`);
+    }
+  }
+
   seal(label: string, value: string): Buffer {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(label));
@@ -50,7 +68,7 @@ export class Sealer {
 }
 
 function keyFault(keyPath: string, fault: string): FwError {
-  return new FwError("INTERNAL", `The encryption key ${keyPath} ${fault}.`, {
-    remedy: "Restore that file from the same backup as the database.",
+  return new FwError("BAD_SETTING", `The encryption key ${keyPath} ${fault}.`, {
+    remedy: "Copy that file from the host that made the data, or from its backup.",
   });
 }

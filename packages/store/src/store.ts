@@ -1,18 +1,12 @@
-import type { FunctionVersion } from "@fireworks/core";
-import type {
-  ActivationFilter,
-  ActivationRecord,
-  ActivationSummary,
-  LiveChange,
-  Namespace,
-  Page,
-  Release,
-  SecretSummary,
-} from "./records.ts";
+import type { ActivationRecord, ActivationSummary } from "@fireworks/core";
+import type { ActivationFilter, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
+import type { Sealer } from "./sealer.ts";
 
 export interface NamespaceStore {
   /** Creates the namespace, with a new key, unless it exists. */
   ensure(name: string): Promise<Namespace>;
+  /** Creates it with this key, or replaces its key. */
+  put(namespace: Namespace): Promise<void>;
   /** In order of name. */
   list(): Promise<Namespace[]>;
 }
@@ -25,7 +19,8 @@ export interface CodeStore {
 
 export interface ReleaseStore {
   /** Stores the release if it is new, and points its name at it, in one durable step. */
-  makeLive(release: Release): Promise<void>;
+  makeLive(release: Release, at?: number): Promise<void>;
+  getLive(namespace: string, name: string): Promise<Release | undefined>;
   /** Most recently changed first; of every namespace if none is given. */
   listLive(namespace?: string): Promise<Release[]>;
   /** By version id. Finds a version that was replaced or deleted, too, until it is swept. */
@@ -39,6 +34,7 @@ export interface ReleaseStore {
 
 /** A read sees every write begun before it, so a writer need not wait before it replies. */
 export interface ActivationStore {
+  /** The first record of an activation stands, and later ones are ignored. */
   put(record: ActivationRecord): Promise<void>;
   /** Does nothing if there is no such record. */
   appendLogs(activationId: string, logs: string[]): Promise<void>;
@@ -49,7 +45,7 @@ export interface ActivationStore {
 }
 
 export interface SecretStore {
-  set(namespace: string, name: string, value: string): Promise<void>;
+  set(namespace: string, name: string, value: string, at?: number): Promise<void>;
   /** In order of name. */
   list(namespace: string): Promise<SecretSummary[]>;
   /** Tells whether it was there. */
@@ -58,18 +54,28 @@ export interface SecretStore {
   reveal(namespace: string, names: string[]): Promise<Record<string, string>>;
 }
 
+/** What controllers and invokers need in order to take over each other's calls. None of it is the user's data. */
+export interface DeliveryStore {
+  /** Tells whether `token` is the first, or the same as the first, to claim this name. */
+  claim(name: string, token: string): Promise<boolean>;
+  /** For each invoker that has ever joined, the position before which its topic holds nothing unfinished. */
+  checkpoints(): Promise<Record<string, number>>;
+  setCheckpoint(invokerId: string, position: number): Promise<void>;
+  /** For a message that is too large for the bus. Returns its name. */
+  putPayload(payload: Buffer): Promise<string>;
+  getPayload(name: string): Promise<Buffer | undefined>;
+}
+
 export interface Store extends AsyncDisposable {
   readonly namespaces: NamespaceStore;
   readonly code: CodeStore;
   readonly releases: ReleaseStore;
   readonly activations: ActivationStore;
   readonly secrets: SecretStore;
+  readonly delivery: DeliveryStore;
+  readonly sealer: Sealer;
+  /** Differs after another process has changed a namespace or a release. */
+  revision(): Promise<string>;
   /** Removes what is past its retention at the time `now`. */
   sweep(now: number): Promise<void>;
-
-  // An invoker's view.
-  getVersion(id: string): Promise<FunctionVersion | undefined>;
-  listLiveVersions(): Promise<FunctionVersion[]>;
-  getCode(sha256: string): Promise<Buffer>;
-  revealSecrets(namespace: string, names: string[]): Promise<Record<string, string>>;
 }

@@ -4,12 +4,15 @@ import { DatabaseSync } from "node:sqlite";
 import { expect, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { openSqliteStore } from "../src/index.ts";
+import { testBackups } from "./backup-contract.ts";
 import { testStoreContract } from "./store-contract.ts";
 
 testStoreContract(() => {
   const home = folderWith();
   return (retention) => openSqliteStore(home, retention);
 });
+
+testBackups(openSqliteStore);
 
 const databaseIn = (home) => join(home, "store/fireworks.db");
 
@@ -62,7 +65,7 @@ test("does not open a secret that was moved to another name", async () => {
   const home = await homeWithSecret();
   runSql(home, "UPDATE secrets SET namespace = 'other'");
   await using store = await openSqliteStore(home);
-  await expect(store.revealSecrets("other", ["TOKEN"])).rejects.toThrow("does not open");
+  await expect(store.secrets.reveal("other", ["TOKEN"])).rejects.toThrow("does not open");
 });
 
 test("finds damaged code, and mends it at the next deploy", async () => {
@@ -70,7 +73,7 @@ test("finds damaged code, and mends it at the next deploy", async () => {
   await using store = await openSqliteStore(home);
   const sha256 = await store.code.put(Buffer.from("code"));
   writeFileSync(join(home, "store/code", sha256), "cod");
-  await expect(store.getCode(sha256)).rejects.toThrow("damaged");
+  await expect(store.code.get(sha256)).rejects.toThrow("damaged");
   await store.code.put(Buffer.from("code"));
-  expect(await store.getCode(sha256)).toEqual(Buffer.from("code"));
+  expect(await store.code.get(sha256)).toEqual(Buffer.from("code"));
 });

@@ -30,9 +30,9 @@ export function testStoreContract(createPlace) {
 
     const after = await open({}, place);
     expect(await after.namespaces.ensure("guest")).toEqual(namespace);
-    expect(await after.getCode(sha256)).toEqual(Buffer.from("code"));
-    expect(await after.listLiveVersions()).toEqual([live.version]);
-    expect(await after.revealSecrets("guest", ["TOKEN"])).toEqual({ TOKEN: "value" });
+    expect(await after.code.get(sha256)).toEqual(Buffer.from("code"));
+    expect(await after.releases.listLive()).toEqual([live]);
+    expect(await after.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "value" });
     expect(await after.activations.get("guest", call.activationId)).toEqual(call);
   });
 
@@ -59,7 +59,11 @@ export function testStoreContract(createPlace) {
       const [first, second] = [release(), release({ version: "0.0.2" })];
       for (const next of [first, second, first]) await store.releases.makeLive(next);
       expect(await store.releases.listLive()).toEqual([first]);
-      expect(await store.getVersion(second.version.id)).toEqual(second.version);
+      expect([await store.releases.getLive("guest", "hello"), await store.releases.getLive("guest", "he")]).toEqual([
+        first,
+        undefined,
+      ]);
+      expect(await store.releases.get(second.version.id)).toEqual(second);
       expect(numbers(await store.releases.list("guest", "hello"))).toEqual(["0.0.2", "0.0.1"]);
       const history = await store.releases.history("guest", "hello");
       expect(history.map(({ version }) => version)).toEqual(["0.0.1", "0.0.2", "0.0.1"]);
@@ -87,23 +91,23 @@ export function testStoreContract(createPlace) {
       const kept = release({ name: "kept", sha256: await store.code.put(Buffer.from("kept")) });
       for (const next of [gone, kept]) await store.releases.makeLive(next);
       await store.releases.remove("guest", "hello");
-      expect(await store.listLiveVersions()).toEqual([kept.version]);
+      expect(await store.releases.listLive()).toEqual([kept]);
       expect(await store.releases.list("guest", "hello")).toEqual([]);
 
       await store.sweep(Date.now());
-      expect(await store.getVersion(gone.version.id)).toEqual(gone.version);
-      expect(await store.getCode(gone.version.code.sha256)).toEqual(Buffer.from("gone"));
+      expect(await store.releases.get(gone.version.id)).toEqual(gone);
+      expect(await store.code.get(gone.version.code.sha256)).toEqual(Buffer.from("gone"));
       await store.sweep(afterGrace());
-      expect(await store.getVersion(gone.version.id)).toBeUndefined();
-      await expect(store.getCode(gone.version.code.sha256)).rejects.toThrow("missing");
-      expect(await store.getCode(kept.version.code.sha256)).toEqual(Buffer.from("kept"));
+      expect(await store.releases.get(gone.version.id)).toBeUndefined();
+      await expect(store.code.get(gone.version.code.sha256)).rejects.toThrow("missing");
+      expect(await store.code.get(kept.version.code.sha256)).toEqual(Buffer.from("kept"));
     });
 
     test("spares the code of a deploy that is still building", async () => {
       const store = await open();
       const sha256 = await store.code.put(Buffer.from("building"));
       await store.sweep(Date.now());
-      expect(await store.getCode(sha256)).toEqual(Buffer.from("building"));
+      expect(await store.code.get(sha256)).toEqual(Buffer.from("building"));
     });
 
     test("drops the oldest versions, but never the one just replaced", async () => {
@@ -130,6 +134,20 @@ export function testStoreContract(createPlace) {
       expect(await activations.list(GUEST, PAGE)).toHaveLength(3);
     });
 
+    test("keep their first record, whole however large and whatever its text", async () => {
+      const { activations } = await open();
+      const call = record({ result: JSON.stringify('"'.repeat(3 * 2 ** 20)), logs: ["\ud800 \0 é"], name: "a" });
+      await Promise.all([activations.put(call), activations.put({ ...call, status: "application error" })]);
+      await activations.put({ ...call, result: "{}" });
+      await activations.appendLogs(call.activationId, ["late"]);
+      expect(await activations.get("guest", call.activationId)).toEqual({ ...call, logs: [...call.logs, "late"] });
+      expect([
+        await activations.count({ ...GUEST, name: "A" }),
+        await activations.count({ ...GUEST, name: "a" }),
+      ]).toEqual([0, 1]);
+      expect(await activations.get("guest", "_all_docs")).toBeUndefined();
+    });
+
     test("are filtered and paged, newest first", async () => {
       const { activations } = await open();
       for (const start of [3, 1, 4, 2]) activations.put(record({ start, name: start % 2 ? "odd" : "even" }));
@@ -151,6 +169,21 @@ export function testStoreContract(createPlace) {
       await store.sweep(451);
       expect(starts(await store.activations.list(GUEST, PAGE))).toEqual([450, 449]);
     });
+  });
+
+  test("gives a claim to one token, and keeps checkpoints, and payloads until they expire", async () => {
+    const store = await open();
+    const { delivery } = store;
+    const tokens = ["a", "b", "c", "d"];
+    const won = await Promise.all(tokens.map((token) => delivery.claim("call/1", token)));
+    expect(won.filter(Boolean)).toHaveLength(1);
+    expect(await delivery.claim("call/1", tokens[won.indexOf(true)])).toBe(true);
+    for (const position of [0, 7]) await delivery.setCheckpoint("one", position);
+    const name = await delivery.putPayload(Buffer.from([0, 255]));
+    await store.sweep(Date.now());
+    expect(await delivery.getPayload(name)).toEqual(Buffer.from([0, 255]));
+    await store.sweep(Date.now() + RETENTION.deliveryMs + 1000);
+    expect([await delivery.getPayload(name), await delivery.checkpoints()]).toEqual([undefined, { one: 7 }]);
   });
 
   test("sets, lists, reveals and removes secrets within a namespace", async () => {

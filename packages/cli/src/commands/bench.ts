@@ -1,13 +1,25 @@
+import { Argument } from "@commander-js/extra-typings";
 import { type AddCommand, currentSettings } from "../command.ts";
-import { wholeNumber } from "../flag-values.ts";
+import { repeatable, wholeNumber } from "../flag-values.ts";
+
+const SUITES = ["start", "kafka", "scheduler"] as const;
 
 export const benchCommand: AddCommand = (program, output) =>
   program
     .command("bench")
-    .description("measure start-up, JIT and memory on this host, against booted VMs")
+    .description("measure start-up, JIT and memory; or a call through Kafka; or simulate the scheduler")
+    .addArgument(new Argument("[suite]").choices(SUITES).default("start" as const))
     .option("--rounds <n>", "repeats of each measurement", wholeNumber(1, 1000), 3)
-    .action(async ({ rounds }) => {
-      const { formatBench, runBench } = await import("@fireworks/benchmarks");
-      const report = await runBench(currentSettings(), { rounds }, output.say);
-      output.result(report, formatBench(report));
+    .option(
+      "--invokers <n>",
+      "a cluster size to simulate; repeatable; default: 10 and 1000",
+      repeatable(wholeNumber(1, 2000)),
+    )
+    .action(async (suite, { rounds, invokers = [10, 1000] }) => {
+      const bench = await import("@fireworks/benchmarks");
+      const print = <Report>(report: Report, format: (report: Report) => string): void =>
+        output.result(report, format(report));
+      if (suite === "kafka") print(await bench.benchKafka(rounds, output.say), bench.formatKafkaBench);
+      else if (suite === "scheduler") print(bench.runSimulations(invokers, output.say), bench.formatSimulations);
+      else print(await bench.runBench(currentSettings(), { rounds }, output.say), bench.formatBench);
     });

@@ -15,7 +15,7 @@ export const downCommand: AddCommand = (program, output) =>
       const { findCrashed } = await import("../daemon/daemon-file.ts");
       const { stopDaemon } = await import("../daemon/stop-daemon.ts");
       const crashed = findCrashed(settings.home);
-      if (crashed) {
+      if (crashed && crashed.role !== "controller") {
         const { vmm, egress } = crashed.settings;
         output.say("The platform was killed. Starting it to remove what it left.");
         const { connect } = await import("../connect.ts");

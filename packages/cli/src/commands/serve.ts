@@ -1,18 +1,26 @@
-import { FwError } from "@fireworks/core";
+import { Option } from "@commander-js/extra-typings";
+import { FwError, Role } from "@fireworks/core";
 import { type AddCommand, currentSettings } from "../command.ts";
 
 export const serveCommand: AddCommand = (program, output) =>
   program
     .command("serve")
     .description("run the platform in the foreground, with its log on stderr")
-    .action(async () => {
+    .addOption(
+      new Option("--role <role>", "in a cluster, run only this part").choices(Role.options).default("all" as const),
+    )
+    .action(async ({ role }) => {
       const settings = currentSettings();
-      const { setUpHost } = await import("@fireworks/deploy");
-      await setUpHost(settings, output.say);
+      const { checkRole } = await import("../daemon/platform.ts");
+      checkRole(role, settings);
+      if (role !== "controller") await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
       const { serve } = await import("../daemon/serve.ts");
       // The text leaves the key out, since a service manager keeps it as a log.
-      await serve(settings, ({ url, key }) => {
-        output.result({ url, key, pid: process.pid }, `Fireworks is at ${url}. \`fw status\` shows its key.`);
+      await serve(settings, role, (endpoint) => {
+        const text = endpoint
+          ? `Fireworks is at ${endpoint.url}. \`fw status\` shows its key.`
+          : "The invoker has joined.";
+        output.result({ ...endpoint, role, pid: process.pid }, text);
       }).catch((error) => output.fail(FwError.from(error)));
       // Its signal handlers are still set, so a stray handle would leave a process that only SIGKILL ends.
       process.exit();

@@ -9,7 +9,7 @@ const tellParent = (message: unknown) =>
 enableCompileCache();
 try {
   const { serve } = await import("./serve.ts");
-  await serve(parseSettings(process.env), () => tellParent("ready"));
+  await serve(parseSettings(process.env), "all", () => tellParent("ready"));
   process.exit(0);
 } catch (thrown) {
   const error = FwError.from(thrown);

@@ -1,40 +1,68 @@
-import { createInProcessBus } from "@fireworks/bus";
-import { startController } from "@fireworks/controller";
-import { FwError, type Settings } from "@fireworks/core";
-import type { Invoker, InvokerOptions, InvokerStatus } from "@fireworks/invoker";
-import { openSqliteStore } from "@fireworks/store";
+import { hostname } from "node:os";
+import { type Bus, createInProcessBus, loadKafkaBus } from "@fireworks/bus";
+import { type ClusterView, type Controller, startController } from "@fireworks/controller";
+import { FwError, type Role, type Settings } from "@fireworks/core";
+import { type Invoker, startInvoker } from "@fireworks/invoker";
+import { cacheKey } from "@fireworks/native";
+import { openStore, type Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import type { Endpoint } from "../api-client.ts";
 
-export type Description = InvokerStatus & { pid: number; home: string; egress: Settings["egress"] };
+export type Description = ClusterView & {
+  pid: number;
+  home: string;
+  role: Role;
+  egress: Settings["egress"];
+  bus: string;
+  store: string;
+};
 
-export interface Platform extends Endpoint, AsyncDisposable {}
+export interface Platform extends AsyncDisposable {
+  /** Absent for an invoker alone. */
+  endpoint: Endpoint | undefined;
+}
 
-const ID = "local";
-/** How long calls in flight get to end when the platform stops. */
-const DRAIN_MS = 10_000;
+export function checkRole(role: Role, { kafka, couchdb }: Settings): void {
+  if (role === "all" || (kafka && couchdb)) return;
+  throw new FwError("BAD_SETTING", `A separate ${role} needs both FW_KAFKA and FW_COUCHDB.`, {
+    remedy: "`fw services up` starts both, and prints the settings.",
+  });
+}
 
-/** A controller and an invoker in this process, on SQLite and the in-process bus. */
-export async function startPlatform(
-  settings: Settings,
-  log: Logger,
-  startInvoker: (options: InvokerOptions) => Promise<Invoker>,
-): Promise<Platform> {
+/** A controller, an invoker or both, on the bus and the store that the settings name. */
+export async function startPlatform(settings: Settings, role: Role, log: Logger): Promise<Platform> {
+  const { home, egress, kafka, couchdb } = settings;
+  const id = settings.name ?? `${hostname().replace(/[^\w-]/g, "-")}-${cacheKey(home).slice(0, 6)}`;
+  const services = {
+    bus: kafka ? `Kafka at ${kafka.brokers.join(", ")}` : "in-process",
+    store: couchdb ? `CouchDB at ${new URL(couchdb).origin}` : "SQLite",
+  };
+  let controller: Controller | undefined;
   let invoker: Invoker | undefined;
-  function describe(): Description {
-    if (!invoker) throw new FwError("UNAVAILABLE", "The platform is starting.");
-    return { pid: process.pid, home: settings.home, egress: settings.egress, ...invoker.status() };
-  }
+  const describe = (): object => ({ pid: process.pid, home, role, egress, ...services, ...invoker?.sandbox });
 
-  // Undone in reverse: calls drain, the invoker ends the rest, the controller records them, the store closes.
   await using undo = new AsyncDisposableStack();
-  const store = undo.use(await openSqliteStore(settings.home));
-  const bus = undo.use(createInProcessBus((err) => log.error({ err }, "a reader of the bus failed")));
-  const controller = undo.use(await startController({ id: ID, invokerId: ID, settings, bus, store, log, describe }));
-  const apiAddress = () => controller.address;
-  invoker = undo.use(await startInvoker({ id: ID, settings, bus, records: store, log, apiAddress }));
-  undo.defer(() => controller.drain(DRAIN_MS));
+  const store = undo.use(await openStore(settings));
+  const bus = undo.use(await openBus(settings, store, log));
+  if (role !== "invoker") controller = undo.use(await startController({ id, settings, bus, store, log, describe }));
+  if (role !== "controller")
+    invoker = undo.use(await startInvoker({ id, settings, bus, store, log, api: controller?.address }));
+  // The controller stays until the invoker has gone, to pass on its last replies.
+  undo.defer(
+    async () => void (await Promise.all([controller?.drain(settings.drainMs), invoker?.[Symbol.asyncDispose]()])),
+  );
 
   const resources = undo.move();
-  return { url: controller.url, key: controller.key, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+  const endpoint = controller && { url: controller.url, key: controller.key };
+  return { endpoint, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+}
+
+async function openBus({ kafka }: Settings, { delivery }: Store, log: Logger): Promise<Bus> {
+  const onError = (err: unknown): void => log.error({ err }, "a reader of the bus failed");
+  if (!kafka) return createInProcessBus(onError);
+  const payloads = {
+    put: (payload: Buffer) => delivery.putPayload(payload),
+    get: (name: string) => delivery.getPayload(name),
+  };
+  return (await loadKafkaBus()).createKafkaBus(kafka, payloads, onError);
 }

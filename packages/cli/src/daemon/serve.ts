@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { FwError, type Settings } from "@fireworks/core";
-import { startInvoker } from "@fireworks/invoker";
+import { FwError, type Role, type Settings } from "@fireworks/core";
 import { tryLock } from "@fireworks/native";
 import { destination, pino } from "pino";
 import type { Endpoint } from "../api-client.ts";
@@ -11,7 +10,11 @@ import { startPlatform } from "./platform.ts";
 const STDERR = 2;
 
 /** Runs the platform until a signal stops it, and resolves when all that it held is released. */
-export async function serve(settings: Settings, onReady: (endpoint: Endpoint) => void): Promise<void> {
+export async function serve(
+  settings: Settings,
+  role: Role,
+  onReady: (endpoint: Endpoint | undefined) => void,
+): Promise<void> {
   const { home } = settings;
   // The log's own failure, as on a full disk or a closed terminal, must not end the platform.
   const logFile = destination({ fd: STDERR, sync: true }).on("error", () => {});
@@ -32,17 +35,17 @@ export async function serve(settings: Settings, onReady: (endpoint: Endpoint) =>
     });
   }
   await using undo = new AsyncDisposableStack();
-  announceDaemon(settings);
+  announceDaemon(settings, role);
   undo.defer(() => withdrawDaemon(home));
-  const { url, key } = undo.use(await startPlatform(settings, log, startInvoker));
-  announceDaemon(settings, { url, key });
-  undo.defer(() => announceDaemon(settings));
+  const { endpoint } = undo.use(await startPlatform(settings, role, log));
+  announceDaemon(settings, role, endpoint);
+  undo.defer(() => announceDaemon(settings, role));
 
-  if (!/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
+  if (endpoint && !/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
     log.warn({ host: settings.host }, "listening beyond loopback without TLS: keys travel in the clear");
   }
-  log.info({ url }, "ready");
-  onReady({ url, key });
+  log.info({ role, url: endpoint?.url }, "ready");
+  onReady(endpoint);
   const cause = await stop.promise;
   if (cause instanceof Error) throw cause;
   log.info({ signal: cause }, "stopping");

@@ -1,5 +1,11 @@
-import { ActivationStatus, LIMITS, MIB, withMember } from "@fireworks/core";
-import type { ActivationRecord, ActivationSummary } from "@fireworks/store";
+import {
+  type ActivationRecord,
+  ActivationStatus,
+  type ActivationSummary,
+  LIMITS,
+  MIB,
+  withMember,
+} from "@fireworks/core";
 
 /** OpenWhisk's summary of an activation, with `startKind`, `timing`, `attempts` and `failure` beside it. */
 export function activationSummary(summary: ActivationSummary) {

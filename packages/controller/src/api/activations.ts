@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
-import { FwError } from "@fireworks/core";
-import { type ActivationRecord, type ActivationSummary, RETENTION } from "@fireworks/store";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ActivationRecord, type ActivationSummary, FwError } from "@fireworks/core";
+import { RETENTION } from "@fireworks/store";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
@@ -17,10 +18,11 @@ const ActivationsQuery = ListQuery.extend({
   docs: flag,
 }).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
 
-export function addActivationRoutes(api: FastifyInstance, { store: { activations } }: Services): void {
+export function addActivationRoutes(api: FastifyInstance, { store: { activations }, recordLagMs }: Services): void {
   async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
     const { id } = request.params as { id: string };
-    const record = await activations.get(request.caller, id);
+    const read = () => activations.get(request.caller, id);
+    const record = (await read()) ?? (recordLagMs > 0 && (await sleep(recordLagMs).then(read)));
     if (record) return record;
     throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
       remedy: `A record appears when its call ends, and stays for up to ${RETENTION.activationMs / DAY_MS} days.`,

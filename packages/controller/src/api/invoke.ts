@@ -1,8 +1,6 @@
-import { checkedJson, FwError, inputForJson, LIMITS } from "@fireworks/core";
-import type { ActivationRecord } from "@fireworks/store";
+import { type ActivationRecord, checkedJson, FwError, inputForJson, LIMITS } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import type { Action } from "../catalog.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import type { Services } from "../services.ts";
@@ -24,11 +22,10 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator }: Ser
     const { blocking, result, timeout, wait } = queryOf(request, InvokeQuery);
     const json = checkedJson(await readBody(request.raw, LIMITS.payloadBytes));
     const action = catalog.get(nameOf(request));
-    const sourceIp = request.ip;
-    const makeInput = ({ release }: Action) =>
-      inputForJson(release.report.style, release.version.parameters, json, sourceIp);
+    const input = inputForJson(action.release.report.style, action.release.version.parameters, json, request.ip);
 
-    const activation = blocking || wait ? activator.call(action, makeInput) : activator.enqueue(action, makeInput);
+    const activation = blocking || wait ? activator.call(action, input) : activator.enqueue(action, input);
+    await activation.accepted;
     reply.header("x-openwhisk-activation-id", activation.id);
     const record = wait ? await activation.record : blocking && (await ifDoneWithin(activation.record, timeout));
     if (!record)

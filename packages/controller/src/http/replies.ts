@@ -1,5 +1,4 @@
-import { FwError } from "@fireworks/core";
-import type { ActivationRecord } from "@fireworks/store";
+import { type ActivationRecord, FwError } from "@fireworks/core";
 import type { FastifyReply } from "fastify";
 
 export const JSON_TYPE = "application/json; charset=utf-8";
@@ -11,7 +10,7 @@ export function sendJsonText(reply: FastifyReply, status: number, text: string):
 /** Names what was thrown, and logs it if the platform is to blame. */
 export function noteError(reply: FastifyReply, thrown: unknown): FwError {
   const error = FwError.from(thrown);
-  if (error.blame === "platform" && error.code !== "UNAVAILABLE") {
+  if (error.blame === "platform" && error.status !== 503) {
     reply.log.error({ err: thrown, requestId: reply.request.id }, "a request failed");
   }
   return error;

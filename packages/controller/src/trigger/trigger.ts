@@ -1,5 +1,11 @@
-import { FwError, inputForRequest, LIMITS, OPERATOR_NAMESPACE, type WebRequest } from "@fireworks/core";
-import type { ActivationRecord } from "@fireworks/store";
+import {
+  type ActivationRecord,
+  FwError,
+  inputForRequest,
+  LIMITS,
+  OPERATOR_NAMESPACE,
+  type WebRequest,
+} from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Action } from "../catalog.ts";
 import { readBody } from "../http/body.ts";
@@ -30,12 +36,12 @@ export function addTrigger(server: FastifyInstance, { catalog, keyring, activato
 
     const headers = forwardedHeaders(request, prefix, keyring);
     const web: WebRequest = { method: request.method, path: path || "/", query, headers, body, sourceIp: request.ip };
-    const makeInput = ({ release }: Action) => inputForRequest(release.report.style, release.version.parameters, web);
-    const record = await activator.call(action, makeInput).record;
+    const { report, version } = action.release;
+    const record = await activator.call(action, inputForRequest(report.style, version.parameters, web)).record;
     reply.headers(activationHeaders(record));
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);
-    return sendWebResponse(reply, toWebResponse(record.result, action.release.report.style), record);
+    return sendWebResponse(reply, toWebResponse(record.result, report.style), record);
   }
 
   server.route({ method: METHODS, url: "/fn/*", handler });

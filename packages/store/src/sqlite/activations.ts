@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type ActivationFilter, type ActivationRecord, ActivationSummary, type Page } from "../records.ts";
+import { type ActivationRecord, ActivationSummary } from "@fireworks/core";
+import type { ActivationFilter, Page } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
 import type { Database } from "./database.ts";
@@ -28,7 +29,7 @@ export class SqliteActivations implements ActivationStore, Disposable {
       const texts = [JSON.stringify(summary), JSON.stringify(logs), result];
       const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
       this.#database.run(
-        "REPLACE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         ...[record.activationId, record.namespace, record.name, record.start, bytes, ...texts],
       );
     });

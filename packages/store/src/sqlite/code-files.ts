@@ -1,12 +1,10 @@
-import { createHash } from "node:crypto";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { CodeRef, FwError } from "@fireworks/core";
+import { CodeRef } from "@fireworks/core";
 import { writeDurably } from "../durable-file.ts";
+import { checkedCode, sha256Of } from "../rules.ts";
 import type { CodeStore } from "../store.ts";
-
-const sha256Of = (code: Buffer): string => createHash("sha256").update(code).digest("hex");
 
 /** Code lives in files beside the database: SQLite would hold up every call while it wrote a large archive. */
 export class CodeFiles implements CodeStore {
@@ -27,10 +25,7 @@ export class CodeFiles implements CodeStore {
     const code = await readFile(join(this.#folder, CodeRef.shape.sha256.parse(sha256))).catch((error) => {
       if (error.code !== "ENOENT") throw error;
     });
-    if (code && sha256Of(code) === sha256) return code;
-    throw new FwError("INTERNAL", `The stored code ${sha256} is ${code ? "damaged" : "missing"}.`, {
-      remedy: "Deploy the function again.",
-    });
+    return checkedCode(sha256, code ?? undefined);
   }
 
   /** Synchronous, so that no deploy starts to use a file between the check and its removal. */

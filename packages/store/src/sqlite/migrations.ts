@@ -25,6 +25,10 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (namespace, name)
   ) STRICT;
 
+  CREATE TABLE claims (name TEXT PRIMARY KEY, token TEXT NOT NULL, at INTEGER NOT NULL) STRICT;
+  CREATE TABLE checkpoints (invoker TEXT PRIMARY KEY, position INTEGER NOT NULL) STRICT;
+  CREATE TABLE payloads (name TEXT PRIMARY KEY, at INTEGER NOT NULL, bytes BLOB NOT NULL) STRICT;
+
   CREATE TABLE activations (
     id TEXT NOT NULL UNIQUE, namespace TEXT NOT NULL, name TEXT NOT NULL, start INTEGER NOT NULL,
     bytes INTEGER NOT NULL, summary TEXT NOT NULL, logs TEXT NOT NULL, result TEXT NOT NULL

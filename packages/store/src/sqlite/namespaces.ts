@@ -1,5 +1,5 @@
-import { randomBytes, randomUUID } from "node:crypto";
 import type { Namespace } from "../records.ts";
+import { keyLabel, newKey } from "../rules.ts";
 import type { Sealer } from "../sealer.ts";
 import type { NamespaceStore } from "../store.ts";
 import type { Database } from "./database.ts";
@@ -9,18 +9,19 @@ interface Row {
   sealed_key: Uint8Array;
 }
 
-const SECRET_BYTES = 32;
-const labelOf = (name: string): string => `key of ${name}`;
-
 export function sqliteNamespaces(database: Database, sealer: Sealer): NamespaceStore {
-  const read = ({ name, sealed_key }: Row): Namespace => ({ name, key: sealer.open(labelOf(name), sealed_key) });
+  const read = ({ name, sealed_key }: Row): Namespace => ({ name, key: sealer.open(keyLabel(name), sealed_key) });
   return {
     async ensure(name) {
       const row = database.get<Row>("SELECT name, sealed_key FROM namespaces WHERE name = ?", name);
       if (row) return read(row);
-      const key = `${randomUUID()}:${randomBytes(SECRET_BYTES).toString("hex")}`;
-      database.run("INSERT INTO namespaces VALUES (?, ?)", name, sealer.seal(labelOf(name), key));
+      const key = newKey();
+      database.run("INSERT INTO namespaces VALUES (?, ?)", name, sealer.seal(keyLabel(name), key));
       return { name, key };
+    },
+
+    async put({ name, key }) {
+      database.run("REPLACE INTO namespaces VALUES (?, ?)", name, sealer.seal(keyLabel(name), key));
     },
 
     async list() {

@@ -13,7 +13,7 @@ export class SqliteReleases implements ReleaseStore {
     this.#versionsKept = versionsKept;
   }
 
-  async makeLive(release: Release): Promise<void> {
+  async makeLive(release: Release, at = Date.now()): Promise<void> {
     const { id, namespace, name, version, code } = release.version;
     const now = Date.now();
     this.#database.transaction(() => {
@@ -23,7 +23,7 @@ export class SqliteReleases implements ReleaseStore {
         ...[id, namespace, name, version, code.sha256, JSON.stringify(release)],
       );
       this.#database.run("REPLACE INTO live VALUES (?, ?, ?)", namespace, name, id);
-      this.#database.run("INSERT INTO live_changes (release_id, at) VALUES (?, ?)", id, now);
+      this.#database.run("INSERT INTO live_changes (release_id, at) VALUES (?, ?)", id, at);
       // The version just replaced stays, however old, so that one rollback is always possible.
       this.#database.run(
         `UPDATE releases SET dropped_at = ?3 WHERE id IN (
@@ -31,6 +31,11 @@ export class SqliteReleases implements ReleaseStore {
         ...[namespace, name, now, id, release.replaces ?? id, this.#versionsKept],
       );
     });
+  }
+
+  async getLive(namespace: string, name: string): Promise<Release | undefined> {
+    const sql = "SELECT document FROM live JOIN releases ON id = release_id WHERE live.namespace = ? AND live.name = ?";
+    return this.#select(sql, namespace, name)[0];
   }
 
   async listLive(namespace?: string): Promise<Release[]> {

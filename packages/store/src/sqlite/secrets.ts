@@ -1,25 +1,21 @@
-import { FwError } from "@fireworks/core";
 import type { SecretSummary } from "../records.ts";
+import { missingSecret, secretLabel } from "../rules.ts";
 import type { Sealer } from "../sealer.ts";
 import type { SecretStore } from "../store.ts";
 import type { Database } from "./database.ts";
-
-const labelOf = (namespace: string, name: string): string => `secret ${namespace}/${name}`;
 
 export function sqliteSecrets(database: Database, sealer: Sealer): SecretStore {
   function revealOne(namespace: string, name: string): string {
     const sql = "SELECT sealed FROM secrets WHERE namespace = ? AND name = ?";
     const row = database.get<{ sealed: Uint8Array }>(sql, namespace, name);
-    if (row) return sealer.open(labelOf(namespace, name), row.sealed);
-    throw new FwError("SECRET_MISSING", `The secret ${name} is not set.`, {
-      remedy: `Store it with \`fw secret set ${name}\`.`,
-    });
+    if (row) return sealer.open(secretLabel(namespace, name), row.sealed);
+    throw missingSecret(name);
   }
 
   return {
-    async set(namespace, name, value) {
-      const sealed = sealer.seal(labelOf(namespace, name), value);
-      database.run("REPLACE INTO secrets VALUES (?, ?, ?, ?)", namespace, name, sealed, Date.now());
+    async set(namespace, name, value, at = Date.now()) {
+      const sealed = sealer.seal(secretLabel(namespace, name), value);
+      database.run("REPLACE INTO secrets VALUES (?, ?, ?, ?)", namespace, name, sealed, at);
     },
 
     async list(namespace) {

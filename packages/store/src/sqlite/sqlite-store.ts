@@ -1,18 +1,19 @@
 import { chmod, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { RETENTION, type Retention } from "../retention.ts";
-import { Sealer } from "../sealer.ts";
+import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
 import { SqliteActivations } from "./activations.ts";
 import { CodeFiles } from "./code-files.ts";
 import { Database } from "./database.ts";
+import { SqliteDelivery } from "./delivery.ts";
 import { sqliteNamespaces } from "./namespaces.ts";
 import { SqliteReleases } from "./releases.ts";
 import { sqliteSecrets } from "./secrets.ts";
 
 const PRIVATE = 0o700;
 
-/** Opens the store in `home`, creating it if need be. One process uses it at a time. */
+/** Opens the store in `home`, creating it if need be. One platform uses it at a time. */
 export async function openSqliteStore(home: string, retention: Retention = RETENTION): Promise<Store> {
   const folder = join(home, "store");
   const path = join(folder, "fireworks.db");
@@ -25,10 +26,11 @@ export async function openSqliteStore(home: string, retention: Retention = RETEN
   const quick = undo.use(Database.open(path, "NORMAL"));
   const activations = undo.use(new SqliteActivations(quick));
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
-  const sealer = await Sealer.load(join(home, "secrets.key"), hasSealedValues);
+  const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
   const releases = new SqliteReleases(durable, retention.versions);
   const secrets = sqliteSecrets(durable, sealer);
+  const delivery = new SqliteDelivery(durable);
   const resources = undo.move();
 
   return {
@@ -37,15 +39,16 @@ export async function openSqliteStore(home: string, retention: Retention = RETEN
     releases,
     activations,
     secrets,
+    delivery,
+    sealer,
+    // Only one platform uses this store, and it knows of its own changes.
+    revision: async () => "",
     async sweep(now) {
       releases.sweep(now - retention.graceMs);
       code.sweep(releases.codeInUse(), now - retention.graceMs);
+      delivery.sweep(now - retention.deliveryMs);
       await activations.sweep(now, retention);
     },
-    getVersion: async (id) => (await releases.get(id))?.version,
-    listLiveVersions: async () => (await releases.listLive()).map((release) => release.version),
-    getCode: (sha256) => code.get(sha256),
-    revealSecrets: secrets.reveal,
     [Symbol.asyncDispose]: async () => resources.dispose(),
   };
 }

@@ -1,0 +1,71 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Settings } from "@fireworks/core";
+import { removeTree, run } from "@fireworks/native";
+import { make, SLOW_STEP_MS } from "../recipe.ts";
+import { ensurePackages } from "../system-packages.ts";
+import { CHECKOUT, type Say } from "../toolchain.ts";
+import type { Plan, Service } from "./service.ts";
+
+const POM = "deploy/kafka/pom.xml";
+const JVM = ["-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true"];
+/** The operator's own settings, which win. */
+const EXTRA = "extra.properties";
+
+export async function ensureKafka(settings: Settings, say: Say): Promise<string> {
+  await ensurePackages(settings, say, { "default-jre-headless": "java" });
+  return make(settings, say, {
+    name: "kafka",
+    announcement: "Fetching Kafka from Maven Central",
+    sources: [POM],
+    async build(folder) {
+      await ensurePackages(settings, say, { maven: "mvn" });
+      await copyFile(join(CHECKOUT, POM), join(folder, "pom.xml"));
+      const args = [
+        "--quiet",
+        "--batch-mode",
+        "-Dmaven.repo.local=downloads",
+        "dependency:copy-dependencies",
+        "-DoutputDirectory=libs",
+      ];
+      await run("mvn", args, { cwd: folder, timeoutMs: SLOW_STEP_MS, failsAs: "SETUP_FAILED" });
+      await removeTree(join(folder, "downloads"));
+    },
+  });
+}
+
+function properties({ host, kafkaPort, kafkaControllerPort }: Plan): string {
+  return `process.roles=broker,controller
+node.id=1
+controller.quorum.voters=1@127.0.0.1:${kafkaControllerPort}
+controller.listener.names=CONTROLLER
+listeners=PLAINTEXT://${host}:${kafkaPort},CONTROLLER://127.0.0.1:${kafkaControllerPort}
+advertised.listeners=PLAINTEXT://${host}:${kafkaPort}
+log.dirs=data
+offsets.topic.replication.factor=1
+offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+group.initial.rebalance.delay.ms=0
+auto.create.topics.enable=false
+log.cleaner.dedupe.buffer.size=2097152
+`;
+}
+
+export const kafka: Service = {
+  title: "Kafka",
+  async prepare(settings, say, folder, plan) {
+    const java = [...JVM, "-cp", join(await ensureKafka(settings, say), "libs/*")];
+    const extra = existsSync(join(folder, EXTRA)) ? await readFile(join(folder, EXTRA), "utf8") : "";
+    await writeFile(join(folder, "server.properties"), properties(plan) + extra.replace(/^\uFEFF/, ""));
+    if (!existsSync(join(folder, "data/meta.properties"))) {
+      const format = ["format", `--cluster-id=${randomBytes(16).toString("base64url")}`, "--config=server.properties"];
+      await run("java", [...java, "kafka.tools.StorageTool", ...format], { cwd: folder, failsAs: "SETUP_FAILED" });
+    }
+    return { program: "java", args: [...java, "kafka.Kafka", "server.properties"] };
+  },
+  isReady: (_, log) => log.includes("Kafka Server started"),
+  variables: ({ host, kafkaPort }) => ({ FW_KAFKA: `${host}:${kafkaPort}` }),
+};

@@ -1,0 +1,136 @@
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { FwError, type Settings } from "@fireworks/core";
+import { birthOf, endsOn, isAlive, lock, type ProcessIdentity } from "@fireworks/native";
+import { SLOW_STEP_MS } from "../recipe.ts";
+import type { Say } from "../toolchain.ts";
+import { couchdb } from "./couchdb.ts";
+import { kafka } from "./kafka.ts";
+import { Plan } from "./service.ts";
+
+const SERVICES = { kafka, couchdb };
+export type ServiceName = keyof typeof SERVICES;
+export type ServiceChoices = Partial<Pick<Plan, "host" | "kafkaPort" | "couchdbPort">>;
+
+const START_MS = 180_000;
+const STOP_MS = 60_000;
+const POLL_MS = 100;
+
+const folderOf = ({ home }: Settings, name = ""): string => join(home, "services", name);
+
+/** Starts those that are not running, and returns the settings with which a platform uses them. */
+export async function startServices(
+  settings: Settings,
+  say: Say,
+  names: ServiceName[],
+  choices: ServiceChoices,
+): Promise<Record<string, string>> {
+  using _ = await lock(folderOf(settings, "lock"), SLOW_STEP_MS);
+  const plan = await planFor(settings, choices);
+  if (!plan.host.startsWith("127."))
+    say(`warning: Kafka on ${plan.host} asks for no password, and neither service uses TLS.`);
+  const starts = await Promise.allSettled(
+    names.map((name) => running(settings, name) ?? start(settings, say, name, plan)),
+  );
+  for (const outcome of starts) if (outcome.status === "rejected") throw outcome.reason;
+  return Object.assign({}, ...names.map((name) => SERVICES[name].variables(plan)));
+}
+
+/** Returns those that were running. */
+export async function stopServices(settings: Settings, names: ServiceName[]): Promise<ServiceName[]> {
+  const stopped: ServiceName[] = [];
+  for (const name of names) {
+    const identity = running(settings, name);
+    if (!identity) continue;
+    await stop(identity);
+    stopped.push(name);
+  }
+  return stopped;
+}
+
+async function stop(identity: ProcessIdentity): Promise<void> {
+  if (!(await endsOn("SIGTERM", identity, STOP_MS))) await endsOn("SIGKILL", identity, STOP_MS);
+}
+
+function running(settings: Settings, name: string): ProcessIdentity | undefined {
+  const file = join(folderOf(settings, name), "process.json");
+  const identity: ProcessIdentity | undefined = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
+  return identity && isAlive(identity) ? identity : undefined;
+}
+
+async function start(settings: Settings, say: Say, name: ServiceName, plan: Plan): Promise<void> {
+  const service = SERVICES[name];
+  const folder = folderOf(settings, name);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const { program, args, env } = await service.prepare(settings, say, folder, plan);
+  say(`Starting ${service.title}`);
+
+  await using stack = new AsyncDisposableStack();
+  const logFile = join(folder, "output.log");
+  const log = openSync(logFile, "w");
+  const child = spawn(program, args, {
+    cwd: folder,
+    env: { ...process.env, ...env },
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  await once(child, "spawn");
+  const identity = { pid: child.pid ?? 0, birth: birthOf(child.pid ?? 0) ?? "" };
+  stack.defer(() => stop(identity));
+  child.unref();
+  writeFileSync(join(folder, "process.json"), JSON.stringify(identity));
+
+  const deadline = Date.now() + START_MS;
+  for (; !(await service.isReady(plan, readFileSync(logFile, "utf8"))); await sleep(POLL_MS)) {
+    if (isAlive(identity) && Date.now() < deadline) continue;
+    const cause = readFileSync(logFile, "utf8")
+      .split("\n")
+      .findLast((line) => /Exception|eaddrinuse|error/i.test(line));
+    throw new FwError("SETUP_FAILED", `${service.title} did not start. ${cause?.slice(0, 300) ?? ""}`, {
+      remedy: `See ${logFile}.`,
+    });
+  }
+  stack.move();
+}
+
+async function planFor(settings: Settings, choices: ServiceChoices): Promise<Plan> {
+  const file = folderOf(settings, "plan.json");
+  const kept = existsSync(file) ? Plan.parse(JSON.parse(readFileSync(file, "utf8"))) : undefined;
+  const fresh = {
+    host: "127.0.0.1",
+    kafkaPort: 9092,
+    kafkaControllerPort: 0,
+    couchdbPort: 5984,
+    couchdbPassword: randomBytes(16).toString("hex"),
+  };
+  const { data: plan } = Plan.safeParse({ ...fresh, ...kept, ...choices });
+  if (!plan || plan.host === "0.0.0.0") {
+    throw new FwError("BAD_REQUEST", "--host must be the IPv4 address at which the other hosts reach this one.");
+  }
+  for (const port of ["kafkaPort", "kafkaControllerPort", "couchdbPort"] as const)
+    plan[port] ||= kept?.[port] ?? (await freePort());
+  if (
+    kept &&
+    JSON.stringify(plan) !== JSON.stringify(kept) &&
+    Object.keys(SERVICES).some((name) => running(settings, name))
+  ) {
+    throw new FwError("CONFLICT", "The services are running at another address.", {
+      remedy: "Run `fw services down` first.",
+    });
+  }
+  writeFileSync(file, JSON.stringify(plan), { mode: 0o600 });
+  return plan;
+}
+
+async function freePort(): Promise<number> {
+  await using server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return (server.address() as AddressInfo).port;
+}

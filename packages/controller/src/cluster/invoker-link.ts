@@ -1,0 +1,157 @@
+import { once } from "node:events";
+import type { Bus } from "@fireworks/bus";
+import {
+  type ActivationRecord,
+  type BuildReport,
+  controllerTopic,
+  type FunctionVersion,
+  FwError,
+  HEARTBEAT_MS,
+  type Invocation,
+  type InvokerCommand,
+  invokerTopic,
+  type ToController,
+  type ToInvoker,
+  withDeadline,
+} from "@fireworks/core";
+import type { Demand, Ticket } from "@fireworks/placement";
+import type { Roster } from "./roster.ts";
+
+/** A controller that has just started has not heard from the invokers yet. */
+const FIRST_INVOKER_MS = 3 * HEARTBEAT_MS;
+
+export type Progress = (stage: string, ms?: number) => void;
+
+export interface Patience {
+  buildMs: number;
+  /** Beyond the function's own timeout: a call may queue, or wait for its snapshot to be rebuilt. */
+  callMs: number;
+}
+
+export interface LinkOptions {
+  bus: Bus;
+  roster: Roster;
+  controllerId: string;
+  patience: Patience;
+  api: () => Invocation["api"];
+}
+
+export interface Activation {
+  id: string;
+  /** Resolves when the call is on the bus. From then on it ends in a record, whatever happens to this controller. */
+  accepted: Promise<unknown>;
+  /** Rejects if the call was not accepted, or if this controller stops waiting for it. */
+  record: Promise<ActivationRecord>;
+}
+
+type Build = PromiseWithResolvers<BuildReport> & { onProgress: Progress; invokerId?: string };
+
+/** Sends work to the invoker that suits it, and turns the bus's one-way messages into replies. */
+export class InvokerLink implements AsyncDisposable {
+  readonly #options: LinkOptions;
+  readonly #replyTo: string;
+  readonly #builds = new Map<string, Build>();
+  readonly #calls = new Map<string, PromiseWithResolvers<ActivationRecord>>();
+  #subscription: AsyncDisposable | undefined;
+
+  private constructor(options: LinkOptions) {
+    this.#options = options;
+    this.#replyTo = controllerTopic(options.controllerId);
+    options.roster.on("gone", (invokerId) => {
+      const fault = new FwError("UNAVAILABLE", `The invoker ${invokerId} was lost during the build.`, {
+        remedy: "Deploy again.",
+      });
+      for (const build of this.#builds.values()) if (build.invokerId === invokerId) build.reject(fault);
+    });
+  }
+
+  static async open(options: LinkOptions): Promise<InvokerLink> {
+    const link = new InvokerLink(options);
+    link.#subscription = await options.bus.toControllers.subscribe(link.#replyTo, (message) => link.#receive(message));
+    return link;
+  }
+
+  async build(version: FunctionVersion, onProgress: Progress): Promise<BuildReport> {
+    const { id: versionId, namespace, name, size } = version;
+    const build: Build = { ...Promise.withResolvers<BuildReport>(), onProgress };
+    this.#builds.set(versionId, build);
+    try {
+      const demand = { versionId, key: `${namespace}/${name}`, memoryMb: size.memoryMb };
+      this.#send(demand, { type: "build", ...this.#sender(), version }, build).catch(build.reject);
+      return await withDeadline(build.promise, this.#options.patience.buildMs, `the build of ${name}`);
+    } finally {
+      this.#builds.delete(versionId);
+    }
+  }
+
+  invoke(call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft">): Activation {
+    const { activationId: id, timeoutMs } = call.facts;
+    const reply = Promise.withResolvers<ActivationRecord>();
+    this.#calls.set(id, reply);
+    const accepted = this.place({ type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false });
+    accepted.catch(reply.reject);
+    const patienceMs = (timeoutMs + this.#options.patience.callMs) * (call.retriesLeft + 1);
+    const record = withDeadline(reply.promise, patienceMs, "the invoker's reply").finally(() => this.#calls.delete(id));
+    return { id, accepted, record };
+  }
+
+  place(invocation: Invocation): Promise<void> {
+    const { namespace, name, memoryMb } = invocation.facts;
+    return this.#send({ versionId: invocation.versionId, key: `${namespace}/${name}`, memoryMb }, invocation);
+  }
+
+  /** An invoker that misses it finds the change in the store later. */
+  async tellAll(command: InvokerCommand): Promise<void> {
+    const { bus, roster } = this.#options;
+    await Promise.allSettled(roster.invokers.map(({ id }) => bus.toInvokers.publish(invokerTopic(id), command)));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const subscription = this.#subscription;
+    this.#subscription = undefined;
+    await subscription?.[Symbol.asyncDispose]();
+    for (const { reject } of [...this.#builds.values(), ...this.#calls.values()]) reject(stopped());
+  }
+
+  #sender(): Pick<Invocation, "replyTo" | "api"> {
+    return { replyTo: this.#replyTo, api: this.#options.api() };
+  }
+
+  /** Publishes before it first yields, if there is an invoker, so a call is ahead of any later `retire` of its version. */
+  async #send(demand: Demand, message: ToInvoker, note: { invokerId?: string } = {}): Promise<void> {
+    if (!this.#subscription) throw stopped();
+    const ticket =
+      this.#options.roster.placement.place(demand, performance.now()) ?? (await this.#awaitInvoker(demand));
+    note.invokerId = ticket.invokerId;
+    let position: number | undefined;
+    try {
+      position = await this.#options.bus.toInvokers.publish(invokerTopic(ticket.invokerId), message);
+    } finally {
+      ticket.sent(position);
+    }
+  }
+
+  async #awaitInvoker(demand: Demand): Promise<Ticket> {
+    const { roster } = this.#options;
+    await once(roster, "ready", { signal: AbortSignal.timeout(FIRST_INVOKER_MS) }).catch(() => {});
+    const ticket = roster.placement.place(demand, performance.now());
+    if (ticket) return ticket;
+    throw new FwError("UNAVAILABLE", "No invoker is taking calls.", {
+      remedy: "Start one with `fw serve --role invoker`.",
+    });
+  }
+
+  #receive(message: ToController): void {
+    if (message.type === "completed") {
+      if (message.report) this.#options.roster.notePartial(message.report);
+      this.#calls.get(message.record.activationId)?.resolve(message.record);
+      return;
+    }
+    const build = this.#builds.get(message.versionId);
+    if (message.type === "progress") build?.onProgress(message.stage, message.ms);
+    else if (message.type === "built") build?.resolve(message.report);
+    else build?.reject(FwError.fromFailure(message.failure));
+  }
+}
+
+const stopped = (): FwError => new FwError("UNAVAILABLE", "The platform stopped before the work was done.");

@@ -1,0 +1,56 @@
+import { z } from "zod";
+
+export const anyCase = <T extends z.ZodType<unknown, string>>(schema: T) =>
+  z.string().trim().toLowerCase().pipe(schema);
+
+export const Role = z.enum(["all", "controller", "invoker"]);
+export type Role = z.infer<typeof Role>;
+
+/** Sophon's are named WARM/COLD, by how they choose: most memory available, least eviction cost, or sticky-random. */
+export const PolicyName = z.enum(["ma/mc", "ma/ma", "sr/mc", "sr/ma", "sticky-random"]);
+export type PolicyName = z.infer<typeof PolicyName>;
+
+const TopicPart = z.string().regex(/^[\w-]{1,100}$/, "must be up to 100 letters, digits, _ and -");
+const Broker = z.string().regex(/^[\w.-]+:\d{1,5}$/, "must be HOST:PORT, with commas between brokers");
+
+export const ClusterVariables = z.object({
+  FW_KAFKA: z
+    .string()
+    .transform((list) => list.split(",").map((broker) => broker.trim()))
+    .pipe(z.array(Broker))
+    .optional(),
+  FW_KAFKA_PREFIX: TopicPart.default("fireworks"),
+  FW_KAFKA_TLS: z.stringbool().optional(),
+  FW_KAFKA_CA: z.string().optional(),
+  FW_KAFKA_CERT: z.string().optional(),
+  FW_KAFKA_KEY: z.string().optional(),
+  FW_KAFKA_SASL: anyCase(z.enum(["plain", "scram-sha-256", "scram-sha-512"])).default("scram-sha-512"),
+  FW_KAFKA_USER: z.string().optional(),
+  FW_KAFKA_PASSWORD: z.string().default(""),
+  FW_COUCHDB: z.url({ protocol: /^https?$/ }).optional(),
+  FW_NAME: TopicPart.optional(),
+  FW_PLACEMENT: anyCase(PolicyName).default("ma/mc"),
+  FW_LOST_SECONDS: z.coerce.number().min(3).max(3600).default(15),
+  FW_DRAIN_SECONDS: z.coerce.number().min(0).max(3600).optional(),
+});
+
+export function clusterSettings(env: z.infer<typeof ClusterVariables>) {
+  const files = { ca: env.FW_KAFKA_CA, cert: env.FW_KAFKA_CERT, key: env.FW_KAFKA_KEY };
+  const sasl = { mechanism: env.FW_KAFKA_SASL, password: env.FW_KAFKA_PASSWORD };
+  return {
+    kafka: env.FW_KAFKA && {
+      brokers: env.FW_KAFKA,
+      prefix: env.FW_KAFKA_PREFIX,
+      /** Paths of PEM files. */
+      tls: (env.FW_KAFKA_TLS ?? Object.values(files).some(Boolean)) ? files : undefined,
+      sasl: env.FW_KAFKA_USER ? { ...sasl, username: env.FW_KAFKA_USER } : undefined,
+    },
+    couchdb: env.FW_COUCHDB,
+    name: env.FW_NAME,
+    placement: env.FW_PLACEMENT,
+    lostMs: env.FW_LOST_SECONDS * 1000,
+    drainMs: (env.FW_DRAIN_SECONDS ?? (env.FW_KAFKA ? 90 : 10)) * 1000,
+  };
+}
+
+export type KafkaSettings = NonNullable<ReturnType<typeof clusterSettings>["kafka"]>;

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { Acceleration, VmmName } from "./settings.ts";
+
+/** One version's clones on one invoker. */
+export const PoolState = z.object({
+  versionId: z.string(),
+  /** What one clone takes of the budget. */
+  costMb: z.number(),
+  hasSnapshot: z.boolean(),
+  busy: z.int(),
+  idle: z.array(z.object({ kind: z.enum(["warm", "spare"]), idleMs: z.number() })),
+});
+export type PoolState = z.infer<typeof PoolState>;
+
+export const HostState = z.object({
+  vmm: VmmName,
+  accel: Acceleration,
+  budgetMb: z.number(),
+  /** What a clone takes beyond its guest's memory. */
+  overheadMb: z.number(),
+  /** Taken by clones that are not idle, and needed by calls that wait for one. */
+  activeMb: z.number(),
+  idleMb: z.number(),
+  queued: z.int(),
+  pools: z.array(PoolState),
+});
+export type HostState = z.infer<typeof HostState>;
+
+export const InvokerReport = HostState.extend({
+  id: z.string(),
+  /** The position at which the invoker last joined its topic. */
+  session: z.int(),
+  /** Orders one session's reports, which travel on several topics. */
+  sequence: z.int(),
+  /** The report takes in every call before this position. */
+  readUpTo: z.int(),
+  hasAllPools: z.boolean(),
+  isDraining: z.boolean(),
+});
+export type InvokerReport = z.infer<typeof InvokerReport>;

@@ -1,0 +1,43 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
+
+/** Repeats work that is safe to repeat until it succeeds, or `signal` ends the wait. It is tried at least once. */
+export async function persist<T>(
+  work: () => Promise<T>,
+  signal: AbortSignal,
+  onFault?: (error: unknown) => void,
+): Promise<T> {
+  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (signal.aborted) throw error;
+      if (pauseMs === FIRST_PAUSE_MS) onFault?.(error);
+    }
+    await sleep(pauseMs, undefined, { signal });
+  }
+}
+
+/** Runs `work` every `ms`, never two at once. Disposing waits for a run that is under way. */
+export function regularly(
+  ms: number,
+  work: () => Promise<unknown>,
+  onFault: (error: unknown) => void,
+): AsyncDisposable {
+  let running: Promise<unknown> | undefined;
+  const timer = setInterval(() => {
+    running ??= work()
+      .catch(onFault)
+      .finally(() => {
+        running = undefined;
+      });
+  }, ms);
+  return {
+    async [Symbol.asyncDispose]() {
+      clearInterval(timer);
+      await running;
+    },
+  };
+}

@@ -1,0 +1,3 @@
+export * from "./desk.ts";
+export type * from "./runner.ts";
+export * from "./takeover.ts";

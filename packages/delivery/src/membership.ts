@@ -1,0 +1,164 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import {
+  CLUSTER_TOPIC,
+  HEARTBEAT_MS,
+  type HostState,
+  type Invocation,
+  type InvokerReport,
+  invokerTopic,
+  persist,
+  regularly,
+  type ToInvoker,
+  withDeadline,
+} from "@fireworks/core";
+import { type DeliveryOptions, Journal } from "./journal.ts";
+import type { Runner } from "./runner.ts";
+import { Session } from "./session.ts";
+
+const JOIN_MS = 300_000;
+/** Several changes to the clones then share one announcement. */
+const ANNOUNCE_DELAY_MS = 50;
+
+/** An invoker's place in the cluster: it joins its topic, again whenever it is fenced, and says how it is. */
+export class Membership implements AsyncDisposable {
+  isDraining = false;
+  onCall: (invocation: Invocation, position: number, session: Session) => void = () => {};
+
+  readonly #options: DeliveryOptions;
+  readonly #runner: Runner;
+  readonly #process = randomUUID();
+  readonly #firstJoin = Promise.withResolvers<void>();
+  readonly #leaving = new AbortController();
+  readonly #undo = new AsyncDisposableStack();
+  #journal: Journal | undefined;
+  #session: Session | undefined;
+  #settled: number[] = [];
+  #reports = 0;
+  #announceTimer: NodeJS.Timeout | undefined;
+
+  constructor(options: DeliveryOptions, runner: Runner) {
+    this.#options = options;
+    this.#runner = runner;
+    setMaxListeners(0, this.#leaving.signal);
+    runner.onChange = () => {
+      this.#announceTimer ??= setTimeout(() => this.announce(), ANNOUNCE_DELAY_MS).unref();
+    };
+  }
+
+  async join(): Promise<void> {
+    const { bus, store, invokerId, log } = this.#options;
+    const checkpoint = bus.isDurable ? (await store.delivery.checkpoints())[invokerId] : 0;
+    // The checkpoint is also how controllers know to look for this invoker.
+    if (checkpoint === undefined) await store.delivery.setCheckpoint(invokerId, 0);
+    const place = (invocation: Invocation): Promise<number> => {
+      this.#leaving.signal.throwIfAborted();
+      return this.write(invocation);
+    };
+    const onMessage = (message: ToInvoker, position: number): void => this.#receive(message, position);
+    this.#journal = this.#undo.use(new Journal({ ...this.#options, onMessage, place }, checkpoint ?? 0));
+    const joined = (): Promise<number> => this.write({ type: "joined", process: this.#process });
+    // What an earlier run left is placed after this mark, and so falls to this run.
+    if (bus.isDurable) await joined();
+    await this.#journal.read();
+    if (!bus.isDurable) await joined();
+    await withDeadline(this.#firstJoin.promise, JOIN_MS, "the invoker to read its own topic");
+    this.#undo.use(
+      regularly(
+        HEARTBEAT_MS,
+        () => this.writeSettled(),
+        (err) => log.debug({ err }, "a heartbeat failed"),
+      ),
+    );
+  }
+
+  write(message: ToInvoker): Promise<number> {
+    return this.#options.bus.toInvokers.publish(invokerTopic(this.#options.invokerId), message);
+  }
+
+  /** The call needs nothing more, even if this invoker is lost. */
+  settle(position: number): void {
+    this.#journal?.forget(position);
+    this.#settled.push(position);
+  }
+
+  async writeSettled(): Promise<void> {
+    const calls = this.#settled;
+    this.#settled = [];
+    await this.write({ type: "settled", calls }).catch((error) => {
+      this.#settled = calls.concat(this.#settled);
+      throw error;
+    });
+  }
+
+  report(state: HostState, hasAllPools: boolean): InvokerReport | undefined {
+    if (!this.#session) return undefined;
+    const place = { session: this.#session.position, sequence: this.#reports++, readUpTo: this.#journal?.next ?? 0 };
+    return { ...state, ...place, id: this.#options.invokerId, hasAllPools, isDraining: this.isDraining };
+  }
+
+  async announce(): Promise<void> {
+    clearTimeout(this.#announceTimer);
+    this.#announceTimer = undefined;
+    const report = this.report(this.#runner.state(), true);
+    // The next heartbeat makes up for one that is lost.
+    if (report)
+      await this.#options.bus.announcements.publish(CLUSTER_TOPIC, { type: "invoker", report }).catch(() => {});
+  }
+
+  /** Starts no more calls. Those that have not started are left for a controller to place again. */
+  giveUpCalls(): void {
+    this.#leaving.abort();
+    this.#endSession();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await using _ = this.#undo;
+    const { bus, invokerId, log } = this.#options;
+    const hasJoined = this.#reports > 0;
+    this.giveUpCalls();
+    if (!hasJoined) return;
+    try {
+      await this.writeSettled();
+      await bus.announcements.publish(CLUSTER_TOPIC, { type: "invoker-left", id: invokerId });
+    } catch (err) {
+      log.warn({ err }, "the invoker could not say that it is leaving");
+    }
+  }
+
+  #receive(message: ToInvoker, position: number): void {
+    const session = this.#session;
+    if (message.type === "joined" || message.type === "fenced") this.#changeSession(message, position);
+    else if (!session) return;
+    else if (message.type === "invoke") this.onCall(message, position, session);
+    else if (message.type === "started") session.confirmStart(message.call);
+    // The heartbeat goes through the topic, so an invoker that cannot read its calls falls silent.
+    else if (message.type === "settled") this.announce();
+    else if (message.type !== "finished") this.#runner.obey(message);
+  }
+
+  #changeSession(message: Extract<ToInvoker, { type: "joined" | "fenced" }>, position: number): void {
+    const { log, invokerId } = this.#options;
+    const wasJoined = this.#session !== undefined;
+    this.#endSession();
+    if (this.#leaving.signal.aborted) return;
+    if (message.type === "joined" && message.process === this.#process) {
+      this.#session = new Session(position);
+      this.announce().then(this.#firstJoin.resolve);
+    } else if (wasJoined && message.type === "joined") {
+      log.error(
+        `another invoker has joined as ${invokerId}, so this one takes no more calls; give each its own FW_NAME`,
+      );
+      this.#reports = 0;
+      this.giveUpCalls();
+    } else if (wasJoined) {
+      log.warn("a controller took this invoker for lost; joining again");
+      persist(() => this.write({ type: "joined", process: this.#process }), this.#leaving.signal).catch(() => {});
+    }
+  }
+
+  #endSession(): void {
+    this.#session?.end();
+    this.#session = undefined;
+  }
+}

@@ -1,0 +1,19 @@
+import type { HostState, Invocation, InvokerCommand, Outcome } from "@fireworks/core";
+
+export interface Run {
+  outcome: Outcome;
+  /** The call's own pool, as it will be once the call has let go of its clone. */
+  state: HostState;
+  /** Output of work that the call left running, when that has ended. */
+  lateLogs: Promise<string[]>;
+}
+
+/** The part of an invoker that runs functions. */
+export interface Runner {
+  /** Asks `mayStart` just before it runs or refuses the call, and returns nothing if the answer is no. Never rejects. */
+  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined>;
+  obey(command: InvokerCommand): void;
+  state(): HostState;
+  /** The desk sets this, to be told when clones have come or gone. */
+  onChange: () => void;
+}

@@ -1,0 +1,34 @@
+import { setMaxListeners } from "node:events";
+
+/** One span of an invoker's topic in which it owns the calls. */
+export class Session {
+  /** Of its `joined`. */
+  readonly position: number;
+  readonly #ending = new AbortController();
+  readonly #awaitedStarts = new Map<number, (mayStart: boolean) => void>();
+
+  constructor(position: number) {
+    this.position = position;
+    setMaxListeners(0, this.#ending.signal);
+  }
+
+  get ended(): AbortSignal {
+    return this.#ending.signal;
+  }
+
+  /** Resolves with true if the call's `started` is read back before the session ends. */
+  awaitStart(call: number): Promise<boolean> {
+    return new Promise((resolve) => (this.ended.aborted ? resolve(false) : this.#awaitedStarts.set(call, resolve)));
+  }
+
+  confirmStart(call: number): void {
+    this.#awaitedStarts.get(call)?.(true);
+    this.#awaitedStarts.delete(call);
+  }
+
+  end(): void {
+    this.#ending.abort();
+    for (const answer of this.#awaitedStarts.values()) answer(false);
+    this.#awaitedStarts.clear();
+  }
+}

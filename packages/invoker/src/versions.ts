@@ -1,0 +1,108 @@
+import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
+import type { Store } from "@fireworks/store";
+import { Pool } from "./pool.ts";
+import type { Scheduler } from "./scheduler.ts";
+import { Supply, type SupplyContext } from "./supply.ts";
+
+/** A version that is not live is kept this long after its last use: a controller may be about to make it live. */
+const NOT_LIVE_MS = 120_000;
+
+/** The versions that an invoker holds, and the work in hand for each. */
+export class Versions {
+  readonly #context: SupplyContext & { store: Store };
+  readonly #scheduler: Scheduler;
+  readonly #pools = new Map<string, Pool>();
+  readonly #tasks = new Map<string, Set<Promise<unknown>>>();
+  readonly #lastUsed = new Map<string, number>();
+  readonly #adopted = new WeakSet<Pool>();
+  #live: { revision: string; versions: FunctionVersion[] } | undefined;
+  #lastAdoption: Promise<unknown> = Promise.resolve();
+
+  constructor(context: SupplyContext & { store: Store }, scheduler: Scheduler) {
+    this.#context = context;
+    this.#scheduler = scheduler;
+  }
+
+  poolOf(version: FunctionVersion): Pool {
+    const pool = this.#pools.get(version.id) ?? new Pool(new Supply(this.#context, version));
+    this.#pools.set(version.id, pool);
+    return pool;
+  }
+
+  async find(versionId: string): Promise<Pool> {
+    const pool = this.#pools.get(versionId);
+    if (pool) return pool;
+    const release = await this.#context.store.releases.get(versionId);
+    if (!release) throw new FwError("NOT_FOUND", "The function has been deleted.");
+    return this.poolOf(release.version);
+  }
+
+  /** Makes the snapshot and the spares ahead of the first call. One at a time, so that calls are not crowded out. */
+  adopt(pool: Pool): void {
+    if (this.#adopted.has(pool)) return;
+    this.#adopted.add(pool);
+    const { supply } = pool;
+    this.#lastAdoption = this.#lastAdoption.then(async () => {
+      if (pool.isRetired || supply.report || this.#context.stopping.aborted) return;
+      try {
+        const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), LIMITS.queueMs);
+        this.#scheduler.release(member, "unused");
+      } catch (err) {
+        if (FwError.from(err).status === 503) this.#adopted.delete(pool);
+        else
+          this.#context.log.warn({ err }, `${supply.version.name} could not be made ready; its first call tries again`);
+      }
+    });
+  }
+
+  async retire(versionId: string): Promise<void> {
+    const pool = this.#pools.get(versionId);
+    this.#pools.delete(versionId);
+    this.#lastUsed.delete(versionId);
+    if (pool) await this.#scheduler.retire(pool);
+    await this.#context.sandbox.remove((id) => id === versionId && !this.#pools.has(id));
+  }
+
+  /** Adopts what is live in the store, and lets the rest go. */
+  async reconcile(): Promise<void> {
+    const { store, sandbox } = this.#context;
+    const isFirst = !this.#live;
+    const revision = await store.revision();
+    // A store with no revision is changed only by this process, whose commands all arrive.
+    if (!isFirst && revision === "") return;
+    if (this.#live?.revision !== revision) {
+      this.#live = { revision, versions: (await store.releases.listLive()).map(({ version }) => version) };
+    }
+    const liveIds = new Set(this.#live.versions.map(({ id }) => id));
+    if (isFirst) await sandbox.remove((id) => !liveIds.has(id));
+    for (const version of this.#live.versions) this.adopt(this.poolOf(version));
+    for (const id of this.#pools.keys()) {
+      const isInUse = this.#tasks.has(id) || performance.now() - (this.#lastUsed.get(id) ?? -NOT_LIVE_MS) < NOT_LIVE_MS;
+      if (!liveIds.has(id) && !isInUse) this.inTurn(id, () => this.retire(id));
+    }
+  }
+
+  /** Runs `work` after all that is in hand for the version. */
+  inTurn(versionId: string, work: () => Promise<unknown>): void {
+    const done = Promise.all(this.#tasks.get(versionId) ?? []).then(work);
+    this.track(
+      versionId,
+      done.catch((err) => this.#context.log.error({ err }, "a command failed")),
+    );
+  }
+
+  /** `work` must not reject. */
+  track(versionId: string, work: Promise<unknown>): void {
+    const tasks = this.#tasks.get(versionId) ?? new Set();
+    const task: Promise<void> = work.then(() => {
+      if (this.#pools.has(versionId)) this.#lastUsed.set(versionId, performance.now());
+      tasks.delete(task);
+      if (tasks.size === 0) this.#tasks.delete(versionId);
+    });
+    this.#tasks.set(versionId, tasks.add(task));
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all([this.#lastAdoption, ...[...this.#tasks.values()].flatMap((tasks) => [...tasks])]);
+  }
+}

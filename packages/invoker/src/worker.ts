@@ -1,0 +1,149 @@
+import { availableParallelism } from "node:os";
+import {
+  type FunctionVersion,
+  FwError,
+  type HostState,
+  type Invocation,
+  type InvokerCommand,
+  LIMITS,
+  outcomeOfFault,
+  persist,
+  type ToController,
+} from "@fireworks/core";
+import type { Run, Runner } from "@fireworks/delivery";
+import type { Sandbox } from "@fireworks/snapshotter";
+import type { InvokerOptions } from "./contract.ts";
+import { passParameters } from "./passer.ts";
+import type { Member, Pool } from "./pool.ts";
+import { Scheduler } from "./scheduler.ts";
+import { Versions } from "./versions.ts";
+
+const BUILD_MS = 60 * 60_000;
+const VERIFY_STAGE = "restore a clone";
+
+/** Runs calls and builds in this host's sandbox. */
+export class Worker implements Runner, AsyncDisposable {
+  onChange = (): void => {};
+  lastSender: Invocation["api"] | undefined;
+
+  readonly #options: InvokerOptions;
+  readonly #sandbox: Sandbox;
+  readonly #scheduler: Scheduler;
+  readonly #versions: Versions;
+  readonly #stopping = new AbortController();
+
+  constructor(options: InvokerOptions, sandbox: Sandbox) {
+    const { settings, store, log } = options;
+    this.#options = options;
+    this.#sandbox = sandbox;
+    this.#scheduler = new Scheduler({
+      budgetMb: settings.memoryBudgetMb,
+      overheadMb: sandbox.overheadMb,
+      idleMs: settings.idleMs,
+      parallelStarts: 2 * availableParallelism(),
+      log,
+      onChange: () => this.onChange(),
+    });
+    this.#versions = new Versions({ sandbox, store, log, stopping: this.#stopping.signal }, this.#scheduler);
+  }
+
+  reconcile(): Promise<void> {
+    return this.#versions.reconcile();
+  }
+
+  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
+    this.lastSender = invocation.api;
+    const run = this.#run(invocation, mayStart);
+    this.#versions.track(
+      invocation.versionId,
+      run.then((ended) => ended?.lateLogs),
+    );
+    return run;
+  }
+
+  obey(command: InvokerCommand): void {
+    const versions = this.#versions;
+    if (command.type === "build") {
+      this.lastSender = command.api;
+      versions.inTurn(command.version.id, () => this.#build(command.version, command.replyTo));
+    } else if (command.type === "adopt") {
+      versions.inTurn(command.versionId, async () => versions.adopt(await versions.find(command.versionId)));
+    } else {
+      versions.inTurn(command.versionId, () => versions.retire(command.versionId));
+    }
+  }
+
+  state(only?: Pool, returning?: Member): HostState {
+    return { vmm: this.#sandbox.vmm, accel: this.#sandbox.accel, ...this.#scheduler.state(only, returning) };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#stopping.abort(new FwError("UNAVAILABLE", "The platform is stopping."));
+    await this.#scheduler[Symbol.asyncDispose]();
+    await this.#versions.settled();
+  }
+
+  async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
+    let member: Member;
+    try {
+      const pool = await this.#versions.find(invocation.versionId);
+      member = await this.#scheduler.acquire(pool, await pool.supply.currentSecrets(), LIMITS.queueMs);
+    } catch (error) {
+      const outcome = outcomeOfFault(invocation.facts, this.#logged(error));
+      const state = { ...this.state(), pools: [] };
+      return (await mayStart()) ? { outcome, state, lateLogs: Promise.resolve([]) } : undefined;
+    }
+    if (!(await mayStart())) return void this.#scheduler.release(member, "unused");
+
+    const startKind = this.#sandbox.vmm === "process" && member.kind === "snapshot" ? "cold" : member.kind;
+    const { outcome, settled } = await passParameters(member, invocation, startKind);
+    return {
+      outcome,
+      state: this.state(member.pool, settled === true ? member : undefined),
+      lateLogs: this.#release(member, settled),
+    };
+  }
+
+  /** Stopping a clone and starting a spare take time, so the reply gets a turn of the event loop to leave first. */
+  async #release(member: Member, settled: Promise<boolean> | boolean): Promise<string[]> {
+    const isReusable = await settled;
+    if (!isReusable || member.pool.supply.version.fresh) await new Promise(setImmediate);
+    const logs = member.clone.logs.take();
+    this.#scheduler.release(member, isReusable ? "used" : "broken");
+    if (settled !== true) this.onChange();
+    return logs;
+  }
+
+  /** The clone that proves the snapshot becomes the first spare. */
+  async #build(version: FunctionVersion, replyTo: string): Promise<void> {
+    const versionId = version.id;
+    const pool = this.#versions.poolOf(version);
+    const { supply } = pool;
+    const send = (message: ToController): Promise<number> => this.#options.bus.toControllers.publish(replyTo, message);
+    const progress = (stage: string, ms?: number): void =>
+      void send({ type: "progress", versionId, stage, ms }).catch(() => {});
+    let reply: ToController;
+    supply.progress = progress;
+    try {
+      const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), BUILD_MS);
+      const { network, restore, wake } = member.clone.timing;
+      const verified = { name: VERIFY_STAGE, ms: Math.round(network + restore + wake) };
+      const { report } = supply;
+      this.#scheduler.release(member, "unused");
+      if (!report) throw new Error("The snapshot was replaced while it was being proved.");
+      progress(verified.name, verified.ms);
+      reply = { type: "built", versionId, report: { ...report, stages: [...report.stages, verified] } };
+    } catch (error) {
+      reply = { type: "build-failed", versionId, failure: this.#logged(error).toFailure() };
+    }
+    supply.progress = () => {};
+    await persist(() => send(reply), this.#stopping.signal);
+  }
+
+  #logged(thrown: unknown): FwError {
+    const error = FwError.from(thrown);
+    if (error.blame === "platform" && !this.#stopping.signal.aborted)
+      this.#options.log.error({ err: thrown }, error.message);
+    return error;
+  }
+}

@@ -1,0 +1,125 @@
+import type { InvokerReport } from "@fireworks/core";
+
+/** Sophon's decay rate: the chance that a clone is wanted again falls as exp(-0.3 x seconds idle). */
+const DECAY_PER_MS = 0.3 / 1000;
+
+export interface Demand {
+  versionId: string;
+  /** The function's name, which keeps its place in the sticky order across versions. */
+  key: string;
+  memoryMb: number;
+}
+
+/** A call that has been placed on a host, and that no report of the host's has taken in yet. */
+export interface Debit {
+  versionId: string;
+  costMb: number;
+  /** In the host's topic. Infinite until the bus has said. */
+  position: number;
+  tookIdle: boolean;
+}
+
+interface Pool {
+  costMb: number;
+  hasSnapshot: boolean;
+  /** On this controller's clock, oldest first. */
+  idleSince: number[];
+}
+
+/** One invoker as a controller pictures it: its last report, less what has been sent to it since. */
+export class Host {
+  readonly id: string;
+  readonly debits = new Set<Debit>();
+  #report: InvokerReport;
+  #pools = new Map<string, Pool>();
+  #activeMb = 0;
+  #idleMb = 0;
+
+  constructor(report: InvokerReport) {
+    this.id = report.id;
+    this.#report = report;
+  }
+
+  /** What is not in use by calls. Idle clones count as available, since they can be evicted. */
+  get availableMb(): number {
+    return this.#report.budgetMb - this.#activeMb;
+  }
+
+  get versions(): Iterable<string> {
+    return this.#pools.keys();
+  }
+
+  hasIdle(versionId: string): boolean {
+    return (this.#pools.get(versionId)?.idleSince.length ?? 0) > 0;
+  }
+
+  hasSnapshot(versionId: string): boolean {
+    return this.#pools.get(versionId)?.hasSnapshot ?? false;
+  }
+
+  costOf({ memoryMb }: Demand): number {
+    return memoryMb + this.#report.overheadMb;
+  }
+
+  hasRoomFor(demand: Demand): boolean {
+    return this.availableMb >= this.costOf(demand);
+  }
+
+  isLargeEnoughFor(demand: Demand): boolean {
+    return this.#report.budgetMb >= this.costOf(demand);
+  }
+
+  /** The warm starts that a new clone may be expected to cost, by evicting the clones that have idled longest. */
+  evictionCost(demand: Demand, now: number): number {
+    let lackingMb = this.costOf(demand) - (this.availableMb - this.#idleMb);
+    if (lackingMb <= 0) return 0;
+    const idle: [since: number, costMb: number][] = [];
+    for (const { idleSince, costMb } of this.#pools.values()) for (const since of idleSince) idle.push([since, costMb]);
+    let cost = 0;
+    for (const [since, costMb] of idle.sort(([one], [other]) => one - other)) {
+      cost += Math.exp(-DECAY_PER_MS * (now - since));
+      lackingMb -= costMb;
+      if (lackingMb <= 0) break;
+    }
+    return cost;
+  }
+
+  debit(demand: Demand): Debit {
+    const debit = {
+      versionId: demand.versionId,
+      costMb: this.costOf(demand),
+      position: Number.POSITIVE_INFINITY,
+      tookIdle: false,
+    };
+    this.debits.add(debit);
+    this.#charge(debit, true);
+    return debit;
+  }
+
+  /** Returns the versions whose pools may have changed. A report older than the last is ignored. */
+  update(report: InvokerReport, now: number): string[] {
+    const last = this.#report;
+    if ((report.session - last.session || report.sequence - last.sequence) < 0) return [];
+    const changed = report.hasAllPools ? [...this.#pools.keys()] : [];
+    if (report.hasAllPools) this.#pools = new Map();
+    for (const { versionId, costMb, hasSnapshot, idle } of report.pools) {
+      const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
+      this.#pools.set(versionId, { costMb, hasSnapshot, idleSince });
+      changed.push(versionId);
+    }
+    [this.#report, this.#activeMb, this.#idleMb] = [report, report.activeMb, report.idleMb];
+    for (const debit of this.debits) {
+      if (debit.position < report.readUpTo) this.debits.delete(debit);
+      else
+        this.#charge(debit, report.hasAllPools || report.pools.some(({ versionId }) => versionId === debit.versionId));
+    }
+    return changed;
+  }
+
+  /** A pool that the last report left out still shows the debit's effect. */
+  #charge(debit: Debit, isPoolFresh: boolean): void {
+    if (isPoolFresh) debit.tookIdle = this.#pools.get(debit.versionId)?.idleSince.pop() !== undefined;
+    this.#activeMb += debit.costMb;
+    if (debit.tookIdle) this.#idleMb -= debit.costMb;
+  }
+}

@@ -1,0 +1,2 @@
+export type { Demand } from "./host.ts";
+export * from "./placement.ts";

@@ -1,0 +1,76 @@
+import type { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
+import { keyLabel, secretLabel } from "../rules.ts";
+import type { Store } from "../store.ts";
+import { BACKUP_FORMAT, type Counts, type Entry } from "./format.ts";
+
+const PAGE_ROWS = 200;
+
+/** Code goes with the releases that use it. */
+type Part = Exclude<keyof Store, "code" | "delivery" | "sealer" | "revision" | "sweep" | typeof Symbol.asyncDispose>;
+
+/** A part that is added to the store does not compile until it is exported here. */
+const PARTS: Record<Part, (store: Store) => AsyncIterable<Entry>> = { namespaces, secrets, releases, activations };
+
+/** Writes all of the user's data. Keys and secrets stay encrypted. The platform may be running. */
+export async function exportStore(store: Store, target: Writable): Promise<Counts> {
+  const counts: Counts = {};
+  async function* lines(): AsyncGenerator<string> {
+    yield `${JSON.stringify({ kind: "begin", format: BACKUP_FORMAT, keyProof: store.sealer.proof() })}\n`;
+    for (const part of Object.values(PARTS)) {
+      for await (const entry of part(store)) {
+        counts[entry.kind] = (counts[entry.kind] ?? 0) + 1;
+        yield `${JSON.stringify(entry)}\n`;
+      }
+    }
+    yield '{"kind":"end"}\n';
+  }
+  await pipeline(lines, createGzip(), target);
+  return counts;
+}
+
+async function* namespaces(store: Store): AsyncGenerator<Entry> {
+  for (const { name, key } of await store.namespaces.list()) {
+    yield { kind: "namespace", name, sealedKey: store.sealer.seal(keyLabel(name), key).toString("base64") };
+  }
+}
+
+async function* secrets(store: Store): AsyncGenerator<Entry> {
+  for (const { name: namespace } of await store.namespaces.list()) {
+    for (const { name, updatedAt } of await store.secrets.list(namespace)) {
+      const { [name]: value = "" } = await store.secrets.reveal(namespace, [name]);
+      const sealed = store.sealer.seal(secretLabel(namespace, name), value).toString("base64");
+      yield { kind: "secret", namespace, name, sealed, at: updatedAt };
+    }
+  }
+}
+
+async function* releases(store: Store): AsyncGenerator<Entry> {
+  const exportedCode = new Set<string>();
+  for (const { version: live } of (await store.releases.listLive()).toReversed()) {
+    for (const { versionId, at } of (await store.releases.history(live.namespace, live.name)).toReversed()) {
+      const release = await store.releases.get(versionId);
+      if (!release) continue;
+      const { sha256 } = release.version.code;
+      if (!exportedCode.has(sha256)) yield { kind: "code", base64: (await store.code.get(sha256)).toString("base64") };
+      exportedCode.add(sha256);
+      yield { kind: "release", release, at };
+    }
+  }
+}
+
+/** Pages by time, so that records added meanwhile shift nothing. */
+async function* activations(store: Store): AsyncGenerator<Entry> {
+  for (const { name: namespace } of await store.namespaces.list()) {
+    for (let upto: number | undefined, skip = 0; ; ) {
+      const page = await store.activations.list({ namespace, upto }, { limit: PAGE_ROWS, skip });
+      for (const { activationId, start } of page) {
+        [upto, skip] = [start, start === upto ? skip + 1 : 1];
+        const record = await store.activations.get(namespace, activationId);
+        if (record) yield { kind: "activation", record };
+      }
+      if (page.length < PAGE_ROWS) break;
+    }
+  }
+}

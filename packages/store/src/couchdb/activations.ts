@@ -1,0 +1,144 @@
+import { type ActivationRecord, ActivationSummary, MIB } from "@fireworks/core";
+import type { ActivationFilter, Page } from "../records.ts";
+import type { Retention } from "../retention.ts";
+import type { ActivationStore } from "../store.ts";
+import { type Database, type Doc, type Packed, pack, unpack } from "./database.ts";
+
+type Content = Pick<ActivationRecord, "result" | "logs">;
+type Fields = Packed & { namespace: string; name: string; start: number; bytes: number; summary: string };
+
+/** Long enough for the reply to leave first, and for a burst to share one request. */
+const BATCH_MS = 10;
+const BATCH_BYTES = 8 * MIB;
+const SWEEP_ROWS = 200;
+
+export const ACTIVATION_VIEWS = {
+  by_start: {
+    map: `function (doc) {
+      emit([doc.namespace, "", doc.start], doc.summary);
+      emit([doc.namespace, doc.name, doc.start], doc.summary);
+    }`,
+    reduce: "_count",
+  },
+  by_age: { map: "function (doc) { emit([doc.start, doc._rev], doc.bytes); }", reduce: "_stats" },
+};
+
+export class CouchActivations implements ActivationStore, AsyncDisposable {
+  readonly #database: Database;
+  #batch: { docs: (Doc & Fields)[]; bytes: number; go: () => void; done: Promise<void> } | undefined;
+  /** Settles when every write begun so far has ended. */
+  #written: Promise<unknown> = Promise.resolve();
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  put({ result, logs, ...summary }: ActivationRecord): Promise<void> {
+    const doc = { _id: summary.activationId, ...fieldsOf(summary, { result, logs }) };
+    if (!this.#batch || this.#batch.bytes > BATCH_BYTES) {
+      const docs: (Doc & Fields)[] = [];
+      const { promise: due, resolve: go } = Promise.withResolvers<void>();
+      setTimeout(go, BATCH_MS);
+      const done = this.#inTurn(async () => {
+        await due;
+        if (this.#batch?.docs === docs) this.#batch = undefined;
+        // Of two with one id in a request, CouchDB keeps either.
+        await this.#database.writeMany([...new Map(docs.toReversed().map((one) => [one._id, one])).values()]);
+      });
+      this.#batch = { docs, bytes: 0, go, done };
+    }
+    this.#batch.docs.push(doc);
+    this.#batch.bytes += doc.bytes;
+    return this.#batch.done;
+  }
+
+  appendLogs(activationId: string, logs: string[]): Promise<void> {
+    return this.#inTurn(() =>
+      this.#database.update<Fields>(activationId, (old) => {
+        if (!old) return undefined;
+        const content = unpack(old) as Content;
+        return fieldsOf(readSummary(old.summary), { ...content, logs: content.logs.concat(logs) });
+      }),
+    );
+  }
+
+  async get(namespace: string, activationId: string): Promise<ActivationRecord | undefined> {
+    // CouchDB would take any other id for one of its own routes.
+    if (!/^[0-9a-z][\w-]*$/i.test(activationId)) return undefined;
+    await this.#flush();
+    const doc = await this.#database.get<Fields>(activationId);
+    return doc?.namespace === namespace ? { ...readSummary(doc.summary), ...(unpack(doc) as Content) } : undefined;
+  }
+
+  async list(filter: ActivationFilter, { limit, skip }: Page): Promise<ActivationSummary[]> {
+    const rows = await this.#query<string>(filter, { reduce: false, limit, skip });
+    return rows.map(({ value }) => readSummary(value));
+  }
+
+  async count(filter: ActivationFilter): Promise<number> {
+    return (await this.#query<number>(filter, {}))[0]?.value ?? 0;
+  }
+
+  async sweep(now: number, retention: Retention): Promise<void> {
+    await this.#flush();
+    // This also keeps the other view from falling far behind.
+    await this.#database.view("by_start", { reduce: false, limit: 1 });
+    for (let more = true; more; ) {
+      const [totals] = await this.#database.view<{ count: number; sum: number }>("by_age", {});
+      const left = totals?.value ?? { count: 0, sum: 0 };
+      const unwanted = [];
+      for (const { id, key, value } of await this.#database.view<number>("by_age", {
+        reduce: false,
+        limit: SWEEP_ROWS,
+      })) {
+        const [start, rev] = key as [number, string];
+        const fits = left.count <= retention.activationCount && left.sum <= retention.activationBytes;
+        if (fits && start >= now - retention.activationMs) break;
+        unwanted.push({ id, rev });
+        left.count--;
+        left.sum -= value;
+      }
+      await this.#database.remove(unwanted);
+      more = unwanted.length === SWEEP_ROWS;
+    }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#flush();
+  }
+
+  async #query<Value>(
+    { namespace, name = "", since = 0, upto = Number.MAX_SAFE_INTEGER }: ActivationFilter,
+    options: object,
+  ) {
+    if (since > upto) return [];
+    await this.#flush();
+    const at = (start: number) => [namespace, name, start];
+    return this.#database.view<Value>("by_start", {
+      descending: true,
+      startkey: at(upto),
+      endkey: at(since),
+      ...options,
+    });
+  }
+
+  #flush(): Promise<unknown> {
+    this.#batch?.go();
+    return this.#written;
+  }
+
+  #inTurn(write: () => Promise<void>): Promise<void> {
+    const done = this.#written.then(write);
+    this.#written = done.catch(() => {});
+    return done;
+  }
+}
+
+function fieldsOf(summary: ActivationSummary, content: Content): Fields {
+  const { namespace, name, start } = summary;
+  const text = JSON.stringify(summary);
+  const bytes = [text, content.result, ...content.logs].reduce((sum, part) => sum + Buffer.byteLength(part), 0);
+  return { namespace, name, start, bytes, summary: text, ...pack(content) };
+}
+
+const readSummary = (text: string): ActivationSummary => ActivationSummary.parse(JSON.parse(text));

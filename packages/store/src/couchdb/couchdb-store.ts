@@ -1,0 +1,85 @@
+import { mkdir } from "node:fs/promises";
+import { CodeRef, FwError } from "@fireworks/core";
+import nano from "nano";
+import { RETENTION, type Retention } from "../retention.ts";
+import { checkedCode, sha256Of } from "../rules.ts";
+import { keyFileIn, Sealer } from "../sealer.ts";
+import type { Store } from "../store.ts";
+import { ACTIVATION_VIEWS, CouchActivations } from "./activations.ts";
+import { BY_AGE, Database } from "./database.ts";
+import { couchDelivery } from "./delivery.ts";
+import { CouchReleases, RELEASE_VIEWS } from "./releases.ts";
+import { couchNamespaces, couchSecrets } from "./sealed-values.ts";
+
+const FORMAT = 1;
+const STAMP = "installation";
+
+interface Stamp {
+  format: number;
+  keyProof: string;
+}
+
+/** The URL's path names the main database, and starts the names of three more. The key to its secrets is in `home`. */
+export async function openCouchDbStore(url: string, home: string, retention: Retention = RETENTION): Promise<Store> {
+  const { origin, pathname, username, password } = new URL(url);
+  const prefix = pathname.replace(/^\/|\/$/g, "") || "fireworks";
+  if (!/^[a-z][a-z0-9_-]*$/.test(prefix)) {
+    throw new FwError("BAD_SETTING", `FW_COUCHDB's path, "${prefix}", must be lower-case letters, digits, _ and -.`);
+  }
+  const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
+  const server = nano({ url: origin, headers: username ? { Authorization: `Basic ${credentials}` } : {} });
+  const open = (suffix: string): Database => new Database(server, prefix + suffix, origin);
+  const [main, code, records, delivery] = [open(""), open("_code"), open("_activations"), open("_delivery")];
+
+  await main.ensure();
+  const sealer = await openSealer(main, home, `${origin}/${prefix}`);
+  const byAge = { by_age: BY_AGE };
+  await Promise.all([
+    main.ensure(RELEASE_VIEWS),
+    code.ensure(byAge),
+    records.ensure(ACTIVATION_VIEWS),
+    delivery.ensure(byAge),
+  ]);
+  const releases = new CouchReleases(main, retention.versions);
+  const activations = new CouchActivations(records);
+
+  return {
+    namespaces: couchNamespaces(main, sealer),
+    secrets: couchSecrets(main, sealer),
+    code: {
+      // Writing it again mends a damaged copy, and starts its grace period again.
+      async put(bytes) {
+        const sha256 = sha256Of(bytes);
+        await code.putBytes(sha256, bytes);
+        return sha256;
+      },
+      get: async (sha256) => checkedCode(sha256, await code.getBytes(CodeRef.shape.sha256.parse(sha256))),
+    },
+    releases,
+    activations,
+    delivery: couchDelivery(delivery),
+    sealer,
+    revision: () => main.sequence(),
+    async sweep(now) {
+      await releases.sweep(now - retention.graceMs);
+      const inUse = await releases.codeInUse();
+      await code.removeOlder("by_age", now - retention.graceMs, (sha256) => inUse.has(sha256));
+      await delivery.removeOlder("by_age", now - retention.deliveryMs);
+      await activations.sweep(now, retention);
+    },
+    [Symbol.asyncDispose]: () => activations[Symbol.asyncDispose](),
+  };
+}
+
+/** The first host to come stamps the database with its key. Every other must have a copy of that key. */
+async function openSealer(main: Database, home: string, place: string): Promise<Sealer> {
+  const found = await main.get<Stamp>(STAMP);
+  if (found && found.format > FORMAT) {
+    throw new FwError("STORE_TOO_NEW", `${place} has format ${found.format}; this release reads up to ${FORMAT}.`);
+  }
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  const sealer = await Sealer.load(keyFileIn(home), found !== undefined);
+  if (!found) await main.write({ _id: STAMP, format: FORMAT, keyProof: sealer.proof() });
+  sealer.verify((await main.get<Stamp>(STAMP))?.keyProof ?? "", place);
+  return sealer;
+}

@@ -1,0 +1,112 @@
+import { type LiveChange, Release } from "../records.ts";
+import type { ReleaseStore } from "../store.ts";
+import { type Database, type Packed, pack, unpack } from "./database.ts";
+
+/** One document for each function, so that one write moves its live pointer. Lists are newest first. */
+interface FunctionFields {
+  live: string | null;
+  kept: string[];
+  history: LiveChange[];
+  dropped: { id: string; at: number }[];
+}
+
+const NEW_FUNCTION: FunctionFields = { live: null, kept: [], history: [], dropped: [] };
+
+const functionId = (namespace: string, name: string): string => `function:${namespace}/${name}`;
+const releaseId = (id: string): string => `release:${id}`;
+
+export const RELEASE_VIEWS = { code_in_use: { map: "function (doc) { if (doc.sha256) emit(doc.sha256, null); }" } };
+
+export class CouchReleases implements ReleaseStore {
+  readonly #database: Database;
+  readonly #versionsKept: number;
+
+  constructor(database: Database, versionsKept: number) {
+    this.#database = database;
+    this.#versionsKept = versionsKept;
+  }
+
+  async makeLive(release: Release, at = Date.now()): Promise<void> {
+    const { id, namespace, name, version, code } = release.version;
+    await this.#database.write({ _id: releaseId(id), sha256: code.sha256, ...pack(release) });
+    await this.#database.update<FunctionFields>(functionId(namespace, name), (old) => {
+      const { kept, history, dropped } = old ?? NEW_FUNCTION;
+      const all = kept.includes(id) ? kept : [id, ...kept];
+      // The version just replaced stays, however old, so that one rollback is always possible.
+      const isNeeded = (other: string): number => Number(other === id || other === release.replaces);
+      const unwanted = all.toSorted((one, other) => isNeeded(other) - isNeeded(one)).slice(this.#versionsKept);
+      const changed = { live: id, kept: all, history: [{ versionId: id, version, at }, ...history] };
+      return drop({ ...changed, dropped: dropped.filter((other) => other.id !== id) }, unwanted);
+    });
+  }
+
+  async getLive(namespace: string, name: string): Promise<Release | undefined> {
+    const { live } = await this.#function(namespace, name);
+    return live ? this.get(live) : undefined;
+  }
+
+  async listLive(namespace?: string): Promise<Release[]> {
+    const functions = await this.#database.withPrefix<FunctionFields>(
+      namespace ? functionId(namespace, "") : "function:",
+    );
+    const changedAt = ({ history }: FunctionFields): number => history[0]?.at ?? 0;
+    return this.#getMany(
+      functions.sort((one, other) => changedAt(other) - changedAt(one)).flatMap(({ live }) => live ?? []),
+    );
+  }
+
+  async get(id: string): Promise<Release | undefined> {
+    return (await this.#getMany([id]))[0];
+  }
+
+  async list(namespace: string, name: string): Promise<Release[]> {
+    return this.#getMany((await this.#function(namespace, name)).kept);
+  }
+
+  async history(namespace: string, name: string): Promise<LiveChange[]> {
+    return (await this.#function(namespace, name)).history;
+  }
+
+  remove(namespace: string, name: string): Promise<void> {
+    return this.#database.update<FunctionFields>(
+      functionId(namespace, name),
+      (old) => old && drop({ ...old, live: null }, old.kept),
+    );
+  }
+
+  async sweep(droppedBefore: number): Promise<void> {
+    for (const { _id, _rev, ...fields } of await this.#database.withPrefix<FunctionFields>("function:")) {
+      const [gone, dropped] = [true, false].map((isDue) =>
+        fields.dropped.filter(({ at }) => at < droppedBefore === isDue),
+      );
+      if (!gone?.length) continue;
+      const isEmpty = fields.kept.length === 0 && dropped?.length === 0;
+      // A function that has changed meanwhile may have taken one of them back.
+      if (!(await this.#database.write({ ...fields, _id, _rev, dropped, ...(isEmpty && { _deleted: true }) })))
+        continue;
+      const docs = await this.#database.getMany(gone.map(({ id }) => releaseId(id)));
+      await this.#database.remove(docs.map((doc) => ({ id: doc._id, rev: doc._rev })));
+    }
+  }
+
+  async codeInUse(): Promise<Set<string>> {
+    return new Set((await this.#database.view("code_in_use", {})).map(({ key }) => String(key)));
+  }
+
+  async #function(namespace: string, name: string): Promise<FunctionFields> {
+    return (await this.#database.get<FunctionFields>(functionId(namespace, name))) ?? NEW_FUNCTION;
+  }
+
+  async #getMany(ids: string[]): Promise<Release[]> {
+    return (await this.#database.getMany<Packed>(ids.map(releaseId))).map((doc) => Release.parse(unpack(doc)));
+  }
+}
+
+function drop({ live, kept, history, dropped }: FunctionFields, ids: string[]): FunctionFields {
+  return {
+    live,
+    kept: kept.filter((id) => !ids.includes(id)),
+    history: history.filter(({ versionId }) => !ids.includes(versionId)),
+    dropped: [...ids.map((id) => ({ id, at: Date.now() })), ...dropped],
+  };
+}

@@ -1,0 +1,24 @@
+/** What every store does alike. */
+import { createHash, randomBytes, randomUUID } from "node:crypto";
+import { FwError } from "@fireworks/core";
+
+const KEY_SECRET_BYTES = 32;
+
+export const newKey = (): string => `${randomUUID()}:${randomBytes(KEY_SECRET_BYTES).toString("hex")}`;
+
+export const keyLabel = (namespace: string): string => `key of ${namespace}`;
+export const secretLabel = (namespace: string, name: string): string => `secret ${namespace}/${name}`;
+
+export const missingSecret = (name: string): FwError =>
+  new FwError("SECRET_MISSING", `The secret ${name} is not set.`, {
+    remedy: `Store it with \`fw secret set ${name}\`.`,
+  });
+
+export const sha256Of = (code: Buffer): string => createHash("sha256").update(code).digest("hex");
+
+export function checkedCode(sha256: string, code: Buffer | undefined): Buffer {
+  if (code && sha256Of(code) === sha256) return code;
+  throw new FwError("INTERNAL", `The stored code ${sha256} is ${code ? "damaged" : "missing"}.`, {
+    remedy: "Deploy the function again.",
+  });
+}

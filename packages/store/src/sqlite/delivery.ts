@@ -1,0 +1,40 @@
+import { randomUUID } from "node:crypto";
+import type { DeliveryStore } from "../store.ts";
+import type { Database } from "./database.ts";
+
+export class SqliteDelivery implements DeliveryStore {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  async claim(name: string, token: string): Promise<boolean> {
+    this.#database.run("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", name, token, Date.now());
+    return this.#database.get<{ token: string }>("SELECT token FROM claims WHERE name = ?", name)?.token === token;
+  }
+
+  async checkpoints(): Promise<Record<string, number>> {
+    const rows = this.#database.all<{ invoker: string; position: number }>("SELECT invoker, position FROM checkpoints");
+    return Object.fromEntries(rows.map(({ invoker, position }) => [invoker, position]));
+  }
+
+  async setCheckpoint(invokerId: string, position: number): Promise<void> {
+    this.#database.run("REPLACE INTO checkpoints VALUES (?, ?)", invokerId, position);
+  }
+
+  async putPayload(payload: Buffer): Promise<string> {
+    const name = randomUUID();
+    this.#database.run("INSERT INTO payloads VALUES (?, ?, ?)", name, Date.now(), payload);
+    return name;
+  }
+
+  async getPayload(name: string): Promise<Buffer | undefined> {
+    const row = this.#database.get<{ bytes: Uint8Array }>("SELECT bytes FROM payloads WHERE name = ?", name);
+    return row && Buffer.from(row.bytes);
+  }
+
+  sweep(before: number): void {
+    for (const table of ["claims", "payloads"]) this.#database.run(`DELETE FROM ${table} WHERE at < ?`, before);
+  }
+}

@@ -1,0 +1,93 @@
+import { copyFileSync, createWriteStream, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
+import { exportStore, importStore, keyFileIn, openSqliteStore } from "../src/index.ts";
+import { record, release } from "./samples.ts";
+
+/** All that a user can see of a store. */
+async function contentsOf(store) {
+  const live = await store.releases.listLive();
+  const versions = await store.releases.list("guest", "hello");
+  const summaries = await store.activations.list({ namespace: "guest" }, { limit: 1000, skip: 0 });
+  const ids = summaries.map(({ activationId }) => activationId).sort();
+  return {
+    ...{ live, versions, history: await store.releases.history("guest", "hello") },
+    code: await Promise.all(versions.map(({ version }) => store.code.get(version.code.sha256))),
+    namespaces: await store.namespaces.list(),
+    secrets: [await store.secrets.list("other"), await store.secrets.reveal("other", ["TOKEN"])],
+    records: await Promise.all(ids.map((id) => store.activations.get("guest", id))),
+  };
+}
+
+/** A backup of SQLite loads into the store that `openIn(home)` opens, and comes back out of it. */
+export function testBackups(openIn) {
+  async function open(how, keyFrom?: string) {
+    const home = folderWith();
+    if (keyFrom) copyFileSync(keyFileIn(keyFrom), keyFileIn(home));
+    const store = await how(home);
+    onTestFinished(() => store[Symbol.asyncDispose]());
+    const backUp = async () => {
+      await exportStore(store, createWriteStream(join(home, "back up")));
+      return join(home, "back up");
+    };
+    return { home, store, backUp };
+  }
+
+  async function filled() {
+    const source = await open(openSqliteStore);
+    const { namespaces, code, releases, secrets, activations } = source.store;
+    for (const name of ["guest", "other"]) await namespaces.ensure(name);
+    await secrets.set("other", "TOKEN", "hunter2-é");
+    const first = release({ sha256: await code.put(Buffer.from([0, 255])) });
+    const second = release({ version: "0.0.2", sha256: await code.put(Buffer.from("two")) });
+    const another = release({ name: "another", sha256: first.version.code.sha256 });
+    for (const [at, next] of [first, second, another, first].entries()) await releases.makeLive(next, at + 1);
+    await Promise.all(Array.from({ length: 450 }, (_, index) => activations.put(record({ start: index % 2 }))));
+    return source;
+  }
+
+  test("a backup carries everything there and back, with no secret in the clear", async () => {
+    const source = await filled();
+    const [target, back] = [await open(openIn, source.home), await open(openSqliteStore, source.home)];
+    await target.store.namespaces.ensure("guest");
+    const file = await source.backUp();
+    expect(await importStore(target.store, file, false)).toEqual({
+      namespace: 2,
+      secret: 1,
+      code: 2,
+      release: 4,
+      activation: 450,
+    });
+    await importStore(back.store, await target.backUp(), false);
+    const expected = await contentsOf(source.store);
+    expect([await contentsOf(target.store), await contentsOf(back.store)]).toEqual([expected, expected]);
+    expect(String(gunzipSync(readFileSync(file)))).not.toMatch(new RegExp(`hunter2|${expected.namespaces[0].key}`));
+
+    await expect(importStore(target.store, file, false)).rejects.toMatchObject({ code: "CONFLICT" });
+    await importStore(target.store, file, true);
+    expect(await contentsOf(target.store)).toEqual(expected);
+  });
+
+  test("a backup that is cut short, newer, or of another key is refused, and nothing is written", async () => {
+    const source = await filled();
+    const file = await source.backUp();
+    await expect(importStore((await open(openIn)).store, file, false)).rejects.toThrow("is not the key of");
+
+    const { store } = await open(openIn, source.home);
+    const text = String(gunzipSync(readFileSync(file)));
+    const spoiled = {
+      "cut short": gzipSync(text.replace('{"kind":"end"}\n', "")),
+      "unexpected end": gzipSync(text).subarray(0, -200),
+      "has format 2": gzipSync(text.replace('"format":1', '"format":2')),
+      "cannot be read as a backup": "plain text",
+    };
+    for (const [message, bytes] of Object.entries(spoiled)) {
+      writeFileSync(file, bytes);
+      await expect(importStore(store, file, false)).rejects.toThrow(message);
+    }
+    await expect(importStore(store, `${file}.absent`, false)).rejects.toThrow("no such file");
+    expect(await store.namespaces.list()).toEqual([]);
+  });
+}

@@ -1,0 +1,58 @@
+import { randomUUID } from "node:crypto";
+import { expect, test } from "vitest";
+import { folderWith } from "../../../test/support/folder.ts";
+import { useServices } from "../../../test/support/services.ts";
+import { openCouchDbStore } from "../src/couchdb/couchdb-store.ts";
+import { testBackups } from "./backup-contract.ts";
+import { release } from "./samples.ts";
+import { testStoreContract } from "./store-contract.ts";
+
+const services = useServices(["couchdb"]);
+const newUrl = () => `${services.variables.FW_COUCHDB}/t${randomUUID()}`;
+
+testStoreContract(() => {
+  const [url, home] = [newUrl(), folderWith()];
+  return (retention) => openCouchDbStore(url, home, retention);
+});
+testBackups((home) => openCouchDbStore(newUrl(), home));
+
+test("a host with no key, or another key, is told so", async () => {
+  const url = newUrl();
+  await openCouchDbStore(url, folderWith());
+  await expect(openCouchDbStore(url, folderWith())).rejects.toThrow(/secrets\.key is missing/);
+  await expect(openCouchDbStore(url, folderWith({ "secrets.key": Buffer.alloc(32) }))).rejects.toThrow(
+    "is not the key of",
+  );
+});
+
+test("data of a newer format is refused", async () => {
+  const [url, home] = [new URL(newUrl()), folderWith()];
+  await openCouchDbStore(url.href, home);
+  const [stamp, headers] = [
+    `${url.origin}${url.pathname}/installation`,
+    { authorization: `Basic ${btoa(`admin:${url.password}`)}` },
+  ];
+  const body = JSON.stringify({ ...(await (await fetch(stamp, { headers })).json()), format: 2 });
+  await fetch(stamp, { method: "PUT", headers, body });
+  await expect(openCouchDbStore(url.href, home)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
+});
+
+test("hosts that write at once lose nothing, and see each other's changes by the revision", async () => {
+  const [url, home] = [newUrl(), folderWith()];
+  const [one, other] = [await openCouchDbStore(url, home), await openCouchDbStore(url, home)];
+  const before = await other.revision();
+  const keys = await Promise.all([one, other].map(({ namespaces }) => namespaces.ensure("guest")));
+  await Promise.all([one, other, one, other].map(({ releases }) => releases.makeLive(release())));
+  expect([keys[0], await one.releases.list("guest", "hello")]).toEqual([keys[1], Array(4).fill(expect.anything())]);
+  expect(await other.revision()).not.toBe(before);
+});
+
+test("a fault names CouchDB, and never its password", async () => {
+  const url = new URL(newUrl());
+  url.password = "wrong-9d41";
+  const error = await openCouchDbStore(url.href, folderWith()).catch((thrown) => thrown);
+  expect(error).toMatchObject({
+    status: 503,
+    message: `CouchDB (${url.origin}) cannot be used: Name or password is incorrect.`,
+  });
+});

@@ -1,0 +1,302 @@
+import { randomBytes, randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Installation } from "@fireworks/benchmarks";
+import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test } from "vitest";
+import { openHost, openLan, SERVICES_ADDRESS, WITNESS_PORT } from "./support/cluster-hosts.ts";
+import { eventually } from "./support/platform.ts";
+import { useServices } from "./support/services.ts";
+
+const lan = new AsyncDisposableStack();
+afterAll(() => lan.disposeAsync());
+const services = useServices(["--host", SERVICES_ADDRESS], () => openLan(lan));
+const stack = new AsyncDisposableStack();
+afterAll(() => stack.disposeAsync());
+
+const source = (version) => `const http = require("http");
+  exports.main = async ({ id, hold = "", text }) => {
+    const url = "http://host.fw.internal:${WITNESS_PORT}/" + [process.env.__OW_ACTIVATION_ID, id, hold].join("/");
+    await new Promise((done, fail) => http.get(url, { agent: false }, (reply) => done(reply.resume())).on("error", fail));
+    return { id, text, version: "${version}" };
+  }`;
+
+/** Every time that user code ran. One with `hold` waits for its `release`. */
+const runs = [];
+/** Every call that a controller accepted, by activation id. */
+const accepted = new Map();
+let [controllers, invokers, client, key] = [];
+
+beforeAll(async () => {
+  const shared = {
+    key: randomBytes(32),
+    settings: { ...services.variables, FW_LOST_SECONDS: "8", FW_MEMORY_MB: "2000" },
+  };
+  const open = (name, role, number) => {
+    const witness = ({ url }, response) => {
+      const [, activationId, id, hold] = url.split("/");
+      runs.push({ activationId, id, host: name, release: () => response.end() });
+      if (!hold) response.end();
+    };
+    return openHost(stack, { ...shared, name, role, number, witness });
+  };
+  controllers = [await open("c1", "controller", 11), await open("c2", "controller", 12)];
+  invokers = [await open("i1", "invoker", 21), await open("i2", "invoker", 22), await open("i3", "invoker", 23)];
+  [{ key }] = await Promise.all([...controllers, invokers[0], invokers[1]].map((host) => host.start()));
+  client = stack.use(await Installation.create());
+  await deploy(controllers[0], "work", "1");
+  await deploy(controllers[1], "single", "1", "--max-clones", "1", "--timeout", "600");
+  await deploy(controllers[1], "again", "1", "--retries", "1", "--spares", "0", "--timeout", "600");
+});
+
+beforeEach(() =>
+  onTestFailed(() => {
+    for (const host of [...controllers, ...invokers])
+      console.error(
+        host.name,
+        host
+          .log()
+          .replace(/"stack":".*?[^\\]"/g, "")
+          .slice(-2500),
+      );
+  }),
+);
+
+async function fw(controller, ...args) {
+  const { status, stdout, stderr } = await client.run([...args, "--json"], "", { FW_URL: controller.url, FW_KEY: key });
+  expect(status, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+async function deploy(controller, name, version, ...flags) {
+  await client.write({ [`${name}.js`]: source(version) });
+  return fw(controller, "deploy", `${name}.js`, "--no-warmup", "--allow", `host:${WITNESS_PORT}`, ...flags);
+}
+
+async function api(controller, path, body?: object, patienceMs = 120_000) {
+  const init = { headers: { authorization: `Bearer ${key}` }, signal: AbortSignal.timeout(patienceMs) };
+  const reply = await fetch(`${controller.url}/api/v1/${path}`, {
+    ...init,
+    ...(body && { method: "POST", body: JSON.stringify(body) }),
+  });
+  return { status: reply.status, json: await reply.json() };
+}
+
+async function invoke(controller, name, { wait = false, patienceMs = undefined, ...parameters } = {}) {
+  const id = randomUUID();
+  const reply = await api(controller, `namespaces/_/actions/${name}?wait=${wait}`, { id, ...parameters }, patienceMs);
+  if (reply.json.activationId) accepted.set(reply.json.activationId, { id, replied: reply.json.response });
+  return { ...reply, id, activationId: reply.json.activationId };
+}
+
+const runsOf = ({ id }) => runs.filter((run) => run.id === id);
+const hasRun = (call, times = 1) => eventually(() => expect(runsOf(call)).toHaveLength(times));
+const invokerNamed = (name) => invokers.find((host) => host.name === name);
+
+const recordOf = ({ activationId }, controller = controllers[1]) =>
+  eventually(async () => {
+    const { status, json } = await api(controller, `namespaces/_/activations/${activationId}`);
+    expect(status).toBe(200);
+    return json;
+  });
+
+/** Both controllers see three invokers, each with every snapshot, and serve. */
+const isWhole = () =>
+  eventually(async () => {
+    for (const controller of controllers) {
+      const { json } = await api(controller, "status", undefined, 5000);
+      expect(json).toMatchObject({
+        controllers: ["c1", "c2"],
+        invokers: Array(3).fill({ state: "ready", snapshots: 3 }),
+      });
+      expect((await invoke(controller, "work", { wait: true })).status).toBe(200);
+    }
+  });
+
+/** Calls of both kinds through both controllers, until the test ends. */
+function underLoad() {
+  let isOn = true;
+  const callers = controllers.flatMap((controller) =>
+    [true, false].map(async (wait) => {
+      for (; isOn; await sleep(300)) await invoke(controller, "work", { wait, patienceMs: 30_000 }).catch(() => {});
+    }),
+  );
+  onTestFinished(async () => {
+    isOn = false;
+    await Promise.all(callers);
+  });
+}
+
+test("an invoker joins by starting, builds its snapshots before any call, and fw status lists it", async () => {
+  await invokers[2].start();
+  await eventually(async () => {
+    const status = await fw(controllers[0], "status");
+    expect(status.invokers).toMatchObject(["i1", "i2", "i3"].map((id) => ({ id, snapshots: 3, clones: { spare: 2 } })));
+  });
+  expect(runs).toEqual([]);
+});
+
+test("calls return to the warm clone, and a deploy on one controller is live at once on the other", async () => {
+  const first = await invoke(controllers[0], "again", { wait: true });
+  const second = await invoke(controllers[0], "again", { wait: true });
+  expect([first.json.startKind, second.json.startKind, runsOf(second)[0].host]).toEqual([
+    "snapshot",
+    "warm",
+    runsOf(first)[0].host,
+  ]);
+  await deploy(controllers[0], "work", "2");
+  expect((await invoke(controllers[1], "work", { wait: true })).json.response.result.version).toBe("2");
+  await isWhole();
+});
+
+test("parameters and results larger than a Kafka message arrive whole", async () => {
+  const text = randomBytes(1_500_000).toString("hex");
+  const call = await invoke(controllers[0], "work", { wait: true, text });
+  expect([call.json, await recordOf(call)].map(({ response }) => response.result.text === text)).toEqual([true, true]);
+});
+
+test("when an invoker is killed, what had started there fails, and what had not runs elsewhere", async () => {
+  underLoad();
+  const held = [];
+  for (const _ of invokers) await hasRun(held[held.push(await invoke(controllers[0], "single", { hold: true })) - 1]);
+  const queued = await Promise.all(Array.from({ length: 9 }, () => invoke(controllers[0], "single")));
+  const retried = await invoke(controllers[0], "again", { hold: true });
+  await hasRun(retried);
+  const victim = invokerNamed(runsOf(retried)[0].host);
+  await eventually(async () => {
+    expect(
+      (await api(controllers[0], "status")).json.invokers.find(({ id }) => id === victim.name).queued,
+    ).toBeGreaterThan(0);
+  });
+
+  await victim.signal("SIGKILL");
+  for (const call of held) runsOf(call)[0].release();
+  await hasRun(retried, 2);
+  runsOf(retried)[1].release();
+  expect(await recordOf(retried)).toMatchObject({ attempts: 2, response: { success: true } });
+  for (const call of queued) expect((await recordOf(call)).response.result).toMatchObject({ id: call.id });
+  for (const call of held) {
+    expect((await recordOf(call)).failure?.code).toBe(
+      runsOf(call)[0].host === victim.name ? "INVOKER_LOST" : undefined,
+    );
+  }
+  await victim.start();
+  await isWhole();
+});
+
+test("a call outlives the controller that accepted it", async () => {
+  underLoad();
+  const call = await invoke(controllers[0], "single", { hold: true });
+  await hasRun(call);
+  await controllers[0].signal("SIGKILL");
+  runsOf(call)[0].release();
+  expect((await recordOf(call)).response.success).toBe(true);
+  await controllers[0].start();
+  await isWhole();
+});
+
+test("a controller that is cut off fences nobody, and comes back by itself", async () => {
+  underLoad();
+  const call = await invoke(controllers[1], "single", { hold: true });
+  await hasRun(call);
+  await controllers[0].cutOff();
+  await eventually(async () => expect((await api(controllers[1], "status")).json.controllers).toEqual(["c2"]));
+  await sleep(8000);
+  await controllers[0].reconnect();
+  await isWhole();
+  runsOf(call)[0].release();
+  expect((await recordOf(call)).response.success).toBe(true);
+});
+
+test("an invoker that is cut off never starts what was placed elsewhere, and joins again", async () => {
+  underLoad();
+  const held = [];
+  for (const _ of invokers) await hasRun(held[held.push(await invoke(controllers[0], "single", { hold: true })) - 1]);
+  const queued = await Promise.all(Array.from({ length: 9 }, () => invoke(controllers[0], "single")));
+  await eventually(async () =>
+    expect((await api(controllers[0], "status")).json.invokers[0].queued).toBeGreaterThan(0),
+  );
+  await invokers[0].cutOff();
+  // Its clone comes free, and its queue is next in line.
+  for (const call of held) runsOf(call)[0].release();
+  for (const call of queued) expect((await recordOf(call)).response.success).toBe(true);
+  await invokers[0].reconnect();
+  await isWhole();
+  expect(queued.map((call) => runsOf(call).map(({ host }) => host !== "i1"))).toEqual(queued.map(() => [true]));
+});
+
+test("while Kafka is down calls get a 503 that names it, and one in flight is answered afterwards", async () => {
+  underLoad();
+  const [id, before] = [randomUUID(), controllers[0].log().length];
+  const inFlight = invoke(controllers[0], "single", { wait: true, hold: true, id });
+  await hasRun({ id });
+  await services.down("kafka");
+  expect(await invoke(controllers[0], "work")).toMatchObject({
+    status: 503,
+    json: { error: expect.stringContaining("Kafka") },
+  });
+  runsOf({ id })[0].release();
+  await services.up("kafka");
+  expect((await inFlight).status).toBe(200);
+  await isWhole();
+  expect(controllers[0].log().slice(before)).not.toContain("taking over");
+});
+
+test("while CouchDB is down calls go on, reads get a 503 that names it, and the records are written afterwards", async () => {
+  underLoad();
+  await services.down("couchdb");
+  const call = await invoke(controllers[0], "work", { wait: true });
+  expect(call.status).toBe(200);
+  expect(await api(controllers[0], "namespaces/_/activations")).toMatchObject({
+    status: 503,
+    json: { error: expect.stringContaining("CouchDB") },
+  });
+  // Now only Kafka has that call's result.
+  const victim = invokerNamed(runsOf(call)[0].host);
+  await victim.signal("SIGKILL");
+  await services.up("couchdb");
+  expect((await recordOf(call)).response.result).toMatchObject({ id: call.id });
+  await victim.start();
+  await isWhole();
+});
+
+test("on SIGTERM an invoker takes no more calls, and finishes those that it has", async () => {
+  underLoad();
+  const call = await invoke(controllers[0], "single", { hold: true });
+  await hasRun(call);
+  const leaver = invokerNamed(runsOf(call)[0].host);
+  const exit = leaver.signal("SIGTERM");
+  const stateOf = async () =>
+    (await api(controllers[0], "status")).json.invokers.find(({ id }) => id === leaver.name)?.state;
+  await eventually(async () => expect(await stateOf()).toBe("draining"));
+  const others = await Promise.all([1, 2, 3, 4].map(() => invoke(controllers[0], "work", { wait: true })));
+  expect(others.map((other) => runsOf(other)[0].host)).not.toContain(leaver.name);
+  runsOf(call)[0].release();
+  expect([await exit, (await recordOf(call)).response.success]).toEqual([0, true]);
+  await eventually(async () => expect(await stateOf()).toBeUndefined());
+});
+
+test("every accepted call has exactly one record, which fits what ran, and nothing ran twice unasked", async () => {
+  const due = new Set([...accepted.keys(), ...runs.map(({ activationId }) => activationId)]);
+  const records = await eventually(async () => {
+    const listed = [];
+    for (let page; page?.length !== 0; listed.push(...page)) {
+      page = (await api(controllers[0], `namespaces/_/activations?limit=200&docs=true&skip=${listed.length}`)).json;
+    }
+    expect([...due.difference(new Set(listed.map(({ activationId }) => activationId)))]).toEqual([]);
+    return listed;
+  });
+  expect(new Set(records.map(({ activationId }) => activationId)).size).toBe(records.length);
+
+  const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
+  const runsById = Map.groupBy(runs, ({ id }) => id);
+  for (const { activationId, attempts, failure, response, name } of records) {
+    const ran = runsByCall.get(activationId) ?? [];
+    expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);
+    if (response.success) expect(runsById.get(response.result.id)).toEqual(ran);
+    else expect(failure?.code, JSON.stringify(response)).toMatch(/^(INVOKER_LOST|SERVICE_UNREACHABLE)$/);
+    const { replied = response } = accepted.get(activationId) ?? {};
+    expect(response.status).toBe(replied.status);
+  }
+  const failed = records.filter(({ response }) => !response.success).length;
+  console.log(`${accepted.size} calls acknowledged, ${records.length} records, ${failed} failed, ${runs.length} runs`);
+  expect(records.length - failed).toBeGreaterThan(100);
+});

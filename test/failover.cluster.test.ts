@@ -278,7 +278,7 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
   const due = new Set([...accepted.keys(), ...runs.map(({ activationId }) => activationId)]);
   const records = await eventually(async () => {
     const listed = [];
-    for (let page; page?.length !== 0; listed.push(...page)) {
+    for (let page = [undefined]; page.length > 0; listed.push(...page)) {
       page = (await api(controllers[0], `namespaces/_/activations?limit=200&docs=true&skip=${listed.length}`)).json;
     }
     expect([...due.difference(new Set(listed.map(({ activationId }) => activationId)))]).toEqual([]);

@@ -43,6 +43,7 @@ controller.quorum.voters=1@127.0.0.1:${kafkaControllerPort}
 controller.listener.names=CONTROLLER
 listeners=PLAINTEXT://${host}:${kafkaPort},CONTROLLER://127.0.0.1:${kafkaControllerPort}
 advertised.listeners=PLAINTEXT://${host}:${kafkaPort}
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_SSL:SASL_SSL
 log.dirs=data
 offsets.topic.replication.factor=1
 offsets.topic.num.partitions=1

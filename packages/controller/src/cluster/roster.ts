@@ -139,15 +139,18 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
     if (last?.session !== session) this.#options.log.info({ invoker: id }, "an invoker joined");
     this.#reports.set(id, report);
     this.#invokersHeardAt.set(id, this.#beats);
-    if (isDraining) return this.placement.remove(id);
-    this.placement.update(report, performance.now());
-    this.emit("ready");
+    if (isDraining) {
+      this.placement.remove(id);
+    } else {
+      this.placement.update(report, performance.now());
+      this.emit("ready");
+    }
   }
 
   #noteController({ id, applied }: Extract<Announcement, { type: "controller" }>): void {
     this.#controllersHeardAt.set(id, this.#beats);
-    if (applied) return this.#onApplied.get(applied)?.(id);
-    if (id !== this.#options.controllerId) return;
+    if (applied) this.#onApplied.get(applied)?.(id);
+    if (applied || id !== this.#options.controllerId) return;
     this.#beats++;
     for (const [other, heardAt] of this.#controllersHeardAt) {
       if (this.#beats - heardAt > DOUBTED_BEATS) this.#controllersHeardAt.delete(other);

@@ -1,4 +1,5 @@
 import { createReadStream } from "node:fs";
+import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { FwError, MIB } from "@fireworks/core";
 import { keyLabel, secretLabel } from "../rules.ts";
@@ -82,7 +83,7 @@ async function* entriesOf(store: Store, path: string): AsyncGenerator<Exclude<En
 async function* linesOf(path: string): AsyncGenerator<unknown> {
   let unfinished = "";
   try {
-    for await (const chunk of createReadStream(path).compose(createGunzip()).setEncoding("utf8")) {
+    for await (const chunk of pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding("utf8")) {
       const [first = "", ...rest] = (chunk as string).split("\n");
       const lines = [unfinished + first, ...rest];
       unfinished = lines.pop() ?? "";

@@ -61,6 +61,11 @@ export class SqliteReleases implements ReleaseStore {
   async remove(namespace: string, name: string): Promise<void> {
     this.#database.transaction(() => {
       this.#database.run("DELETE FROM live WHERE namespace = ? AND name = ?", namespace, name);
+      this.#database.run(
+        `DELETE FROM live_changes WHERE release_id IN (SELECT id FROM releases WHERE ${KEPT})`,
+        namespace,
+        name,
+      );
       this.#database.run(`UPDATE releases SET dropped_at = ?3 WHERE ${KEPT}`, namespace, name, Date.now());
     });
   }

@@ -53,7 +53,7 @@ export async function recorder({ hold = false } = {}) {
   return { port: server.address().port, paths, release };
 }
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 120_000, interval: 100 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 100 });
 
 export function isRunning(pid) {
   try {

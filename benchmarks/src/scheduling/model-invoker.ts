@@ -75,11 +75,20 @@ export class ModelInvoker {
   /** Every invoker has every snapshot, so no host is preferred for one, and reports leave them out. */
   report(only?: Pool): InvokerReport {
     const stateOf = ({ fn, idle }: Pool): PoolState => ({
-      ...{ versionId: fn.versionId, costMb: fn.memoryMb, hasSnapshot: false, busy: 0 },
+      versionId: fn.versionId,
+      costMb: fn.memoryMb,
+      hasSnapshot: false,
+      isAtLimit: false,
+      busy: 0,
       idle: idle.map(({ since }) => ({ kind: "warm", idleMs: this.#world.now - since })),
     });
     return {
-      ...({ id: this.id, vmm: "qemu", accel: "emulated", session: 0, isDraining: false, overheadMb: 0 } as const),
+      id: this.id,
+      vmm: "qemu",
+      accel: "emulated",
+      session: 0,
+      isDraining: false,
+      overheadMb: 0,
       sequence: this.#reports++,
       readUpTo: this.received,
       hasAllPools: !only,

@@ -5,8 +5,8 @@ import { type Measures, simulate } from "./simulate.ts";
 const SEED = 1;
 /** A restore as `fw bench` measures it when emulated, on a host with 2 cores. */
 const MODEL: StartModel = { startMs: 300, evictMs: 30, parallelStarts: 4 };
-const RAMP = { durationMs: 120_000, from: 0.1, to: 1.3 };
-const STEADY = { durationMs: 60_000, warmUpMs: 30_000, load: 0.5 };
+const RAMP = { durationMs: 60_000, from: 0.1, to: 1.3 };
+const STEADY = { durationMs: 40_000, warmUpMs: 20_000, load: 0.5 };
 const BASELINE = "sticky-random";
 
 export interface Simulation extends Measures {

@@ -7,6 +7,8 @@ export const PoolState = z.object({
   /** What one clone takes of the budget. */
   costMb: z.number(),
   hasSnapshot: z.boolean(),
+  /** It has as many clones as `--max-clones` allows. */
+  isAtLimit: z.boolean(),
   busy: z.int(),
   idle: z.array(z.object({ kind: z.enum(["warm", "spare"]), idleMs: z.number() })),
 });

@@ -46,10 +46,13 @@ export class Pool {
     return this.idle.findLast(({ kind }) => kind === "warm") ?? this.idle[0];
   }
 
+  get isAtLimit(): boolean {
+    return this.size >= (this.supply.version.maxClones ?? Number.POSITIVE_INFINITY);
+  }
+
   get canGrow(): boolean {
-    const { version, report } = this.supply;
     // While the template is being built, more starts would only hold memory.
-    return this.size < (version.maxClones ?? Number.POSITIVE_INFINITY) && (report !== undefined || this.starting === 0);
+    return !this.isAtLimit && (this.supply.report !== undefined || this.starting === 0);
   }
 
   /** The first waiter that no starting clone is meant for. */

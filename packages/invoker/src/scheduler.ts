@@ -108,6 +108,7 @@ export class Scheduler implements AsyncDisposable {
         versionId: version.id,
         costMb: this.#costMb(pool),
         hasSnapshot: report !== undefined,
+        isAtLimit: pool.isAtLimit,
         busy: pool.busy,
         idle,
       };

@@ -22,6 +22,7 @@ export interface Debit {
 interface Pool {
   costMb: number;
   hasSnapshot: boolean;
+  isAtLimit: boolean;
   /** On this controller's clock, oldest first. */
   idleSince: number[];
 }
@@ -65,6 +66,10 @@ export class Host {
     return this.availableMb >= this.costOf(demand);
   }
 
+  canStart(demand: Demand): boolean {
+    return this.hasRoomFor(demand) && !this.#pools.get(demand.versionId)?.isAtLimit;
+  }
+
   isLargeEnoughFor(demand: Demand): boolean {
     return this.#report.budgetMb >= this.costOf(demand);
   }
@@ -102,9 +107,9 @@ export class Host {
     if ((report.session - last.session || report.sequence - last.sequence) < 0) return [];
     const changed = report.hasAllPools ? [...this.#pools.keys()] : [];
     if (report.hasAllPools) this.#pools = new Map();
-    for (const { versionId, costMb, hasSnapshot, idle } of report.pools) {
+    for (const { versionId, costMb, hasSnapshot, isAtLimit, idle } of report.pools) {
       const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
-      this.#pools.set(versionId, { costMb, hasSnapshot, idleSince });
+      this.#pools.set(versionId, { costMb, hasSnapshot, isAtLimit, idleSince });
       changed.push(versionId);
     }
     [this.#report, this.#activeMb, this.#idleMb] = [report, report.activeMb, report.idleMb];

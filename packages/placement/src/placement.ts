@@ -97,7 +97,7 @@ export class Placement {
   #coldHost(demand: Demand, now: number): Host | undefined {
     const withSnapshot = this.#withSnapshot.get(demand.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
     const choose = (sample: Host[]): Host | undefined => {
-      const hosts = sample.filter((host) => host.hasRoomFor(demand));
+      const hosts = sample.filter((host) => host.canStart(demand));
       if (this.#policy.endsWith("/ma")) return mostAvailable(hosts);
       const costs = hosts.map((host) => host.evictionCost(demand, now));
       const least = Math.min(...costs);

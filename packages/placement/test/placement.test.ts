@@ -52,6 +52,11 @@ test("a new clone goes where eviction costs least, which is not where most is av
   expect(cluster([...reports, report("free", { activeMb: 300 })]).next(1)).toEqual(["free"]);
 });
 
+test("a host where the function has all the clones that it may is passed over", () => {
+  const capped = report("capped", { pools: [{ ...pool("f"), isAtLimit: true }] });
+  expect(cluster([capped, report("other", { pools: [pool("f")], activeMb: 300 })]).next(1)).toEqual(["other"]);
+});
+
 test("a clone is promised once, until a report that has taken in the call says otherwise", () => {
   const warm = { pools: [pool("f", [0])], activeMb: 100 };
   const { placement, next } = cluster([report("a", warm), report("b", { pools: [pool("f")], budgetMb: 9000 })]);

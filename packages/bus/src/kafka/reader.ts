@@ -8,6 +8,8 @@ import type { ErrorReporter } from "../bus.ts";
 /** An idle reader asks this often, and takes up to this long to stop. A message ends the wait at once. */
 const FETCH_WAIT_MS = 1000;
 const RECONNECT_MS = 300;
+/** The first tries fail on a broker that is new, or has just come back. */
+const REPORTED_FAULT = 5;
 const JOIN_MS = 60_000;
 const LEAVE_MS = 2000;
 
@@ -30,7 +32,7 @@ export class Reader implements AsyncDisposable {
   readonly #joined = Promise.withResolvers<void>();
   readonly #ended: Promise<void>;
   #next: number;
-  #isFailing = false;
+  #faultsInARow = 0;
 
   private constructor(options: ReaderOptions) {
     this.#options = options;
@@ -57,8 +59,7 @@ export class Reader implements AsyncDisposable {
       try {
         await this.#readUntilFault();
       } catch (error) {
-        if (!this.#isFailing && !signal.aborted) this.#options.onError(error);
-        this.#isFailing = true;
+        if (++this.#faultsInARow === REPORTED_FAULT && !signal.aborted) this.#options.onError(error);
         await sleep(RECONNECT_MS, undefined, { signal }).catch(() => {});
       }
     }
@@ -85,7 +86,7 @@ export class Reader implements AsyncDisposable {
     consumer.on(consumer.events.CRASH, ({ payload }) => end.reject(payload.error));
     consumer.on(consumer.events.GROUP_JOIN, () => {
       consumer.seek({ topic, partition: 0, offset: String(this.#next) });
-      this.#isFailing = false;
+      this.#faultsInARow = 0;
       this.#joined.resolve();
     });
 

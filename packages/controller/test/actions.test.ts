@@ -47,7 +47,7 @@ describe("PUT", () => {
     });
     const [{ version }] = invoker.received("build");
     expect(version).toMatchObject({ parameters: '{"a":1}', env: { MODE: "fast" }, warmup: { samples: ["{}"] } });
-    expect(await store.releases.listLive()).toMatchObject([{ version }]);
+    expect((await store.releases.getLive("guest", "f")).version).toEqual(version);
     expect((await api("GET", "actions/f")).json.exec.code).toBe(EXEC.code);
     expect((await api("GET", "actions/f?code=false")).json.exec.code).toBeUndefined();
     expect((await api("PUT", "actions/f?overwrite=false", { exec: EXEC })).status).toBe(409);

@@ -218,6 +218,9 @@ importers:
       fflate:
         specifier: ^0.8.2
         version: 0.8.4
+      openwhisk:
+        specifier: 3.21.9
+        version: 3.21.9
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -281,6 +284,15 @@ importers:
       d3-random:
         specifier: 3.0.1
         version: 3.0.1
+      fflate:
+        specifier: ^0.8.2
+        version: 0.8.4
+      nano:
+        specifier: 11.0.8
+        version: 11.0.8
+      openwhisk:
+        specifier: 3.21.9
+        version: 3.21.9
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -387,12 +399,21 @@ importers:
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
+      croner:
+        specifier: 11.2.0
+        version: 11.2.0
       fastify:
         specifier: 5.12.10
         version: 5.12.10
+      nano:
+        specifier: 11.0.8
+        version: 11.0.8
       pino:
         specifier: 10.4.0
         version: 10.4.0
+      undici:
+        specifier: 7.30.4
+        version: 7.30.4
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -1233,6 +1254,10 @@ packages:
     resolution: {integrity: sha512-SL0cVuEdETEp7pN0FuZb01toc3vnODEfVUCooxG1SJN0yIirh7JMb9X9bvfCFf0vzzbT68RdbKDHYTiWy7a7iw==}
     engines: {node: '>=22'}
 
+  croner@11.2.0:
+    resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
+    engines: {node: '>=18.0'}
+
   d3-random@3.0.1:
     resolution: {integrity: sha512-FXMe9GfxTxqd5D6jFsQ+DJ8BJS4E/fT5mqqdjovykEB2oFbTMDVdg1MGFxfQW+FBOGoB++k8swBrgwSHT1cUXQ==}
     engines: {node: '>=12'}
@@ -1847,6 +1872,10 @@ packages:
   undici-types@8.9.0:
     resolution: {integrity: sha512-KTDyRTYX8sWmKXAikPHHSyc63CRPETMctyjKFupcC6OBLXT3xsN0e9aF7m+mIXutFWpUXuedtowG7iLOzp0kQg==}
 
+  undici@7.30.4:
+    resolution: {integrity: sha512-6Rm9gfqCSduFg96dw2p7LwBtT67I8b+5/qYOY9o9+CPdbfs8sEiNvXs7FTn8d7TW5ykMsk+aWE/jIYhDnmNOWg==}
+    engines: {node: '>=20.18.1'}
+
   unpipe@1.0.0:
     resolution: {integrity: sha512-pjy2bYhSsufwWlKwPc+l3cN7+wuJlK6uz0YdJEOlQDbl6jo/YlPi4mb8agUkVC8BF7V8NuzeyPNqRksA3hztKQ==}
     engines: {node: '>= 0.8'}
@@ -2380,6 +2409,8 @@ snapshots:
   cookie@0.7.2: {}
 
   cookie@2.0.2: {}
+
+  croner@11.2.0: {}
 
   d3-random@3.0.1: {}
 
@@ -3031,6 +3062,8 @@ snapshots:
   undici-types@7.24.6: {}
 
   undici-types@8.9.0: {}
+
+  undici@7.30.4: {}
 
   unpipe@1.0.0: {}
 

@@ -258,6 +258,31 @@ test("while CouchDB is down calls go on, reads get a 503 that names it, and the 
   await isWhole();
 });
 
+test("an alarm fires once for each time, with two controllers and when the one in charge is killed", async () => {
+  const firings = async () => (await api(controllers[1], "namespaces/_/activations?name=tick&limit=200")).json;
+  await fw(
+    controllers[1],
+    "trigger",
+    "create",
+    "tick",
+    "--action",
+    "work",
+    "--cron",
+    "*/3 * * * * *",
+    "--payload",
+    '{"id":"tick"}',
+  );
+  const began = Date.now();
+  await eventually(async () => expect((await firings()).length).toBeGreaterThan(2));
+  await controllers[0].signal("SIGKILL");
+  const before = (await firings()).length;
+  await eventually(async () => expect((await firings()).length).toBeGreaterThan(before + 1));
+  await controllers[0].start();
+  await fw(controllers[1], "trigger", "delete", "tick");
+  expect((await firings()).length).toBeLessThanOrEqual(2 + (Date.now() - began) / 3000);
+  await isWhole();
+});
+
 test("on SIGTERM an invoker takes no more calls, and finishes those that it has", async () => {
   underLoad();
   const call = await invoke(controllers[0], "single", { hold: true });
@@ -288,7 +313,9 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
 
   const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
   const runsById = Map.groupBy(runs, ({ id }) => id);
-  for (const { activationId, attempts, failure, response, name } of records) {
+  for (const { activationId, attempts, failure, response, name } of records.filter(
+    ({ name, cause }) => name !== "tick" && !cause,
+  )) {
     const ran = runsByCall.get(activationId) ?? [];
     expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);
     if (response.success) expect(runsById.get(response.result.id)).toEqual(ran);

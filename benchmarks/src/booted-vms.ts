@@ -3,17 +3,15 @@ import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { DEFAULTS, type FunctionVersion, OPERATOR_NAMESPACE, type Settings } from "@fireworks/core";
 import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
-import { type Clone, coldBoot, invokeAgent, type MicroVmHost, openMicroVmHost } from "@fireworks/snapshotter";
+import { BootSandbox, type Clone, invokeAgent, openMicroVmHost } from "@fireworks/snapshotter";
 import { pino } from "pino";
 
 /** The baseline: the same VMM, image and agent with no snapshot. Its calls skip HTTP, which favours it. */
 export class BootedVms {
-  readonly #stack: AsyncDisposableStack;
-  readonly #host: MicroVmHost;
+  readonly #sandbox: BootSandbox;
 
-  private constructor(stack: AsyncDisposableStack, host: MicroVmHost) {
-    this.#stack = stack;
-    this.#host = host;
+  private constructor(sandbox: BootSandbox) {
+    this.#sandbox = sandbox;
   }
 
   /** What it holds is released with `stack`. */
@@ -26,17 +24,17 @@ export class BootedVms {
       apiAddress: () => ({ host: "127.0.0.1", port: 0 }),
       ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     });
-    return new BootedVms(stack, stack.use(host));
+    return new BootedVms(await BootSandbox.open(stack.use(host)));
   }
 
   /** Packs the file, and returns a function that boots a VM, loads the file and calls it once. */
   async prepare(file: string): Promise<(parameters: object) => Promise<Clone & { result: unknown }>> {
     const version = versionOf(file);
     const request = { version, getCode: () => readFile(file), loadSecrets: {}, progress: () => {} };
-    const boot = await coldBoot(this.#stack, this.#host, { ...request, signal: new AbortController().signal });
+    const template = await this.#sandbox.prepare({ ...request, signal: new AbortController().signal });
     return async (parameters) => {
       await using pending = new AsyncDisposableStack();
-      const vm = pending.use(await boot());
+      const vm = pending.use(await template.clone({}));
       const call = { version, activationId: "", env: {}, timeoutMs: version.timeoutMs, warmup: false };
       const { status, body } = await invokeAgent(vm.agent, { ...call, input: JSON.stringify(parameters) });
       if (status !== "success") throw new Error(`${version.name} failed in a booted VM: ${body}`);

@@ -38,3 +38,11 @@ export function formatBench({ vmm, accel, host, startUpMs: start, memory, factor
     verdict("interpreted / compiled", factors.interpreted.median / factors.compiled.median, 15),
   ].join("\n");
 }
+
+/** The first column is aligned left, and the figures right. */
+export function formatTable(rows: string[][]): string {
+  const width = (column: number): number => Math.max(...rows.map((cells) => cells[column]?.length ?? 0));
+  const align = (cell: string, column: number): string =>
+    column === 0 ? cell.padEnd(width(0)) : cell.padStart(width(column));
+  return rows.map((cells) => `  ${cells.map(align).join("  ")}`).join("\n");
+}

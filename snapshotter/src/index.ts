@@ -1,5 +1,5 @@
+export { BootSandbox } from "./boot-sandbox.ts";
 export { type Call, invokeAgent } from "./call.ts";
-export { coldBoot } from "./cold-boot.ts";
 export { type MicroVmHost, openMicroVmHost } from "./host.ts";
 export type { LogBuffer } from "./log-buffer.ts";
 export { MicroVmSandbox } from "./microvm-sandbox.ts";

@@ -1,4 +1,4 @@
-import type { Acceleration, BuildReport, FunctionVersion, Timing, VmmName } from "@fireworks/core";
+import type { Acceleration, BuildReport, Caller, FunctionVersion, Timing, VmmName } from "@fireworks/core";
 import type { Agent } from "@fireworks/microvm";
 import type { LogBuffer } from "./log-buffer.ts";
 
@@ -14,6 +14,8 @@ export interface Clone extends AsyncDisposable {
   /** The VMM's, or the process's. */
   readonly pid: number;
   readonly timing: Pick<Timing, "network" | "restore" | "wake">;
+  /** Absent in the process sandbox, whose requests reach the API unmarked. */
+  readonly slot?: { caller: Caller | undefined };
 }
 
 /** What a version's clones are made from. */

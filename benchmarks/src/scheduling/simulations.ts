@@ -1,4 +1,5 @@
 import { PolicyName } from "@fireworks/core";
+import { formatTable } from "../format-bench.ts";
 import type { StartModel } from "./model-invoker.ts";
 import { type Measures, simulate } from "./simulate.ts";
 
@@ -47,8 +48,5 @@ export function formatSimulations(simulations: Simulation[]): string {
     ];
   });
   const header = ["invokers", "policy", "peak calls/s", "x baseline", "cold starts", "mean delay ms", "p99 delay ms"];
-  return [
-    "Simulated, not measured.",
-    ...[header, ...rows].map((cells) => cells.map((cell) => String(cell).padStart(15)).join("")),
-  ].join("\n");
+  return `Simulated, not measured.\n${formatTable([header, ...rows.map((cells) => cells.map(String))])}`;
 }

@@ -95,6 +95,7 @@ export class ApiClient implements Endpoint {
   async #read(response: IncomingMessage): Promise<ApiReply> {
     const { statusCode: status = 0, headers } = response;
     const text = await readText(response).catch((error) => Promise.reject(this.#unreachable(error)));
+    if (status === 204) return { status, headers, text };
     if (headers["content-type"]?.startsWith("application/json")) {
       if (status < 300 || (status === 502 && headers["x-fw-activation-id"])) return { status, headers, text };
       const { reason, error, remedy } = JSON.parse(text) ?? {};

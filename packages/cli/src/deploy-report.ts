@@ -17,7 +17,8 @@ export function stagePrinter(output: Output): Disposable & { onProgress: (stage:
   };
 }
 
-export function deployResult({ name, version, report, ...action }: ActionView, url: string) {
+export function deployResult({ path: name, version, report, ...action }: ActionView, url: string) {
+  if (!report) throw new Error(`${name} is a sequence.`);
   return { name, version, url, public: action.public, ...report };
 }
 export type DeployResult = ReturnType<typeof deployResult>;

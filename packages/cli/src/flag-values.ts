@@ -39,7 +39,13 @@ export function timeoutInMs(seconds: string): number {
   throw new InvalidArgumentError(`Give a number of seconds from ${min / 1000} to ${max / 1000}.`);
 }
 
-export const functionName = (text: string): string => matching(EntityName, "A name", text);
+export const namespaceName = (text: string): string => matching(EntityName, "A name", text);
+/** `NAME` or `PACKAGE/NAME`. */
+export const functionName = (text: string): string =>
+  text
+    .split(/\/(.*)/s, 2)
+    .map(namespaceName)
+    .join("/");
 export const variableName = (text: string): string => matching(VariableName, "A variable's name", text);
 
 export function variable(text: string): [string, string] {

@@ -12,12 +12,15 @@ import { downCommand } from "./commands/down.ts";
 import { invokeCommand } from "./commands/invoke.ts";
 import { listCommand } from "./commands/list.ts";
 import { logsCommand } from "./commands/logs.ts";
+import { namespaceCommand } from "./commands/namespace.ts";
 import { rollbackCommand } from "./commands/rollback.ts";
 import { secretCommand } from "./commands/secret.ts";
+import { sequenceCommand } from "./commands/sequence.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { servicesCommand } from "./commands/services.ts";
 import { setupCommand } from "./commands/setup.ts";
 import { statusCommand } from "./commands/status.ts";
+import { triggerCommand } from "./commands/trigger.ts";
 import { upCommand } from "./commands/up.ts";
 import { versionsCommand } from "./commands/versions.ts";
 import { joinParameterPairs } from "./flag-values.ts";
@@ -27,7 +30,7 @@ const WRONG_USAGE = 2;
 
 const COMMANDS = [
   ...[deployCommand, invokeCommand, listCommand, logsCommand, activationCommand, versionsCommand, rollbackCommand],
-  ...[deleteCommand, secretCommand, annotateCommand],
+  ...[deleteCommand, secretCommand, annotateCommand, sequenceCommand, triggerCommand, namespaceCommand],
   ...[upCommand, downCommand, serveCommand, statusCommand, setupCommand, doctorCommand, benchCommand],
   ...[servicesCommand, exportCommand, importCommand],
 ];

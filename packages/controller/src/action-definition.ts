@@ -1,4 +1,5 @@
 import {
+  API_KEY_STAND_IN,
   CodeRef,
   DEFAULTS,
   FunctionVersion,
@@ -6,25 +7,21 @@ import {
   GuestSize,
   LIMITS,
   MIB,
+  OPERATOR_NAMESPACE,
   type Runtime,
   Style,
   VariableName,
 } from "@fireworks/core";
 import { z } from "zod";
+import { mergePairs, numeric, Pair, SemanticVersion, valueIn } from "./entities/schemas.ts";
 import { validate } from "./validation.ts";
 
 const OPENWHISK_MIN_MEMORY_MB = 128;
-const KIND = /^(nodejs|python)(?::[\w.-]+)?$/;
+const KIND = /^(?:(?:nodejs|python)(?::[\w.-]+)?|sequence|blackbox)$/;
 const CURRENT_KINDS: Record<Runtime, string> = { nodejs: "nodejs:24", python: "python:3.13" };
 const version = FunctionVersion.shape;
 
-/** Exact parsing leaves a number such as 256.0 opaque. The platform's own settings want its value. */
-const numeric = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value: number) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value), schema);
-
-const Pair = z.object({ key: z.string(), value: z.unknown().default(null) });
 const Parameter = Pair.extend({ init: z.boolean().optional() });
-export type Pair = z.infer<typeof Pair>;
 
 /** What a deploy can say that OpenWhisk has no field for. */
 const DeployOptions = z.strictObject({
@@ -49,7 +46,9 @@ export type DeployOptions = z.input<typeof DeployOptions>;
 export const ActionBody = z.object({
   exec: z
     .object({
-      kind: z.string().regex(KIND, "must be nodejs:VERSION or python:VERSION"),
+      kind: z.string().regex(KIND, "must be nodejs:VERSION, python:VERSION or sequence"),
+      components: z.array(z.string()).optional(),
+      image: z.string().optional(),
       code: z.string().optional(),
       binary: z.boolean().optional(),
       main: z.string().max(512).optional(),
@@ -65,10 +64,7 @@ export const ActionBody = z.object({
       memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max)).optional(),
     })
     .optional(),
-  version: z
-    .string()
-    .regex(/^\d{1,9}\.\d{1,9}\.\d{1,9}$/, "must look like 1.2.3")
-    .optional(),
+  version: SemanticVersion.optional(),
   publish: z.boolean().optional(),
   options: DeployOptions.optional(),
 });
@@ -93,22 +89,35 @@ function staysInFolder(path: string | undefined): boolean {
 
 const runtimeOf = (kind: string): Runtime => (kind.startsWith("python") ? "python" : "nodejs");
 
+/** No image is run. Code that came with one runs on the runtime that the image, or the code, suggests. */
+function kindOf({ kind, image = "", code = "" }: NonNullable<ActionUpdate["exec"]>): string {
+  if (kind !== "blackbox") return kind;
+  if (/python/i.test(image) || /^def \w+\(/m.test(code)) return "python";
+  if (code) return "nodejs";
+  throw new FwError("BAD_REQUEST", "Fireworks runs no Docker images.", {
+    remedy: "Deploy the code itself, as nodejs or python.",
+  });
+}
+
+/** An update's annotations are laid over the old ones. `exec` is the platform's. */
+export function mergeAnnotations(update: ActionUpdate, old: Pair[] | undefined, kind: string): Pair[] {
+  const kept = (old ?? [{ key: "provide-api-key", value: false }]).filter(
+    ({ key }) => !update.delAnnotations?.includes(key),
+  );
+  return mergePairs(kept, update.annotations ?? [], [{ key: "exec", value: kind }]);
+}
+
 /** Applies OpenWhisk's rules for an update: annotations merge, and any other field that is given replaces the old. */
 export function defineAction(
   update: ActionUpdate,
   newCode: CodeRef | undefined,
   old: ActionDefinition | undefined,
 ): ActionDefinition {
-  const asked = update.exec?.kind ?? old?.kind;
+  const asked = update.exec ? kindOf(update.exec) : old?.kind;
   const code = newCode ?? old?.code;
   if (!asked || !code) throw new FwError("BAD_REQUEST", "A new action needs exec.kind and exec.code.");
   const runtime = runtimeOf(asked);
   const kind = asked === runtime || asked.endsWith(":default") ? CURRENT_KINDS[runtime] : asked;
-
-  const annotations = new Map((old?.annotations ?? [{ key: "provide-api-key", value: false }]).map(toEntry));
-  for (const key of update.delAnnotations ?? []) annotations.delete(key);
-  for (const { key, value } of update.annotations ?? []) annotations.set(key, value);
-  annotations.set("exec", kind);
 
   const memory = update.limits?.memory ?? old?.limits.memory ?? DEFAULTS.memoryMb[runtime];
   const definition: ActionDefinition = {
@@ -116,7 +125,7 @@ export function defineAction(
     code,
     main: update.exec ? update.exec.main || undefined : old?.main,
     parameters: update.parameters ?? old?.parameters ?? [],
-    annotations: [...annotations].map(([key, value]) => ({ key, value })),
+    annotations: mergeAnnotations(update, old?.annotations, kind),
     limits: {
       timeout: update.limits?.timeout ?? old?.limits.timeout ?? DEFAULTS.timeoutMs,
       memory: Math.max(memory, LIMITS.memoryMb.min),
@@ -132,7 +141,8 @@ export function defineAction(
 
 export function toFunctionVersion(
   identity: Pick<FunctionVersion, "id" | "namespace" | "name" | "version">,
-  { kind, code, main, parameters, limits, options }: ActionDefinition,
+  { kind, code, main, parameters, annotations, limits, options }: ActionDefinition,
+  granted: string[],
 ): FunctionVersion {
   const initVariables = parameters
     .filter(({ init }) => init)
@@ -143,7 +153,11 @@ export function toFunctionVersion(
     code,
     handler: main,
     style: options.style,
-    env: { ...Object.fromEntries(initVariables), ...options.env },
+    env: {
+      ...(valueIn(annotations, "provide-api-key") ? { __OW_API_KEY: API_KEY_STAND_IN } : {}),
+      ...Object.fromEntries(initVariables),
+      ...options.env,
+    },
     secrets: [...new Map(options.secrets.map((secret) => [secret.name, secret])).values()],
     size: { memoryMb: limits.memory, cpus: options.cpus, diskMb: options.diskMb },
     timeoutMs: limits.timeout,
@@ -153,8 +167,14 @@ export function toFunctionVersion(
     fresh: options.fresh,
     spares: options.spares,
     maxClones: options.maxClones,
-    allow: options.allow,
+    allow: [...new Set([...granted, ...options.allow])],
   };
+  const denied = identity.namespace !== OPERATOR_NAMESPACE && options.allow.find((rule) => !granted.includes(rule));
+  if (denied) {
+    throw new FwError("FORBIDDEN", `This namespace may not reach ${denied}.`, {
+      remedy: "The operator grants that with `fw namespace set`.",
+    });
+  }
   const clash = candidate.secrets.find(({ name }) => Object.hasOwn(candidate.env, name));
   if (clash) throw new FwError("BAD_REQUEST", `${clash.name} is given both as a variable and as a secret.`);
   return validate(FunctionVersion, candidate, "The action");

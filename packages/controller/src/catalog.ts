@@ -1,29 +1,27 @@
 import { FwError, parseExactJson } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import type { ActionDefinition } from "./action-definition.ts";
+import { EntityTable } from "./entities/entity-table.ts";
+import { type Entities, type FullName, Grants, type Kind, pathOf } from "./entities/schemas.ts";
 import { Keyring } from "./keyring.ts";
-
-export interface ActionName {
-  namespace: string;
-  name: string;
-}
 
 export interface Action {
   release: Release;
   definition: ActionDefinition;
 }
 
-export const pathOf = ({ namespace, name }: ActionName): string => `${namespace}/${name}`;
-
 export function toAction(release: Release): Action {
   return { release, definition: parseExactJson(release.definition) as ActionDefinition };
 }
 
-/** This controller's copy of the keys and of which versions are live, so that a call needs no read of the store. */
+const USUAL_GRANTS = Grants.parse({});
+
+/** This controller's copy of the keys, the entities and the live versions, so that a call needs no read of the store. */
 export class Catalog {
   readonly keyring = new Keyring();
   readonly #store: Store;
   #live = new Map<string, Action>();
+  #entities = new EntityTable();
   #revision: string | undefined;
   /** Why the copy, known to be out of date, could not be renewed. */
   #fault: unknown;
@@ -37,24 +35,43 @@ export class Catalog {
     return this.#live.size;
   }
 
-  find(name: ActionName): Action | undefined {
+  get entities(): EntityTable {
+    if (this.#fault) throw this.#fault;
+    return this.#entities;
+  }
+
+  /** Of functions and of sequences. */
+  actionNames(namespace: string): FullName[] {
+    const all = [...[...this.#live.values()].map(({ release }) => release.version), ...this.entities.list("sequence")];
+    return all.filter((action) => action.namespace === namespace).map(({ name }) => ({ namespace, name }));
+  }
+
+  grantsOf(namespace: string): Grants {
+    const found = this.entities.find("grants", { namespace, name: "" });
+    if (!found) return USUAL_GRANTS;
+    const { namespace: _, name: __, ...grants } = found;
+    return grants;
+  }
+
+  find(name: FullName): Action | undefined {
     if (this.#fault) throw this.#fault;
     return this.#live.get(pathOf(name));
   }
 
-  get(name: ActionName): Action {
+  get(name: FullName): Action {
     const action = this.find(name);
     if (!action) throw new FwError("NOT_FOUND", `There is no function named "${name.name}".`);
     return action;
   }
 
   /** Takes in what other processes have changed. */
-  refresh(): Promise<void> {
+  refresh(force = false): Promise<void> {
     return this.#inTurn(async () => {
       const revision = await this.#store.revision();
-      if (revision !== this.#revision) {
+      if (force || revision !== this.#revision) {
         const [live, namespaces] = await Promise.all([this.#store.releases.listLive(), this.#store.namespaces.list()]);
-        this.#live = new Map(live.map((release) => [pathOf(release.version), toAction(release)]));
+        this.#entities = new EntityTable(await this.#store.entities.list());
+        this.#live = new Map(live.toReversed().map((release) => [pathOf(release.version), toAction(release)]));
         this.keyring.replace(namespaces);
         this.#revision = revision;
       }
@@ -73,14 +90,34 @@ export class Catalog {
   makeLive(action: Action): Promise<void> {
     return this.#inTurn(async () => {
       await this.#store.releases.makeLive(action.release);
+      this.#live.delete(pathOf(action.release.version));
       this.#live.set(pathOf(action.release.version), action);
     });
   }
 
-  remove(name: ActionName): Promise<void> {
+  remove(name: FullName): Promise<void> {
     return this.#inTurn(async () => {
       await this.#store.releases.remove(name.namespace, name.name);
       this.#live.delete(pathOf(name));
+    });
+  }
+
+  putEntity<Of extends Kind>(kind: Of, entity: Entities[Of]): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#store.entities.put({
+        kind,
+        namespace: entity.namespace,
+        name: entity.name,
+        document: JSON.stringify(entity),
+      });
+      this.#entities.set(kind, entity);
+    });
+  }
+
+  removeEntity(kind: Kind, { namespace, name }: FullName): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#store.entities.remove({ kind, namespace, name });
+      this.#entities.delete(kind, { namespace, name });
     });
   }
 

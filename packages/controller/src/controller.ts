@@ -5,16 +5,23 @@ import { FwError, OPERATOR_NAMESPACE, regularly, type Settings, withDeadline } f
 import type { Store } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
-import { Activator } from "./activator.ts";
 import { addApi } from "./api/api.ts";
+import { Activator } from "./calls/activator.ts";
+import { OwnRecords } from "./calls/own-records.ts";
+import { Quotas } from "./calls/quotas.ts";
 import { Catalog } from "./catalog.ts";
+import { Changes } from "./changes.ts";
 import { clusterView } from "./cluster/cluster-view.ts";
 import { InvokerLink, type Patience } from "./cluster/invoker-link.ts";
 import { recoverLostInvokers } from "./cluster/recovery.ts";
 import { Roster } from "./cluster/roster.ts";
 import { Deployer } from "./deployer.ts";
+import { BuiltIns } from "./feeds/built-ins.ts";
+import { runFeeds } from "./feeds/feed-runner.ts";
 import { closeServer, createServer } from "./http/server.ts";
+import type { Services } from "./services.ts";
 import { addTrigger } from "./trigger/trigger.ts";
+import { addWebActions } from "./trigger/web-action.ts";
 
 const MINUTE_MS = 60_000;
 const SWEEP_EVERY_MS = MINUTE_MS;
@@ -24,7 +31,7 @@ const PATIENCE = { buildMs: 60 * MINUTE_MS, callMs: 30 * MINUTE_MS };
 
 export interface ControllerOptions {
   id: string;
-  settings: Pick<Settings, "host" | "port" | "placement" | "lostMs">;
+  settings: Pick<Settings, "host" | "port" | "placement" | "lostMs" | "egress" | "blockingMs">;
   bus: Bus;
   store: Store;
   log: Logger;
@@ -62,26 +69,34 @@ export async function startController(options: ControllerOptions): Promise<Contr
   await catalog.refresh();
   const patience = { ...PATIENCE, ...options.patience };
   const link = undo.use(await InvokerLink.open({ bus, roster, controllerId, patience, api: () => advertised }));
-  const deployer = new Deployer(store, catalog, link, roster);
-  const activator = new Activator(link, catalog.keyring);
-
-  const describe = (): object => ({ ...clusterView(roster), ...options.describe() });
-  const recordLagMs = bus.isDurable ? RECORD_LAG_MS : 0;
-  const services = { store, catalog, keyring: catalog.keyring, deployer, activator, recordLagMs, describe };
-  addTrigger(server, services);
-  addApi(server, services);
+  const changes = new Changes(catalog, roster);
+  const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress });
+  const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
+  const quotas = new Quotas(catalog);
+  const activator = new Activator({ link, catalog, quotas, records, runBuiltIn: (...args) => builtIns.run(...args) });
+  const services: Services = {
+    ...{ store, catalog, changes, builtIns, records, quotas, activator },
+    keyring: catalog.keyring,
+    deployer: new Deployer(store, catalog, link, changes),
+    blockingMs: settings.blockingMs,
+    recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
+    describe: () => ({ ...clusterView(roster), ...options.describe() }),
+  };
+  for (const addRoutes of [addTrigger, addWebActions, addApi]) addRoutes(server, services);
   const { address, advertised } = await listen(server, settings);
 
-  const sweep = async (): Promise<unknown> => roster.controllers[0] === controllerId && store.sweep(Date.now());
-  undo.use(regularly(SWEEP_EVERY_MS, sweep, (err) => log.error({ err }, "old records were not swept")));
-  undo.use(
-    regularly(
-      REFRESH_EVERY_MS,
-      () => catalog.refresh(),
-      (err) => log.debug({ err }, "the store was not read"),
-    ),
-  );
+  const isInCharge = (): boolean => roster.controllers[0] === controllerId;
+  const every = (ms: number, work: () => Promise<unknown>): unknown =>
+    undo.use(
+      regularly(ms, work, (err) => log[FwError.from(err).status === 503 ? "debug" : "error"]({ err }, "upkeep failed")),
+    );
+  every(SWEEP_EVERY_MS, async () => isInCharge() && store.sweep(Date.now()));
+  every(REFRESH_EVERY_MS, () => catalog.refresh());
+  every(settings.lostMs, () => records.closeAbandoned());
   if (bus.isDurable) undo.use(recoverLostInvokers({ controllerId, roster, link, bus, store, log }));
+  const isOnDuty = (): boolean =>
+    !draining && isInCharge() && roster.invokers.some(({ isDraining, isSilent }) => !isDraining && !isSilent);
+  const feeds = undo.use(runFeeds({ ...services, log, isOnDuty }));
   const resources = undo.move();
 
   return {
@@ -90,13 +105,14 @@ export async function startController(options: ControllerOptions): Promise<Contr
     key: namespace.key,
     async drain(graceMs) {
       draining = true;
+      await feeds[Symbol.asyncDispose]();
       await withDeadline(activator.settled(), graceMs, "the calls in flight").catch((error) => log.warn(error.message));
     },
     async [Symbol.asyncDispose]() {
       await using _ = resources;
       draining = true;
       await link[Symbol.asyncDispose]();
-      await Promise.all([activator.settled(), deployer.settled()]);
+      await Promise.all([activator.settled(), changes.settled()]);
     },
   };
 }

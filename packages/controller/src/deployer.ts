@@ -2,52 +2,77 @@ import { randomUUID } from "node:crypto";
 import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import { storeCode } from "./action-code.ts";
-import { type ActionUpdate, defineAction, toFunctionVersion } from "./action-definition.ts";
-import { type Action, type ActionName, type Catalog, pathOf, toAction } from "./catalog.ts";
+import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
+import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
+import { type Action, type Catalog, toAction } from "./catalog.ts";
+import type { Changes } from "./changes.ts";
 import type { InvokerLink, Progress } from "./cluster/invoker-link.ts";
-import type { Roster } from "./cluster/roster.ts";
+import { type FullName, parseFullName, updateCommon } from "./entities/schemas.ts";
 
-/** Changes that may run or wait at once. Each holds its request in memory. */
-export const MAX_OPEN_CHANGES = 64;
-
-/** Changes what is live. A version goes live only once it has built; changes to one name run in order of arrival. */
+/** Changes which actions are live. A version goes live only once it has built. */
 export class Deployer {
   readonly #store: Store;
   readonly #catalog: Catalog;
   readonly #link: InvokerLink;
-  readonly #roster: Roster;
-  readonly #lastChange = new Map<string, Promise<unknown>>();
-  #openChanges = 0;
+  readonly #changes: Changes;
 
-  constructor(store: Store, catalog: Catalog, link: InvokerLink, roster: Roster) {
-    this.#roster = roster;
+  constructor(store: Store, catalog: Catalog, link: InvokerLink, changes: Changes) {
     this.#store = store;
     this.#catalog = catalog;
     this.#link = link;
+    this.#changes = changes;
   }
 
-  deploy(name: ActionName, update: ActionUpdate, overwrite: boolean, onProgress: Progress): Promise<Action> {
-    return this.#inTurn(name, async () => {
-      const old = this.#catalog.find(name);
-      if (old && !overwrite) throw new FwError("CONFLICT", `The action "${name.name}" already exists.`);
-      const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
-      const definition = defineAction(update, await storeCode(this.#store.code, update.exec), old?.definition);
-      const version = toFunctionVersion({ ...name, id: randomUUID(), version: number }, definition);
-      return this.#switchTo(version, onProgress, (report) =>
-        toAction({
-          version,
-          report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
-          definition: JSON.stringify(definition),
-          replaces: old?.release.version.id,
-          createdAt: Date.now(),
-        }),
-      );
+  deploy(name: FullName, update: ActionUpdate, overwrite: boolean, onProgress: Progress): Promise<Target> {
+    return this.#changes.inTurn(name, async () => {
+      this.#changes.checkName("action", name, overwrite);
+      const isSequence = update.exec ? update.exec.kind === "sequence" : this.#catalog.entities.find("sequence", name);
+      await (isSequence ? this.#putSequence(name, update) : this.#putFunction(name, update, onProgress));
+      return this.#own(name);
     });
   }
 
+  async #putFunction(name: FullName, update: ActionUpdate, onProgress: Progress): Promise<void> {
+    const old = this.#catalog.find(name);
+    const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
+    const definition = defineAction(update, await storeCode(this.#store.code, update.exec), old?.definition);
+    const identity = { ...name, id: randomUUID(), version: number };
+    const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
+    await this.#switchTo(version, onProgress, (report) =>
+      toAction({
+        version,
+        report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
+        definition: JSON.stringify(definition),
+        replaces: old?.release.version.id,
+        createdAt: Date.now(),
+      }),
+    );
+    await this.#changes.remove("sequence", name);
+  }
+
+  async #putSequence(name: FullName, update: ActionUpdate): Promise<void> {
+    const old = this.#catalog.entities.find("sequence", name);
+    const components = update.exec
+      ? update.exec.components?.map((text) => parseFullName(text, name.namespace))
+      : old?.components;
+    if (!components?.length) throw new FwError("BAD_REQUEST", "A sequence needs exec.components.");
+    const annotations = mergeAnnotations(update, old?.annotations, "sequence");
+    const sequence = { ...updateCommon(name, update, old), annotations, components, parameters: [] };
+    try {
+      stepsOf(this.#catalog, name.namespace, sequence);
+    } catch (thrown) {
+      const error = FwError.from(thrown);
+      throw error.code === "NOT_FOUND"
+        ? new FwError("BAD_REQUEST", `A step of the sequence is missing. ${error.message}`)
+        : error;
+    }
+    await this.#changes.put("sequence", sequence);
+    await this.#removeFunction(name);
+  }
+
   /** Goes to the version named, or else to the one that the live version replaced. */
-  rollBack(name: ActionName, to: string | undefined, onProgress: Progress): Promise<Action> {
-    return this.#inTurn(name, async () => {
+  rollBack(name: FullName, to: string | undefined, onProgress: Progress): Promise<Target> {
+    return this.#changes.inTurn(name, async () => {
       const live = this.#catalog.get(name);
       const kept = await this.#store.releases.list(name.namespace, name.name);
       const target = kept.find(({ version }) => (to ? version.version === to : version.id === live.release.replaces));
@@ -60,24 +85,32 @@ export class Deployer {
           },
         );
       }
-      if (target.version.id === live.release.version.id) return live;
-      return this.#switchTo(target.version, onProgress, () => toAction(target));
+      if (target.version.id !== live.release.version.id)
+        await this.#switchTo(target.version, onProgress, () => toAction(target));
+      return this.#own(name);
     });
   }
 
-  remove(name: ActionName): Promise<Action> {
-    return this.#inTurn(name, async () => {
-      const live = this.#catalog.get(name);
-      await this.#catalog.remove(name);
-      await this.#roster.spreadChange();
-      await this.#retire(live.release.version);
-      return live;
+  remove(name: FullName): Promise<Target> {
+    return this.#changes.inTurn(name, async () => {
+      const removed = this.#own(name);
+      if (removed.binding) throw new FwError("BAD_REQUEST", "An action cannot be deleted through a binding.");
+      await this.#changes.remove("sequence", name);
+      await this.#removeFunction(name);
+      return removed;
     });
   }
 
-  /** Resolves when every change begun so far has ended. */
-  async settled(): Promise<void> {
-    await Promise.all(this.#lastChange.values());
+  async #removeFunction(name: FullName): Promise<void> {
+    const live = this.#catalog.find(name);
+    if (!live) return;
+    await this.#catalog.remove(name);
+    await this.#changes.spread();
+    await this.#retire(live.release.version);
+  }
+
+  #own(name: FullName): Target {
+    return resolveTarget(this.#catalog, name.namespace, name);
   }
 
   async #switchTo(version: FunctionVersion, onProgress: Progress, finish: (report: BuildReport) => Action) {
@@ -98,30 +131,12 @@ export class Deployer {
       throw error;
     }
     await this.#link.tellAll({ type: "adopt", versionId: version.id });
-    await this.#roster.spreadChange();
+    await this.#changes.spread();
     if (old && old.release.version.id !== version.id) await this.#retire(old.release.version);
-    return action;
   }
 
   #retire({ id: versionId }: FunctionVersion): Promise<void> {
     return this.#link.tellAll({ type: "retire", versionId });
-  }
-
-  async #inTurn<Result>(name: ActionName, change: () => Promise<Result>): Promise<Result> {
-    if (this.#openChanges >= MAX_OPEN_CHANGES) {
-      throw new FwError("OVERLOADED", `${MAX_OPEN_CHANGES} deploys are already under way.`);
-    }
-    const path = pathOf(name);
-    const result = (this.#lastChange.get(path) ?? Promise.resolve()).then(() => this.#catalog.refresh()).then(change);
-    const ended = result.catch(() => {});
-    this.#lastChange.set(path, ended);
-    this.#openChanges++;
-    try {
-      return await result;
-    } finally {
-      this.#openChanges--;
-      if (this.#lastChange.get(path) === ended) this.#lastChange.delete(path);
-    }
   }
 }
 

@@ -16,6 +16,10 @@ export class Keyring {
     }
   }
 
+  get names(): string[] {
+    return [...this.#byName.keys()];
+  }
+
   keyOf(namespace: string): string {
     const key = this.#byName.get(namespace);
     if (!key) throw new FwError("NOT_FOUND", `There is no namespace named "${namespace}".`);

@@ -1,16 +1,19 @@
 import type { Store } from "@fireworks/store";
-import type { Activator } from "./activator.ts";
-import type { Catalog } from "./catalog.ts";
+import type { TriggerServices } from "./calls/triggers.ts";
+import type { Changes } from "./changes.ts";
 import type { Deployer } from "./deployer.ts";
+import type { BuiltIns } from "./feeds/built-ins.ts";
 import type { Keyring } from "./keyring.ts";
 
 /** What the routes work with. */
-export interface Services {
+export interface Services extends TriggerServices {
   store: Store;
-  catalog: Catalog;
   keyring: Keyring;
+  changes: Changes;
   deployer: Deployer;
-  activator: Activator;
+  builtIns: BuiltIns;
+  /** How long a blocking call is waited for, before the reply is a 202. */
+  blockingMs: number;
   /** How far a record's write may trail its reply. */
   recordLagMs: number;
   /** Facts about the rest of the installation, for the status reply. */

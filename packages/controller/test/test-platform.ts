@@ -9,7 +9,7 @@ import { startController } from "../src/index.ts";
 import { startScriptedInvoker } from "./scripted-invoker.ts";
 
 /** A real controller, store and bus on a loopback port, with a scripted invoker. */
-export async function startTestPlatform({ home = folderWith(), patience = {}, retryPauseMs = 1 } = {}) {
+export async function startTestPlatform({ home = folderWith(), patience = {}, retryPauseMs = 1, ...more } = {}) {
   const resources = new AsyncDisposableStack();
   const stop = () => resources.disposeAsync();
   onTestFinished(stop);
@@ -17,7 +17,15 @@ export async function startTestPlatform({ home = folderWith(), patience = {}, re
   const log = pino({ level: "warn" }, { write: (line) => logged.push(line) });
   const store = resources.use(await openSqliteStore(home));
   const bus = resources.use(createInProcessBus());
-  const settings = { host: "127.0.0.1", port: 0, placement: "ma/mc", lostMs: 15_000 };
+  const settings = {
+    host: "127.0.0.1",
+    port: 0,
+    placement: "ma/mc",
+    lostMs: 15_000,
+    egress: "off",
+    blockingMs: 60_000,
+    ...more,
+  };
   const options = { id: "c", settings, bus, store, log, describe: () => ({ home }), patience };
   const controller = resources.use(await startController(options));
   const invoker = resources.use(await startScriptedInvoker({ invokerId: "i", bus, store, log, retryPauseMs }));

@@ -38,6 +38,8 @@ export const Outcome = z.object({
   start: z.int(),
   end: z.int(),
   timing: Timing,
+  /** For a sequence, the sum of its steps'. */
+  duration: z.int().optional(),
 });
 export type Outcome = z.infer<typeof Outcome>;
 
@@ -52,6 +54,13 @@ export const CallFacts = z.object({
   memoryMb: z.int(),
   acceptedAt: z.number(),
   attempts: z.int(),
+  /** The namespace that the action belongs to, if that is not the caller's. */
+  owner: z.string().optional(),
+  /** The binding that it was called through. */
+  binding: z.string().optional(),
+  /** The id of the sequence or the trigger's firing that it is part of. */
+  cause: z.string().optional(),
+  causedBy: z.enum(["sequence", "trigger"]).optional(),
 });
 export type CallFacts = z.infer<typeof CallFacts>;
 

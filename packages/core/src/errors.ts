@@ -27,6 +27,7 @@ export const ERRORS = {
   CONFLICT: user(409, "Choose another name, or overwrite it."),
   TOO_LARGE: user(413, "Stay within the limits in docs/limits.md."),
   OVERLOADED: user(429, "Try again shortly."),
+  TOO_DEEP: user(400, "Check for a function that calls itself, or fires its own trigger, without end."),
   FUNCTION_FAILED: user(502, "`fw logs NAME` shows its output."),
   FUNCTION_EXITED: user(502, "`fw logs NAME` shows its last output."),
   OUT_OF_MEMORY: user(502, "Deploy with a larger --memory."),
@@ -46,6 +47,7 @@ export const ERRORS = {
   STORE_TOO_NEW: platform(500, "Upgrade Fireworks: a newer release wrote this data."),
   UNAVAILABLE: platform(503, "Start the platform with `fw up`."),
   SERVICE_UNREACHABLE: platform(503, "Check that service. The platform recovers by itself when it is back."),
+  CONTROLLER_LOST: platform(500, "The steps that had begun have records of their own. The rest did not run."),
   INVOKER_LOST: platform(
     500,
     "The function may have done part or all of its work. It is not run again without --retries.",

@@ -24,7 +24,7 @@ export const VariableName = z
   .regex(/^[A-Za-z_]\w*$/, "must be letters, digits and _");
 const VariableValue = z.string().refine((value) => !value.includes("\0"), "must not hold a NUL character");
 
-const AllowText = z.string().superRefine((text, context) => {
+export const AllowText = z.string().superRefine((text, context) => {
   try {
     parseAllowRule(text);
   } catch (error) {

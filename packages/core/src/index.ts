@@ -1,4 +1,5 @@
 export * from "./activation.ts";
+export * from "./address-ranges.ts";
 export * from "./agent-protocol.ts";
 export * from "./allow-rule.ts";
 export * from "./cluster-settings.ts";
@@ -15,5 +16,6 @@ export * from "./json-text.ts";
 export * from "./limits.ts";
 export * from "./media-types.ts";
 export * from "./messages.ts";
+export * from "./nesting.ts";
 export * from "./repeat.ts";
 export * from "./settings.ts";

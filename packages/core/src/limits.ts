@@ -22,6 +22,11 @@ export const LIMITS = {
   queueMs: 600_000,
   spares: 64,
   retries: 10,
+  /** Calls that functions make, each from within the last. */
+  callDepth: 20,
+  /** For each namespace. */
+  entities: 10_000,
+  feeds: 100,
   memoryMb: { min: 192, max: 16_384 },
   cpus: 16,
   diskMb: { min: 16, max: 65_536 },

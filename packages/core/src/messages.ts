@@ -23,6 +23,8 @@ export const Invocation = Sender.extend({
   input: z.string(),
   /** Variables for this call alone, beyond the `__OW_*` ones that the invoker derives. */
   env: z.record(z.string(), z.string()),
+  /** How many calls, each made from within the last, have led to it. */
+  depth: z.int(),
   retriesLeft: z.int(),
   /** How the last attempt ended, with the logs of all so far. */
   previous: Outcome.optional(),
@@ -35,6 +37,8 @@ export type Invocation = z.infer<typeof Invocation>;
 export const InvokerCommand = z.discriminatedUnion("type", [
   /** Makes the version's snapshot and proves that it restores. Its code is already in the store. */
   Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
+  /** A call is about to come, so a clone may as well start now. */
+  z.object({ type: z.literal("expect"), versionId: z.uuid() }),
   /** The version has gone live. */
   z.object({ type: z.literal("adopt"), versionId: z.uuid() }),
   /** The version takes no new calls. Those in flight finish; then its clones and its snapshot go. */

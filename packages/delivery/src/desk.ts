@@ -100,7 +100,7 @@ export class Desk implements AsyncDisposable {
     if (!(await sleep(leftMs, true, { signal: this.#draining.signal }).catch(() => false))) return undefined;
 
     const read = () =>
-      Promise.all([store.releases.getLive(facts.namespace, facts.name), store.releases.get(versionId)]);
+      Promise.all([store.releases.getLive(facts.owner ?? facts.namespace, facts.name), store.releases.get(versionId)]);
     const [live, first] = await this.#persist(read);
     if (!live) return undefined;
     if (first && (live.report.style !== first.report.style || live.version.parameters !== first.version.parameters))

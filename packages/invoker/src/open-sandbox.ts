@@ -1,5 +1,5 @@
 import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
-import { MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@fireworks/snapshotter";
+import { BootSandbox, MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
 
 /** Opens the sandbox that the settings ask for. What it holds is released with `stack`. */
@@ -12,5 +12,5 @@ export async function openSandbox(
   const assets = await setUpHost(settings, say);
   const options = { settings, assets, log, apiAddress, ensureBuildRoot: () => ensureBuildRoot(settings, say, assets) };
   if (!assets.microvm) return ProcessSandbox.open(options);
-  return MicroVmSandbox.open(stack.use(await openMicroVmHost(options)));
+  return (settings.snapshots ? MicroVmSandbox : BootSandbox).open(stack.use(await openMicroVmHost(options)));
 }

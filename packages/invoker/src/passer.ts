@@ -8,6 +8,7 @@ import {
   type Outcome,
   parseExactJson,
   type StartKind,
+  transactionId,
 } from "@fireworks/core";
 import { invokeAgent } from "@fireworks/snapshotter";
 import type { Member } from "./pool.ts";
@@ -43,7 +44,12 @@ export async function passParameters(member: Member, invocation: Invocation, sta
       facts: { activationId },
       input,
     } = invocation;
-    const env = { ...invocation.env, ...secrets };
+    const caller = {
+      transactionId: transactionId(activationId, invocation.depth),
+      apiKey: invocation.env.__OW_API_KEY,
+    };
+    if (clone.slot) clone.slot.caller = caller;
+    const env = { ...invocation.env, __OW_TRANSACTION_ID: caller.transactionId, ...secrets };
     const reply = await invokeAgent(clone.agent, {
       version,
       activationId,

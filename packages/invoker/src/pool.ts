@@ -10,12 +10,15 @@ export interface Member {
   /** `snapshot` lasts only from its restore to the call that was waiting for it. */
   kind: "snapshot" | "spare" | "warm";
   idleSince: number;
+  /** The call that has it. */
+  holder?: Waiter | undefined;
   idleTimer?: NodeJS.Timeout;
 }
 
 export interface Waiter extends PromiseWithResolvers<Member> {
   /** Its place among the waiters of all pools. */
   readonly arrival: number;
+  readonly depth: number;
 }
 
 /** One version's clones, and the calls that wait for one. */
@@ -32,6 +35,8 @@ export class Pool {
   isRetired = false;
   /** Clones that a call or a build holds. */
   busy = 0;
+  /** One timer for each call that is said to be on its way. */
+  readonly expected: NodeJS.Timeout[] = [];
 
   constructor(supply: Supply) {
     this.supply = supply;
@@ -60,8 +65,12 @@ export class Pool {
     return this.waiters[this.starting];
   }
 
+  get sparesWanted(): number {
+    return Math.max(this.supply.version.spares, this.expected.length);
+  }
+
   get lacksSpares(): boolean {
     const coming = this.starting - this.waiters.length;
-    return this.wantsSpares && !this.isRetired && this.count("spare") + coming < this.supply.version.spares;
+    return this.wantsSpares && !this.isRetired && this.count("spare") + coming < this.sparesWanted;
   }
 }

@@ -1,7 +1,11 @@
 import { FwError, type HostState, LIMITS, type PoolState } from "@fireworks/core";
 import type { Logger } from "pino";
+import { Overdrafts } from "./overdrafts.ts";
 import type { Member, Pool, Waiter } from "./pool.ts";
 import type { Secrets } from "./supply.ts";
+
+/** How long a clone is kept for a call that was expected. */
+const EXPECTED_MS = 60_000;
 
 export interface SchedulerOptions {
   budgetMb: number;
@@ -23,6 +27,7 @@ export class Scheduler implements AsyncDisposable {
   readonly #transitions = new Set<Promise<void>>();
   readonly #starts = { restores: 0, builds: 0 };
   readonly #whenEmpty = new Map<Pool, PromiseWithResolvers<void>>();
+  readonly #overdrafts = new Overdrafts();
   #usedMb = 0;
   /** The part of `usedMb` that stopping clones are about to give back. */
   #freeingMb = 0;
@@ -35,21 +40,27 @@ export class Scheduler implements AsyncDisposable {
   }
 
   /** The caller gives the clone back with `release`. */
-  async acquire(pool: Pool, secrets: Secrets, patienceMs: number): Promise<Member> {
+  async acquire(pool: Pool, secrets: Secrets, patienceMs: number, depth = 0): Promise<Member> {
     this.#admit(pool);
+    clearTimeout(pool.expected.shift());
     this.#useSecrets(pool, secrets);
-    const waiter: Waiter = { ...Promise.withResolvers<Member>(), arrival: this.#arrivals++ };
+    const waiter: Waiter = { ...Promise.withResolvers<Member>(), arrival: this.#arrivals++, depth };
+    this.#overdrafts.noteWaiting(waiter, pool);
     pool.waiters.push(waiter);
     this.#queued++;
     const timer = setTimeout(() => {
       pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
       waiter.reject(new FwError("OVERLOADED", `No clone came free in ${patienceMs / 1000} s.`));
-      this.#dispatch();
     }, patienceMs);
     try {
       this.#dispatch();
       return await waiter.promise;
+    } catch (error) {
+      this.#overdrafts.repay(waiter);
+      this.#dispatch();
+      throw error;
     } finally {
+      this.#overdrafts.noteServed(waiter);
       clearTimeout(timer);
       this.#queued--;
     }
@@ -63,15 +74,27 @@ export class Scheduler implements AsyncDisposable {
     pool.wantsSpares = true;
     if (state === "used") member.kind = "warm";
     else if (member.kind === "snapshot") member.kind = "spare";
-    if (state === "broken" || (state === "used" && pool.supply.version.fresh)) this.#stop(member);
+    const wasOverdrawn = member.holder !== undefined && this.#overdrafts.repay(member.holder);
+    const isPastLimits =
+      this.#usedMb - this.#freeingMb > this.#options.budgetMb ||
+      pool.size > (pool.supply.version.maxClones ?? pool.size);
+    if ((wasOverdrawn && isPastLimits) || state === "broken" || (state === "used" && pool.supply.version.fresh))
+      this.#stop(member);
     else this.#rest(member);
     this.#dispatch();
   }
 
-  /** Starts keeping the pool's spares ready. */
-  keepSpares(pool: Pool, secrets: Secrets): void {
+  /** Has a clone ready for a call that is about to come, if memory is free. */
+  expect(pool: Pool, secrets: Secrets): void {
+    if (this.#isClosed || pool.count("warm") > 0) return;
     this.#pools.add(pool);
     this.#useSecrets(pool, secrets);
+    const forget = (): void => {
+      pool.expected.shift();
+      const surplus = pool.idle.filter(({ kind }) => kind === "spare").slice(pool.sparesWanted);
+      for (const member of surplus) this.#stop(member);
+    };
+    pool.expected.push(setTimeout(forget, EXPECTED_MS).unref());
     pool.wantsSpares = true;
     this.#dispatch();
   }
@@ -161,7 +184,8 @@ export class Scheduler implements AsyncDisposable {
         this.#wake(member);
         this.#busy.add(member);
         pool.busy++;
-        pool.waiters.shift()?.resolve(member);
+        member.holder = pool.waiters.shift();
+        member.holder?.resolve(member);
       }
     }
     for (const [pool, emptied] of this.#whenEmpty) {
@@ -170,7 +194,11 @@ export class Scheduler implements AsyncDisposable {
       this.#whenEmpty.delete(pool);
       emptied.resolve();
     }
-    if (!this.#isClosed && this.#startForWaiters()) this.#startSpares();
+    if (this.#isClosed) return;
+    const hasMemory = this.#startForWaiters();
+    if (hasMemory) this.#startSpares();
+    const isFull = !hasMemory && this.#freeingMb === 0;
+    for (const pool of this.#overdrafts.grant((one) => isFull || one.isAtLimit)) this.#start(pool);
   }
 
   /** Serves the longest wait first. Returns false if memory ran out, so that nothing smaller slips ahead. */
@@ -259,8 +287,7 @@ export class Scheduler implements AsyncDisposable {
     const { pool, clone, kind } = member;
     const isUsable = !this.#isClosed && clone.agent.isAlive && member.secrets === pool.secrets;
     const isWanted =
-      pool.waiters.length > 0 ||
-      (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.supply.version.spares));
+      pool.waiters.length > 0 || (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.sparesWanted));
     if (!isUsable || !isWanted) {
       this.#stop(member);
       return;

@@ -66,6 +66,17 @@ export class Worker implements Runner, AsyncDisposable {
     if (command.type === "build") {
       this.lastSender = command.api;
       versions.inTurn(command.version.id, () => this.#build(command.version, command.replyTo));
+    } else if (command.type === "expect") {
+      const prepare = async (pool: Pool): Promise<void> =>
+        this.#scheduler.expect(pool, await pool.supply.currentSecrets());
+      // Whatever goes wrong, the call itself will meet and report.
+      versions.track(
+        command.versionId,
+        versions
+          .find(command.versionId)
+          .then(prepare)
+          .catch(() => {}),
+      );
     } else if (command.type === "adopt") {
       versions.inTurn(command.versionId, async () => versions.adopt(await versions.find(command.versionId)));
     } else {
@@ -87,7 +98,12 @@ export class Worker implements Runner, AsyncDisposable {
     let member: Member;
     try {
       const pool = await this.#versions.find(invocation.versionId);
-      member = await this.#scheduler.acquire(pool, await pool.supply.currentSecrets(), LIMITS.queueMs);
+      member = await this.#scheduler.acquire(
+        pool,
+        await pool.supply.currentSecrets(),
+        LIMITS.queueMs,
+        invocation.depth,
+      );
     } catch (error) {
       const outcome = outcomeOfFault(invocation.facts, this.#logged(error));
       const state = { ...this.state(), pools: [] };

@@ -62,6 +62,31 @@ test("max-clones bounds one function", async () => {
   expect(clones.most).toBe(2);
 });
 
+test.for([{}, { maxClones: 1 }])(
+  "calls that wait for their own calls never deadlock a full host %j",
+  async (version) => {
+    const { scheduler, clones, pool } = bench(2);
+    const pools = [pool(version), pool(version)];
+    async function nest(depth) {
+      const member = await scheduler.acquire(pools[depth % 2], {}, PATIENCE_MS, depth);
+      if (depth < 4) await Promise.all([nest(depth + 1), nest(depth + 1)]);
+      scheduler.release(member, "used");
+    }
+    await Promise.all([nest(0), nest(0), nest(0)]);
+    expect(clones.most).toBeLessThanOrEqual(2 + 4 + 1);
+    await vi.waitFor(() => expect(clones.alive).toBeLessThanOrEqual(2));
+  },
+);
+
+test("an expected call finds its clone ready, and leaves no spare behind", async () => {
+  const { scheduler, clones, pool, call } = bench(4);
+  const f = pool({ fresh: true });
+  scheduler.expect(f, {});
+  await vi.waitFor(() => expect(f.idle).toHaveLength(1));
+  expect(await call(f)).toBe("spare 1");
+  await vi.waitFor(() => expect(clones).toMatchObject({ alive: 0, made: 1 }));
+});
+
 test("a clone that has seen an old secret is not used again", async () => {
   const { pool, call } = bench(4);
   const f = pool();

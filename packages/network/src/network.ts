@@ -1,12 +1,13 @@
 import { getServers } from "node:dns";
-import { GUEST_NETWORK, type Settings } from "@fireworks/core";
+import { CLONE_RANGE, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { Logger } from "pino";
+import { ApiProxy } from "./api-proxy.ts";
 import { parseResolver, serveDns } from "./dns.ts";
 import { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
 import { type Endpoint, TcpRelay } from "./relay.ts";
-import { CLONE_RANGE, DNS_PORT, HTTP_PORT, HUB_RULES } from "./rules.ts";
+import { DNS_PORT, HUB_RULES } from "./rules.ts";
 import { Slot, type SlotContext } from "./slot.ts";
 import { closeUplink, openUplink } from "./uplink.ts";
 
@@ -28,16 +29,17 @@ export interface NetworkOptions {
 /** One installation's hub, the services on it, and a pool of slots. A slot serves one VM and is never used again. */
 export class Network implements AsyncDisposable {
   readonly #context: SlotContext;
-  readonly #relays: TcpRelay[];
+  readonly #relays: (TcpRelay | ApiProxy)[];
   readonly #log: Logger;
   readonly #undo: AsyncDisposableStack;
   readonly #ready: Slot[] = [];
-  readonly #addressesInUse = new Set<string>();
+  /** By address. One that is still being built has none. */
+  readonly #slots = new Map<string, Slot | undefined>();
   #slotsMade = 0;
   #refill: Promise<void> | undefined;
   #refillTimer: NodeJS.Timeout | undefined;
 
-  private constructor(context: SlotContext, relays: TcpRelay[], log: Logger, undo: AsyncDisposableStack) {
+  private constructor(context: SlotContext, relays: (TcpRelay | ApiProxy)[], log: Logger, undo: AsyncDisposableStack) {
     this.#context = context;
     this.#relays = relays;
     this.#log = log;
@@ -69,9 +71,14 @@ export class Network implements AsyncDisposable {
     stack.use(serveDns(hub, resolvers));
     const relays = [
       stack.use(new TcpRelay(hub, { host: servicesAddress, port: DNS_PORT }, () => resolvers[0])),
-      stack.use(new TcpRelay(hub, { host: servicesAddress, port: HTTP_PORT }, apiAddress)),
+      stack.use(new ApiProxy(hub, apiAddress, (address) => network.#slots.get(address)?.caller)),
     ];
-    const network = new Network({ addon, hub, hostPorts: new HostPorts(hub), egress }, relays, log, stack.move());
+    const network: Network = new Network(
+      { addon, hub, hostPorts: new HostPorts(hub), egress },
+      relays,
+      log,
+      stack.move(),
+    );
     network.#startRefill();
     return network;
   }
@@ -100,13 +107,15 @@ export class Network implements AsyncDisposable {
     while (this.#ready.length < READY_SLOTS && !this.#undo.disposed) this.#ready.push(await this.#build());
   }
 
-  #build(): Promise<Slot> {
+  async #build(): Promise<Slot> {
     const address = this.#nextAddress();
-    this.#addressesInUse.add(address);
-    return Slot.build(this.#context, address, `slot${this.#slotsMade.toString(36)}`, () => {
+    this.#slots.set(address, undefined);
+    const slot = await Slot.build(this.#context, address, `slot${this.#slotsMade.toString(36)}`, () => {
       for (const relay of this.#relays) relay.disconnect(address);
-      this.#addressesInUse.delete(address);
+      this.#slots.delete(address);
     });
+    this.#slots.set(address, slot);
+    return slot;
   }
 
   /** Goes round the whole range, so that an address rests as long as it can. */
@@ -115,7 +124,7 @@ export class Network implements AsyncDisposable {
     for (let tried = 0; tried < CLONE_ADDRESSES; tried++) {
       const index = this.#slotsMade++ % CLONE_ADDRESSES;
       const address = `${network}.${index >> 8}.${index % 256}`;
-      if (index >= FIRST_CLONE_ADDRESS && !this.#addressesInUse.has(address)) return address;
+      if (index >= FIRST_CLONE_ADDRESS && !this.#slots.has(address)) return address;
     }
     throw new Error(`Every address of ${CLONE_RANGE} is in use.`);
   }

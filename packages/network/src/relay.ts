@@ -2,7 +2,7 @@ import { connect, createServer, type Socket } from "node:net";
 import type { Namespace } from "./namespace.ts";
 
 const CONNECT_MS = 10_000;
-const MAX_CONNECTIONS_PER_CLONE = 1024;
+export const MAX_CONNECTIONS_PER_CLONE = 1024;
 
 export interface Endpoint {
   host: string;

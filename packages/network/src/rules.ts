@@ -1,22 +1,20 @@
-import { type AllowRule, GUEST_NETWORK, type Settings } from "@fireworks/core";
+import {
+  type AllowRule,
+  GUEST_NETWORK,
+  LINK_LOCAL,
+  NOT_PUBLIC,
+  namesLinkLocal,
+  PLATFORM_RANGES,
+  type Settings,
+} from "@fireworks/core";
 
 const { tap, address: guest, mmdsAddress, servicesAddress, hostAddress } = GUEST_NETWORK;
 
-/** Both come from the range set aside for benchmarks, which neither the internet nor private networks use. */
-export const CLONE_RANGE = "198.18.0.0/16";
-export const UPLINK_RANGE = "198.19.0.0/16";
 export const HUB_ADDRESS = "198.18.0.1";
 export const TO_HUB = "hub0";
 export const TO_HOST = "uplink";
 export const DNS_PORT = 53;
 export const HTTP_PORT = 80;
-
-const LINK_LOCAL = "169.254.0.0/16";
-const PLATFORM_RANGES = [CLONE_RANGE, UPLINK_RANGE, "169.254.76.0/23"];
-const NOT_PUBLIC = [
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", LINK_LOCAL, "172.16.0.0/12", "192.0.0.0/24"],
-  ...["192.168.0.0/16", "224.0.0.0/3"],
-];
 
 /** A reset ends a connection at once, where an ICMP error may be ignored until a timeout. */
 export const REFUSE_CHAIN = `chain refuse {
@@ -70,9 +68,7 @@ export function slotRules(slotAddress: string, egress: Settings["egress"]): stri
 export function allowRules(rules: AllowRule[]): string {
   const lines = rules.map((rule) => {
     if (rule.kind === "host") return `add rule ip slot allowed_ports tcp dport ${rule.port} accept`;
-    // A cloud keeps the host's credentials on a link-local address, so a wider range never includes those by accident.
-    const namesLinkLocal = rule.cidr.startsWith("169.254.") && Number(rule.cidr.split("/")[1]) >= 16;
-    const guard = namesLinkLocal ? "" : `ip daddr != ${LINK_LOCAL}`;
+    const guard = namesLinkLocal(rule.cidr) ? "" : `ip daddr != ${LINK_LOCAL}`;
     const port = rule.port ? `meta l4proto { tcp, udp } th dport ${rule.port}` : "";
     return `add rule ip slot allowed_ranges ip daddr ${rule.cidr} ${guard} ${port} accept`;
   });

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import { Socket } from "node:net";
-import { type AllowRule, GUEST_NETWORK, type Settings } from "@fireworks/core";
+import { type AllowRule, type Caller, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
@@ -20,6 +20,7 @@ export interface SlotContext {
 export class Slot implements AsyncDisposable {
   /** Owns the tap. The slot's VMM runs as this user. */
   readonly userId = randomInt(USER_IDS.min, USER_IDS.max);
+  caller: Caller | undefined;
   readonly address: string;
   readonly namespace: Namespace;
   readonly #context: SlotContext;

@@ -1,7 +1,8 @@
 import { readFile, writeFile } from "node:fs/promises";
+import { UPLINK_RANGE } from "@fireworks/core";
 import { lock, run } from "@fireworks/native";
 import { ip, type Namespace, nft } from "./namespace.ts";
-import { REFUSE_CHAIN, TO_HOST, UPLINK_RANGE } from "./rules.ts";
+import { REFUSE_CHAIN, TO_HOST } from "./rules.ts";
 
 export const LINK_PREFIX = "fwup";
 export const TABLE_PREFIX = "fireworks_";

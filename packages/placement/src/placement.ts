@@ -59,6 +59,10 @@ export class Placement {
     for (const versionId of host.update(report, now)) this.#index(host, versionId);
   }
 
+  has(invokerId: string): boolean {
+    return this.#byId.has(invokerId);
+  }
+
   remove(invokerId: string): void {
     const host = this.#byId.get(invokerId);
     if (!host) return;

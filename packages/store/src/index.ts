@@ -4,6 +4,7 @@ export * from "./backup/import.ts";
 export * from "./open-store.ts";
 export * from "./records.ts";
 export * from "./retention.ts";
+export { newKey } from "./rules.ts";
 export { keyFileIn, Sealer } from "./sealer.ts";
 export * from "./sqlite/sqlite-store.ts";
 export type * from "./store.ts";

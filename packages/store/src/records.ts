@@ -43,3 +43,10 @@ export interface SecretSummary {
   name: string;
   updatedAt: number;
 }
+
+/** A package, trigger, rule or the like. Only controllers read the document, which is JSON text. */
+export const Entity = z.object({ kind: z.string(), namespace: z.string(), name: z.string(), document: z.string() });
+export type Entity = z.infer<typeof Entity>;
+
+/** The notes whose names start so say how far each feed has got. They are the user's data. */
+export const FEED_CURSORS = "cursor/";

@@ -1,5 +1,5 @@
 import type { ActivationRecord, ActivationSummary } from "@fireworks/core";
-import type { ActivationFilter, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
+import type { ActivationFilter, Entity, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
 import type { Sealer } from "./sealer.ts";
 
 export interface NamespaceStore {
@@ -7,8 +7,15 @@ export interface NamespaceStore {
   ensure(name: string): Promise<Namespace>;
   /** Creates it with this key, or replaces its key. */
   put(namespace: Namespace): Promise<void>;
+  remove(name: string): Promise<void>;
   /** In order of name. */
   list(): Promise<Namespace[]>;
+}
+
+export interface EntityStore {
+  put(entity: Entity): Promise<void>;
+  remove(entity: Omit<Entity, "document">): Promise<void>;
+  list(): Promise<Entity[]>;
 }
 
 export interface CodeStore {
@@ -54,13 +61,17 @@ export interface SecretStore {
   reveal(namespace: string, names: string[]): Promise<Record<string, string>>;
 }
 
-/** What controllers and invokers need in order to take over each other's calls. None of it is the user's data. */
+/** What controllers and invokers need in order to take over each other's calls. */
 export interface DeliveryStore {
   /** Tells whether `token` is the first, or the same as the first, to claim this name. */
   claim(name: string, token: string): Promise<boolean>;
   /** For each invoker that has ever joined, the position before which its topic holds nothing unfinished. */
   checkpoints(): Promise<Record<string, number>>;
   setCheckpoint(invokerId: string, position: number): Promise<void>;
+  /** Small texts that change often. With no text, the note is removed. */
+  setNote(name: string, text?: string): Promise<void>;
+  /** By name. */
+  notes(prefix: string): Promise<Record<string, string>>;
   /** For a message that is too large for the bus. Returns its name. */
   putPayload(payload: Buffer): Promise<string>;
   getPayload(name: string): Promise<Buffer | undefined>;
@@ -68,13 +79,14 @@ export interface DeliveryStore {
 
 export interface Store extends AsyncDisposable {
   readonly namespaces: NamespaceStore;
+  readonly entities: EntityStore;
   readonly code: CodeStore;
   readonly releases: ReleaseStore;
   readonly activations: ActivationStore;
   readonly secrets: SecretStore;
   readonly delivery: DeliveryStore;
   readonly sealer: Sealer;
-  /** Differs after another process has changed a namespace or a release. */
+  /** Differs after another process has changed a namespace, a release or an entity. */
   revision(): Promise<string>;
   /** Removes what is past its retention at the time `now`. */
   sweep(now: number): Promise<void>;

@@ -15,6 +15,7 @@ async function contentsOf(store) {
   return {
     ...{ live, versions, history: await store.releases.history("guest", "hello") },
     code: await Promise.all(versions.map(({ version }) => store.code.get(version.code.sha256))),
+    entities: [await store.entities.list(), await store.delivery.notes("")],
     namespaces: await store.namespaces.list(),
     secrets: [await store.secrets.list("other"), await store.secrets.reveal("other", ["TOKEN"])],
     records: await Promise.all(ids.map((id) => store.activations.get("guest", id))),
@@ -39,6 +40,8 @@ export function testBackups(openIn) {
     const source = await open(openSqliteStore);
     const { namespaces, code, releases, secrets, activations } = source.store;
     for (const name of ["guest", "other"]) await namespaces.ensure(name);
+    await source.store.entities.put({ kind: "feed", namespace: "guest", name: "t", document: "{}" });
+    await source.store.delivery.setNote("cursor/1", "7");
     await secrets.set("other", "TOKEN", "hunter2-é");
     const first = release({ sha256: await code.put(Buffer.from([0, 255])) });
     const second = release({ version: "0.0.2", sha256: await code.put(Buffer.from("two")) });
@@ -58,6 +61,8 @@ export function testBackups(openIn) {
       secret: 1,
       code: 2,
       release: 4,
+      entity: 1,
+      cursor: 1,
       activation: 450,
     });
     await importStore(back.store, await target.backUp(), false);

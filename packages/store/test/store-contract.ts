@@ -186,6 +186,27 @@ export function testStoreContract(createPlace) {
     expect([await delivery.getPayload(name), await delivery.checkpoints()]).toEqual([undefined, { one: 7 }]);
   });
 
+  test("keeps entities apart by kind, and removes them, notes and namespaces", async () => {
+    const { entities, delivery, namespaces } = await open();
+    const [trigger, feed] = ["trigger", "feed"].map((kind) => ({
+      kind,
+      namespace: "guest",
+      name: "a b",
+      document: '{"n":1.0}',
+    }));
+    for (const entity of [{ ...trigger, document: "{}" }, trigger, feed]) await entities.put(entity);
+    await entities.remove(feed);
+    for (const name of ["a/1", "a/2", "b/1"]) await delivery.setNote(name, name);
+    await delivery.setNote("a/2");
+    await namespaces.ensure("gone");
+    await namespaces.remove("gone");
+    expect([await entities.list(), await delivery.notes("a/"), await namespaces.list()]).toEqual([
+      [trigger],
+      { "a/1": "a/1" },
+      [],
+    ]);
+  });
+
   test("sets, lists, reveals and removes secrets within a namespace", async () => {
     const { secrets } = await open();
     await secrets.set("guest", "B", "old");

@@ -9,6 +9,7 @@ const NOUNS = {
   namespace: "namespaces",
   secret: "secrets",
   release: "deploys",
+  entity: "packages, triggers and the like",
   activation: "activation records",
 } as const;
 

@@ -12,5 +12,6 @@ export const deleteCommand: AddCommand = (program, output) =>
       // It waits its turn behind a deploy of the same name.
       const request = { method: "DELETE", path: own("actions", name), patienceMs: LONG_PATIENCE_MS } as const;
       const { version } = await api.json<ActionView>(request);
+      await (await import("../triggers.ts")).setSchedule(api, name, undefined);
       output.result({ name, version }, `Deleted ${name}.`);
     });

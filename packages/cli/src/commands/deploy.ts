@@ -50,6 +50,7 @@ function declareDeploy(program: CommandUnknownOpts) {
     .option("--env-file <file>", "variables in dotenv form; --env wins", repeatable(String))
     .option("--secret <name[:load]>", "a secret, seen after restore or from load", repeatable(values.secretReference))
     .option("--allow <host:port|cidr[:port]>", "reach a port of the host, or a range", repeatable(values.allowRule))
+    .option("--cron <schedule>", "call it on a schedule: 5 fields, or 6 with seconds, in UTC")
     .option("--public", "the HTTP trigger needs no key");
 }
 type Flags = ReturnType<ReturnType<typeof declareDeploy>["opts"]>;
@@ -64,6 +65,7 @@ export const deployCommand: AddCommand = (program, output) =>
     const name = flags.name ?? source.name;
     const api = await currentApi(output);
 
+    if (flags.cron) (await import("@fireworks/controller")).checkCron(flags.cron);
     output.say(`Deploying ${name} (${source.runtime}, ${formatBytes(source.code.length)})`);
     for (const note of source.notes) output.say(`  ${note}`);
     using stages = stagePrinter(output);
@@ -71,6 +73,7 @@ export const deployCommand: AddCommand = (program, output) =>
     const live = await api.change({ method: "PUT", ...put }, stages.onProgress).catch((error) => {
       throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
     });
+    await (await import("../triggers.ts")).setSchedule(api, name, flags.cron);
     const result = deployResult(live, api.urlOf(name));
 
     for (const warning of result.warnings) output.say(`warning: ${warning}`);

@@ -16,14 +16,14 @@ export const listCommand: AddCommand = (program, output) =>
         actions.push(...(await api.json<ActionView[]>({ path: own("actions"), query: { limit: PAGE, skip } })));
       }
       const functions = actions
-        .map(({ name, version, exec: { kind }, report: { style, snapshot }, updated, ...action }) => ({
-          ...{ name, version, kind, style, snapshot, updated },
+        .map(({ path: name, version, exec: { kind }, report, updated, ...action }) => ({
+          ...{ name, version, kind, style: report?.style, snapshot: report?.snapshot, updated },
           public: action.public,
           url: api.urlOf(name),
         }))
         .sort((one, other) => one.name.localeCompare(other.name));
       const rows = functions.map((entry) => [
-        ...[entry.name, entry.version, entry.kind, entry.style, entry.snapshot.stage],
+        ...[entry.name, entry.version, entry.kind, entry.style ?? "-", entry.snapshot?.stage ?? "-"],
         entry.public ? "public" : "key",
         formatTime(entry.updated),
       ]);

@@ -1,29 +1,44 @@
 import { type Failure, LIMITS, MIB } from "@fireworks/core";
-import type { Action } from "../catalog.ts";
+import type { Target } from "../calls/targets.ts";
+import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
 
-/** OpenWhisk's summary of an action, with `url`, `public` and `report` beside it. */
-export function actionSummary({ release, definition }: Action, origin: string) {
-  const { namespace, name, version } = release.version;
+/** OpenWhisk's summary of an action. Beside it are `path` (its name with any package), `url`, `public` and `report`. */
+export function actionSummary(target: Target, origin: string) {
+  const { name, version, publish, annotations, updated } = target;
+  const action = target.type === "function" ? target.action : undefined;
   return {
-    namespace,
-    name,
-    version,
-    publish: definition.publish,
-    exec: { kind: definition.kind, binary: definition.code.format === "zip" },
-    annotations: definition.annotations,
-    limits: { ...definition.limits, logs: LIMITS.logBytes / MIB, concurrency: 1 },
-    updated: release.createdAt,
+    ...shownName(target),
+    ...{ version, publish, annotations, updated },
+    exec: { kind: action?.definition.kind ?? target.type, binary: action?.definition.code.format === "zip" },
+    limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: LIMITS.logBytes / MIB, concurrency: 1 },
+    path: name,
     url: `${origin}/fn/${encodeURIComponent(name)}`,
-    public: definition.options.public,
-    report: release.report,
+    public: action?.definition.options.public ?? false,
+    report: action?.release.report,
   };
 }
 
-export function actionView(action: Action, origin: string, code?: Buffer) {
-  const { main, code: reference, parameters, options } = action.definition;
-  const summary = actionSummary(action, origin);
-  const text = code?.toString(summary.exec.binary ? "base64" : "utf8");
-  return { ...summary, exec: { ...summary.exec, main, fileName: reference.fileName, code: text }, parameters, options };
+/** `options` may hold variables and addresses, so only the owner sees them. */
+export function actionView(
+  target: Target,
+  origin: string,
+  { code, isOwner = true }: { code?: Buffer | undefined; isOwner?: boolean } = {},
+) {
+  const definition = target.type === "function" ? target.action.definition : undefined;
+  const summary = actionSummary(target, origin);
+  const exec = {
+    ...summary.exec,
+    main: definition?.main,
+    fileName: definition?.code.fileName,
+    code: code?.toString(summary.exec.binary ? "base64" : "utf8"),
+    components: target.type === "sequence" ? target.components.map((component) => `/${pathOf(component)}`) : undefined,
+  };
+  return {
+    ...summary,
+    exec,
+    parameters: mergePairs(target.inherited, target.parameters),
+    options: isOwner ? definition?.options : undefined,
+  };
 }
 export type ActionView = ReturnType<typeof actionView>;
 

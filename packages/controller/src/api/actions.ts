@@ -1,51 +1,53 @@
-import { EntityName, LIMITS, parseJsonObject } from "@fireworks/core";
+import { LIMITS } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
-import { type Action, toAction } from "../catalog.ts";
+import { actionsIn, packageFor, resolveTarget, type Target } from "../calls/targets.ts";
 import type { Progress } from "../cluster/invoker-link.ts";
-import { readBody } from "../http/body.ts";
+import type { FullName } from "../entities/schemas.ts";
 import { noteError } from "../http/replies.ts";
 import type { Services } from "../services.ts";
-import { validate } from "../validation.ts";
 import { actionSummary, actionView, type DeployEvent, type VersionView } from "./action-view.ts";
-import { flag, ListQuery, nameOf, queryOf } from "./request-fields.ts";
+import { listReply, readPut, SHARED } from "./entity-routes.ts";
+import { ACTION_PATHS, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
 const MAX_ACTION_BYTES = (LIMITS.codeBytes * 4) / 3 + 3 * LIMITS.payloadBytes;
 
-const PutQuery = z.object({ overwrite: flag });
 const GetQuery = z.object({ code: z.stringbool().default(true) });
 const RollbackQuery = z.object({ to: z.string().optional() });
 
 const originOf = (request: FastifyRequest): string => `${request.protocol}://${request.host}`;
 
 export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer }: Services): void {
-  api.get("/actions", async (request) => {
-    const { limit, skip, count } = queryOf(request, ListQuery);
-    const live = await store.releases.listLive(request.caller);
-    if (count) return { actions: live.length };
-    return live.slice(skip, skip + limit).map((release) => actionSummary(toAction(release), originOf(request)));
-  });
+  function list(request: FastifyRequest, names: FullName[]): unknown {
+    const targets = names.map((name) => resolveTarget(catalog, request.caller, name));
+    return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request)));
+  }
 
-  api.get("/actions/:name", async (request) => {
-    const action = catalog.get(nameOf(request));
-    const code = queryOf(request, GetQuery).code ? await store.code.get(action.definition.code.sha256) : undefined;
-    return actionView(action, originOf(request), code);
-  });
+  api.get("/actions", (request) => list(request, catalog.actionNames(request.caller)));
 
-  api.put("/actions/:name", async (request, reply) => {
-    const name = nameOf(request);
-    validate(EntityName, name.name, `The name "${name.name}"`);
-    const { overwrite } = queryOf(request, PutQuery);
-    const update = validate(ActionBody, parseJsonObject(await readBody(request.raw, MAX_ACTION_BYTES)), "The action");
-    return replyWhenLive(reply, (onProgress) => deployer.deploy(name, update, overwrite, onProgress));
-  });
+  for (const path of ACTION_PATHS) {
+    api.get(path, SHARED, async (request) => {
+      const { caller } = request;
+      if (/^[^?]*\/(?:\?|$)/.test(request.url) && !nameOf(request).name.includes("/")) {
+        const found = packageFor(catalog, caller, nameOf(request));
+        return list(request, actionsIn(catalog, found.binding ?? found));
+      }
+      const target = resolveTarget(catalog, caller, nameOf(request));
+      const wantsCode = queryOf(request, GetQuery).code && target.type === "function";
+      const code = wantsCode ? await store.code.get(target.action.definition.code.sha256) : undefined;
+      return actionView(target, originOf(request), { code, isOwner: target.namespace === caller });
+    });
 
-  api.delete("/actions/:name", async (request) =>
-    actionView(await deployer.remove(nameOf(request)), originOf(request)),
-  );
+    api.put(path, async (request, reply) => {
+      const { body, overwrite } = await readPut(request, ActionBody, "The action", MAX_ACTION_BYTES);
+      return replyWhenLive(reply, (onProgress) => deployer.deploy(nameOf(request), body, overwrite, onProgress));
+    });
+
+    api.delete(path, async (request) => actionView(await deployer.remove(nameOf(request)), originOf(request)));
+  }
 
   // Not under /actions/NAME/, where the next segment names an action in a package.
   api.get("/versions/:name", async (request): Promise<VersionView[]> => {
@@ -66,7 +68,7 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
 }
 
 /** Replies with the action; or, to a client that accepts NDJSON, with a line for each step. */
-async function replyWhenLive(reply: FastifyReply, change: (onProgress: Progress) => Promise<Action>) {
+async function replyWhenLive(reply: FastifyReply, change: (onProgress: Progress) => Promise<Target>) {
   const origin = originOf(reply.request);
   if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), origin);
 

@@ -11,7 +11,9 @@ import {
 export function activationSummary(summary: ActivationSummary) {
   const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
   const annotations = {
-    path: `${namespace}/${name}`,
+    path: `${summary.owner ?? namespace}/${name}`,
+    ...(summary.binding && { binding: summary.binding }),
+    ...(summary.causedBy === "sequence" ? { causedBy: "sequence" } : summary.kind === "sequence" && { topmost: true }),
     kind: summary.kind,
     limits: { timeout: summary.timeoutMs, memory: summary.memoryMb, logs: LIMITS.logBytes / MIB, concurrency: 1 },
     waitTime: Math.max(0, Math.round(start - summary.acceptedAt)),
@@ -21,8 +23,11 @@ export function activationSummary(summary: ActivationSummary) {
     }),
   };
   return {
-    ...{ activationId, namespace, name, version, subject: namespace, publish: false, start, end },
-    duration: end - start,
+    ...{ activationId, namespace, version, subject: namespace, publish: false, start, cause: summary.cause },
+    name: name.slice(name.indexOf("/") + 1),
+    // A firing has no end.
+    end: summary.kind === "trigger" ? undefined : end,
+    duration: summary.duration ?? end - start,
     statusCode: ActivationStatus.options.indexOf(summary.status),
     annotations: Object.entries(annotations).map(([key, value]) => ({ key, value })),
     ...{ startKind, timing, attempts, failure },

@@ -1,4 +1,4 @@
-import { FwError } from "@fireworks/core";
+import { FwError, OPERATOR_NAMESPACE } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import packageJson from "../../package.json" with { type: "json" };
 import { unauthorized } from "../keyring.ts";
@@ -6,16 +6,33 @@ import type { Services } from "../services.ts";
 import { addActionRoutes } from "./actions.ts";
 import { addActivationRoutes } from "./activations.ts";
 import { addInvokeRoute } from "./invoke.ts";
+import { addPackageRoutes } from "./packages.ts";
 import { addSecretRoutes } from "./secrets.ts";
+import { addTenantRoutes } from "./tenants.ts";
+import { addRuleRoutes, addTriggerRoutes } from "./triggers.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
     /** The namespace whose key came with an API request. */
     caller: string;
+    /** The namespace that its path names. */
+    namespace: string;
+  }
+  interface FastifyContextConfig {
+    isShared?: boolean;
   }
 }
 
 const PREFIX = "/api/v1";
+const COLLECTIONS = [
+  addActionRoutes,
+  addInvokeRoute,
+  addPackageRoutes,
+  addTriggerRoutes,
+  addRuleRoutes,
+  addActivationRoutes,
+  addSecretRoutes,
+];
 
 /** OpenWhisk's REST API, and beside it what OpenWhisk lacks. */
 export function addApi(server: FastifyInstance, services: Services): void {
@@ -30,19 +47,25 @@ export function addApi(server: FastifyInstance, services: Services): void {
 
   async function keyedRoutes(api: FastifyInstance): Promise<void> {
     api.decorateRequest("caller", "");
+    api.decorateRequest("namespace", "");
     api.addHook("onRequest", async (request) => {
       const caller = services.keyring.identify(request.headers.authorization);
       if (!caller) throw unauthorized(request.headers.authorization);
       const { namespace = "_" } = request.params as { namespace?: string };
-      if (namespace !== "_" && namespace !== caller) {
+      if (namespace !== "_" && namespace !== caller && !request.routeOptions.config.isShared) {
         throw new FwError("FORBIDDEN", `The key does not belong to the namespace "${namespace}".`);
       }
       request.caller = caller;
+      request.namespace = namespace === "_" ? caller : namespace;
     });
 
-    api.get("/status", () => ({ version, functions: services.catalog.size, ...services.describe() }));
+    api.get("/status", ({ caller }) => {
+      if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key reads the status.");
+      return { version, functions: services.catalog.size, ...services.describe() };
+    });
     api.get("/namespaces", (request) => [request.caller]);
-    for (const addRoutes of [addActionRoutes, addInvokeRoute, addActivationRoutes, addSecretRoutes]) {
+    api.register(async (routes) => addTenantRoutes(routes, services));
+    for (const addRoutes of COLLECTIONS) {
       api.register(async (routes) => addRoutes(routes, services), { prefix: "/namespaces/:namespace" });
     }
   }

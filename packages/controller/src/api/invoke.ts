@@ -1,30 +1,37 @@
-import { type ActivationRecord, checkedJson, FwError, inputForJson, LIMITS } from "@fireworks/core";
-import type { FastifyInstance } from "fastify";
+import { type ActivationRecord, checkedJson, depthOfRequest, FwError, LIMITS } from "@fireworks/core";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { fromJson } from "../calls/activator.ts";
+import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import type { Services } from "../services.ts";
 import { activationText } from "./activation-view.ts";
-import { flag, nameOf, queryOf, whole } from "./request-fields.ts";
-
-const OPENWHISK_WAIT_MS = 60_000;
+import { SHARED } from "./entity-routes.ts";
+import { ACTION_PATHS, flag, nameOf, queryOf, whole } from "./request-fields.ts";
 
 const InvokeQuery = z.object({
   blocking: flag,
   result: flag,
-  timeout: whole.min(1).max(OPENWHISK_WAIT_MS).default(OPENWHISK_WAIT_MS),
+  timeout: whole.min(1).optional(),
   /** Blocks until the call ends, where `blocking` gives up after `timeout`. */
   wait: flag,
 });
 
-export function addInvokeRoute(api: FastifyInstance, { catalog, activator }: Services): void {
-  api.post("/actions/:name", async (request, reply) => {
-    const { blocking, result, timeout, wait } = queryOf(request, InvokeQuery);
+export function addInvokeRoute(api: FastifyInstance, { catalog, activator, blockingMs }: Services): void {
+  async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const { blocking, result, timeout = blockingMs, wait } = queryOf(request, InvokeQuery);
+    if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
     const json = checkedJson(await readBody(request.raw, LIMITS.payloadBytes));
-    const action = catalog.get(nameOf(request));
-    const input = inputForJson(action.release.report.style, action.release.version.parameters, json, request.ip);
+    const target = resolveTarget(catalog, request.caller, nameOf(request));
+    refuseFinalParameters(target, () => json);
 
-    const activation = blocking || wait ? activator.call(action, input) : activator.enqueue(action, input);
+    const context = {
+      caller: request.caller,
+      depth: depthOfRequest(request.headers["x-request-id"]),
+      isAsync: !blocking && !wait,
+    };
+    const activation = activator.start(target, fromJson(json, request.ip), context);
     await activation.accepted;
     reply.header("x-openwhisk-activation-id", activation.id);
     const record = wait ? await activation.record : blocking && (await ifDoneWithin(activation.record, timeout));
@@ -33,10 +40,12 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator }: Ser
 
     reply.headers(activationHeaders(record));
     return sendJsonText(reply, statusOf(record), result ? record.result : activationText(record));
-  });
+  }
+
+  for (const path of ACTION_PATHS) api.post(path, SHARED, invoke);
 }
 
-async function ifDoneWithin<Result>(work: Promise<Result>, ms: number): Promise<Result | undefined> {
+export async function ifDoneWithin<Result>(work: Promise<Result>, ms: number): Promise<Result | undefined> {
   const expiry = Promise.withResolvers<undefined>();
   using _ = setTimeout(() => expiry.resolve(undefined), ms);
   return await Promise.race([work, expiry.promise]);

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { ActionName } from "../catalog.ts";
+import type { FullName } from "../entities/schemas.ts";
 import { validate } from "../validation.ts";
 
 const PAGE = { usual: 30, largest: 200 };
@@ -22,7 +22,10 @@ export function queryOf<Schema extends z.ZodType>(request: FastifyRequest, schem
   return validate(schema, request.query, "The query");
 }
 
+export const ACTION_PATHS = ["/actions/:name", "/actions/:parent/:name"];
+
 /** The entity that the path's `:name` stands for. */
-export function nameOf(request: FastifyRequest): ActionName {
-  return { namespace: request.caller, name: (request.params as { name: string }).name };
+export function nameOf(request: FastifyRequest): FullName {
+  const { parent, name } = request.params as { parent?: string; name: string };
+  return { namespace: request.namespace, name: parent === undefined ? name : `${parent}/${name}` };
 }

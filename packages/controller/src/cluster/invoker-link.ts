@@ -44,6 +44,10 @@ export interface Activation {
   record: Promise<ActivationRecord>;
 }
 
+export interface Reservation {
+  ticket: Ticket;
+}
+
 type Build = PromiseWithResolvers<BuildReport> & { onProgress: Progress; invokerId?: string };
 
 /** Sends work to the invoker that suits it, and turns the bus's one-way messages into replies. */
@@ -84,20 +88,39 @@ export class InvokerLink implements AsyncDisposable {
     }
   }
 
-  invoke(call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft">): Activation {
+  invoke(
+    call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth">,
+    reservation?: Reservation,
+  ): Activation {
     const { activationId: id, timeoutMs } = call.facts;
     const reply = Promise.withResolvers<ActivationRecord>();
     this.#calls.set(id, reply);
-    const accepted = this.place({ type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false });
+    const accepted = this.place({ type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false }, reservation);
     accepted.catch(reply.reject);
     const patienceMs = (timeoutMs + this.#options.patience.callMs) * (call.retriesLeft + 1);
     const record = withDeadline(reply.promise, patienceMs, "the invoker's reply").finally(() => this.#calls.delete(id));
     return { id, accepted, record };
   }
 
-  place(invocation: Invocation): Promise<void> {
+  /** Chooses the invoker for a call that is about to be made, and has it start a clone. */
+  reserve({ id: versionId, namespace, name, size }: FunctionVersion): Reservation | undefined {
+    const { roster, bus } = this.#options;
+    const ticket = roster.placement.place(
+      { versionId, key: `${namespace}/${name}`, memoryMb: size.memoryMb },
+      performance.now(),
+    );
+    if (ticket) bus.toInvokers.publish(invokerTopic(ticket.invokerId), { type: "expect", versionId }).catch(() => {});
+    return ticket && { ticket };
+  }
+
+  place(invocation: Invocation, reservation?: Reservation): Promise<void> {
     const { namespace, name, memoryMb } = invocation.facts;
-    return this.#send({ versionId: invocation.versionId, key: `${namespace}/${name}`, memoryMb }, invocation);
+    return this.#send(
+      { versionId: invocation.versionId, key: `${namespace}/${name}`, memoryMb },
+      invocation,
+      {},
+      reservation,
+    );
   }
 
   /** An invoker that misses it finds the change in the store later. */
@@ -118,10 +141,16 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   /** Publishes before it first yields, if there is an invoker, so a call is ahead of any later `retire` of its version. */
-  async #send(demand: Demand, message: ToInvoker, note: { invokerId?: string } = {}): Promise<void> {
+  async #send(
+    demand: Demand,
+    message: ToInvoker,
+    note: { invokerId?: string } = {},
+    reservation?: Reservation,
+  ): Promise<void> {
     if (!this.#subscription) throw stopped();
-    const ticket =
-      this.#options.roster.placement.place(demand, performance.now()) ?? (await this.#awaitInvoker(demand));
+    const { placement } = this.#options.roster;
+    const reserved = reservation && placement.has(reservation.ticket.invokerId) ? reservation.ticket : undefined;
+    const ticket = reserved ?? placement.place(demand, performance.now()) ?? (await this.#awaitInvoker(demand));
     note.invokerId = ticket.invokerId;
     let position: number | undefined;
     try {

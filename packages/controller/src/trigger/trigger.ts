@@ -1,13 +1,15 @@
 import {
   type ActivationRecord,
+  depthOfRequest,
   FwError,
   inputForRequest,
   LIMITS,
   OPERATOR_NAMESPACE,
+  type Style,
   type WebRequest,
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import type { Action } from "../catalog.ts";
+import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import { METHODS } from "../http/server.ts";
@@ -19,29 +21,40 @@ const TARGET = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^
 
 /** `ANY /fn/NAME[/path]`. */
 export function addTrigger(server: FastifyInstance, { catalog, keyring, activator }: Services): void {
-  function authorizedAction(name: string, authorization: string | undefined): Action {
-    const caller = keyring.identify(authorization);
-    const action = catalog.get({ namespace: caller ?? OPERATOR_NAMESPACE, name });
-    if (!caller && !action.definition.options.public) throw unauthorized(authorization);
-    return action;
+  function authorized(name: string, authorization: string | undefined): { target: Target; caller: string } {
+    const known = keyring.identify(authorization);
+    const caller = known ?? OPERATOR_NAMESPACE;
+    const target = resolveTarget(catalog, caller, { namespace: caller, name });
+    // A binding's parameters are its owner's, so what is public elsewhere is not public through it.
+    const isPublic = target.type === "function" && target.action.definition.options.public && !target.binding;
+    if (!known && !isPublic) throw unauthorized(authorization);
+    return { target, caller };
   }
 
   async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { prefix = "", name: encodedName = "", path, query = "" } = TARGET.exec(request.url)?.groups ?? {};
     const name = decodeURIComponent(encodedName);
-    authorizedAction(name, request.headers.authorization);
+    authorized(name, request.headers.authorization);
     const body = await readBody(request.raw, LIMITS.payloadBytes);
     // A deploy may have ended while the body arrived.
-    const action = authorizedAction(name, request.headers.authorization);
+    const { target, caller } = authorized(name, request.headers.authorization);
 
     const headers = forwardedHeaders(request, prefix, keyring);
     const web: WebRequest = { method: request.method, path: path || "/", query, headers, body, sourceIp: request.ip };
-    const { report, version } = action.release;
-    const record = await activator.call(action, inputForRequest(report.style, version.parameters, web)).record;
+    const makeInput = (style: Style, parameters: string): string => {
+      if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web));
+      return inputForRequest(style, parameters, web);
+    };
+    const record = await activator.start(target, makeInput, { caller, depth: depthOfRequest(headers["x-request-id"]) })
+      .record;
     reply.headers(activationHeaders(record));
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);
-    return sendWebResponse(reply, toWebResponse(record.result, report.style), record);
+    return sendWebResponse(
+      reply,
+      toWebResponse(record.result, target.type === "function" ? target.action.release.report.style : "openwhisk"),
+      record,
+    );
   }
 
   server.route({ method: METHODS, url: "/fn/*", handler });
@@ -62,7 +75,7 @@ function forwardedHeaders(request: FastifyRequest, prefix: string, keyring: Keyr
 }
 
 /** Writes to the socket itself, since fastify would add a Content-Type that the function did not ask for. */
-function sendWebResponse(reply: FastifyReply, { status, headers, body }: WebResponse, record: ActivationRecord) {
+export function sendWebResponse(reply: FastifyReply, { status, headers, body }: WebResponse, record: ActivationRecord) {
   const declaredLength = headers.get("content-length")?.[0] ?? "";
   const hasNoBody = status === 204 || status === 304;
   const describesAbsentBody = reply.request.method === "HEAD" && body.length === 0 && /^\d+$/.test(declaredLength);

@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
+import { FEED_CURSORS } from "../records.ts";
 import { keyLabel, secretLabel } from "../rules.ts";
 import type { Store } from "../store.ts";
 import { BACKUP_FORMAT, type Counts, type Entry } from "./format.ts";
@@ -11,7 +12,13 @@ const PAGE_ROWS = 200;
 type Part = Exclude<keyof Store, "code" | "delivery" | "sealer" | "revision" | "sweep" | typeof Symbol.asyncDispose>;
 
 /** A part that is added to the store does not compile until it is exported here. */
-const PARTS: Record<Part, (store: Store) => AsyncIterable<Entry>> = { namespaces, secrets, releases, activations };
+const PARTS: Record<Part, (store: Store) => AsyncIterable<Entry>> = {
+  namespaces,
+  secrets,
+  releases,
+  entities,
+  activations,
+};
 
 /** Writes all of the user's data. Keys and secrets stay encrypted. The platform may be running. */
 export async function exportStore(store: Store, target: Writable): Promise<Counts> {
@@ -58,6 +65,12 @@ async function* releases(store: Store): AsyncGenerator<Entry> {
       yield { kind: "release", release, at };
     }
   }
+}
+
+async function* entities(store: Store): AsyncGenerator<Entry> {
+  for (const [name, text] of Object.entries(await store.delivery.notes(FEED_CURSORS)))
+    yield { kind: "cursor", name, text };
+  for (const entity of await store.entities.list()) yield { kind: "entity", entity };
 }
 
 /** Pages by time, so that records added meanwhile shift nothing. */

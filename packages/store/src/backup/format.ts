@@ -1,7 +1,7 @@
 /** A backup is gzipped JSON, an entry to a line: `begin`, the data in the order in which it loads, and `end`. */
 import { ActivationRecord } from "@fireworks/core";
 import { z } from "zod";
-import { Release } from "../records.ts";
+import { Entity, Release } from "../records.ts";
 
 export const BACKUP_FORMAT = 1;
 
@@ -13,6 +13,8 @@ export const Entry = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("code"), base64: z.string() }),
   /** One move of a function's live pointer. Replaying them gives its versions and its history. */
   z.object({ kind: z.literal("release"), release: Release, at: z.int() }),
+  z.object({ kind: z.literal("entity"), entity: Entity }),
+  z.object({ kind: z.literal("cursor"), name: z.string(), text: z.string() }),
   z.object({ kind: z.literal("activation"), record: ActivationRecord }),
   z.object({ kind: z.literal("end") }),
 ]);

@@ -15,7 +15,7 @@ export async function importStore(store: Store, path: string, overwrite: boolean
   const counts: Counts = {};
   for await (const { kind } of entriesOf(store, path)) counts[kind] = (counts[kind] ?? 0) + 1;
   if (!overwrite && (await holdsData(store))) {
-    throw new FwError("CONFLICT", "This installation already has functions or secrets.", {
+    throw new FwError("CONFLICT", "This installation already has functions, secrets or triggers.", {
       remedy:
         "Import into an empty one, or add --force to let the backup's keys, secrets and functions replace its own.",
     });
@@ -36,6 +36,10 @@ export async function importStore(store: Store, path: string, overwrite: boolean
       );
     } else if (entry.kind === "code") {
       await store.code.put(Buffer.from(entry.base64, "base64"));
+    } else if (entry.kind === "entity") {
+      await store.entities.put(entry.entity);
+    } else if (entry.kind === "cursor") {
+      await store.delivery.setNote(entry.name, entry.text);
     } else if (entry.kind === "release") {
       const { namespace, name } = entry.release.version;
       if (!replaced.has(`${namespace}/${name}`)) await store.releases.remove(namespace, name);
@@ -53,7 +57,11 @@ export async function importStore(store: Store, path: string, overwrite: boolean
 
 async function holdsData(store: Store): Promise<boolean> {
   const secrets = await Promise.all((await store.namespaces.list()).map(({ name }) => store.secrets.list(name)));
-  return secrets.flat().length > 0 || (await store.releases.listLive()).length > 0;
+  return (
+    secrets.flat().length > 0 ||
+    (await store.releases.listLive()).length > 0 ||
+    (await store.entities.list()).length > 0
+  );
 }
 
 /** Checks that the backup is of a known format, and returns the proof of its key. */

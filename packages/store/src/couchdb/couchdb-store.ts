@@ -8,6 +8,7 @@ import type { Store } from "../store.ts";
 import { ACTIVATION_VIEWS, CouchActivations } from "./activations.ts";
 import { BY_AGE, Database } from "./database.ts";
 import { couchDelivery } from "./delivery.ts";
+import { couchEntities } from "./entities.ts";
 import { CouchReleases, RELEASE_VIEWS } from "./releases.ts";
 import { couchNamespaces, couchSecrets } from "./sealed-values.ts";
 
@@ -46,6 +47,7 @@ export async function openCouchDbStore(url: string, home: string, retention: Ret
   return {
     namespaces: couchNamespaces(main, sealer),
     secrets: couchSecrets(main, sealer),
+    entities: couchEntities(main),
     code: {
       // Writing it again mends a damaged copy, and starts its grace period again.
       async put(bytes) {

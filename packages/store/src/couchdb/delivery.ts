@@ -18,6 +18,16 @@ export function couchDelivery(database: Database): DeliveryStore {
 
     setCheckpoint: (invokerId, position) => database.update(`checkpoint:${invokerId}`, () => ({ invokerId, position })),
 
+    setNote: (name, text) =>
+      database.update<object>(`note:${name}`, (old) =>
+        text === undefined ? old && { _deleted: true } : { name, text },
+      ),
+
+    async notes(prefix) {
+      const docs = await database.withPrefix<{ name: string; text: string }>(`note:${prefix}`);
+      return Object.fromEntries(docs.map(({ name, text }) => [name, text]));
+    },
+
     async putPayload(payload) {
       const name = randomUUID();
       await database.putBytes(`payload:${name}`, payload);

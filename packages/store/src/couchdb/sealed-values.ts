@@ -30,6 +30,7 @@ export function couchNamespaces(database: Database, sealer: Sealer): NamespaceSt
       return read(stored);
     },
     put: (namespace) => database.update(idOf(namespace.name), () => seal(namespace)),
+    remove: (name) => database.update(idOf(name), (old) => old && { _deleted: true }),
     list: async () => (await database.withPrefix<Sealed>(idOf(""))).map(read),
   };
 }

@@ -23,6 +23,18 @@ export class SqliteDelivery implements DeliveryStore {
     this.#database.run("REPLACE INTO checkpoints VALUES (?, ?)", invokerId, position);
   }
 
+  async setNote(name: string, text?: string): Promise<void> {
+    if (text === undefined) this.#database.run("DELETE FROM notes WHERE name = ?", name);
+    else this.#database.run("REPLACE INTO notes VALUES (?, ?)", name, text);
+  }
+
+  async notes(prefix: string): Promise<Record<string, string>> {
+    const sql = "SELECT name, text FROM notes WHERE substr(name, 1, length(?1)) = ?1";
+    return Object.fromEntries(
+      this.#database.all<{ name: string; text: string }>(sql, prefix).map(({ name, text }) => [name, text]),
+    );
+  }
+
   async putPayload(payload: Buffer): Promise<string> {
     const name = randomUUID();
     this.#database.run("INSERT INTO payloads VALUES (?, ?, ?)", name, Date.now(), payload);

@@ -25,6 +25,12 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (namespace, name)
   ) STRICT;
 
+  CREATE TABLE entities (
+    kind TEXT NOT NULL, namespace TEXT NOT NULL, name TEXT NOT NULL, document TEXT NOT NULL,
+    PRIMARY KEY (kind, namespace, name)
+  ) STRICT;
+
+  CREATE TABLE notes (name TEXT PRIMARY KEY, text TEXT NOT NULL) STRICT;
   CREATE TABLE claims (name TEXT PRIMARY KEY, token TEXT NOT NULL, at INTEGER NOT NULL) STRICT;
   CREATE TABLE checkpoints (invoker TEXT PRIMARY KEY, position INTEGER NOT NULL) STRICT;
   CREATE TABLE payloads (name TEXT PRIMARY KEY, at INTEGER NOT NULL, bytes BLOB NOT NULL) STRICT;

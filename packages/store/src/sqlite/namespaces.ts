@@ -24,6 +24,10 @@ export function sqliteNamespaces(database: Database, sealer: Sealer): NamespaceS
       database.run("REPLACE INTO namespaces VALUES (?, ?)", name, sealer.seal(keyLabel(name), key));
     },
 
+    async remove(name) {
+      database.run("DELETE FROM namespaces WHERE name = ?", name);
+    },
+
     async list() {
       return database.all<Row>("SELECT name, sealed_key FROM namespaces ORDER BY name").map(read);
     },

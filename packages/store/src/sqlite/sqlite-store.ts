@@ -7,6 +7,7 @@ import { SqliteActivations } from "./activations.ts";
 import { CodeFiles } from "./code-files.ts";
 import { Database } from "./database.ts";
 import { SqliteDelivery } from "./delivery.ts";
+import { sqliteEntities } from "./entities.ts";
 import { sqliteNamespaces } from "./namespaces.ts";
 import { SqliteReleases } from "./releases.ts";
 import { sqliteSecrets } from "./secrets.ts";
@@ -35,6 +36,7 @@ export async function openSqliteStore(home: string, retention: Retention = RETEN
 
   return {
     namespaces: sqliteNamespaces(durable, sealer),
+    entities: sqliteEntities(durable),
     code,
     releases,
     activations,

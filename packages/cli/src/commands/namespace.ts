@@ -1,0 +1,68 @@
+import type { TenantView } from "@fireworks/controller";
+import { type AddCommand, currentApi } from "../command.ts";
+import { allowRule, namespaceName, repeatable, wholeNumber } from "../flag-values.ts";
+import { formatTable } from "../format.ts";
+
+const limit = wholeNumber(1, 10_000_000);
+
+export const namespaceCommand: AddCommand = (program, output) => {
+  const namespace = program
+    .command("namespace")
+    .description("give others a namespace, with a key and limits of its own");
+
+  for (const [verb, description] of [
+    ["create", "make a namespace, and print its key"],
+    ["set", "change its limits; those left out stay"],
+  ] as const) {
+    namespace
+      .command(verb)
+      .description(description)
+      .argument("<name>", "", namespaceName)
+      .option("--concurrent <calls>", "calls open at once", limit)
+      .option("--calls-per-minute <calls>", "", limit)
+      .option("--fires-per-minute <firings>", "", limit)
+      .option("--sequence-steps <steps>", "", limit)
+      .option(
+        "--allow <host:port|cidr[:port]>",
+        "what its functions and feeds may reach; repeatable",
+        repeatable(allowRule),
+      )
+      .option("--no-allow", "take all such grants back")
+      .option("--new-key", "replace its key")
+      .action(async (name, { allow, ...flags }) => {
+        const api = await currentApi(output);
+        const path = ["tenants", name];
+        if (verb === "set") await api.send({ path });
+        const body = JSON.stringify({ ...flags, allow: allow === false ? [] : allow });
+        const tenant = await api.json<TenantView>({ method: "PUT", path, query: { overwrite: verb === "set" }, body });
+        output.result(
+          tenant,
+          formatTable(Object.entries(tenant).map(([field, value]) => [field, String(value) || "-"])),
+        );
+      });
+  }
+
+  namespace
+    .command("list")
+    .description("list the namespaces, with their keys")
+    .action(async () => {
+      const tenants = await (await currentApi(output)).json<TenantView[]>({ path: ["tenants"] });
+      output.result(
+        tenants,
+        formatTable([
+          ["NAME", "KEY", "ALLOW"],
+          ...tenants.map(({ name, key, allow }) => [name, key, allow.join(", ")]),
+        ]),
+      );
+    });
+
+  namespace
+    .command("delete")
+    .description("delete a namespace that is empty")
+    .argument("<name>")
+    .option("--force", "with all that is in it")
+    .action(async (name, { force }) => {
+      await (await currentApi(output)).send({ method: "DELETE", path: ["tenants", name], query: { force } });
+      output.result({ name }, `Deleted ${name}.`);
+    });
+};

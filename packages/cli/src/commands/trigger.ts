@@ -1,0 +1,104 @@
+import { Option } from "@commander-js/extra-typings";
+import { FwError, parseExactJson } from "@fireworks/core";
+import { type AddCommand, currentApi } from "../command.ts";
+import { jsonText, repeatable, wholeNumber } from "../flag-values.ts";
+import { formatTable } from "../format.ts";
+import type { TriggerPlan, TriggerView } from "../triggers.ts";
+
+const PAGE = 200;
+const FEEDS = ["cron", "every", "at", "changes"];
+const others = (feed: string): string[] => FEEDS.filter((other) => other !== feed);
+
+function feedOf(flags: {
+  cron?: string;
+  every?: number;
+  at?: string;
+  changes?: string;
+  timezone?: string;
+  payload?: string;
+}): TriggerPlan["feed"] {
+  const trigger_payload = parseExactJson(flags.payload ?? "{}");
+  if (flags.cron)
+    return { action: "alarms/alarm", parameters: { cron: flags.cron, timezone: flags.timezone, trigger_payload } };
+  if (flags.every) return { action: "alarms/interval", parameters: { minutes: flags.every, trigger_payload } };
+  if (flags.at) return { action: "alarms/once", parameters: { date: flags.at, trigger_payload } };
+  if (!flags.changes) return undefined;
+  const [, url, dbname] = /^(\w+:\/\/.+)\/([^/]+)\/?$/.exec(flags.changes) ?? [];
+  if (!dbname)
+    throw new FwError("BAD_REQUEST", "--changes needs a database's URL, such as https://couch.example/orders.");
+  return { action: "couchdb/changes", parameters: { url, dbname: decodeURIComponent(dbname) } };
+}
+
+export const triggerCommand: AddCommand = (program, output) => {
+  const trigger = program
+    .command("trigger")
+    .description("call functions on a schedule, on a database's changes, or on an event");
+
+  trigger
+    .command("create")
+    .description("make a trigger, with a rule for each function")
+    .argument("<name>")
+    .requiredOption("--action <name>", "a function or a sequence to call; repeatable", repeatable(String))
+    .addOption(new Option("--cron <schedule>", "5 fields, or 6 with seconds").conflicts(others("cron")))
+    .option("--timezone <name>", "for --cron; default: UTC")
+    .addOption(
+      new Option("--every <minutes>", "at an interval").argParser(wholeNumber(1, 525_600)).conflicts(others("every")),
+    )
+    .addOption(new Option("--at <date>", "once, at an ISO 8601 time").conflicts(others("at")))
+    .addOption(
+      new Option("--changes <url>", "on each change in that CouchDB database").conflicts([
+        "payload",
+        ...others("changes"),
+      ]),
+    )
+    .option("--payload <json|@file>", "what an alarm's calls receive", jsonText)
+    .action(async (name, { action: actions, ...flags }) => {
+      const { createTrigger } = await import("../triggers.ts");
+      const feed = feedOf(flags);
+      await createTrigger(await currentApi(output), name, { actions, feed });
+      output.result({ name, actions, feed: feed?.action }, `Created ${name}, which calls ${actions.join(", ")}.`);
+    });
+
+  trigger
+    .command("fire")
+    .description("fire it, and print the firing's activation id")
+    .argument("<name>")
+    .argument("[json|@file]", "the event", jsonText)
+    .action(async (name, body) => {
+      const { own } = await import("../api-client.ts");
+      const { text } = await (await currentApi(output)).send({ method: "POST", path: own("triggers", name), body });
+      const { activationId = null } = JSON.parse(text || "{}");
+      output.result({ activationId }, activationId ?? `${name} has no active rule.`);
+    });
+
+  trigger
+    .command("list")
+    .description("list the triggers, with their feeds and functions")
+    .action(async () => {
+      const { own } = await import("../api-client.ts");
+      const api = await currentApi(output);
+      const triggers = [];
+      for (let skip = 0; triggers.length === skip; skip += PAGE) {
+        for (const { name } of await api.json<TriggerView[]>({ path: own("triggers"), query: { limit: PAGE, skip } })) {
+          const { annotations, rules = {} } = await api.json<TriggerView>({ path: own("triggers", name) });
+          const feed = annotations.find(({ key }) => key === "feed")?.value;
+          triggers.push({
+            name,
+            feed,
+            actions: Object.values(rules).map(({ action }) => `/${action.path}/${action.name}`),
+          });
+        }
+      }
+      const rows = triggers.map(({ name, feed = "-", actions }) => [name, String(feed), actions.join(", ")]);
+      output.result(triggers, rows.length > 0 ? formatTable([["NAME", "FEED", "CALLS"], ...rows]) : "No triggers yet.");
+    });
+
+  trigger
+    .command("delete")
+    .description("delete it, with its rules and its feed")
+    .argument("<name>")
+    .action(async (name) => {
+      await (await import("../triggers.ts")).deleteTrigger(await currentApi(output), name);
+      output.result({ name }, `Deleted ${name}.`);
+    });
+};

@@ -1,0 +1,63 @@
+import { createHash } from "node:crypto";
+import { FwError } from "@fireworks/core";
+import { type ApiClient, own } from "./api-client.ts";
+
+export interface TriggerPlan {
+  /** Each gets a rule. */
+  actions: string[];
+  feed?: { action: string; parameters: object } | undefined;
+}
+
+export interface TriggerView {
+  name: string;
+  annotations: { key: string; value: unknown }[];
+  rules?: Record<string, { action: { path: string; name: string }; status: string }>;
+}
+
+const absolute = (name: string): string => (name.startsWith("/") ? name : `/_/${name}`);
+
+/** A name that is valid and of its own, whatever the names that it is made from. */
+function derivedName(from: string, purpose: string): string {
+  const plain = `${from}-${purpose}`;
+  if (/^\w[\w@.-]{0,200}$/.test(plain)) return plain;
+  return `${plain.replace(/\W+/g, "-").slice(0, 200)}-${createHash("sha256").update(plain).digest("hex").slice(0, 8)}`;
+}
+
+/** Makes the trigger with its rules and its feed, or none of them. */
+export async function createTrigger(api: ApiClient, name: string, { actions, feed }: TriggerPlan): Promise<void> {
+  const put = (path: string[], body: object) => api.send({ method: "PUT", path, body: JSON.stringify(body) });
+  await put(own("triggers", name), {
+    annotations: feed ? [{ key: "feed", value: `/whisk.system/${feed.action}` }] : [],
+  });
+  try {
+    for (const action of actions)
+      await put(own("rules", derivedName(name, action)), { trigger: absolute(name), action: absolute(action) });
+    if (!feed) return;
+    const body = JSON.stringify({ ...feed.parameters, lifecycleEvent: "CREATE", triggerName: absolute(name) });
+    const path = ["namespaces", "whisk.system", "actions", feed.action];
+    const { status, text } = await api.send({ method: "POST", path, query: { wait: true, result: true }, body });
+    const { error, remedy } = JSON.parse(text);
+    if (status !== 200) throw new FwError("BAD_REQUEST", error, { remedy });
+  } catch (error) {
+    await deleteTrigger(api, name);
+    throw error;
+  }
+}
+
+/** Its rules and its built-in feed go with it. */
+export async function deleteTrigger(api: ApiClient, name: string): Promise<void> {
+  const { rules = {} } = await api.json<TriggerView>({ path: own("triggers", name) });
+  await api.send({ method: "DELETE", path: own("triggers", name) });
+  for (const rule of Object.keys(rules))
+    await api.send({ method: "DELETE", path: own("rules", rule.slice(rule.indexOf("/") + 1)) });
+}
+
+/** Gives a function the schedule of its `--cron`, or none. */
+export async function setSchedule(api: ApiClient, functionName: string, cron: string | undefined): Promise<void> {
+  const name = derivedName(functionName, "fw-cron");
+  await deleteTrigger(api, name).catch((error) => {
+    if (FwError.from(error).code !== "NOT_FOUND") throw error;
+  });
+  if (cron)
+    await createTrigger(api, name, { actions: [functionName], feed: { action: "alarms/alarm", parameters: { cron } } });
+}

@@ -1,0 +1,41 @@
+import { LIMITS, parseJsonObject } from "@fireworks/core";
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Common } from "../entities/schemas.ts";
+import { readBody } from "../http/body.ts";
+import { validate } from "../validation.ts";
+import { flag, ListQuery, queryOf } from "./request-fields.ts";
+
+/** For a route that other namespaces may use on a shared package. It checks their right itself. */
+export const SHARED = { config: { isShared: true } };
+
+const PutQuery = z.object({ overwrite: flag });
+
+export async function readPut<Schema extends z.ZodType>(
+  request: FastifyRequest,
+  schema: Schema,
+  what: string,
+  limitBytes = LIMITS.payloadBytes,
+) {
+  const { overwrite } = queryOf(request, PutQuery);
+  return { overwrite, body: validate(schema, parseJsonObject(await readBody(request.raw, limitBytes)), what) };
+}
+
+/** One page, latest change first, or the count. */
+export function listReply<Item extends Pick<Common, "updated">>(
+  request: FastifyRequest,
+  collection: string,
+  all: Item[],
+  summarize: (item: Item) => object,
+) {
+  const { limit, skip, count } = queryOf(request, ListQuery);
+  if (count) return { [collection]: all.length };
+  return all
+    .toReversed()
+    .sort((one, other) => other.updated - one.updated)
+    .slice(skip, skip + limit)
+    .map(summarize);
+}
+
+export const withoutParameters = <Item extends Common>({ parameters: _, ...summary }: Item): Omit<Item, "parameters"> =>
+  summary;

@@ -1,0 +1,91 @@
+import { FwError } from "@fireworks/core";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { actionsIn, packageFor, resolveTarget, SYSTEM_NAMESPACE, systemPackages } from "../calls/targets.ts";
+import {
+  CommonBody,
+  type Entities,
+  type FullName,
+  mergePairs,
+  shownName,
+  updateCommon,
+  valueIn,
+} from "../entities/schemas.ts";
+import type { Services } from "../services.ts";
+import { listReply, readPut, SHARED, withoutParameters } from "./entity-routes.ts";
+import { flag, nameOf, queryOf } from "./request-fields.ts";
+
+const PackageBody = CommonBody.extend({
+  binding: z.object({ namespace: z.string(), name: z.string() }).partial().optional(),
+});
+
+export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deployer }: Services): void {
+  const view = (found: Entities["package"]) => ({ ...found, binding: found.binding ?? {} });
+
+  function checkedBinding(caller: string, { namespace = "_", name = "" }: Partial<FullName>): FullName {
+    const binding = { namespace: namespace === "_" ? caller : namespace, name };
+    const isMissing = binding.namespace === caller && !catalog.entities.find("package", binding);
+    if (isMissing || packageFor(catalog, caller, binding).binding) {
+      throw new FwError(
+        "BAD_REQUEST",
+        `A binding must name a package that exists, and "${name}" is ${isMissing ? "missing" : "a binding"}.`,
+      );
+    }
+    return binding;
+  }
+
+  api.get("/packages", SHARED, (request) => {
+    const { caller, namespace } = request;
+    const all: Entities["package"][] =
+      namespace === SYSTEM_NAMESPACE ? systemPackages() : catalog.entities.list("package", namespace);
+    const visible = all.filter(({ publish, binding }) => namespace === caller || (publish && !binding));
+    return listReply(request, "packages", visible, (found) => ({
+      ...withoutParameters(found),
+      binding: found.binding ?? false,
+    }));
+  });
+
+  api.get("/packages/:name", SHARED, (request) => {
+    const found = packageFor(catalog, request.caller, nameOf(request));
+    const source = found.binding ? packageFor(catalog, request.caller, found.binding) : found;
+    const members = actionsIn(catalog, source).map((name) => {
+      const { version, annotations } = resolveTarget(catalog, request.caller, name);
+      return { name: shownName(name).name, version, annotations };
+    });
+    const [feeds, actions] = [true, false].map((isFeed) =>
+      members.filter(({ annotations }) => Boolean(valueIn(annotations, "feed")) === isFeed),
+    );
+    return { ...view(found), parameters: mergePairs(source.parameters, found.parameters), actions, feeds };
+  });
+
+  api.put("/packages/:name", async (request) => {
+    const name = nameOf(request);
+    const { body, overwrite } = await readPut(request, PackageBody, "The package");
+    if (name.name === "default") throw new FwError("BAD_REQUEST", 'The package name "default" is reserved.');
+    return changes.inTurn(name, async () => {
+      changes.checkName("package", name, overwrite);
+      const old = catalog.entities.find("package", name);
+      const binding = body.binding?.name ? checkedBinding(request.caller, body.binding) : old?.binding;
+      if (old && binding && !old.binding)
+        throw new FwError("CONFLICT", `The package "${name.name}" cannot become a binding.`);
+      return view(await changes.put("package", { ...updateCommon(name, body, old), binding }));
+    });
+  });
+
+  api.delete("/packages/:name", (request) => {
+    const name = nameOf(request);
+    const { force } = queryOf(request, z.object({ force: flag }));
+    return changes.inTurn(name, async () => {
+      const found = catalog.entities.get("package", name);
+      const members = actionsIn(catalog, name);
+      if (members.length > 0 && !force) {
+        throw new FwError("CONFLICT", `The package "${name.name}" has ${members.length} actions.`, {
+          remedy: "Delete them first, or add force=true.",
+        });
+      }
+      for (const member of members) await deployer.remove(member);
+      await changes.remove("package", name);
+      return view(found);
+    });
+  });
+}

@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { type ActivationRecord, CallFacts, FwError, type Outcome, outcomeOfFault, persist } from "@fireworks/core";
+import type { Store } from "@fireworks/store";
+import type { Logger } from "pino";
+import { z } from "zod";
+import type { Roster } from "../cluster/roster.ts";
+
+const OPEN = "open/";
+const Note = z.object({ controllerId: z.string(), process: z.string(), facts: CallFacts });
+const NO_TIME = { queue: 0, network: 0, restore: 0, wake: 0, run: 0 };
+
+export const newActivationId = (): string => randomUUID().replaceAll("-", "");
+
+export function outcomeSince(start: number, ending: Pick<Outcome, "status" | "result"> & Partial<Outcome>): Outcome {
+  return { logs: [], start, end: Date.now(), timing: { ...NO_TIME, run: Date.now() - start }, ...ending };
+}
+
+/** Writes the records of what a controller runs itself: sequences, built-in actions and triggers. */
+export class OwnRecords implements Disposable {
+  readonly #options: { controllerId: string; store: Store; roster: Roster; log: Logger };
+  readonly #process = randomUUID();
+  readonly #closed = new AbortController();
+  #absent = new Set<string>();
+
+  constructor(options: { controllerId: string; store: Store; roster: Roster; log: Logger }) {
+    this.#options = options;
+  }
+
+  /** Notes the work in the store, so that it gets a record even if this controller is lost. */
+  begin(facts: CallFacts): Promise<void> {
+    const { store, controllerId } = this.#options;
+    return store.delivery.setNote(
+      OPEN + facts.activationId,
+      JSON.stringify({ controllerId, process: this.#process, facts }),
+    );
+  }
+
+  /** The caller does not wait for the write. */
+  write(record: ActivationRecord, wasBegun: boolean): ActivationRecord {
+    const { store, log } = this.#options;
+    const save = async (): Promise<void> => {
+      await store.activations.put(record);
+      if (wasBegun) await store.delivery.setNote(OPEN + record.activationId);
+    };
+    persist(save, this.#closed.signal).catch((err) => log.debug({ err }, "a record was left to the next controller"));
+    return record;
+  }
+
+  /** Records as failed what an earlier run of this controller began, or one that was absent the last time too. */
+  async closeAbandoned(): Promise<void> {
+    const { store, roster, controllerId } = this.#options;
+    const absent = new Set<string>();
+    for (const [name, text] of Object.entries(await store.delivery.notes(OPEN))) {
+      const note = Note.parse(JSON.parse(text));
+      if (!roster.controllers.includes(note.controllerId)) absent.add(note.controllerId);
+      const isAbandoned =
+        note.controllerId === controllerId
+          ? note.process !== this.#process
+          : absent.has(note.controllerId) && this.#absent.has(note.controllerId);
+      if (!isAbandoned) continue;
+      const fault = new FwError("CONTROLLER_LOST", `The controller ${note.controllerId} was lost while this ran.`);
+      await store.activations.put({ ...note.facts, ...outcomeOfFault(note.facts, fault) });
+      await store.delivery.setNote(name);
+    }
+    this.#absent = absent;
+  }
+
+  [Symbol.dispose](): void {
+    this.#closed.abort();
+  }
+}

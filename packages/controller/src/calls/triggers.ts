@@ -1,0 +1,63 @@
+import { ActivationStatus, FwError, mergeObjectTexts } from "@fireworks/core";
+import type { Catalog } from "../catalog.ts";
+import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
+import { type Activator, fromJson } from "./activator.ts";
+import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
+import type { Quotas } from "./quotas.ts";
+import { resolveTarget } from "./targets.ts";
+
+export interface TriggerServices {
+  catalog: Catalog;
+  quotas: Quotas;
+  activator: Activator;
+  records: OwnRecords;
+}
+
+export const rulesOf = (catalog: Catalog, trigger: FullName): Entities["rule"][] =>
+  catalog.entities.list("rule", trigger.namespace).filter((rule) => rule.trigger.name === trigger.name);
+
+/**
+ * Starts the action of each active rule, and returns the firing's id; with no such rule, nothing. If it throws, nothing
+ * was started. `payload` and `extra` are JSON objects, and only the actions see `extra`.
+ */
+export async function fireTrigger(
+  services: TriggerServices,
+  name: FullName,
+  payload: string,
+  depth: number,
+  extra = "{}",
+): Promise<string | undefined> {
+  const { catalog, quotas, activator, records } = services;
+  const trigger = catalog.entities.get("trigger", name);
+  const caller = trigger.namespace;
+  quotas.admit(caller, depth, "firesPerMinute");
+  const rules = rulesOf(catalog, trigger).filter(({ status }) => status === "active");
+  if (rules.length === 0) return undefined;
+
+  const [activationId, start] = [newActivationId(), Date.now()];
+  const result = mergeObjectTexts(pairsAsJson(trigger.parameters), payload);
+  const follow = async (rule: Entities["rule"]): Promise<string> => {
+    const names = { rule: pathOf(rule), action: pathOf(rule.action) };
+    try {
+      const context = { caller, depth, isAsync: true, cause: activationId, causedBy: "trigger" } as const;
+      const { id, accepted } = activator.start(
+        resolveTarget(catalog, caller, rule.action),
+        fromJson(mergeObjectTexts(result, extra)),
+        context,
+      );
+      await accepted;
+      return JSON.stringify({ ...names, statusCode: 0, success: true, activationId: id });
+    } catch (thrown) {
+      const { blame, message } = FwError.from(thrown);
+      const statusCode = ActivationStatus.options.indexOf(
+        blame === "user" ? "application error" : "whisk internal error",
+      );
+      return JSON.stringify({ ...names, statusCode, success: false, error: message });
+    }
+  };
+  const logs = await Promise.all(rules.map(follow));
+  const facts = { activationId, namespace: caller, name: trigger.name, version: trigger.version, kind: "trigger" };
+  const outcome = outcomeSince(start, { status: "success", result, logs });
+  records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
+  return activationId;
+}

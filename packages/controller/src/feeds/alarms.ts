@@ -1,0 +1,81 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FwError } from "@fireworks/core";
+import { Cron } from "croner";
+import { z } from "zod";
+import { numeric } from "../entities/schemas.ts";
+import { validate } from "../validation.ts";
+import type { FeedSource } from "./source.ts";
+
+/** The clock is looked at again this often, in case it has been set. */
+const LONGEST_SLEEP_MS = 30_000;
+
+const Instant = numeric(z.number().or(z.string()))
+  .transform((given) => new Date(given).getTime())
+  .refine(Number.isFinite, "must be epoch milliseconds or an ISO 8601 date");
+const Span = z.object({ startDate: Instant.optional(), stopDate: Instant.optional() });
+
+/** Each returns the first time to fire after `time`, if there is one. */
+type Schedule = (time: number) => number | undefined;
+
+function cronSchedule(config: unknown): Schedule {
+  const { cron, timezone } = validate(
+    z.object({ cron: z.string().max(256), timezone: z.string().default("UTC") }),
+    config,
+    "The alarm",
+  );
+  try {
+    if (![5, 6].includes(cron.trim().split(/\s+/).length)) throw new Error("it needs 5 fields, or 6 with seconds");
+    const pattern = new Cron(cron, { timezone, sloppyRanges: true });
+    pattern.nextRun();
+    return (time) => pattern.nextRun(new Date(time))?.getTime();
+  } catch (cause) {
+    throw new FwError("BAD_REQUEST", `"${cron}" in ${timezone} is not a schedule: ${(cause as Error).message}`, {
+      cause,
+    });
+  }
+}
+
+function intervalSchedule(config: unknown, createdAt: number): Schedule {
+  const Interval = Span.extend({ minutes: numeric(z.coerce.number().int().min(1)) });
+  const { minutes, startDate = createdAt } = validate(Interval, config, "The alarm");
+  const ms = minutes * 60_000;
+  return (time) => startDate + (Math.floor((time - startDate) / ms) + 1) * ms;
+}
+
+function onceSchedule(config: unknown): Schedule {
+  const { date } = validate(z.object({ date: Instant }), config, "The alarm");
+  return (time) => (time < date ? date : undefined);
+}
+
+function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): FeedSource {
+  function bounded(config: unknown, createdAt: number): Schedule {
+    const { startDate = 0, stopDate = Number.POSITIVE_INFINITY } = validate(Span, config, "The alarm");
+    const schedule = scheduleOf(config, createdAt);
+    return (time) => {
+      const next = schedule(Math.max(time, startDate - 1));
+      return next !== undefined && next <= stopDate ? next : undefined;
+    };
+  }
+  return {
+    async start({ config, updated }) {
+      if (bounded(config, updated)(updated) === undefined)
+        throw new FwError("BAD_REQUEST", "The alarm would never fire: its time has passed.");
+      return String(updated);
+    },
+    async *events({ config, updated }, cursor, { signal }) {
+      const next = bounded(config, updated);
+      const { trigger_payload: given = {} } = config;
+      const payload = JSON.stringify(given).startsWith("{") ? given : { payload: given };
+      for (let due = next(Number(cursor)); due !== undefined; due = next(Math.max(due, Date.now()))) {
+        while (Date.now() < due) await sleep(Math.min(due - Date.now(), LONGEST_SLEEP_MS), undefined, { signal });
+        // All the times that were missed while no controller ran fire as one.
+        yield { key: String(due), payload, cursor: String(Date.now()) };
+      }
+    },
+  };
+}
+
+export const ALARMS = { alarm: alarm(cronSchedule), interval: alarm(intervalSchedule), once: alarm(onceSchedule) };
+
+/** Throws if it is no schedule. */
+export const checkCron = (cron: string): void => void cronSchedule({ cron });

@@ -1,0 +1,77 @@
+import { randomUUID } from "node:crypto";
+import { FwError, type Settings } from "@fireworks/core";
+import { FEED_CURSORS, type Store } from "@fireworks/store";
+import { z } from "zod";
+import type { Catalog } from "../catalog.ts";
+import type { Changes } from "../changes.ts";
+import { type FullName, parseFullName } from "../entities/schemas.ts";
+import { validate } from "../validation.ts";
+import { ALARMS } from "./alarms.ts";
+import { changes as couchChanges, readDocument } from "./couchdb.ts";
+import type { Reach } from "./reach.ts";
+import type { FeedSource } from "./source.ts";
+
+const SOURCES: Record<string, FeedSource> = { ...ALARMS, changes: couchChanges };
+
+const Lifecycle = z.looseObject({
+  lifecycleEvent: z.enum(["CREATE", "READ", "UPDATE", "DELETE"]).default("CREATE"),
+  triggerName: z.string(),
+  authKey: z.unknown().optional(),
+});
+
+export function sourceNamed(name: string): FeedSource {
+  const source = SOURCES[name];
+  if (!source) throw new FwError("NOT_FOUND", `There is no feed named ${name}.`);
+  return source;
+}
+
+/** The actions of /whisk.system. A feed's action creates, reads, updates and deletes the feed of one trigger. */
+export class BuiltIns {
+  readonly #options: { catalog: Catalog; changes: Changes; store: Store; egress: Settings["egress"] };
+
+  constructor(options: { catalog: Catalog; changes: Changes; store: Store; egress: Settings["egress"] }) {
+    this.#options = options;
+  }
+
+  reachOf(namespace: string): Reach {
+    return { egress: this.#options.egress, allow: this.#options.catalog.grantsOf(namespace).allow };
+  }
+
+  async run(name: string, parameters: unknown, caller: string): Promise<unknown> {
+    const { catalog, changes, store } = this.#options;
+    const source = name.slice(name.indexOf("/") + 1);
+    if (source === "read") return readDocument(parameters, this.reachOf(caller));
+
+    const { lifecycleEvent: event, triggerName, authKey: _, ...given } = validate(Lifecycle, parameters, "The feed");
+    const trigger = parseFullName(triggerName, caller);
+    if (trigger.namespace !== caller) throw new FwError("FORBIDDEN", `${triggerName} is not in the key's namespace.`);
+    return changes.inTurn(trigger, async () => {
+      if (event === "DELETE") return this.removeFeed(trigger).then(() => ({ status: "success" }));
+      const old = event === "CREATE" ? catalog.entities.find("feed", trigger) : catalog.entities.get("feed", trigger);
+      if (event === "READ")
+        return { config: { ...old?.config, ...trigger }, status: { active: true, dateChanged: old?.updated } };
+
+      catalog.entities.get("trigger", trigger);
+      const config = event === "UPDATE" ? { ...old?.config, ...given } : given;
+      const feed = { ...trigger, id: randomUUID(), source, config, updated: Date.now() };
+      const first = await sourceNamed(source).start(feed, this.reachOf(caller));
+      // A change of filter or password must not skip the changes that are still to come.
+      const goesOn =
+        event === "UPDATE" &&
+        source === "changes" &&
+        ["dbname", "since"].every((key) => config[key] === old?.config[key]);
+      const kept = goesOn && old ? Object.values(await store.delivery.notes(FEED_CURSORS + old.id))[0] : undefined;
+      await store.delivery.setNote(FEED_CURSORS + feed.id, kept ?? first);
+      await changes.put("feed", goesOn && old ? { ...feed, keysFrom: old.keysFrom ?? old.id } : feed);
+      if (old) await store.delivery.setNote(FEED_CURSORS + old.id);
+      return { status: "success" };
+    });
+  }
+
+  async removeFeed(trigger: FullName): Promise<void> {
+    const { catalog, changes, store } = this.#options;
+    const feed = catalog.entities.find("feed", trigger);
+    await changes.remove("feed", trigger);
+    if (feed) await store.delivery.setNote(FEED_CURSORS + feed.id);
+  }
+}

@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { FwError, LIMITS, parseExactJson } from "@fireworks/core";
+import type { RequestOptions } from "nano";
+import { z } from "zod";
+import { numeric } from "../entities/schemas.ts";
+import { validate } from "../validation.ts";
+import { checkedAddress, type Reach } from "./reach.ts";
+import type { FeedSource } from "./source.ts";
+
+const POLL_MS = 30_000;
+const REQUEST_MS = 15_000;
+const CHANGES_AT_ONCE = 100;
+
+const Connection = z.object({
+  url: z.url({ protocol: /^https?$/ }).optional(),
+  host: z.string().optional(),
+  protocol: z.enum(["http", "https"]).default("https"),
+  port: numeric(z.coerce.number().int()).optional(),
+  username: z.string().optional(),
+  password: z.string().default(""),
+  dbname: z.string().min(1),
+});
+
+const Watch = z.object({
+  dbname: z.string(),
+  filter: z.string().optional(),
+  query_params: z.record(z.string(), z.unknown()).default({}),
+  since: z.coerce.string().default("now"),
+  maxTriggers: numeric(z.coerce.number().int()).default(-1),
+});
+
+const Sequence = z.string().or(z.number());
+const Changes = z.object({
+  last_seq: Sequence,
+  results: z.array(z.looseObject({ seq: Sequence, id: z.string(), changes: z.array(z.object({ rev: z.string() })) })),
+});
+
+/** Makes one request to a user's database, through the namespace's own network rules. Returns the reply's text. */
+async function ask(parameters: unknown, reach: Reach, options: RequestOptions, signal: AbortSignal): Promise<string> {
+  const { url, host, protocol, port, dbname, ...user } = validate(Connection, parameters, "The database's connection");
+  const server = URL.parse(url ?? `${protocol}://${host ?? ""}${port ? `:${port}` : ""}`);
+  if (!server) throw new FwError("BAD_REQUEST", "Give the database's `url`, or its `host`.");
+  const address = await checkedAddress(server, reach);
+  const credentials = user.username
+    ? `${user.username}:${user.password}`
+    : server.username && decodeURIComponent(`${server.username}:${server.password}`);
+
+  const [{ default: nano }, { Agent }] = await Promise.all([import("nano"), import("undici")]);
+  const agent = new Agent({
+    maxResponseSize: LIMITS.resultBytes,
+    connect: {
+      lookup: (_name, { all }, done) => (all ? done(null, [{ address, family: 4 }]) : done(null, address, 4)),
+    },
+  });
+  // An encoded reply could unpack to any size.
+  const headers = {
+    "Accept-Encoding": "identity",
+    ...(credentials && { Authorization: `Basic ${Buffer.from(credentials).toString("base64")}` }),
+  };
+  try {
+    const couch = nano({ url: server.origin + server.pathname, headers, agentOptions: agent });
+    return String(await couch.request({ db: dbname, ...options, dontParse: true, signal } as RequestOptions));
+  } catch (cause) {
+    throw new FwError(
+      "BAD_REQUEST",
+      `The database ${dbname} at ${server.origin} answered: ${(cause as Error).message}`,
+    );
+  } finally {
+    await agent.destroy();
+  }
+}
+
+export async function readDocument(parameters: unknown, reach: Reach): Promise<unknown> {
+  const { docid, id = docid } = validate(
+    z.object({ docid: z.string().optional(), id: z.string().optional() }),
+    parameters,
+    "The input",
+  );
+  if (!id) throw new FwError("BAD_REQUEST", "Give the document's `docid` or `id`.");
+  const path = encodeURIComponent(docid ?? id).replace(/^_design%2F/, "_design/");
+  return parseExactJson(await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS)), "The document");
+}
+
+async function changesSince(config: unknown, reach: Reach, since: string | number, more: object, signal: AbortSignal) {
+  const { filter, query_params } = validate(Watch, config, "The feed");
+  const qs = { ...query_params, filter, since, limit: CHANGES_AT_ONCE, ...more };
+  return validate(
+    Changes,
+    parseExactJson(await ask(config, reach, { path: "_changes", qs }, signal), "The reply"),
+    "The reply",
+  );
+}
+
+export const changes: FeedSource = {
+  async start({ config }, reach) {
+    const { since } = validate(Watch, config, "The feed");
+    const { last_seq } = await changesSince(config, reach, "now", { feed: "normal" }, AbortSignal.timeout(REQUEST_MS));
+    return JSON.stringify([since === "now" ? last_seq : since, 0]);
+  },
+
+  async *events({ config }, cursor, { reach, signal }) {
+    const { dbname, maxTriggers } = validate(Watch, config, "The feed");
+    for (
+      let [since, fired] = JSON.parse(cursor) as [string | number, number];
+      maxTriggers < 0 || fired < maxTriggers;
+    ) {
+      const deadline = AbortSignal.any([signal, AbortSignal.timeout(POLL_MS + REQUEST_MS)]);
+      const { results, last_seq } = await changesSince(
+        config,
+        reach(),
+        since,
+        { feed: "longpoll", timeout: POLL_MS },
+        deadline,
+      );
+      for (const change of maxTriggers < 0 ? results : results.slice(0, maxTriggers - fired)) {
+        yield {
+          key: JSON.stringify([change.id, change.changes]),
+          payload: { ...change, dbname },
+          cursor: JSON.stringify([change.seq, ++fired]),
+        };
+      }
+      // A server that answers at once with nothing must not be asked in a tight loop.
+      if (results.length === 0) await sleep(1000, undefined, { signal });
+      since = last_seq;
+    }
+  },
+};

@@ -1,0 +1,77 @@
+import { createHash, randomUUID } from "node:crypto";
+import { FwError, persist, regularly } from "@fireworks/core";
+import { FEED_CURSORS, type Store } from "@fireworks/store";
+import type { Logger } from "pino";
+import { fireTrigger, rulesOf, type TriggerServices } from "../calls/triggers.ts";
+import type { Changes } from "../changes.ts";
+import { type BuiltIns, sourceNamed } from "./built-ins.ts";
+import type { Feed } from "./source.ts";
+
+const CHECK_MS = 500;
+
+export interface FeedOptions extends TriggerServices {
+  store: Store;
+  changes: Changes;
+  builtIns: BuiltIns;
+  log: Logger;
+  /** Whether this controller is the one to run the feeds, and calls can be placed. */
+  isOnDuty(): boolean;
+}
+
+/** Runs every feed. While duty passes from one controller to the next both may, so each event is claimed first. */
+export function runFeeds(options: FeedOptions): AsyncDisposable {
+  const running = new Map<string, { stop: AbortController; ended: Promise<void> }>();
+
+  async function keep(feeds: Feed[]): Promise<void> {
+    const ids = new Set(feeds.map(({ id }) => id));
+    for (const [id, { stop, ended }] of running) {
+      if (ids.has(id)) continue;
+      stop.abort();
+      await ended;
+      running.delete(id);
+    }
+    for (const feed of feeds.filter(({ id }) => !running.has(id))) {
+      const stop = new AbortController();
+      const onFault = (err: unknown): void =>
+        options.log.warn(`the feed of ${feed.namespace}/${feed.name} waits: ${FwError.from(err).message}`);
+      running.set(feed.id, {
+        stop,
+        ended: persist(() => follow(options, feed, stop.signal), stop.signal, onFault).catch(() => {}),
+      });
+    }
+  }
+
+  const stack = new AsyncDisposableStack();
+  stack.defer(() => keep([]));
+  const check = async (): Promise<void> => keep(options.isOnDuty() ? options.catalog.entities.list("feed") : []);
+  stack.use(regularly(CHECK_MS, check, (err) => options.log.debug({ err }, "the feeds could not be listed")));
+  return stack;
+}
+
+async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Promise<void> {
+  const { store, builtIns, catalog } = options;
+  const [cursor] = Object.values(await store.delivery.notes(FEED_CURSORS + feed.id));
+  if (cursor === undefined) return;
+  const reach = () => builtIns.reachOf(feed.namespace);
+  for await (const event of sourceNamed(feed.source).events(feed, cursor, { reach, signal })) {
+    signal.throwIfAborted();
+    const [name, token] = [
+      `feed/${feed.keysFrom ?? feed.id}/${createHash("sha256").update(event.key).digest("hex")}`,
+      randomUUID(),
+    ];
+    if (await persist(() => store.delivery.claim(name, token), signal)) {
+      await persist(() => fireTrigger(options, feed, JSON.stringify(event.payload), 0), signal);
+    }
+    if (catalog.entities.find("feed", feed)?.id === feed.id)
+      await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);
+  }
+  await deleteIfAsked(options, feed);
+}
+
+async function deleteIfAsked({ catalog, changes, builtIns }: FeedOptions, feed: Feed): Promise<void> {
+  const asked = String(feed.config.deleteAfterFire);
+  if (feed.source !== "once" || !["true", "rules"].includes(asked)) return;
+  if (asked === "rules") for (const rule of rulesOf(catalog, feed)) await changes.remove("rule", rule);
+  await changes.remove("trigger", feed);
+  await builtIns.removeFeed(feed);
+}

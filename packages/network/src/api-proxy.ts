@@ -1,0 +1,62 @@
+import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
+import type { Socket } from "node:net";
+import { pipeline } from "node:stream";
+import { API_KEY_STAND_IN, type Caller, GUEST_NETWORK } from "@fireworks/core";
+import type { Namespace } from "./namespace.ts";
+import { type Endpoint, MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
+import { HTTP_PORT } from "./rules.ts";
+
+const STAND_IN_HEADERS = [`Basic ${btoa(API_KEY_STAND_IN)}`, `Bearer ${API_KEY_STAND_IN}`];
+
+/** A guest's way to the API. It marks each request with the call that made it, which no client can then leave out. */
+export class ApiProxy implements Disposable {
+  readonly #server = createServer((incoming, response) => this.#forward(incoming, response));
+  readonly #connections = new Map<string, Set<Socket>>();
+  readonly #api: () => Endpoint;
+  readonly #callerAt: (slotAddress: string) => Caller | undefined;
+
+  constructor(hub: Namespace, api: () => Endpoint, callerAt: (slotAddress: string) => Caller | undefined) {
+    this.#api = api;
+    this.#callerAt = callerAt;
+    this.#server.keepAliveTimeout = 0;
+    this.#server.on("error", () => {}).on("connection", (socket) => this.#admit(socket));
+    this.#server.listen({ fd: hub.inside((addon) => addon.listenTcp(GUEST_NETWORK.servicesAddress, HTTP_PORT)) });
+  }
+
+  disconnect(slotAddress: string): void {
+    for (const socket of this.#connections.get(slotAddress) ?? []) socket.resetAndDestroy();
+    this.#connections.delete(slotAddress);
+  }
+
+  [Symbol.dispose](): void {
+    this.#server.close().closeAllConnections();
+  }
+
+  #admit(socket: Socket): void {
+    const slotAddress = socket.remoteAddress ?? "";
+    const open = this.#connections.get(slotAddress) ?? new Set();
+    this.#connections.set(slotAddress, open.add(socket));
+    socket.once("close", () => open.delete(socket));
+    if (open.size > MAX_CONNECTIONS_PER_CLONE) socket.resetAndDestroy();
+  }
+
+  #forward(incoming: IncomingMessage, response: ServerResponse): void {
+    const caller = this.#callerAt(incoming.socket.remoteAddress ?? "");
+    const { connection: _, expect: __, ...headers } = incoming.headers;
+    if (caller) headers["x-request-id"] = caller.transactionId;
+    if (caller?.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? ""))
+      headers.authorization = `Bearer ${caller.apiKey}`;
+    try {
+      const outgoing = request({ ...this.#api(), method: incoming.method, path: incoming.url, headers }, (reply) => {
+        const { connection: _, "keep-alive": __, ...kept } = reply.headers;
+        pipeline(reply, response.writeHead(reply.statusCode ?? 502, kept), () => {});
+      });
+      outgoing.on("error", () => response.destroy());
+      response.once("close", () => response.writableFinished || outgoing.destroy());
+      incoming.pipe(outgoing);
+    } catch {
+      // Node's server accepts some paths and headers that its client refuses.
+      response.writeHead(400).end();
+    }
+  }
+}

@@ -108,7 +108,7 @@ describe("deploy", () => {
       "--allow any",
       "--warmup {",
       "--param k",
-      "--name a/b",
+      "--name a/b/c",
       "--nope",
     ];
     for (const flags of misuses) {
@@ -146,7 +146,7 @@ test("invoke exits 1 with the cause and the remedy when the function fails", asy
     stderr: "error: hello failed: too slow\nDeploy with a longer --timeout.\n",
   });
   expect(await fw("invoke", "hello", "--json")).toMatchObject({ status: 1, json: { response: { success: false } } });
-  for (const name of ["absent", "..", "a/b?c"]) {
+  for (const name of ["absent", "..", "a?c"]) {
     expect((await fw("invoke", name, "--json")).json.error).toBe(`There is no function named "${name}".`);
   }
 });

@@ -104,7 +104,7 @@ describe("PUT", () => {
     for (const [fields, cause] of faults) {
       expect(await put("f", fields)).toMatchObject({ status: 400, json: { error: expect.stringContaining(cause) } });
     }
-    expect((await put("a%2Fb")).status).toBe(400);
+    expect((await put("a%3Fb")).status).toBe(400);
     expect(invoker.messages).toEqual([]);
   });
 

@@ -20,7 +20,7 @@ async function open(options) {
   const clientOf = (api_key) => {
     const client = openwhisk({ apihost: platform.controller.url, api_key });
     const create = (name, more) => client.actions.update({ name, action: EXEC.code, kind: "nodejs:10", ...more });
-    const call = (name, params) => client.actions.invoke({ name, params, blocking: true, result: true });
+    const call = (name, params = {}) => client.actions.invoke({ name, params, blocking: true, result: true });
     return { ...client, create, call, sequence: (name, sequence) => client.actions.update({ name, sequence }) };
   };
   const putTenant = async (name, grants = {}) =>
@@ -143,7 +143,7 @@ describe("triggers", () => {
       undefined,
       { rule: "guest/r", action: "guest/target", success: true },
     ]);
-    await ow.rules.disable("r");
+    await ow.rules.disable({ name: "r" });
     expect((await ow.triggers.get("t")).rules).toEqual({
       "guest/r": { action: { path: "guest", name: "target" }, status: "inactive" },
     });

@@ -68,9 +68,10 @@ export class Versions {
     const { store, sandbox } = this.#context;
     const isFirst = !this.#live;
     const revision = await store.revision();
-    // A store with no revision is changed only by this process, whose commands all arrive.
-    if (!isFirst && revision === "") return;
-    if (this.#live?.revision !== revision) {
+    // A store with no revision is changed only by this process, whose commands all arrive. Only a call to a version
+    // that had been replaced can leave a pool that no command will retire.
+    if (!isFirst && revision === "" && this.#pools.values().every((pool) => this.#adopted.has(pool))) return;
+    if (this.#live?.revision !== revision || revision === "") {
       this.#live = { revision, versions: (await store.releases.listLive()).map(({ version }) => version) };
     }
     const liveIds = new Set(this.#live.versions.map(({ id }) => id));

@@ -27,7 +27,11 @@ export async function runBench(
   await using stack = new AsyncDisposableStack();
   say("Starting a platform for the benchmark");
   const platform = stack.use(await Installation.start({ FW_MEMORY_MB: String(BUDGET_MB) }));
-  const booted = await BootedVms.open(stack, { ...settings, home: join(platform.folder, "booted"), egress: "off" }, say);
+  const booted = await BootedVms.open(
+    stack,
+    { ...settings, home: join(platform.folder, "booted"), egress: "off" },
+    say,
+  );
   const bench = { platform, booted, rounds };
 
   say("Measuring start-up");

@@ -1,5 +1,6 @@
 export { diagnose } from "./doctor/diagnose.ts";
 export { ensureBuildRoot } from "./guest-root.ts";
+export { ensureGVisor } from "./gvisor.ts";
 export { startServices, stopServices } from "./services/services.ts";
 export { setUpHost } from "./set-up.ts";
 export { ensurePython } from "./toolchain.ts";

@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { chmod } from "node:fs/promises";
+import { join } from "node:path";
 import { FwError, type GuestImage, type HostAssets, type Settings } from "@fireworks/core";
-import { ADDON_SOURCE, cacheKey, run } from "@fireworks/native";
+import { cacheKey, run } from "@fireworks/native";
 import { chooseVmm } from "./choose-vmm.ts";
 import { ensureAgents, ensureAgentsDrive } from "./guest-agents.ts";
 import { ensureKernel } from "./guest-kernel.ts";
@@ -38,20 +39,28 @@ export async function setUpHost(settings: Settings, say: Say): Promise<HostAsset
   // One recipe can give different files on different days, and a snapshot fits only the very files it was made on.
   const id = cacheKey(Object.values(files).map((path) => [path, statSync(path).mtimeMs]));
   const image: GuestImage = { id, ...files };
-  const addon = await ensureAddon(settings, say, prefixes.nodePrefix);
+  const helpers = await ensureHelpers(settings, say, prefixes.nodePrefix);
   const vmm = await chooseVmm(settings, say, await probeKvm(settings, say, image));
-  return { ...prefixes, agents, microvm: { image, addon, vmm } };
+  return {
+    ...prefixes,
+    agents,
+    microvm: { image, vmm, addon: join(helpers, "addon.node"), pager: join(helpers, "pager") },
+  };
 }
 
-async function ensureAddon(settings: Settings, say: Say, nodePrefix: string): Promise<string> {
-  const product = await make(settings, say, {
-    name: "addon",
-    announcement: "Compiling the host's addon",
-    sources: [relative(CHECKOUT, ADDON_SOURCE)],
+/** Returns a folder with `addon.node` and `pager`. */
+function ensureHelpers(settings: Settings, say: Say, nodePrefix: string): Promise<string> {
+  const source = (name: string): string => join(CHECKOUT, "packages/native/src", name);
+  return make(settings, say, {
+    name: "helpers",
+    announcement: "Compiling the host's addon and pager",
+    sources: ["packages/native/src/*.{c,h}"],
     async build(folder) {
-      const options = ["-O2", "-Wall", "-shared", "-fPIC", "-I", join(nodePrefix, "include/node")];
-      await run("gcc", [...options, "-o", join(folder, "addon.node"), ADDON_SOURCE]);
+      const asAddon = ["-shared", "-fPIC", "-fvisibility=hidden", "-I", join(nodePrefix, "include/node")];
+      const addon = [...asAddon, "-o", join(folder, "addon.node"), source("addon.c"), source("page-cache.c")];
+      await run("gcc", ["-O2", "-Wall", ...addon]);
+      await run("gcc", ["-O2", "-Wall", "-o", join(folder, "pager"), source("pager.c")]);
+      await chmod(join(folder, "pager"), 0o755);
     },
   });
-  return join(product, "addon.node");
 }

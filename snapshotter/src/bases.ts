@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { chmod, readdir, stat } from "node:fs/promises";
+import { chmod, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { type GuestSize, LIMITS, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
 import { buildOnce, cacheKey, extendSparse, removeTree, temporaryFolder } from "@fireworks/native";
@@ -10,12 +10,13 @@ import { checkSnapshot, sealSnapshot } from "./snapshot-folder.ts";
 import type { Stages } from "./stages.ts";
 import { workFolder } from "./template-folders.ts";
 
-/** All that descends from a base shares its address layout and hash seeds, so a base is used for a week at most. */
-const LIFE_MS = 7 * 24 * 3600 * 1000;
+/** An expired base stays this long, for the builds that had begun with it. */
+const GRACE_MS = 2 * 3_600_000;
 
 export interface BaseKind {
   namespace: string;
-  runtime: Runtime;
+  /** With none, no agent is started. */
+  runtime?: Runtime;
   /** With Numba imported and its first compile paid. */
   numba: boolean;
   size: GuestSize;
@@ -30,15 +31,24 @@ export class Bases {
     this.#host = host;
   }
 
+  /**
+   * When the bases that are made now expire. All that descends from one shares its address layout and hash seeds, so
+   * each period has its own.
+   */
+  get expiry(): number {
+    const { regenerateMs } = this.#host.settings;
+    return (Math.floor(Date.now() / regenerateMs) + 1) * regenerateMs;
+  }
+
   /** Returns the base's folder, booting a guest to make it if need be. */
   async ensure(kind: BaseKind, stages: Stages, signal: AbortSignal): Promise<string> {
     const { settings, vmm, log } = this.#host;
-    const label = `${kind.runtime}${kind.numba ? "+numba" : ""}`;
+    const label = `${kind.runtime ?? "os"}${kind.numba ? "+numba" : ""}`;
     const parent = join(kind.namespace === OPERATOR_NAMESPACE ? settings.cache : settings.home, "bases");
-    const folder = join(parent, `${label}-${cacheKey(kind, vmm.fingerprint, Math.floor(Date.now() / LIFE_MS))}`);
+    const folder = join(parent, `${label}-${cacheKey(kind, vmm.fingerprint)}-until-${this.expiry}`);
 
     if (existsSync(folder) && !this.#checked.has(folder)) {
-      const check = await checkSnapshot(folder, vmm.fingerprint, z.unknown());
+      const check = await checkSnapshot(this.#host.addon, folder, vmm.fingerprint, z.unknown());
       if ("fault" in check) {
         log.warn(`rebuilding the ${label} base snapshot: ${check.fault}`);
         await removeTree(folder);
@@ -58,11 +68,13 @@ export class Bases {
     await using stack = new AsyncDisposableStack();
     const codeDrive = await emptyCodeDrive(stack, this.#host);
     const guest = stack.use(await Guest.launch(this.#host, { size, codeDrive, willSnapshot: true, allow: [], signal }));
-    await guest.startAgent(this.#host, runtime);
-    guest.agent.send({ type: "prepare", numba });
-    await guest.expectOfPlatform("done", LIMITS.compileMs);
-    await guest.snapshot(folder);
-    await sealSnapshot(folder, this.#host.vmm.fingerprint, null);
+    if (runtime) {
+      await guest.startAgent(this.#host, runtime);
+      guest.agent.send({ type: "prepare", numba });
+      await guest.expectOfPlatform("done", LIMITS.compileMs);
+    }
+    await (runtime ? guest.snapshot(folder) : guest.save(folder));
+    await sealSnapshot(this.#host.addon, folder, this.#host.vmm.fingerprint, null);
   }
 }
 
@@ -73,10 +85,8 @@ async function emptyCodeDrive(stack: AsyncDisposableStack, { settings }: MicroVm
   return drive;
 }
 
-/** Twice the life, so that nothing still being restored is removed. */
 async function removeExpired(parent: string): Promise<void> {
   for (const name of await readdir(parent)) {
-    const found = await stat(join(parent, name)).catch(() => undefined);
-    if (found && Date.now() - found.mtimeMs > 2 * LIFE_MS) await removeTree(join(parent, name));
+    if (Date.now() > Number(/-until-(\d+)/.exec(name)?.[1]) + GRACE_MS) await removeTree(join(parent, name));
   }
 }

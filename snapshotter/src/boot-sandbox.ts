@@ -2,19 +2,23 @@ import { join } from "node:path";
 import { type Acceleration, GUEST_CODE_ROOT, parseAllowRule, type VmmName } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import { load, loadRequest } from "./agent-steps.ts";
+import { Bases } from "./bases.ts";
 import { CODE_DRIVE, GUEST_API_HOST } from "./build.ts";
 import { type Code, prepareCode } from "./code.ts";
 import { packCodeDrive } from "./code-drive.ts";
 import { BuildVms } from "./dependencies/build-vm.ts";
-import { Guest } from "./guest.ts";
+import { Guest, type GuestPlan } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
 import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
 import { Stages } from "./stages.ts";
 import { TemplateFolders, workFolder } from "./template-folders.ts";
 
-const BASELINE = "FW_SNAPSHOTS is off: each clone boots and loads, no hook runs, and the style is not detected.";
+const BASELINE = "FW_SNAPSHOTS is not on: each clone loads afresh, no hook runs, and the style is not detected.";
 
-/** What a platform without snapshots would do, as a baseline for benchmarks: each clone boots the image and loads. */
+/**
+ * The baselines of benchmarks. Each clone boots the image or, with `FW_SNAPSHOTS=os`, restores it as it was just after
+ * booting. It then starts the runtime and loads.
+ */
 export class BootSandbox implements Sandbox {
   readonly vmm: VmmName;
   readonly accel: Acceleration;
@@ -22,6 +26,7 @@ export class BootSandbox implements Sandbox {
   readonly #host: MicroVmHost;
   readonly #folders: TemplateFolders;
   readonly #buildVms: BuildVms;
+  readonly #bases: Bases;
 
   private constructor(host: MicroVmHost, folders: TemplateFolders) {
     ({ name: this.vmm, accel: this.accel } = host.vmm.choice);
@@ -29,6 +34,7 @@ export class BootSandbox implements Sandbox {
     this.#host = host;
     this.#folders = folders;
     this.#buildVms = new BuildVms(host);
+    this.#bases = new Bases(host);
   }
 
   static async open(host: MicroVmHost): Promise<BootSandbox> {
@@ -39,6 +45,10 @@ export class BootSandbox implements Sandbox {
     return GUEST_API_HOST;
   }
 
+  isWorthPreparing(): boolean {
+    return true;
+  }
+
   async prepare(request: TemplateRequest): Promise<Template> {
     const { version } = request;
     const stages = new Stages(request);
@@ -47,6 +57,9 @@ export class BootSandbox implements Sandbox {
     const code = await prepareCode(this.#host, request, scratch, stages, this.#buildVms);
     await packCodeDrive(code.root, join(scratch, CODE_DRIVE));
     const codeDrive = join(await this.#folders.adopt(version.id, scratch), CODE_DRIVE);
+    const kind = { namespace: version.namespace, size: version.size, numba: false };
+    const from =
+      this.#host.settings.snapshots === "os" ? await this.#bases.ensure(kind, stages, request.signal) : undefined;
     return {
       report: {
         handler: code.handler ?? "main",
@@ -56,7 +69,7 @@ export class BootSandbox implements Sandbox {
         warnings: [...code.warnings, BASELINE],
         stages: stages.done,
       },
-      clone: () => this.#boot(request, code, codeDrive),
+      clone: () => this.#boot(request, code, { codeDrive, from }),
     };
   }
 
@@ -64,11 +77,18 @@ export class BootSandbox implements Sandbox {
     return this.#folders.remove(unwanted);
   }
 
-  async #boot(request: TemplateRequest, code: Code, codeDrive: string): Promise<Clone> {
+  async #boot(request: TemplateRequest, code: Code, files: Pick<GuestPlan, "codeDrive" | "from">): Promise<Clone> {
     const { size, runtime, id: inbox, allow } = request.version;
     await using pending = new AsyncDisposableStack();
     const guest = pending.use(
-      await Guest.launch(this.#host, { size, codeDrive, inbox, willSnapshot: false, allow: allow.map(parseAllowRule) }),
+      await Guest.launch(this.#host, {
+        ...files,
+        size,
+        inbox,
+        hasAgent: false,
+        willSnapshot: false,
+        allow: allow.map(parseAllowRule),
+      }),
     );
     const booted = performance.now();
     await guest.startAgent(this.#host, runtime);

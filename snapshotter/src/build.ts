@@ -7,12 +7,14 @@ import type { Bases } from "./bases.ts";
 import { type Code, prepareCode } from "./code.ts";
 import { packCodeDrive } from "./code-drive.ts";
 import type { BuildVms } from "./dependencies/build-vm.ts";
-import { Guest } from "./guest.ts";
+import { Guest, type GuestPlan } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
+import { type Exercise, recordWorkingSet } from "./paging/record.ts";
+import { WorkingSet } from "./paging/working-set.ts";
 import type { TemplateRequest } from "./sandbox.ts";
-import { allocatedBytes, sealSnapshot } from "./snapshot-folder.ts";
+import { allocatedBytes, describeFiles, sealSnapshot } from "./snapshot-folder.ts";
 import { Stages } from "./stages.ts";
-import { forceCompilation, gatherFeedback, settle, Tainted } from "./warm-up.ts";
+import { forceCompilation, gatherFeedback, replay, settle, Tainted } from "./warm-up.ts";
 
 export const CODE_DRIVE = "code.img";
 export const GUEST_API_HOST = `http://${GUEST_NETWORK.servicesAddress}`;
@@ -22,8 +24,12 @@ export const SnapshotDetails = z.object({
   report: BuildReport,
   hasAfterRestoreHooks: z.boolean(),
   hasFrozenTasks: z.boolean(),
+  workingSet: WorkingSet,
+  baseExpires: z.number(),
 });
 export type SnapshotDetails = z.infer<typeof SnapshotDetails>;
+
+type Made = Pick<SnapshotDetails, "report" | "hasAfterRestoreHooks" | "hasFrozenTasks">;
 
 /** Turns one version's code into its snapshot. */
 export class SnapshotBuild {
@@ -58,14 +64,18 @@ export class SnapshotBuild {
     this.#warnings.push(...code.warnings);
     const codeBytes = await packCodeDrive(code.root, join(folder, CODE_DRIVE));
     const { namespace, runtime, size } = version;
+    const baseExpires = bases.expiry;
     const base = await bases.ensure({ namespace, runtime, size, numba: code.needsNumba }, this.#stages, signal);
 
     for (;;) {
       try {
-        const details = await this.#attempt(base, code, folder);
-        await this.#stages.run("checksum", () =>
-          sealSnapshot(folder, fingerprint, details, { [CODE_DRIVE]: codeBytes }),
+        const made = await this.#attempt(base, code, folder);
+        // Before the recording, which empties the page cache of the snapshot.
+        const files = await this.#stages.run("checksum", () =>
+          describeFiles(this.#host.addon, folder, { [CODE_DRIVE]: codeBytes }),
         );
+        const details = { ...made, baseExpires, workingSet: await this.#record(made, folder) };
+        await sealSnapshot(this.#host.addon, folder, fingerprint, details, files);
         return { folder, details };
       } catch (error) {
         if (!(error instanceof Tainted)) throw error;
@@ -88,12 +98,11 @@ export class SnapshotBuild {
     );
   }
 
-  async #attempt(base: string, code: Code, folder: string): Promise<SnapshotDetails> {
-    const { version, loadSecrets, signal } = this.#request;
+  async #attempt(base: string, code: Code, folder: string): Promise<Made> {
+    const { version, loadSecrets } = this.#request;
     const stages = this.#stages;
-    const plan = { size: version.size, allow: version.allow.map(parseAllowRule), codeDrive: join(folder, CODE_DRIVE) };
     await using guest = await stages.run("restore the base", () =>
-      Guest.launch(this.#host, { ...plan, from: base, willSnapshot: true, signal }),
+      Guest.launch(this.#host, { ...this.#plan(folder), from: base, willSnapshot: true }),
     );
     guest.logs.secrets = Object.values(loadSecrets);
     guest.agent.onProfile = (profile) => this.#keepProfile(profile);
@@ -129,6 +138,44 @@ export class SnapshotBuild {
     } as const;
     const report = { handler, style, snapshot, jit, warnings: [...this.#warnings, ...warnings], stages: stages.done };
     return { report, hasAfterRestoreHooks, hasFrozenTasks };
+  }
+
+  /** Adds to the report how the snapshot is restored. */
+  async #record({ report, hasFrozenTasks }: Made, folder: string): Promise<WorkingSet> {
+    const { version } = this.#request;
+    const lacksReap = version.restore === "reap" && !this.#host.vmm.hasUserfault;
+    if (lacksReap) report.warnings.push("REAP needs Firecracker, so this snapshot is prefetched instead.");
+    const restore = lacksReap ? "prefetch" : (version.restore ?? "prefetch");
+    report.snapshot.restore = restore;
+    if (restore === "lazy") return [];
+
+    const exercise: Exercise = async (userfault) => {
+      const plan = {
+        ...this.#plan(folder),
+        from: folder,
+        willSnapshot: false,
+        hasFrozenTasks,
+        userfault,
+        isSealed: true,
+      };
+      await using guest = await Guest.launch(this.#host, plan);
+      await replay({ guest, version, style: report.style, samples: this.#samples });
+    };
+    const { groups, bytes } = await this.#stages.run("record the working set", () =>
+      recordWorkingSet(this.#host.addon, restore, folder, exercise),
+    );
+    report.snapshot.workingSetBytes = bytes;
+    return groups;
+  }
+
+  #plan(folder: string): Pick<GuestPlan, "size" | "allow" | "codeDrive" | "signal"> {
+    const { version, signal } = this.#request;
+    return {
+      size: version.size,
+      allow: version.allow.map(parseAllowRule),
+      codeDrive: join(folder, CODE_DRIVE),
+      signal,
+    };
   }
 
   #keepProfile(profile: string): void {

@@ -1,14 +1,18 @@
+import { randomBytes } from "node:crypto";
 import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
 import type { Agent, Reply } from "@fireworks/microvm";
 
 export interface Call {
-  version: FunctionVersion;
+  version: Pick<FunctionVersion, "name" | "version" | "size">;
   activationId: string;
   input: string;
   env: Record<string, string>;
   timeoutMs: number;
   warmup: boolean;
+  rehearsal?: boolean;
 }
+
+const REHEARSAL_MS = 60_000;
 
 /** The variables that hold from load on. */
 export function functionVariables(
@@ -25,7 +29,7 @@ export function functionVariables(
 
 /** The one way in which a function is called, for warm-up as for a request. */
 export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> {
-  const { version, activationId, input, env, timeoutMs, warmup } = call;
+  const { version, activationId, input, env, timeoutMs, warmup, rehearsal = false } = call;
   const deadline = Date.now() + timeoutMs;
   agent.send(
     {
@@ -43,6 +47,7 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
       memoryMb: version.size.memoryMb,
       deadline,
       maxResultBytes: LIMITS.resultBytes,
+      rehearsal,
     },
     input,
   );
@@ -51,4 +56,23 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
     timeoutMs,
     () => new FwError("FUNCTION_TIMED_OUT", `The function ran past ${timeoutMs / 1000} s.`),
   );
+}
+
+/**
+ * Has a clone take the path of a call, without the function, so that its first real call finds those pages mapped.
+ * If this rejects, the reply may still come, and the clone must not be used.
+ */
+export async function rehearse(agent: Agent, version: Call["version"], env: Record<string, string>): Promise<void> {
+  const activationId = randomBytes(16).toString("hex");
+  // A new key each time, since a real input too will have a shape that the runtime has not met.
+  const input = JSON.stringify({ [`key${activationId}`]: "text", numbers: [1, 2.5], flag: true });
+  await invokeAgent(agent, {
+    version,
+    env,
+    activationId,
+    input,
+    timeoutMs: REHEARSAL_MS,
+    warmup: false,
+    rehearsal: true,
+  });
 }

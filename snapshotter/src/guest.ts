@@ -18,8 +18,12 @@ export interface GuestPlan extends Omit<Launch, "slot"> {
   allow: AllowRule[];
   /** The version whose calls the guest may be given; none for a guest that takes no calls. */
   inbox?: string;
+  /** Whether it has an agent to wake. Any snapshot has, unless this says otherwise. */
+  hasAgent?: boolean;
   /** Whether the snapshot that it restores has threads or processes frozen. */
   hasFrozenTasks?: boolean;
+  /** Cuts it off from the network before it runs. */
+  isSealed?: boolean;
   /** Kills the guest, which fails whatever waits on it. */
   signal?: AbortSignal;
 }
@@ -48,12 +52,12 @@ export class Guest implements Clone {
   /** Restores a snapshot and wakes its agent, or else boots as far as init. */
   static async launch(
     host: MicroVmHost,
-    { allow, inbox = "", hasFrozenTasks, signal, ...launch }: GuestPlan,
+    { allow, inbox = "", hasAgent = true, hasFrozenTasks, isSealed, signal, ...launch }: GuestPlan,
   ): Promise<Guest> {
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
     const slot = stack.use(await host.network.takeSlot());
-    const allowed = slot.allow(allow);
+    const allowed = isSealed ? slot.seal() : slot.allow(allow);
     allowed.catch(() => {});
     const slotTaken = performance.now();
 
@@ -70,7 +74,7 @@ export class Guest implements Clone {
     await using pending = new AsyncDisposableStack();
     const guest = pending.use(new Guest(vm, slot, inbox, stack.move()));
     checkToken(await guest.init.hello(), token);
-    if (launch.from) await guest.#awaitAgent(hasFrozenTasks ?? false);
+    if (launch.from && hasAgent) await guest.#awaitAgent(hasFrozenTasks ?? false);
     Object.assign(guest.timing, {
       network: slotTaken - began,
       restore: resumed - slotTaken,
@@ -106,9 +110,14 @@ export class Guest implements Clone {
     this.agent.send({ type: "park" });
     const parked = await this.agent.expect("parked", STEP_MS);
     const hasFrozenTasks = (await this.init.freeze()) > 0;
+    await this.save(folder);
+    return { ...parked, hasFrozenTasks };
+  }
+
+  /** As `snapshot`, for a guest whose agent has parked or was never started. */
+  async save(folder: string): Promise<void> {
     await this.init.hangUp();
     await this.#vm.snapshot(folder);
-    return { ...parked, hasFrozenTasks };
   }
 
   [Symbol.asyncDispose](): Promise<void> {

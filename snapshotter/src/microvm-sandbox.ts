@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Acceleration, type FunctionVersion, parseAllowRule, type VmmName } from "@fireworks/core";
+import { type Acceleration, type FunctionVersion, MIB, parseAllowRule, type VmmName } from "@fireworks/core";
+import { SNAPSHOT_FILES } from "@fireworks/microvm";
 import { cacheKey, temporaryFolder } from "@fireworks/native";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
@@ -7,9 +8,15 @@ import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./bu
 import { BuildVms } from "./dependencies/build-vm.ts";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
+import { Prefetcher } from "./paging/prefetcher.ts";
 import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
 import { checkSnapshot } from "./snapshot-folder.ts";
 import { TemplateFolders, workFolder } from "./template-folders.ts";
+
+interface Snapshot {
+  folder: string;
+  details: SnapshotDetails;
+}
 
 /** Templates are snapshots, and clones are microVMs restored from them. */
 export class MicroVmSandbox implements Sandbox {
@@ -30,30 +37,49 @@ export class MicroVmSandbox implements Sandbox {
   }
 
   static async open(host: MicroVmHost): Promise<MicroVmSandbox> {
-    return new MicroVmSandbox(host, await TemplateFolders.open(host.settings, "snapshots"));
+    const { settings } = host;
+    return new MicroVmSandbox(host, await TemplateFolders.open(settings, "snapshots", settings.snapshotQuotaMb * MIB));
   }
 
   apiHost(): string {
     return GUEST_API_HOST;
   }
 
+  isWorthPreparing(versionId: string): boolean {
+    return this.#folders.hasRoom || this.#folders.find(versionId) !== undefined;
+  }
+
   async prepare(request: TemplateRequest): Promise<Template> {
-    const { folder, details } = await this.#findOrBuild(request);
-    return { report: details.report, clone: (secrets) => this.#restore(request.version, folder, details, secrets) };
+    const { version } = request;
+    const snapshot = await this.#findOrBuild(request);
+    const { folder, details } = snapshot;
+    const prefetcher = new Prefetcher(this.#host.addon, join(folder, SNAPSHOT_FILES.memory), details.workingSet);
+    return {
+      report: details.report,
+      clone: (secrets) => {
+        prefetcher.run();
+        return this.#restore(version, snapshot, secrets);
+      },
+      upkeep: {
+        noteUse: () => this.#folders.noteUse(version.id),
+        isEvicted: () => this.#folders.find(version.id) !== folder,
+        isExpired: () => details.baseExpires !== this.#makers.bases.expiry,
+      },
+    };
   }
 
   remove(unwanted: (versionId: string) => boolean): Promise<void> {
     return this.#folders.remove(unwanted);
   }
 
-  async #findOrBuild(request: TemplateRequest): Promise<{ folder: string; details: SnapshotDetails }> {
+  async #findOrBuild(request: TemplateRequest): Promise<Snapshot> {
     const { version, loadSecrets } = request;
     const { settings, vmm, log } = this.#host;
     // The version's id stands for its code and settings, which never change.
     const fingerprint = { ...vmm.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
-    const found = await this.#folders.find(version.id);
+    const found = !request.isRenewal && this.#folders.find(version.id);
     if (found) {
-      const check = await checkSnapshot(found, fingerprint, SnapshotDetails);
+      const check = await checkSnapshot(this.#host.addon, found, fingerprint, SnapshotDetails);
       if ("details" in check) return { folder: found, details: check.details };
       log.warn(`rebuilding the snapshot of ${version.name} ${version.version}: ${check.fault}`);
     }
@@ -65,8 +91,7 @@ export class MicroVmSandbox implements Sandbox {
 
   async #restore(
     version: FunctionVersion,
-    folder: string,
-    { hasFrozenTasks, hasAfterRestoreHooks }: SnapshotDetails,
+    { folder, details }: Snapshot,
     secrets: Record<string, string>,
   ): Promise<Clone> {
     await using stack = new AsyncDisposableStack();
@@ -76,12 +101,13 @@ export class MicroVmSandbox implements Sandbox {
       from: folder,
       codeDrive: join(folder, CODE_DRIVE),
       willSnapshot: false,
+      userfault: details.report.snapshot.restore === "reap" ? {} : undefined,
       inbox: version.id,
-      hasFrozenTasks,
+      hasFrozenTasks: details.hasFrozenTasks,
     });
     stack.use(guest);
     guest.logs.secrets = Object.values(secrets);
-    if (hasAfterRestoreHooks) {
+    if (details.hasAfterRestoreHooks) {
       const started = performance.now();
       await runHooks(guest, "after-restore", secrets);
       guest.timing.wake += performance.now() - started;

@@ -34,6 +34,11 @@ export class ProcessSandbox implements Sandbox {
     return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
   }
 
+  /** Each clone loads afresh, so there is little to gain. */
+  isWorthPreparing(): boolean {
+    return false;
+  }
+
   async prepare(request: TemplateRequest): Promise<Template> {
     const stages = new Stages(request);
     await using stack = new AsyncDisposableStack();

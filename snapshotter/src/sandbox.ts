@@ -23,6 +23,14 @@ export interface Template {
   readonly report: BuildReport;
   /** `secrets` are for the after-restore hooks. */
   clone(secrets: Record<string, string>): Promise<Clone>;
+  /** Only a snapshot has it. */
+  readonly upkeep?: {
+    noteUse(): void;
+    /** The disk quota, or a newer snapshot, has taken its place. */
+    isEvicted(): boolean;
+    /** Its base has been succeeded by one with another address layout. It still works. */
+    isExpired(): boolean;
+  };
 }
 
 export interface TemplateRequest {
@@ -31,6 +39,8 @@ export interface TemplateRequest {
   /** The values of the secrets that are seen from load on. */
   loadSecrets: Record<string, string>;
   progress: Progress;
+  /** Builds it anew, even if there is one. */
+  isRenewal?: boolean;
   /** Ends the build at its next step. */
   signal: AbortSignal;
 }
@@ -42,6 +52,8 @@ export interface Sandbox {
   readonly overheadMb: number;
   /** The platform's API, as a function reaches it. */
   apiHost(): string;
+  /** Whether to make the version's template before any call needs it. */
+  isWorthPreparing(versionId: string): boolean;
   /** Finds the version's template, or builds it if it is missing, stale or damaged. */
   prepare(request: TemplateRequest): Promise<Template>;
   /** Deletes the templates of the versions that `unwanted` picks. Their running clones are not affected. */

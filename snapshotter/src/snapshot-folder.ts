@@ -1,9 +1,10 @@
-import { createReadStream } from "node:fs";
-import { readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { MIB } from "@fireworks/core";
+import type { Addon } from "@fireworks/native";
 import { z } from "zod";
+import { PAGE_BYTES } from "./paging/working-set.ts";
 
 const MANIFEST = "manifest.json";
 const FORMAT = 1;
@@ -19,28 +20,40 @@ const Manifest = z.object({
 });
 
 type Fingerprint = z.infer<typeof Manifest>["fingerprint"];
+type HoleFinder = Pick<Addon, "dataPages">;
+type FileRecords = z.infer<typeof Manifest>["files"];
 
-/**
- * Records what the folder holds, which makes it a snapshot. The checksums also find what a power cut has lost, so
- * nothing needs flushing. `usedBytes` says, for a padded file, how much of it counts.
- */
-export async function sealSnapshot(
+/** Describes the folder's files that `known` lacks. `usedBytes` says, for a padded file, how much of it counts. */
+export async function describeFiles(
+  addon: HoleFinder,
   folder: string,
-  fingerprint: Fingerprint,
-  details: unknown,
   usedBytes: Record<string, number> = {},
-): Promise<void> {
-  const files: z.infer<typeof Manifest>["files"] = {};
+  known: FileRecords = {},
+): Promise<FileRecords> {
+  const files = { ...known };
   for (const name of await readdir(folder)) {
     const { size } = await stat(join(folder, name));
     const checkedBytes = usedBytes[name] ?? size;
-    files[name] = { bytes: size, checkedBytes, crc32: await checksum(join(folder, name), checkedBytes) };
+    files[name] ??= { bytes: size, checkedBytes, crc32: await checksum(addon, join(folder, name), checkedBytes) };
   }
+  return files;
+}
+
+/** Records what the folder holds, which makes it a snapshot. The checksums also find what a power cut has lost. */
+export async function sealSnapshot(
+  addon: HoleFinder,
+  folder: string,
+  fingerprint: Fingerprint,
+  details: unknown,
+  known?: FileRecords,
+): Promise<void> {
+  const files = await describeFiles(addon, folder, {}, known);
   await writeFile(join(folder, MANIFEST), JSON.stringify({ format: FORMAT, fingerprint, files, details }));
 }
 
 /** Returns a snapshot's details if it is whole and fits this host, and else why it must be rebuilt. */
 export async function checkSnapshot<Details>(
+  addon: HoleFinder,
   folder: string,
   fingerprint: Fingerprint,
   schema: z.ZodType<Details>,
@@ -58,7 +71,7 @@ export async function checkSnapshot<Details>(
   for (const [name, record] of Object.entries(manifest.files)) {
     const path = join(folder, name);
     const found = await stat(path).catch(() => undefined);
-    if (found?.size !== record.bytes || (await checksum(path, record.checkedBytes)) !== record.crc32) {
+    if (found?.size !== record.bytes || (await checksum(addon, path, record.checkedBytes)) !== record.crc32) {
       return { fault: `its file "${name}" is ${found ? "damaged" : "missing"}` };
     }
   }
@@ -71,9 +84,18 @@ export async function allocatedBytes(folder: string): Promise<number> {
   return files.reduce((sum, { blocks }) => sum + blocks * 512, 0);
 }
 
-async function checksum(path: string, bytes: number): Promise<number> {
+/** Holes count as zeros but are not read, which would fill the page cache with them. */
+async function checksum(addon: HoleFinder, path: string, bytes: number): Promise<number> {
+  await using file = await open(path);
+  const hasData = addon.dataPages(file.fd);
+  const buffer = Buffer.allocUnsafe(MIB);
   let sum = 0;
-  if (bytes === 0) return sum;
-  for await (const chunk of createReadStream(path, { end: bytes - 1, highWaterMark: MIB })) sum = crc32(chunk, sum);
+  for (let at = 0; at < bytes; at += MIB) {
+    const chunk = buffer.subarray(0, Math.min(MIB, bytes - at));
+    if (hasData.subarray(at / PAGE_BYTES, (at + MIB) / PAGE_BYTES).includes(1))
+      await file.read(chunk, 0, chunk.length, at);
+    else chunk.fill(0);
+    sum = crc32(chunk, sum);
+  }
   return sum;
 }

@@ -1,44 +1,108 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, readdir, rename } from "node:fs/promises";
+import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
 import { removeTree } from "@fireworks/native";
+import { allocatedBytes } from "./snapshot-folder.ts";
+
+/** How exactly a folder's time of last use is kept across a restart. */
+const STAMP_MS = 60_000;
 
 /** For what a build has not finished. It is emptied at start-up. */
-export const workFolder = ({ home }: Settings): string => join(home, "work");
+export const workFolder = ({ home }: Pick<Settings, "home">): string => join(home, "work");
 
-/** Finished templates, named `VERSION-ID.RANDOM`: a rebuilt one never takes a name that a restore may be reading. */
+interface Entry {
+  folder: string;
+  bytes: number;
+  stampedAt: number;
+}
+
+/**
+ * Finished templates, named `VERSION-ID.RANDOM`: a rebuilt one never takes a name that a restore may be reading.
+ * Past the quota, those that were used longest ago are deleted.
+ */
 export class TemplateFolders {
   readonly #parent: string;
+  readonly #quotaBytes: number;
+  /** By version id, least recently used first. */
+  readonly #entries = new Map<string, Entry>();
+  #bytes = 0;
 
-  private constructor(parent: string) {
+  private constructor(parent: string, quotaBytes: number) {
     this.#parent = parent;
+    this.#quotaBytes = quotaBytes;
   }
 
-  static async open(settings: Settings, name: string): Promise<TemplateFolders> {
+  static async open(
+    settings: Pick<Settings, "home">,
+    name: string,
+    quotaBytes = Number.POSITIVE_INFINITY,
+  ): Promise<TemplateFolders> {
+    const parent = join(settings.home, name);
     await removeTree(workFolder(settings));
-    await mkdir(join(settings.home, name), { recursive: true, mode: 0o700 });
-    return new TemplateFolders(join(settings.home, name));
+    await mkdir(parent, { recursive: true, mode: 0o700 });
+    const folders = new TemplateFolders(parent, quotaBytes);
+    const found: [string, Entry][] = [];
+    for (const entry of await readdir(parent)) {
+      const folder = join(parent, entry);
+      const bytes = await allocatedBytes(folder).catch(() => 0);
+      found.push([entry.split(".")[0] ?? "", { folder, bytes, stampedAt: (await stat(folder)).mtimeMs }]);
+    }
+    found.sort(([, one], [, other]) => one.stampedAt - other.stampedAt);
+    for (const [versionId, entry] of found) await folders.#add(versionId, entry);
+    return folders;
   }
 
-  async find(versionId: string): Promise<string | undefined> {
-    const name = (await readdir(this.#parent)).find((entry) => versionOf(entry) === versionId);
-    return name && join(this.#parent, name);
+  /** Whether one more of the usual size would evict none. */
+  get hasRoom(): boolean {
+    return this.#bytes * (1 + 1 / Math.max(1, this.#entries.size)) <= this.#quotaBytes;
+  }
+
+  find(versionId: string): string | undefined {
+    return this.#entries.get(versionId)?.folder;
+  }
+
+  noteUse(versionId: string): void {
+    const entry = this.#entries.get(versionId);
+    if (!entry) return;
+    this.#entries.delete(versionId);
+    this.#entries.set(versionId, entry);
+    const now = new Date();
+    if (now.getTime() - entry.stampedAt < STAMP_MS) return;
+    entry.stampedAt = now.getTime();
+    utimes(entry.folder, now, now).catch(() => {});
   }
 
   /** Moves a finished folder in, in place of the version's old one. */
   async adopt(versionId: string, finished: string): Promise<string> {
-    await this.remove((id) => id === versionId);
     const folder = join(this.#parent, `${versionId}.${randomBytes(4).toString("hex")}`);
+    const bytes = await allocatedBytes(finished);
     await rename(finished, folder);
+    await this.#add(versionId, { folder, bytes, stampedAt: Date.now() });
     return folder;
   }
 
   async remove(unwanted: (versionId: string) => boolean): Promise<void> {
-    for (const name of await readdir(this.#parent)) {
-      if (unwanted(versionOf(name))) await removeTree(join(this.#parent, name));
+    await Promise.all([...this.#entries.keys()].filter(unwanted).map((versionId) => this.#delete(versionId)));
+  }
+
+  /** The newcomer stays even if it is past the quota alone, or its function could not run. */
+  async #add(versionId: string, entry: Entry): Promise<void> {
+    const deletions = [this.#delete(versionId)];
+    this.#entries.set(versionId, entry);
+    this.#bytes += entry.bytes;
+    for (const oldest of this.#entries.keys()) {
+      if (this.#bytes <= this.#quotaBytes || oldest === versionId) break;
+      deletions.push(this.#delete(oldest));
     }
+    await Promise.all(deletions);
+  }
+
+  async #delete(versionId: string): Promise<void> {
+    const entry = this.#entries.get(versionId);
+    if (!entry) return;
+    this.#entries.delete(versionId);
+    this.#bytes -= entry.bytes;
+    await removeTree(entry.folder);
   }
 }
-
-const versionOf = (folderName: string): string => folderName.split(".")[0] ?? "";

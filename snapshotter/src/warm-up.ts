@@ -1,5 +1,5 @@
 import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style } from "@fireworks/core";
-import { invokeAgent } from "./call.ts";
+import { invokeAgent, rehearse } from "./call.ts";
 import type { Guest } from "./guest.ts";
 
 /** V8 silently declines to optimise a function that has run fewer times. */
@@ -51,6 +51,17 @@ export async function settle(warmUp: WarmUp): Promise<void> {
     if (hasSettled && round >= ROUNDS_FOR_FEEDBACK[warmUp.version.runtime]) return;
     bestMs = Math.min(bestMs, ms);
   }
+}
+
+/** Runs each sample once in a clone that is then thrown away, so what goes wrong only ends the run. */
+export async function replay(warmUp: WarmUp): Promise<void> {
+  try {
+    await rehearse(warmUp.guest.agent, warmUp.version, {});
+  } catch (error) {
+    if (FwError.from(error).blame === "platform") throw error;
+    return;
+  }
+  for (const sample of warmUp.samples) if (await runSample(warmUp, sample)) return;
 }
 
 async function runRound(warmUp: WarmUp): Promise<number> {

@@ -5,12 +5,13 @@ import { z } from "zod";
 import { folderWith } from "../../test/support/folder.ts";
 import { checkSnapshot, sealSnapshot } from "../src/snapshot-folder.ts";
 
+const NO_HOLES = { dataPages: () => new Uint8Array(1024).fill(1) };
 const HOST = { VMM: "qemu", "VMM version": "7.2", CPU: "one", "guest image": "a" };
 
 async function sealed() {
   const folder = folderWith({ memory: "pages", state: "devices" });
-  await sealSnapshot(folder, HOST, "details");
-  return { folder, check: (host = HOST) => checkSnapshot(folder, host, z.string()) };
+  await sealSnapshot(NO_HOLES, folder, HOST, "details");
+  return { folder, check: (host = HOST) => checkSnapshot(NO_HOLES, folder, host, z.string()) };
 }
 
 test.for(Object.keys(HOST))("a snapshot fits its own host, and not one with another %s", async (name) => {

@@ -30,7 +30,8 @@ const DeployOptions = z.strictObject({
   warmupNetwork: z.boolean().default(false),
   jit: z.boolean().default(true),
   fresh: z.boolean().default(false),
-  spares: numeric(version.spares).default(DEFAULTS.spares),
+  spares: numeric(version.spares).optional(),
+  restore: version.restore,
   cpus: numeric(GuestSize.shape.cpus).default(1),
   diskMb: numeric(GuestSize.shape.diskMb).default(0),
   maxClones: numeric(version.maxClones).optional(),
@@ -166,6 +167,7 @@ export function toFunctionVersion(
     jit: options.jit,
     fresh: options.fresh,
     spares: options.spares,
+    restore: options.restore,
     maxClones: options.maxClones,
     allow: [...new Set([...granted, ...options.allow])],
   };

@@ -39,6 +39,8 @@ export const AgentRequest = z.discriminatedUnion("type", [
     /** Epoch milliseconds. The host enforces it. */
     deadline: z.number(),
     maxResultBytes: z.int(),
+    /** Takes the path of a call, to a stand-in for the function. No user code runs, and nothing is left pending. */
+    rehearsal: z.boolean(),
   }),
   /**
    * Forces compilation of what the warm-up calls ran. `profiles` are the `profile` events of discarded VMs.

@@ -9,6 +9,10 @@ export type Runtime = z.infer<typeof Runtime>;
 export const Style = z.enum(["openwhisk", "lambda", "http"]);
 export type Style = z.infer<typeof Style>;
 
+/** How a clone gets its memory: FaaSnap's prefetch into the page cache, page by page, or REAP's private copies. */
+export const RestoreMode = z.enum(["prefetch", "lazy", "reap"]);
+export type RestoreMode = z.infer<typeof RestoreMode>;
+
 /** The namespace of whoever runs the installation. */
 export const OPERATOR_NAMESPACE = "guest";
 
@@ -72,7 +76,9 @@ export const FunctionVersion = z.object({
   warmup: z.object({ samples: z.array(z.string()).max(LIMITS.warmupSamples), network: z.boolean() }),
   jit: z.boolean(),
   fresh: z.boolean(),
-  spares: z.int().min(0).max(LIMITS.spares),
+  /** With none, spares follow demand. */
+  spares: z.int().min(0).max(LIMITS.spares).optional(),
+  restore: RestoreMode.optional(),
   maxClones: z.int().min(1).optional(),
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });
@@ -90,7 +96,13 @@ export type BuildStage = z.infer<typeof BuildStage>;
 export const BuildReport = z.object({
   handler: z.string(),
   style: Style,
-  snapshot: z.object({ stage: z.enum(["post-jit", "post-load"]), bytes: z.int() }),
+  snapshot: z.object({
+    stage: z.enum(["post-jit", "post-load"]),
+    bytes: z.int(),
+    /** Both are absent where there is no snapshot. */
+    restore: RestoreMode.optional(),
+    workingSetBytes: z.int().optional(),
+  }),
   jit: JitReport,
   warnings: z.array(z.string()),
   stages: z.array(BuildStage),

@@ -21,5 +21,5 @@ export interface HostAssets {
   /** The agents as a folder, the same as the guest's /opt/fw. */
   agents: string;
   /** Absent for the `process` sandbox. */
-  microvm?: { vmm: VmmChoice; image: GuestImage; addon: string };
+  microvm?: { vmm: VmmChoice; image: GuestImage; addon: string; pager: string };
 }

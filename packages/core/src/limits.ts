@@ -44,5 +44,4 @@ export const RETAINED_MESSAGES_MS = 24 * 3_600_000;
 export const DEFAULTS = {
   memoryMb: { nodejs: 256, python: 512 },
   timeoutMs: 60_000,
-  spares: 1,
 } as const;

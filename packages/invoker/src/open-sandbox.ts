@@ -12,5 +12,5 @@ export async function openSandbox(
   const assets = await setUpHost(settings, say);
   const options = { settings, assets, log, apiAddress, ensureBuildRoot: () => ensureBuildRoot(settings, say, assets) };
   if (!assets.microvm) return ProcessSandbox.open(options);
-  return (settings.snapshots ? MicroVmSandbox : BootSandbox).open(stack.use(await openMicroVmHost(options)));
+  return (settings.snapshots === "on" ? MicroVmSandbox : BootSandbox).open(stack.use(await openMicroVmHost(options)));
 }

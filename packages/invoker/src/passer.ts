@@ -26,6 +26,8 @@ export interface Delivery {
 export async function passParameters(member: Member, invocation: Invocation, startKind: StartKind): Promise<Delivery> {
   const { clone, pool, secrets } = member;
   const { version } = pool.supply;
+  // A failure is thrown below, where it becomes the call's outcome.
+  if (member.rehearsed) await member.rehearsed.catch(() => {});
   const [start, began] = [Date.now(), performance.now()];
   const startUp = member.kind === "snapshot" ? clone.timing : { network: 0, restore: 0, wake: 0 };
   const queue = Math.max(0, start - invocation.facts.acceptedAt - startUp.network - startUp.restore - startUp.wake);
@@ -39,6 +41,7 @@ export async function passParameters(member: Member, invocation: Invocation, sta
   });
 
   try {
+    if (member.rehearsed) await member.rehearsed;
     if (clone.inbox !== invocation.versionId) throw new Error("A call was about to reach another function's clone.");
     const {
       facts: { activationId },

@@ -1,4 +1,5 @@
 import type { Clone } from "@fireworks/snapshotter";
+import { Demand } from "./demand.ts";
 import type { Secrets, Supply } from "./supply.ts";
 
 /** A clone, and what the scheduler knows of its life. */
@@ -13,6 +14,8 @@ export interface Member {
   /** The call that has it. */
   holder?: Waiter | undefined;
   idleTimer?: NodeJS.Timeout;
+  /** A spare's rehearsals, which end early once a call has it. If they failed, it is of no use. */
+  rehearsed?: Promise<void>;
 }
 
 export interface Waiter extends PromiseWithResolvers<Member> {
@@ -26,6 +29,7 @@ export class Pool {
   readonly supply: Supply;
   readonly waiters: Waiter[] = [];
   readonly idle: Member[] = [];
+  readonly demand = new Demand();
   secrets: Secrets = {};
   /** Clones that are starting, running, idle or stopping. */
   size = 0;
@@ -35,11 +39,17 @@ export class Pool {
   isRetired = false;
   /** Clones that a call or a build holds. */
   busy = 0;
+  /** Set for a moment after a call takes a new clone, when starting its replacement would slow that call. */
+  refillTimer: NodeJS.Timeout | undefined;
   /** One timer for each call that is said to be on its way. */
   readonly expected: NodeJS.Timeout[] = [];
 
   constructor(supply: Supply) {
     this.supply = supply;
+  }
+
+  get memoryMb(): number {
+    return this.supply.version.size.memoryMb;
   }
 
   count(kind: Member["kind"]): number {
@@ -66,11 +76,24 @@ export class Pool {
   }
 
   get sparesWanted(): number {
-    return Math.max(this.supply.version.spares, this.expected.length);
+    const { spares, fresh } = this.supply.version;
+    const reusable = fresh ? 0 : this.count("warm") + this.busy;
+    return Math.max(spares ?? this.demand.spares(performance.now(), reusable), this.expected.length);
+  }
+
+  get surplusSpares(): Member[] {
+    return this.idle.filter(({ kind }) => kind === "spare").slice(this.sparesWanted);
+  }
+
+  /** It has nothing for the scheduler to do. */
+  get isDormant(): boolean {
+    return this.size === 0 && this.waiters.length === 0 && !this.lacksSpares;
   }
 
   get lacksSpares(): boolean {
     const coming = this.starting - this.waiters.length;
-    return this.wantsSpares && !this.isRetired && this.count("spare") + coming < this.sparesWanted;
+    // A spare is not worth rebuilding a snapshot that the quota has evicted.
+    const isSupplied = this.expected.length > 0 || this.supply.report !== undefined;
+    return this.wantsSpares && !this.isRetired && isSupplied && this.count("spare") + coming < this.sparesWanted;
   }
 }

@@ -1,11 +1,15 @@
-import { FwError, type HostState, LIMITS, type PoolState } from "@fireworks/core";
+import { FwError, LIMITS } from "@fireworks/core";
 import type { Logger } from "pino";
+import { describeHost, type SchedulerState } from "./host-state.ts";
 import { Overdrafts } from "./overdrafts.ts";
 import type { Member, Pool, Waiter } from "./pool.ts";
 import type { Secrets } from "./supply.ts";
 
 /** How long a clone is kept for a call that was expected. */
 const EXPECTED_MS = 60_000;
+/** Most first calls are over by then. */
+const REFILL_PAUSE_MS = 60;
+const TRIM_EVERY_MS = 1000;
 
 export interface SchedulerOptions {
   budgetMb: number;
@@ -22,7 +26,10 @@ export interface SchedulerOptions {
 /** Gives calls their clones: an idle one, or whichever is first to start or come free, within the memory budget. */
 export class Scheduler implements AsyncDisposable {
   readonly #options: SchedulerOptions;
+  readonly #known = new Set<Pool>();
+  /** Those that are not dormant, so that a call's cost does not grow with the number of functions. */
   readonly #pools = new Set<Pool>();
+  readonly #trimming = setInterval(() => this.#trimSpares(), TRIM_EVERY_MS).unref();
   readonly #busy = new Set<Member>();
   readonly #transitions = new Set<Promise<void>>();
   readonly #starts = { restores: 0, builds: 0 };
@@ -87,14 +94,9 @@ export class Scheduler implements AsyncDisposable {
   /** Has a clone ready for a call that is about to come, if memory is free. */
   expect(pool: Pool, secrets: Secrets): void {
     if (this.#isClosed || pool.count("warm") > 0) return;
-    this.#pools.add(pool);
+    this.#activate(pool);
     this.#useSecrets(pool, secrets);
-    const forget = (): void => {
-      pool.expected.shift();
-      const surplus = pool.idle.filter(({ kind }) => kind === "spare").slice(pool.sparesWanted);
-      for (const member of surplus) this.#stop(member);
-    };
-    pool.expected.push(setTimeout(forget, EXPECTED_MS).unref());
+    pool.expected.push(setTimeout(() => pool.expected.shift(), EXPECTED_MS).unref());
     pool.wantsSpares = true;
     this.#dispatch();
   }
@@ -110,37 +112,21 @@ export class Scheduler implements AsyncDisposable {
   }
 
   /** Given a clone that a call is about to give back fit for another, describes only its pool, and as it will then be. */
-  state(only?: Pool, returning?: Member): Omit<HostState, "vmm" | "accel"> {
+  state(only?: Pool, returning?: Member): SchedulerState {
     const { budgetMb, overheadMb } = this.#options;
-    const comesFree =
-      returning !== undefined && !returning.pool.supply.version.fresh && returning.pool.waiters.length === 0;
-    let [idleMb, waitingMb] = [comesFree ? this.#costMb(returning.pool) : 0, 0];
-    for (const pool of this.#pools) {
-      idleMb += pool.idle.length * this.#costMb(pool);
-      waitingMb += Math.max(0, pool.waiters.length - pool.starting) * this.#costMb(pool);
-    }
-    const now = performance.now();
-    const pools = (only ? [only] : [...this.#pools]).map((pool) => {
-      const idle: PoolState["idle"] = pool.idle.map(({ kind, idleSince }) => ({
-        kind: kind === "warm" ? kind : "spare",
-        idleMs: Math.round(now - idleSince),
-      }));
-      if (comesFree) idle.push({ kind: "warm", idleMs: 0 });
-      const { version, report } = pool.supply;
-      return {
-        versionId: version.id,
-        costMb: this.#costMb(pool),
-        hasSnapshot: report !== undefined,
-        isAtLimit: pool.isAtLimit,
-        busy: pool.busy,
-        idle,
-      };
-    });
-    return { budgetMb, overheadMb, activeMb: this.#usedMb - idleMb + waitingMb, idleMb, queued: this.#queued, pools };
+    const holdings = { budgetMb, overheadMb, usedMb: this.#usedMb, queued: this.#queued, active: this.#pools };
+    return describeHost(holdings, only ? [only] : this.#known, returning);
+  }
+
+  /** Replaces the pool's idle clones, and any that is in use once its call has ended. */
+  renew(pool: Pool): void {
+    pool.secrets = { ...pool.secrets };
+    for (const member of [...pool.idle]) this.#stop(member);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
+    clearInterval(this.#trimming);
     for (const pool of this.#pools) {
       for (const waiter of pool.waiters.splice(0)) waiter.reject(stopping());
       for (const member of [...pool.idle]) this.#stop(member);
@@ -165,17 +151,26 @@ export class Scheduler implements AsyncDisposable {
     if (this.#queued >= LIMITS.queueLength && pool.idle.length === 0) {
       throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting.`);
     }
+    this.#activate(pool);
+  }
+
+  #activate(pool: Pool): void {
+    this.#known.add(pool);
     this.#pools.add(pool);
+  }
+
+  #trimSpares(): void {
+    for (const pool of this.#pools) for (const member of pool.surplusSpares) this.#stop(member);
   }
 
   #useSecrets(pool: Pool, secrets: Secrets): void {
     if (JSON.stringify(secrets) === JSON.stringify(pool.secrets)) return;
     pool.secrets = secrets;
-    for (const member of [...pool.idle]) this.#stop(member);
+    this.renew(pool);
   }
 
   #costMb(pool: Pool): number {
-    return pool.supply.version.size.memoryMb + this.#options.overheadMb;
+    return pool.memoryMb + this.#options.overheadMb;
   }
 
   #dispatch(): void {
@@ -186,11 +181,13 @@ export class Scheduler implements AsyncDisposable {
         pool.busy++;
         member.holder = pool.waiters.shift();
         member.holder?.resolve(member);
+        if (member.kind !== "warm") this.#noteStart(pool);
       }
+      if (pool.isDormant) this.#pools.delete(pool);
     }
     for (const [pool, emptied] of this.#whenEmpty) {
       if (pool.size > 0 || pool.waiters.length > 0) continue;
-      this.#pools.delete(pool);
+      this.#known.delete(pool);
       this.#whenEmpty.delete(pool);
       emptied.resolve();
     }
@@ -199,6 +196,14 @@ export class Scheduler implements AsyncDisposable {
     if (hasMemory) this.#startSpares();
     const isFull = !hasMemory && this.#freeingMb === 0;
     for (const pool of this.#overdrafts.grant((one) => isFull || one.isAtLimit)) this.#start(pool);
+  }
+
+  #noteStart(pool: Pool): void {
+    pool.demand.noteStart(performance.now());
+    pool.refillTimer ??= setTimeout(() => {
+      pool.refillTimer = undefined;
+      this.#dispatch();
+    }, REFILL_PAUSE_MS).unref();
   }
 
   /** Serves the longest wait first. Returns false if memory ran out, so that nothing smaller slips ahead. */
@@ -219,7 +224,8 @@ export class Scheduler implements AsyncDisposable {
   /** One at a time, so that spares never crowd out a call. */
   #startSpares(): void {
     if (this.#starts.restores > 0) return;
-    const pool = [...this.#pools].find((one) => one.lacksSpares && this.#mayStart(one) && this.#fits(one));
+    const isDue = (one: Pool): boolean => one.lacksSpares && (!one.refillTimer || one.expected.length > 0);
+    const pool = [...this.#pools].find((one) => isDue(one) && this.#mayStart(one) && this.#fits(one));
     if (pool && (pool.supply.report || this.#starts.builds === 0)) this.#start(pool);
   }
 
@@ -295,6 +301,10 @@ export class Scheduler implements AsyncDisposable {
     member.idleSince = performance.now();
     pool.idle.push(member);
     if (kind === "warm") member.idleTimer = setTimeout(() => this.#stop(member), this.#options.idleMs);
+    else if (pool.waiters.length === 0 && !member.rehearsed) {
+      member.rehearsed = pool.supply.rehearse(clone, member.secrets, () => pool.idle.includes(member));
+      member.rehearsed.catch(() => this.#dropDead(member));
+    }
   }
 
   #dropDead(member: Member): void {

@@ -1,9 +1,19 @@
 import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
-import type { Clone, Progress, Sandbox, Template } from "@fireworks/snapshotter";
+import { type Clone, type Progress, rehearse, type Sandbox, type Template } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 
 export type Secrets = Record<string, string>;
+
+/** The first maps the pages. The others let the runtime's caches settle. */
+const REHEARSALS = 6;
+const RENEWAL_RETRY_MS = 3_600_000;
+
+interface Prepared {
+  template: Template;
+  /** As JSON. */
+  loadSecrets: string;
+}
 
 export interface SupplyContext {
   sandbox: Sandbox;
@@ -17,8 +27,9 @@ export class Supply {
   readonly version: FunctionVersion;
   progress: Progress = () => {};
   readonly #context: SupplyContext;
-  #prepared: { template: Template; loadSecrets: string } | undefined;
+  #prepared: Prepared | undefined;
   #preparing: Promise<unknown> = Promise.resolve();
+  #nextRenewal = 0;
 
   constructor(context: SupplyContext, version: FunctionVersion) {
     this.#context = context;
@@ -27,7 +38,28 @@ export class Supply {
 
   /** Absent until the template is ready. Until then, making a clone may take a whole build. */
   get report(): BuildReport | undefined {
-    return this.#prepared?.template.report;
+    const template = this.#prepared?.template;
+    return template?.upkeep?.isEvicted() ? undefined : template?.report;
+  }
+
+  get isDueForRenewal(): boolean {
+    const upkeep = this.report && this.#prepared?.template.upkeep;
+    return (upkeep?.isExpired() ?? false) && performance.now() >= this.#nextRenewal;
+  }
+
+  noteUse(): void {
+    this.#prepared?.template.upkeep?.noteUse();
+  }
+
+  /** Makes the snapshot again, from a new base. The old one serves meanwhile, and stays if this fails. */
+  async renew(): Promise<void> {
+    this.#nextRenewal = performance.now() + RENEWAL_RETRY_MS;
+    this.#prepared = await this.#prepare(this.#loadSecrets(await this.currentSecrets()), true);
+    this.#nextRenewal = 0;
+  }
+
+  async rehearse({ agent }: Clone, secrets: Secrets, isWanted: () => boolean): Promise<void> {
+    for (let round = 0; round < REHEARSALS && isWanted(); round++) await rehearse(agent, this.version, secrets);
   }
 
   async currentSecrets(): Promise<Secrets> {
@@ -55,25 +87,27 @@ export class Supply {
 
   /** Callers take turns, so that one build serves them all. */
   #template(secrets: Secrets): Promise<Template> {
-    const { sandbox, store, stopping } = this.#context;
-    const { version } = this;
-    const atLoad = version.secrets.filter((secret) => secret.atLoad);
-    const loadSecrets = Object.fromEntries(atLoad.map(({ name }) => [name, secrets[name] ?? ""]));
+    const loadSecrets = this.#loadSecrets(secrets);
     const turn = this.#preparing.then(async () => {
-      if (this.#prepared?.loadSecrets === JSON.stringify(loadSecrets)) return this.#prepared.template;
+      if (this.report && this.#prepared?.loadSecrets === JSON.stringify(loadSecrets)) return this.#prepared.template;
       this.#prepared = undefined;
-      const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
-      const template = await sandbox.prepare({
-        version,
-        getCode,
-        loadSecrets,
-        progress: this.progress,
-        signal: stopping,
-      });
-      this.#prepared = { template, loadSecrets: JSON.stringify(loadSecrets) };
-      return template;
+      this.#prepared = await this.#prepare(loadSecrets, false);
+      return this.#prepared.template;
     });
     this.#preparing = turn.catch(() => {});
     return turn;
+  }
+
+  #loadSecrets(secrets: Secrets): Secrets {
+    const atLoad = this.version.secrets.filter((secret) => secret.atLoad);
+    return Object.fromEntries(atLoad.map(({ name }) => [name, secrets[name] ?? ""]));
+  }
+
+  async #prepare(loadSecrets: Secrets, isRenewal: boolean): Promise<Prepared> {
+    const { sandbox, store, stopping: signal } = this.#context;
+    const { version, progress } = this;
+    const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
+    const template = await sandbox.prepare({ version, getCode, loadSecrets, progress, signal, isRenewal });
+    return { template, loadSecrets: JSON.stringify(loadSecrets) };
   }
 }

@@ -43,7 +43,8 @@ export class Versions {
     this.#adopted.add(pool);
     const { supply } = pool;
     this.#lastAdoption = this.#lastAdoption.then(async () => {
-      if (pool.isRetired || supply.report || this.#context.stopping.aborted) return;
+      const { sandbox, stopping } = this.#context;
+      if (pool.isRetired || supply.report || stopping.aborted || !sandbox.isWorthPreparing(supply.version.id)) return;
       try {
         const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), LIMITS.queueMs);
         this.#scheduler.release(member, "unused");
@@ -53,6 +54,25 @@ export class Versions {
           this.#context.log.warn({ err }, `${supply.version.name} could not be made ready; its first call tries again`);
       }
     });
+  }
+
+  /** Makes expired snapshots again, one at a time. */
+  async renewExpired(): Promise<void> {
+    const { log, stopping } = this.#context;
+    await this.#lastAdoption;
+    for (const [versionId, pool] of this.#pools) {
+      if (!pool.supply.isDueForRenewal || stopping.aborted) continue;
+      const { name } = pool.supply.version;
+      const renewal = pool.supply.renew().then(
+        () => {
+          this.#scheduler.renew(pool);
+          log.info(`regenerated the snapshot of ${name} from a new base`);
+        },
+        (err) => log.warn({ err }, `the snapshot of ${name} could not be regenerated, so the old one stays`),
+      );
+      this.track(versionId, renewal);
+      await renewal;
+    }
   }
 
   async retire(versionId: string): Promise<void> {

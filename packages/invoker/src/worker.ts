@@ -51,6 +51,10 @@ export class Worker implements Runner, AsyncDisposable {
     return this.#versions.reconcile();
   }
 
+  renewExpired(): Promise<void> {
+    return this.#versions.renewExpired();
+  }
+
   run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
     this.lastSender = invocation.api;
     const run = this.#run(invocation, mayStart);
@@ -78,7 +82,9 @@ export class Worker implements Runner, AsyncDisposable {
           .catch(() => {}),
       );
     } else if (command.type === "adopt") {
-      versions.inTurn(command.versionId, async () => versions.adopt(await versions.find(command.versionId)));
+      versions.inTurn(command.versionId, async () =>
+        versions.adopt(this.#inUse(await versions.find(command.versionId))),
+      );
     } else {
       versions.inTurn(command.versionId, () => versions.retire(command.versionId));
     }
@@ -97,7 +103,7 @@ export class Worker implements Runner, AsyncDisposable {
   async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
     let member: Member;
     try {
-      const pool = await this.#versions.find(invocation.versionId);
+      const pool = this.#inUse(await this.#versions.find(invocation.versionId));
       member = await this.#scheduler.acquire(
         pool,
         await pool.supply.currentSecrets(),
@@ -144,7 +150,7 @@ export class Worker implements Runner, AsyncDisposable {
       const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), BUILD_MS);
       const { network, restore, wake } = member.clone.timing;
       const verified = { name: VERIFY_STAGE, ms: Math.round(network + restore + wake) };
-      const { report } = supply;
+      const { report } = this.#inUse(pool).supply;
       this.#scheduler.release(member, "unused");
       if (!report) throw new Error("The snapshot was replaced while it was being proved.");
       progress(verified.name, verified.ms);
@@ -154,6 +160,12 @@ export class Worker implements Runner, AsyncDisposable {
     }
     supply.progress = () => {};
     await persist(() => send(reply), this.#stopping.signal);
+  }
+
+  #inUse(pool: Pool): Pool {
+    pool.demand.noteUse(performance.now(), this.#options.settings.idleMs);
+    pool.supply.noteUse();
+    return pool;
   }
 
   #logged(thrown: unknown): FwError {

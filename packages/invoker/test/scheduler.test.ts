@@ -16,6 +16,7 @@ function bench(room, idleMs = 60_000) {
     new Pool({
       version: { name: "f", size: { memoryMb: 100 }, spares: 0, fresh: false, ...version },
       report: {},
+      rehearse: async () => {},
       async makeClone() {
         if (fault) throw fault;
         clones.most = Math.max(clones.most, ++clones.alive);

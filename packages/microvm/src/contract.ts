@@ -2,8 +2,8 @@ import type { FwError, GuestSize, VmmChoice } from "@fireworks/core";
 import type { Slot } from "@fireworks/network";
 import type { Enclosure } from "./enclosure.ts";
 
-/** The files of a snapshot's folder. `scratch` is there only for a guest with a scratch drive. */
-export const SNAPSHOT_FILES = { memory: "memory", state: "state", scratch: "scratch.img" } as const;
+/** The files of a snapshot's folder. `scratch` is only for a guest with a scratch drive, and `pages` only for REAP. */
+export const SNAPSHOT_FILES = { memory: "memory", state: "state", scratch: "scratch.img", pages: "pages" } as const;
 
 export interface Launch {
   size: GuestSize;
@@ -13,9 +13,14 @@ export interface Launch {
   /** In place of the image's own, for a boot. */
   rootDrive?: string;
   /** The snapshot folder to restore. With none, the VM boots. */
-  from?: string;
+  from?: string | undefined;
   /** Whether `snapshot` will be called. A VM that will not shares its clean memory with others from the same folder. */
   willSnapshot: boolean;
+  /**
+   * Restores through userfaultfd, on a VMM that has it, with the snapshot's `pages` installed first. With `onFaults`
+   * none are, and it is told the number of each page that faults, as a stream of little-endian u32s.
+   */
+  userfault?: { onFaults?(chunk: Buffer): void } | undefined;
 }
 
 /** Disposing kills it and releases all that it holds, except its slot. */
@@ -40,6 +45,7 @@ export interface Vmm extends AsyncDisposable {
   readonly fingerprint: Record<string, string>;
   /** The memory that the VMM takes for each VM, beyond the guest's. */
   readonly overheadMb: number;
+  readonly hasUserfault: boolean;
   /** Makes a VM that has not run yet. */
   create(launch: Launch): Promise<Vm>;
 }

@@ -3,7 +3,7 @@ import { chownSync, mkdirSync } from "node:fs";
 import { chmod, chown, lstat, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, MIB } from "@fireworks/core";
-import { copySparse, extendSparse, moveSparse, removeTree, run } from "@fireworks/native";
+import { copySparse, digHoles, extendSparse, moveSparse, removeTree, run } from "@fireworks/native";
 import type { Cgroups } from "./cgroups.ts";
 import { type Launch, SNAPSHOT_FILES } from "./contract.ts";
 import { killRecorded, type VmmCommand, VmmProcess } from "./vmm-process.ts";
@@ -67,6 +67,13 @@ export class Enclosure implements AsyncDisposable {
     if (!from) await run("mkfs.ext4", [...format, "-b", "4096", join(this.jail, SNAPSHOT_FILES.scratch)]);
   }
 
+  /** A command that becomes `program` as the VM's user, and dies with the platform. */
+  unprivileged(program: string, args: string[], groupId?: number): Pick<VmmCommand, "program" | "args" | "cwd"> {
+    const groups = groupId === undefined ? "--clear-groups" : `--groups=${groupId}`;
+    const identity = [`--reuid=${this.userId}`, `--regid=${this.userId}`, groups, "--no-new-privs", "--pdeathsig=KILL"];
+    return { program: "setpriv", args: [...identity, program, ...args], cwd: this.jail };
+  }
+
   /** `confined` settles once the limits hold. The guest must not run before that. */
   spawn(name: string, overheadMb: number, command: VmmCommand): { vmm: VmmProcess; confined: Promise<void> } {
     const { slot, size, willSnapshot } = this.#launch;
@@ -75,7 +82,7 @@ export class Enclosure implements AsyncDisposable {
       await confined.catch(() => {});
       await this.#cgroups?.remove(this.id);
     });
-    const vmm = this.undo.use(new VmmProcess(name, slot, this.folder, command));
+    const vmm = this.undo.use(new VmmProcess(name, slot, join(this.folder, "vmm.pid"), command));
     // Writing a snapshot charges the group for the file's pages too.
     const limits = {
       memoryMb: size.memoryMb * (willSnapshot ? 2 : 1) + 2 * overheadMb,
@@ -93,6 +100,7 @@ export class Enclosure implements AsyncDisposable {
       await takeRegularFile(join(this.jail, name), join(folder, name));
       await chmod(join(folder, name), name === memory ? memoryMode : 0o444);
     }
+    await digHoles(join(folder, memory));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

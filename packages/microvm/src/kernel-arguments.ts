@@ -1,7 +1,10 @@
 import { GUEST_NETWORK } from "@fireworks/core";
+import type { Launch } from "./contract.ts";
 
 export const INIT_LISTENING = "fw-init: listening";
 export const BOOT_MS = 300_000;
+/** A kernel that clears freed pages also writes all of its memory as it boots. */
+const MOST_CLEARED_MB = 2048;
 
 /** The kernel hands the `fw_` settings to init as its environment. */
 export const KERNEL_ARGUMENTS = [
@@ -19,3 +22,9 @@ export const KERNEL_ARGUMENTS = [
   `fw_port=${GUEST_NETWORK.initPort}`,
   `fw_mmds=${GUEST_NETWORK.mmdsAddress}`,
 ];
+
+/** Pages that are cleared when freed, and not when allocated, become holes in a snapshot. */
+export function kernelArguments({ willSnapshot, size }: Launch): string[] {
+  const clearsFreedPages = willSnapshot && size.memoryMb <= MOST_CLEARED_MB;
+  return [...KERNEL_ARGUMENTS, ...(clearsFreedPages ? ["init_on_free=1", "init_on_alloc=0"] : [])];
+}

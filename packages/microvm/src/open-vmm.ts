@@ -12,12 +12,15 @@ import { KERNEL_ARGUMENTS } from "./kernel-arguments.ts";
 import { QemuDriver } from "./qemu/driver.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
-const MACHINE_REVISION = 1;
+const MACHINE_REVISION = 2;
 
 export interface VmmOptions {
   choice: VmmChoice;
   image: GuestImage;
   addon: Addon;
+  pager: string;
+  /** For measuring the VMM alone. */
+  withoutCgroups?: boolean | undefined;
   /** The installation's folder for what lasts only while it runs. */
   runFolder: string;
   installationId: string;
@@ -26,13 +29,13 @@ export interface VmmOptions {
 
 /** Also sweeps up the VMs of an earlier run that crashed. Dispose every VM before the VMM. */
 export async function openVmm(options: VmmOptions): Promise<Vmm> {
-  const { choice, image, addon, runFolder } = options;
+  const { choice, image, addon, pager, runFolder } = options;
   await using stack = new AsyncDisposableStack();
   const context = { folder: join(runFolder, ENCLOSURES_FOLDER), cgroups: stack.use(openCgroups(options)) };
   await sweepEnclosures(context);
   const driver: Driver =
     choice.name === "firecracker"
-      ? await FirecrackerDriver.open({ ...choice, image, runFolder })
+      ? await FirecrackerDriver.open({ ...choice, image, pager, runFolder })
       : await QemuDriver.open(image, addon, choice.accel === "emulated");
   const fingerprint = {
     VMM: `${choice.name} (${choice.accel})`,
@@ -47,6 +50,7 @@ export async function openVmm(options: VmmOptions): Promise<Vmm> {
     choice,
     fingerprint,
     overheadMb: driver.overheadMb,
+    hasUserfault: choice.name === "firecracker",
     async create(launch) {
       await using pending = new AsyncDisposableStack();
       const enclosure = pending.use(new Enclosure(context, launch));
@@ -59,7 +63,8 @@ export async function openVmm(options: VmmOptions): Promise<Vmm> {
   };
 }
 
-function openCgroups({ installationId, log }: VmmOptions): Cgroups | undefined {
+function openCgroups({ installationId, withoutCgroups, log }: VmmOptions): Cgroups | undefined {
+  if (withoutCgroups) return undefined;
   try {
     return new Cgroups(installationId);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
 import { birthOf, signalIfAlive } from "@fireworks/native";
@@ -7,14 +7,15 @@ import type { Slot } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
 const EXIT_MS = 30_000;
-const PID_FILE = "pid";
 
 export interface VmmCommand {
   program: string;
   args: string[];
   /** The child's descriptors from 3 on. */
-  descriptors?: (number | "pipe")[];
+  descriptors?: (number | "pipe" | "ignore")[];
   cwd: string;
+  /** Takes its stdout, which is then no part of its output. */
+  onStdout?: ((chunk: Buffer) => void) | undefined;
 }
 
 /** A running VMM: its life, and the tail of its output, which includes the guest's console. */
@@ -24,8 +25,9 @@ export class VmmProcess implements AsyncDisposable {
   #output = "";
   #onOutput = (): void => {};
 
-  /** `folder` gets a pid file, for `killRecorded`. */
-  constructor(name: string, slot: Slot, folder: string, { program, args, descriptors = [], cwd }: VmmCommand) {
+  /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
+  constructor(name: string, slot: Slot, pidFile: string, command: VmmCommand) {
+    const { program, args, descriptors = [], cwd, onStdout } = command;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
     this.child = slot.namespace.inside(() =>
       spawn(program, args, {
@@ -35,7 +37,8 @@ export class VmmProcess implements AsyncDisposable {
         stdio: ["ignore", "pipe", "pipe", ...descriptors],
       }),
     );
-    for (const stream of [this.child.stdout, this.child.stderr]) {
+    if (onStdout) this.child.stdout?.on("data", onStdout);
+    for (const stream of [onStdout ? undefined : this.child.stdout, this.child.stderr]) {
       stream?.on("data", (chunk: Buffer) => {
         this.#output = (this.#output + chunk.toString("latin1")).slice(-KEPT_OUTPUT_CHARS);
         this.#onOutput();
@@ -49,7 +52,7 @@ export class VmmProcess implements AsyncDisposable {
         resolve(this.#withOutput("VMM_EXITED", `${name} ended (${signal ?? `status ${status}`}).`));
       });
     });
-    if (this.child.pid) writeFileSync(join(folder, PID_FILE), `${this.pid} ${birthOf(this.pid)}`);
+    if (this.child.pid) writeFileSync(pidFile, `${this.pid} ${birthOf(this.pid)}`);
   }
 
   get pid(): number {
@@ -92,9 +95,10 @@ export class VmmProcess implements AsyncDisposable {
   }
 }
 
-/** Kills the VMM that a crashed platform left behind in this folder, if it still runs. */
+/** Kills the processes that a crashed platform left behind in this folder, if they still run. */
 export function killRecorded(folder: string): void {
-  if (!existsSync(join(folder, PID_FILE))) return;
-  const [pid, birth = ""] = readFileSync(join(folder, PID_FILE), "utf8").split(" ");
-  signalIfAlive({ pid: Number(pid), birth }, "SIGKILL");
+  for (const name of globSync("*.pid", { cwd: folder })) {
+    const [pid, birth = ""] = readFileSync(join(folder, name), "utf8").split(" ");
+    signalIfAlive({ pid: Number(pid), birth }, "SIGKILL");
+  }
 }

@@ -1,12 +1,11 @@
 // See addon.ts.
-#define _GNU_SOURCE
+#include "addon.h"
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/if_tun.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
-#include <node_api.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,21 +17,21 @@
 
 #define OWN_NAMESPACE "/proc/thread-self/ns/net"
 
-static napi_value argument(napi_env env, napi_callback_info call, size_t index) {
+napi_value argument(napi_env env, napi_callback_info call, size_t index) {
   napi_value values[2];
   size_t count = 2;
   napi_get_cb_info(env, call, &count, values, NULL, NULL);
   return values[index];
 }
 
-static int integer_argument(napi_env env, napi_callback_info call, size_t index) {
+int integer_argument(napi_env env, napi_callback_info call, size_t index) {
   int32_t value = -1;
   napi_get_value_int32(env, argument(env, call, index), &value);
   return value;
 }
 
 // Returns the number, or throws errno if it is negative.
-static napi_value result(napi_env env, const char *operation, int number) {
+napi_value result(napi_env env, const char *operation, int number) {
   napi_value value = NULL;
   if (number >= 0) {
     napi_create_int32(env, number, &value);
@@ -143,6 +142,10 @@ NAPI_MODULE_INIT() {
       {.utf8name = "bindUdp", .method = bind_udp},
       {.utf8name = "openTap", .method = open_tap},
       {.utf8name = "measureTscKhz", .method = measure_tsc_khz},
+      {.utf8name = "cachedPages", .method = cached_pages},
+      {.utf8name = "dataPages", .method = data_pages},
+      {.utf8name = "evict", .method = evict},
+      {.utf8name = "readAhead", .method = read_ahead},
   };
   napi_define_properties(env, exports, sizeof functions / sizeof *functions, functions);
   return exports;

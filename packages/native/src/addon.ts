@@ -1,6 +1,4 @@
-import { join } from "node:path";
-
-export const ADDON_SOURCE = join(import.meta.dirname, "addon.c");
+import { open } from "node:fs/promises";
 
 /** The system calls that Node lacks. Numbers are file descriptors unless named otherwise. */
 export interface Addon {
@@ -15,10 +13,24 @@ export interface Addon {
   openTap(name: string): number;
   /** The rate of the CPU's time-stamp counter. Blocks for 20 ms. */
   measureTscKhz(): number;
+  /** A byte for each page of the file, odd if the page cache has it: mincore. */
+  cachedPages(file: number): Uint8Array;
+  /** A byte for each page of the file, 0 if it lies in a hole. */
+  dataPages(file: number): Uint8Array;
+  /** Drops the file's pages from the page cache, but for those that are dirty or mapped. */
+  evict(file: number): void;
+  /** Reads regions, given as `first page, page count, ...`, into the page cache. Keep the file open until it ends. */
+  readAhead(file: number, regions: Uint32Array): Promise<void>;
 }
 
 export function loadAddon(path: string): Addon {
   const module = { exports: {} };
   process.dlopen(module, path);
   return module.exports as Addon;
+}
+
+export async function evictFromPageCache(addon: Addon, path: string): Promise<void> {
+  await using file = await open(path);
+  await file.datasync();
+  addon.evict(file.fd);
 }

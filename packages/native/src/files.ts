@@ -24,6 +24,11 @@ export async function copySparse(source: string, target: string): Promise<void> 
   await run("cp", ["--sparse=always", "--", source, target]);
 }
 
+/** Turns the file's pages of zeros into holes, where the filesystem can. */
+export async function digHoles(path: string): Promise<void> {
+  await run("fallocate", ["--dig-holes", "--", path]).catch(() => {});
+}
+
 export function isCrossDevice(error: unknown): boolean {
   return (error as NodeJS.ErrnoException).code === "EXDEV";
 }

@@ -18,6 +18,7 @@ import { exhaustBatches, markContextsStale, reseed } from "./randomness.ts";
 import { forgivePorts } from "./servers.ts";
 import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
+import { openWhiskCaller } from "./styles/openwhisk.ts";
 import { parkWarnings } from "./warnings.ts";
 import { markWorkersStale } from "./workers.ts";
 
@@ -27,10 +28,20 @@ const UNAWAITED_REQUESTS_MS = 5000;
 const GROWTH_WORTH_COLLECTING = 8 * 1024 * 1024;
 /** Deep enough to reach the user's line from inside a package that is loading. */
 const LOAD_STACK_FRAMES = 50;
-/** A clone that has served this many is likely to serve more. A rehearsal serves fewer. */
+/** A clone that has served this many is likely to serve more. Preparing a base serves fewer. */
 const CALLS_BEFORE_BASELINE = 10;
 
+// Taken now, since user code may replace it.
+const { now } = Date;
+
 export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" }>;
+
+let rehearsals = 0;
+/** Answers at once and through a promise by turns, as functions do. */
+const standIn = openWhiskCaller((given) => {
+  const result = { ...(given as object), at: `${now()}` };
+  return rehearsals++ % 2 === 0 ? result : Promise.resolve(result);
+}, undefined);
 
 let heapAfterCollection = 0;
 
@@ -98,10 +109,10 @@ export class Agent implements Disposable {
   }
 
   #invoke(request: Invoke, body: string): void {
-    if (!request.warmup && ++this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
+    if (!request.warmup && !request.rehearsal && ++this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
     this.#environment.setForCall(request.env);
     this.#invocation = new Invocation(request, this.#invocationContext);
-    this.#invocation.start(this.#caller, body);
+    this.#invocation.start(request.rehearsal ? standIn : this.#caller, body);
   }
 
   async #reply(request: Exclude<FunctionRequest, Invoke>): Promise<AgentMessage> {

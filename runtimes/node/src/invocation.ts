@@ -46,7 +46,8 @@ export class Invocation implements Call, Origin {
     const [status, body] = this.#serialise(
       reason ? { status: "application error", value: { error: reason } } : outcome,
     );
-    work.check(this.request.deadline, (pending) => {
+    work.check(this.request.deadline, (isBusy) => {
+      const pending = isBusy && !this.request.rehearsal;
       host.send({ type: "result", status, pending }, body);
       if (pending) void this.#reportIdle();
       onReplied();

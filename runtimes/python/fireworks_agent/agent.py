@@ -5,12 +5,14 @@ import select
 import traceback
 from typing import NoReturn
 
+from .calls import Caller
 from .channel import CONTROL_FD, Channel, Header
 from .compiler import Compiler
 from .environment import CallVariables
 from .event_loop import EventLoop, run_until_readable
 from .failures import Failure, UserFiles
 from .function import Function
+from .handlers import Handler
 from .pending_work import PendingWork
 from .prepare import prepare
 from .process import exit_now, log
@@ -27,6 +29,7 @@ class Agent:
         self._compiler = Compiler()
         self._pending = PendingWork(self._loop)
         self._snapshots = Snapshots(self._loop)
+        self._stand_in = Caller(Handler("main", lambda params: params, "openwhisk"), self._loop)
         self._loaded: Function | None = None
 
     def serve(self) -> NoReturn:
@@ -68,7 +71,8 @@ class Agent:
         self._variables.replace(request["env"])
         self._snapshots.renew_pools()
         self._pending.begin_call(request["deadline"])
-        outcome = function.warm_up(request, body) if request["warmup"] else function.caller.call(request, body)
+        caller = self._stand_in if request.get("rehearsal") else function.caller
+        outcome = function.warm_up(request, body) if request["warmup"] else caller.call(request, body)
         self._channel.reply(
             {"type": "result", "status": outcome.status, "pending": self._pending.check()}, outcome.body
         )

@@ -1,29 +1,29 @@
+import { join } from "node:path";
 import { Argument } from "@commander-js/extra-typings";
+import type { SuiteName } from "@fireworks/benchmarks";
 import { type AddCommand, currentSettings } from "../command.ts";
 import { repeatable, wholeNumber } from "../flag-values.ts";
 
-const SUITES = ["start", "serverlessbench", "kafka", "scheduler"] as const;
+const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
+const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler"];
 
 export const benchCommand: AddCommand = (program, output) =>
   program
     .command("bench")
-    .description(
-      "measure start-up, JIT and memory; two applications; or a call through Kafka; or simulate the scheduler",
-    )
-    .addArgument(new Argument("[suite]").choices(SUITES).default("start" as const))
+    .description("measure this host, and write a report with charts")
+    .addArgument(new Argument("[suites...]", `default: ${USUAL.join(" ")}`).choices([...USUAL, ...OTHERS]))
+    .option("--out <folder>", "where the report goes", "fw-bench")
     .option("--rounds <n>", "repeats of each measurement", wholeNumber(1, 1000), 3)
+    .option("--clones <n>", "the most clones at once", wholeNumber(1, 2000), 200)
+    .option("--openwhisk <url>", "for paper: an OpenWhisk to compare with, as https://UUID:SECRET@HOST")
     .option(
       "--invokers <n>",
-      "a cluster size to simulate; repeatable; default: 10 and 1000",
+      "for scheduler: a cluster size; repeatable; default: 10 and 1000",
       repeatable(wholeNumber(1, 2000)),
     )
-    .action(async (suite, { rounds, invokers = [10, 1000] }) => {
-      const bench = await import("@fireworks/benchmarks");
-      const print = <Report>(report: Report, format: (report: Report) => string): void =>
-        output.result(report, format(report));
-      if (suite === "kafka") print(await bench.benchKafka(rounds, output.say), bench.formatKafkaBench);
-      else if (suite === "serverlessbench")
-        print(await bench.benchApplications(rounds, output.say), bench.formatApplicationsBench);
-      else if (suite === "scheduler") print(bench.runSimulations(invokers, output.say), bench.formatSimulations);
-      else print(await bench.runBench(currentSettings(), { rounds }, output.say), bench.formatBench);
+    .action(async (suites, { out, invokers = [10, 1000], ...flags }) => {
+      const { runBench, formatReport } = await import("@fireworks/benchmarks");
+      const options = { ...flags, invokers, settings: currentSettings(), say: output.say };
+      const report = await runBench(suites.length > 0 ? suites : USUAL, out, options);
+      output.result(report, `${formatReport(report)}\n\nCharts: ${join(out, "report.html")}`);
     });

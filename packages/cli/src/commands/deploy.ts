@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import { type CommandUnknownOpts, Option } from "@commander-js/extra-typings";
 import type { ActionBody } from "@fireworks/controller";
-import { DEFAULTS, FwError, LIMITS, parseExactJson, Runtime, Style } from "@fireworks/core";
+import { DEFAULTS, FwError, LIMITS, parseExactJson, RestoreMode, Runtime, Style } from "@fireworks/core";
 import { type AddCommand, currentApi, currentSettings } from "../command.ts";
 import * as values from "../flag-values.ts";
 import { formatBytes, shellWord } from "../format.ts";
@@ -33,7 +33,10 @@ function declareDeploy(program: CommandUnknownOpts) {
     .option("--no-jit", "force no compilation")
     .optionsGroup("Clones:")
     .option("--fresh", "give every call an untouched clone")
-    .option("--spares <n>", `restored clones kept ready; default: ${DEFAULTS.spares}`, wholeNumber(0, LIMITS.spares))
+    .option("--spares <n>", "restored clones kept ready; default: follows demand", wholeNumber(0, LIMITS.spares))
+    .addOption(
+      new Option("--restore <mode>", "how a clone gets its memory; default: prefetch").choices(RestoreMode.options),
+    )
     .option("--max-clones <n>", "default: as many as the host's memory allows", wholeNumber(1, MOST_CLONES))
     .option(
       "--memory <mb>",
@@ -93,13 +96,13 @@ function withFolderRemedy(error: FwError, path: string): FwError {
 
 /** States every setting, so that a deploy depends on its flags and never on the version before. */
 function describeAction({ runtime, code, fileName }: Source, flags: Flags): ActionBody {
-  const { style, warmupNetwork, jit, fresh, spares, cpus, maxClones, retries, allow } = flags;
+  const { style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
   return {
     exec: { kind: `${runtime}:default`, code: code.toString("base64"), binary: true, main: flags.handler, fileName },
     parameters: flags.param ?? [],
     limits: { timeout: flags.timeout ?? DEFAULTS.timeoutMs, memory: flags.memory ?? DEFAULTS.memoryMb[runtime] },
     options: {
-      ...{ style, warmupNetwork, jit, fresh, spares, cpus, maxClones, retries, allow },
+      ...{ style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow },
       warmup: flags.warmup === false ? [] : flags.warmup?.map((sample) => parseExactJson(sample)),
       diskMb: flags.disk,
       env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),

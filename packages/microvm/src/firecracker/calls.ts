@@ -1,8 +1,9 @@
 /** What the driver asks of Firecracker. Paths are relative to the jail, so every clone finds its own files at them. */
 import { GUEST_NETWORK } from "@fireworks/core";
 import { type Launch, SNAPSHOT_FILES } from "../contract.ts";
-import { KERNEL_ARGUMENTS } from "../kernel-arguments.ts";
+import { kernelArguments } from "../kernel-arguments.ts";
 import type { ApiCall } from "./api.ts";
+import { PAGER_SOCKET } from "./pager.ts";
 
 export const JAILED = {
   kernel: "vmlinux",
@@ -22,14 +23,15 @@ function drive(id: string, path: string, isReadOnly: boolean): ApiCall {
   return put(`/drives/${id}`, { drive_id: id, path_on_host: path, is_root_device: false, is_read_only: isReadOnly });
 }
 
-export function configureBoot({ size, willSnapshot }: Launch): ApiCall[] {
+export function configureBoot(launch: Launch): ApiCall[] {
+  const { size, willSnapshot } = launch;
   const { tap, mac, mmdsAddress } = GUEST_NETWORK;
   return [
     put("/machine-config", { vcpu_count: size.cpus, mem_size_mib: size.memoryMb, track_dirty_pages: willSnapshot }),
     put("/boot-source", {
       kernel_image_path: JAILED.kernel,
       initrd_path: JAILED.initrd,
-      boot_args: [...KERNEL_ARGUMENTS, "reboot=k", "swiotlb=noforce"].join(" "),
+      boot_args: [...kernelArguments(launch), "reboot=k", "swiotlb=noforce"].join(" "),
     }),
     // In the order of the guest's /dev/vda and on.
     drive("root", JAILED.rootDrive, true),
@@ -41,10 +43,12 @@ export function configureBoot({ size, willSnapshot }: Launch): ApiCall[] {
   ];
 }
 
-export function loadSnapshot({ willSnapshot }: Launch): ApiCall {
+export function loadSnapshot({ willSnapshot, userfault }: Launch): ApiCall {
   return put("/snapshot/load", {
     snapshot_path: JAILED.restoredState,
-    mem_backend: { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
+    mem_backend: userfault
+      ? { backend_type: "Uffd", backend_path: PAGER_SOCKET }
+      : { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
     track_dirty_pages: willSnapshot,
     resume_vm: false,
   });

@@ -8,6 +8,7 @@ import { BOOT_MS, INIT_LISTENING } from "../kernel-arguments.ts";
 import type { VmmCommand } from "../vmm-process.ts";
 import { type ApiCall, FirecrackerApi } from "./api.ts";
 import { CREATE_SNAPSHOT, configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
+import { startPager } from "./pager.ts";
 import { SharedFiles } from "./shared-files.ts";
 
 const CONTROL_MS = 60_000;
@@ -19,6 +20,7 @@ const MEMORY_MODE = 0o444;
 export interface FirecrackerOptions {
   binary: string;
   jailer: string;
+  pager: string;
   image: GuestImage;
   runFolder: string;
 }
@@ -52,7 +54,10 @@ export class FirecrackerDriver implements Driver {
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
     const { undo, jail } = enclosure;
     await this.#furnish(enclosure, launch);
+    const pager = launch.userfault && (await startPager(this.#options.pager, enclosure, launch));
     const { vmm, confined } = enclosure.spawn("Firecracker", this.overheadMb, this.#command(enclosure));
+    // Firecracker would not notice, and the guest would hang at its next fault.
+    pager?.ended.then(() => vmm.kill());
     const socketPath = join(shortFolderPath(undo, jail), API_SOCKET);
     const released = undo.adopt(new AbortController(), (controller) => controller.abort());
     const connected = FirecrackerApi.connect(socketPath, released.signal);
@@ -64,7 +69,7 @@ export class FirecrackerDriver implements Driver {
 
     return {
       pid: vmm.pid,
-      ended: vmm.ended,
+      ended: pager ? Promise.race([pager.ended, vmm.ended]) : vmm.ended,
       async start(metadata) {
         if (launch.from) return send([fillMmds(metadata()), RESUME]);
         await send([START]);
@@ -92,7 +97,7 @@ export class FirecrackerDriver implements Driver {
       ...(from
         ? { [JAILED.restoredState]: join(from, state) }
         : { [JAILED.kernel]: image.kernel, [JAILED.initrd]: image.initrd }),
-      ...(from && !willSnapshot && { [memory]: join(from, memory) }),
+      ...(from && !willSnapshot && !launch.userfault && { [memory]: join(from, memory) }),
     };
     for (const [name, source] of Object.entries(readOnly)) await this.#shared.link(source, join(enclosure.jail, name));
     if (willSnapshot) await enclosure.addOwnFile(memory, from && join(from, memory), size.memoryMb * MIB);

@@ -1,5 +1,4 @@
 import { GUEST_NETWORK, type GuestSize } from "@fireworks/core";
-import { KERNEL_ARGUMENTS } from "../kernel-arguments.ts";
 
 export interface QemuPlan {
   size: GuestSize;
@@ -12,11 +11,13 @@ export interface QemuPlan {
   /** In the order of the guest's /dev/vda and on. */
   drives: { path: string; writable: boolean }[];
   /** With none, QEMU waits for saved state. */
-  boot: { kernel: string; initrd: string } | undefined;
+  boot: { kernel: string; initrd: string; arguments: string[] } | undefined;
   qmpDescriptor: number;
   tapDescriptor: number;
 }
 
+/** With ERMS a guest copies and clears memory by the byte, which is quick only in hardware. */
+const EMULATED_CPU = "max,la57=off,erms=off,fsrm=off";
 const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny";
 
 export function qemuArguments(plan: QemuPlan): string[] {
@@ -26,7 +27,7 @@ export function qemuArguments(plan: QemuPlan): string[] {
         "-accel",
         `tcg,tb-size=64,thread=${plan.parallelCpus || size.cpus === 1 ? "multi" : "single"}`,
         "-cpu",
-        "max,la57=off",
+        EMULATED_CPU,
       ]
     : ["-accel", "kvm", "-cpu", "host"];
   const backend = memoryFile
@@ -49,17 +50,17 @@ export function qemuArguments(plan: QemuPlan): string[] {
     ...["-netdev", `tap,id=net,fd=${plan.tapDescriptor}`],
     ...["-device", `virtio-net-device,netdev=net,mac=${GUEST_NETWORK.mac}`],
     ...(boot
-      ? ["-kernel", boot.kernel, "-initrd", boot.initrd, "-append", kernelArguments(emulatedTscKhz)]
+      ? ["-kernel", boot.kernel, "-initrd", boot.initrd, "-append", commandLine(boot.arguments, emulatedTscKhz)]
       : ["-incoming", "defer"]),
   ];
 }
 
-function kernelArguments(emulatedTscKhz: number | undefined): string {
+function commandLine(common: string[], emulatedTscKhz: number | undefined): string {
   const emulation = [
     // On a busy host the kernel cannot calibrate its clock against emulated timers, and hangs.
     `tsc_early_khz=${emulatedTscKhz} tsc=reliable no_timer_check`,
     // An emulated CPU does not speculate.
     "mitigations=off",
   ];
-  return [...KERNEL_ARGUMENTS, "reboot=t", ...(emulatedTscKhz ? emulation : [])].join(" ");
+  return [...common, "reboot=t", ...(emulatedTscKhz ? emulation : [])].join(" ");
 }

@@ -9,7 +9,7 @@ import { type Addon, run, shortFolderPath } from "@fireworks/native";
 import { serveMmds } from "@fireworks/network";
 import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
 import type { Enclosure } from "../enclosure.ts";
-import { BOOT_MS, INIT_LISTENING } from "../kernel-arguments.ts";
+import { BOOT_MS, INIT_LISTENING, kernelArguments } from "../kernel-arguments.ts";
 import type { VmmCommand } from "../vmm-process.ts";
 import { qemuArguments } from "./command-line.ts";
 import { Qmp } from "./qmp.ts";
@@ -85,7 +85,7 @@ export class QemuDriver implements Driver {
     };
   }
 
-  #command({ userId, jail }: Enclosure, launch: Launch, descriptors: Descriptors, qmpDescriptor: number): VmmCommand {
+  #command(enclosure: Enclosure, launch: Launch, descriptors: Descriptors, qmpDescriptor: number): VmmCommand {
     const { from, size, slot, willSnapshot } = launch;
     const image = this.#image;
     const inherit = (path: string): string => `/proc/self/fd/${descriptors.open(path)}`;
@@ -102,13 +102,14 @@ export class QemuDriver implements Driver {
         ...readOnlyDrives.map((path) => ({ path: inherit(path), writable: false })),
         ...(size.diskMb > 0 ? [{ path: SNAPSHOT_FILES.scratch, writable: true }] : []),
       ],
-      boot: from ? undefined : { kernel: inherit(image.kernel), initrd: inherit(image.initrd) },
+      boot: from
+        ? undefined
+        : { kernel: inherit(image.kernel), initrd: inherit(image.initrd), arguments: kernelArguments(launch) },
       qmpDescriptor,
       tapDescriptor: descriptors.pass(slot.namespace.inside((addon) => addon.openTap(GUEST_NETWORK.tap))),
     });
-    const groups = this.#emulatedTscKhz ? "--clear-groups" : `--groups=${statSync("/dev/kvm").gid}`;
-    const identity = [`--reuid=${userId}`, `--regid=${userId}`, groups, "--no-new-privs", "--pdeathsig=KILL"];
-    return { program: "setpriv", args: [...identity, QEMU, ...args], descriptors: descriptors.list, cwd: jail };
+    const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
+    return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };
   }
 }
 

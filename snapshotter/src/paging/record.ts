@@ -1,0 +1,51 @@
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import type { RestoreMode } from "@fireworks/core";
+import { type Launch, SNAPSHOT_FILES } from "@fireworks/microvm";
+import { type Addon, evictFromPageCache } from "@fireworks/native";
+import { writePagesFile } from "./pages-file.ts";
+import { bytesOf, type WorkingSet, WorkingSetRecorder } from "./working-set.ts";
+
+const LOOK_MS = 10;
+/** Looking at a large guest takes a while, and must leave most of the event loop to calls. */
+const PAUSE_FACTOR = 4;
+
+export interface Recording {
+  /** Empty unless the snapshot is to be prefetched. */
+  groups: WorkingSet;
+  bytes: number;
+}
+
+/** Restores a clone of the snapshot that is thrown away, and runs the samples in it. */
+export type Exercise = (userfault?: Launch["userfault"]) => Promise<void>;
+
+/** Finds the pages that a clone needs, in the way that its kind of restore will use. */
+export async function recordWorkingSet(
+  addon: Addon,
+  mode: Exclude<RestoreMode, "lazy">,
+  folder: string,
+  exercise: Exercise,
+): Promise<Recording> {
+  const memoryPath = join(folder, SNAPSHOT_FILES.memory);
+  if (mode === "reap") {
+    const chunks: Buffer[] = [];
+    await exercise({ onFaults: (chunk) => chunks.push(chunk) });
+    const faults = Buffer.concat(chunks);
+    const pages = Array.from({ length: faults.length >> 2 }, (_, index) => faults.readUInt32LE(4 * index));
+    return { groups: [], bytes: await writePagesFile(join(folder, SNAPSHOT_FILES.pages), memoryPath, pages) };
+  }
+
+  await evictFromPageCache(addon, memoryPath);
+  await using file = await open(memoryPath);
+  const recorder = new WorkingSetRecorder(addon.dataPages(file.fd));
+  const look = (): void => recorder.note(addon.cachedPages(file.fd));
+  const began = performance.now();
+  look();
+  {
+    using _ = setInterval(look, Math.max(LOOK_MS, PAUSE_FACTOR * (performance.now() - began)));
+    await exercise();
+  }
+  look();
+  const groups = recorder.finish();
+  return { groups, bytes: bytesOf(groups) };
+}

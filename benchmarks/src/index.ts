@@ -1,7 +1,4 @@
-export { formatBench } from "./format-bench.ts";
 export { Installation, SCRATCH } from "./installation.ts";
-export { benchKafka, formatKafkaBench } from "./kafka-bench.ts";
-export { runBench } from "./run-bench.ts";
-export { formatSimulations, runSimulations } from "./scheduling/simulations.ts";
+export { formatReport } from "./report/text.ts";
+export { runBench, type SuiteName } from "./run.ts";
 export { Applications } from "./serverlessbench/applications.ts";
-export { benchApplications, formatApplicationsBench } from "./serverlessbench/bench.ts";

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { type Acceleration, type BuildReport, FwError, MIB, type VmmName } from "@fireworks/core";
 import { removeTree } from "@fireworks/native";
+import { type Exchange, postJson } from "./http.ts";
 
 const FW = join(import.meta.dirname, "../../fw");
 /** /tmp is often in memory, and mounted so that a jail cannot work there. */
@@ -18,6 +19,7 @@ export interface Status {
   accel: Acceleration;
   clones: { busy: number; warm: number; spare: number };
   queued: number;
+  functions: number;
 }
 
 export type Deployment = BuildReport & { name: string; version: string; url: string };
@@ -120,6 +122,26 @@ export class Installation implements AsyncDisposable {
   post(name: string, parameters: unknown = {}): Promise<Response> {
     const headers = { "content-type": "application/json" };
     return this.request(name, { method: "POST", headers, body: JSON.stringify(parameters) });
+  }
+
+  /** As `post`, for timing. */
+  exchange(name: string, parameters: unknown): Promise<Exchange> {
+    return postJson(`${this.status.url}/fn/${name}`, parameters, `Bearer ${this.status.key}`);
+  }
+
+  /** A request below /api/v1 that must succeed. */
+  async api<Reply>(method: string, path: string, body?: unknown): Promise<Reply> {
+    const { url, key } = this.status;
+    const request = { method, headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) };
+    const reply = await fetch(`${url}/api/v1/${path}`, { ...request, signal: AbortSignal.timeout(COMMAND_MS) });
+    if (!reply.ok) throw new FwError("COMMAND_FAILED", `${method} ${path} answered ${reply.status}: ${await reply.text()}`);
+    return (await reply.json()) as Reply;
+  }
+
+  /** Runs Kafka and CouchDB, or one of them, until `stack` unwinds. Returns the settings that name them. */
+  startServices(stack: AsyncDisposableStack, ...only: ("kafka" | "couchdb")[]): Promise<Record<string, string>> {
+    stack.defer(async () => void (await this.json("services", "down")));
+    return this.json("services", "up", ...only, "--kafka-port", "0", "--couchdb-port", "0");
   }
 
   /** Returns the result of a call that must succeed. */

@@ -2,32 +2,49 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Long enough for the last VM to have gone and the pool of network slots to have refilled. */
-const QUIET_MS = 1000;
-
-export interface Spread {
-  median: number;
-  min: number;
-  max: number;
-  samples: number;
-}
+/** Long enough for the last VM to have gone, and for a spare and a network slot to have been replaced. */
+const QUIET_MS = 700;
 
 export const workload = (name: string): string => join(import.meta.dirname, "../workloads", name);
 
-export function spread(values: number[]): Spread {
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
+export const geometricMean = (values: number[]): number => Math.exp(sum(values.map(Math.log)) / values.length);
+
+export function median(values: number[]): number {
   const sorted = values.toSorted((one, other) => one - other);
-  const at = (index: number): number => sorted[index] ?? Number.NaN;
   const middle = (sorted.length - 1) / 2;
-  const median = (at(Math.floor(middle)) + at(Math.ceil(middle))) / 2;
-  return { median, min: at(0), max: at(sorted.length - 1), samples: sorted.length };
+  return ((sorted[Math.floor(middle)] ?? Number.NaN) + (sorted[Math.ceil(middle)] ?? Number.NaN)) / 2;
 }
 
-/** Times one piece of work, after a pause that keeps the one before from competing with it. */
+/** The 99th percentile is by nearest rank, so of fewer than 100 runs it is the slowest. */
+export function spread(values: number[]): { median: number; p99: number; runs: number } {
+  const p99 = values.toSorted((one, other) => one - other)[Math.ceil(0.99 * values.length) - 1] ?? Number.NaN;
+  return { median: median(values), p99, runs: values.length };
+}
+
+/** Keeps what ran before from competing with what comes next. */
+export const quiet = (): Promise<void> => sleep(QUIET_MS);
+
 export async function timed<Value>(work: () => Promise<Value>): Promise<{ value: Value; ms: number }> {
-  await sleep(QUIET_MS);
   const started = performance.now();
   const value = await work();
   return { value, ms: performance.now() - started };
+}
+
+/** Does `work` for each number below `count`, so many at a time. It rejects only when all that began has ended. */
+export async function inParallel(count: number, atOnce: number, work: (index: number) => Promise<unknown>): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    try {
+      while (next < count) await work(next++);
+    } finally {
+      next = count;
+    }
+  };
+  for (const ended of await Promise.allSettled(Array.from({ length: atOnce }, lane))) {
+    if (ended.status === "rejected") throw ended.reason;
+  }
 }
 
 /** Proportional set size: each page counts as one over the number of processes that map it. */
@@ -35,3 +52,6 @@ export async function pssMb(pid: number): Promise<number> {
   const [, kilobytes] = /^Pss:\s+(\d+)/m.exec(await readFile(`/proc/${pid}/smaps_rollup`, "utf8")) ?? [];
   return Number(kilobytes) / 1024;
 }
+
+export const meanPssMb = async (vms: { pid: number }[]): Promise<number> =>
+  sum(await Promise.all(vms.map(({ pid }) => pssMb(pid)))) / vms.length;

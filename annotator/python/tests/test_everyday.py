@@ -50,7 +50,7 @@ def test_everyday_code_compiles(twins, name):
 
 
 def test_the_factors_benchmark_compiles(twins):
-    source = (REPOSITORY / "benchmarks/workloads/factors.py").read_text()
+    source = (REPOSITORY / "benchmarks/workloads/faasdom/fact.py").read_text()
     pair = twins(source).warm("main", [{"n": "360"}]).compile()
     assert pair.compiled == ["factors"]
     assert pair.agree("factors", 10**11 + 2)

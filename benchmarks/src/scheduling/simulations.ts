@@ -1,5 +1,5 @@
 import { PolicyName } from "@fireworks/core";
-import { formatTable } from "../format-bench.ts";
+import type { Suite } from "../suites/suite.ts";
 import type { StartModel } from "./model-invoker.ts";
 import { type Measures, simulate } from "./simulate.ts";
 
@@ -10,16 +10,16 @@ const RAMP = { durationMs: 60_000, from: 0.1, to: 1.3 };
 const STEADY = { durationMs: 40_000, warmUpMs: 20_000, load: 0.5 };
 const BASELINE = "sticky-random";
 
-export interface Simulation extends Measures {
+interface Simulation extends Measures {
   invokers: number;
   policy: PolicyName;
 }
 
 /** Throughput comes from a load that rises past what the cluster can hold; the rest from a steady load. */
-export function runSimulations(sizes: number[], say: (line: string) => void): Simulation[] {
+function runSimulations(sizes: number[], say: (line: string) => void): Simulation[] {
   return sizes.flatMap((invokers) =>
     PolicyName.options.map((policy) => {
-      say(`Simulating ${policy} on ${invokers} invokers`);
+      say(`  simulating ${policy} on ${invokers} invokers`);
       const common = { policy, invokers, model: MODEL, seed: SEED };
       const rising = (ms: number): number => RAMP.from + ((RAMP.to - RAMP.from) * ms) / RAMP.durationMs;
       const { peakThroughput } = simulate({
@@ -33,20 +33,16 @@ export function runSimulations(sizes: number[], say: (line: string) => void): Si
   );
 }
 
-export function formatSimulations(simulations: Simulation[]): string {
+export const scheduler: Suite = async (_stack, options) => {
+  const simulations = runSimulations(options.invokers, options.say);
   const rows = simulations.map(({ invokers, policy, peakThroughput, coldShare, delayMs }) => {
     const baseline = simulations.find((other) => other.invokers === invokers && other.policy === BASELINE);
-    const ratio = peakThroughput / (baseline?.peakThroughput ?? Number.NaN);
-    return [
-      invokers,
-      policy,
-      peakThroughput.toFixed(0),
-      ratio.toFixed(2),
-      `${(100 * coldShare).toFixed(1)}%`,
-      delayMs.mean.toFixed(0),
-      delayMs.p99.toFixed(0),
-    ];
+    return {
+      ...{ invokers, policy, "peak calls/s": peakThroughput },
+      "x baseline": peakThroughput / (baseline?.peakThroughput ?? Number.NaN),
+      ...{ "% cold": 100 * coldShare, "mean delay, ms": delayMs.mean, "p99 delay, ms": delayMs.p99 },
+    };
   });
-  const header = ["invokers", "policy", "peak calls/s", "x baseline", "cold starts", "mean delay ms", "p99 delay ms"];
-  return `Simulated, not measured.\n${formatTable([header, ...rows.map((cells) => cells.map(String))])}`;
-}
+  const method = "The controller's own placement code, with modelled invokers.";
+  return [{ id: "scheduler", title: "Placement: simulated, not measured", method, rows }];
+};

@@ -7,6 +7,7 @@ import { type ActivationSummary, type BuildReport, GUEST_NETWORK } from "@firewo
 import nano, { type ServerScope } from "nano";
 import openwhisk, { type Client } from "openwhisk";
 import { Installation } from "../installation.ts";
+import { inParallel } from "../measure.ts";
 import { type ActionPlan, ANALYSIS_STEPS, actionPlans, DEVICES, zipOf } from "./actions.ts";
 
 const WAIT_MS = 20 * 60_000;
@@ -60,14 +61,7 @@ export class Applications {
     const platform = stack.use(
       await Installation.start({ FW_BLOCKING_SECONDS: "1200", FW_MEMORY_MB: "8192", ...settings }),
     );
-    stack.defer(async () => void (await platform.json("services", "down")));
-    const { FW_COUCHDB } = await platform.json<{ FW_COUCHDB: string }>(
-      "services",
-      "up",
-      "couchdb",
-      "--couchdb-port",
-      "0",
-    );
+    const { FW_COUCHDB = "" } = await platform.startServices(stack, "couchdb");
     const devicePorts = await Promise.all(DEVICES.map((device) => startDevice(stack, device)));
     const allow = [...devicePorts, new URL(FW_COUCHDB).port].flatMap((port) => ["--allow", `host:${port}`]);
     await platform.json("namespace", "set", "guest", ...allow);
@@ -79,31 +73,22 @@ export class Applications {
   }
 
   /** Deploys the actions whose names match, two at a time. `options` are Fireworks's own. */
-  async deploy(names: RegExp, options: object): Promise<void> {
-    const waiting = this.#plans.filter(({ name }) => names.test(name));
-    const work = async (): Promise<void> => {
-      for (let plan = waiting.shift(); plan; plan = waiting.shift()) {
-        const pairs = (values: object) => Object.entries(values).map(([key, value]) => ({ key, value }));
-        const body = {
-          exec: { kind: "nodejs:10", code: zipOf(plan).toString("base64"), main: plan.main },
-          parameters: pairs(plan.parameters ?? {}),
-          annotations: pairs({ "provide-api-key": plan.callsOthers ?? false }),
-          limits: { timeout: 900_000 },
-          options: { ...options, style: "openwhisk", warmup: plan.sample ? [plan.sample] : [] },
-        };
-        const { url, key } = this.platform.status;
-        const request = {
-          method: "PUT",
-          headers: { authorization: `Bearer ${key}` },
-          body: JSON.stringify(body),
-          signal: AbortSignal.timeout(WAIT_MS),
-        };
-        const reply = await fetch(`${url}/api/v1/namespaces/_/actions/${plan.name}?overwrite=true`, request);
-        if (!reply.ok) throw new Error(`${plan.name} was not deployed: ${await reply.text()}`);
-        this.stages[plan.name] = ((await reply.json()) as { report: BuildReport }).report.snapshot.stage;
-      }
-    };
-    await Promise.all([work(), work()]);
+  async deploy(names: RegExp, options: object, memory?: number): Promise<void> {
+    const plans = this.#plans.filter(({ name }) => names.test(name));
+    const pairs = (values: object) => Object.entries(values).map(([key, value]) => ({ key, value }));
+    await inParallel(plans.length, 2, async (index) => {
+      const plan = plans[index] as ActionPlan;
+      const body = {
+        exec: { kind: "nodejs:10", code: zipOf(plan).toString("base64"), main: plan.main },
+        parameters: pairs(plan.parameters ?? {}),
+        annotations: pairs({ "provide-api-key": plan.callsOthers ?? false }),
+        limits: { timeout: 900_000, memory },
+        options: { ...options, style: "openwhisk", warmup: plan.sample ? [plan.sample] : [] },
+      };
+      const path = `namespaces/_/actions/${plan.name}?overwrite=true`;
+      const { report } = await this.platform.api<{ report: BuildReport }>("PUT", path, body);
+      this.stages[plan.name] = report.snapshot.stage;
+    });
   }
 
   /** Seeds the wages, and has each new one fire the analysis. */

@@ -1,6 +1,8 @@
 import { deepStrictEqual, ok } from "node:assert";
-import { formatTable } from "../format-bench.ts";
-import { spread, timed } from "../measure.ts";
+import { PARTS } from "../contenders/contender.ts";
+import { quiet, spread, sum, timed } from "../measure.ts";
+import { atLeast, type Chart, type Row, type Target } from "../report/section.ts";
+import type { BenchOptions, Suite } from "../suites/suite.ts";
 import { DEVICES, PASSWORD } from "./actions.ts";
 import { type Activation, Applications } from "./applications.ts";
 
@@ -22,19 +24,9 @@ interface Breakdown {
   totalMs: number;
 }
 
-export interface ApplicationsReport {
-  vmm: string;
-  accel: string;
-  rounds: number;
-  applications: Record<string, Partial<Record<Variant, Breakdown>>>;
-  stages: Record<string, string>;
-  chains: { name: string; ms: number }[];
-}
-
 type Span = [from: number, to: number];
 
 const startUpOf = ({ timing }: Activation): number => timing.network + timing.restore + timing.wake;
-const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** The time in which at least one of the spans lies. */
 function covered(spans: Span[]): number {
@@ -100,40 +92,62 @@ const RUNS: Record<string, (applications: Applications, round: number) => Promis
   },
 };
 
-export async function benchApplications(rounds: number, say: (line: string) => void): Promise<ApplicationsReport> {
-  await using stack = new AsyncDisposableStack();
+export const APPLICATIONS_CHART: Chart = { kind: "bars", label: "variant", values: PARTS, unit: "ms", facet: "workload" };
+
+/** Each row is the run whose time from end to end is the median. `own` is the platform with snapshots. */
+export async function measureApplications(
+  stack: AsyncDisposableStack,
+  { rounds, say }: BenchOptions,
+  settings: NodeJS.ProcessEnv = {},
+  memoryMb?: number,
+): Promise<{ rows: Row[]; targets: Target[]; own: Applications }> {
   const open = async (variant: Variant): Promise<[Variant, Applications]> => {
-    say(`Deploying on ${variant}`);
-    const applications = await Applications.open(stack, VARIANTS[variant]);
-    await applications.deploy(MEASURED, ON_DEMAND);
+    say(`  deploying the applications on ${variant}`);
+    const applications = await Applications.open(stack, { ...settings, ...VARIANTS[variant], FW_KAFKA_PREFIX: variant });
+    await applications.deploy(MEASURED, ON_DEMAND, memoryMb);
     await applications.connectAnalysis();
     return [variant, applications];
   };
   const platforms = [await open("snapshots"), await open("booted"), await open("processes")] as const;
-  const [[, own]] = platforms;
-
-  const applications: ApplicationsReport["applications"] = {};
-  for (const [name, run] of Object.entries(RUNS)) {
+  const [rows, targets]: [Row[], Target[]] = [[], []];
+  for (const [workload, run] of Object.entries(RUNS)) {
     const runs: Record<Variant, Breakdown[]> = { snapshots: [], booted: [], processes: [] };
-    say(`Measuring ${name}`);
+    say(`  ${workload}`);
     for (let round = 0; round < rounds; round++) {
-      for (const [variant, platform] of platforms) runs[variant].push((await timed(() => run(platform, round))).value);
+      for (const [variant, platform] of platforms) runs[variant].push(await quiet().then(() => run(platform, round)));
     }
-    const middle = (all: Breakdown[]) => all.toSorted((one, other) => one.totalMs - other.totalMs)[all.length >> 1];
-    applications[name] = Object.fromEntries(Object.entries(runs).map(([variant, all]) => [variant, middle(all)]));
+    const middle = (variant: Variant) =>
+      runs[variant].toSorted((one, other) => one.totalMs - other.totalMs)[rounds >> 1] as Breakdown;
+    for (const [variant] of platforms) {
+      const { startUpMs, executionMs: execution, otherMs: other, totalMs } = middle(variant);
+      rows.push({ workload, variant, "start-up": startUpMs, execution, other, "end to end": totalMs, runs: rounds });
+    }
+    const gain = middle("booted").startUpMs / middle("snapshots").startUpMs;
+    targets.push(atLeast(`${workload}: start-up, booted / snapshots`, gain, TARGET));
   }
-  const stages = { ...own.stages };
-  say("Measuring chains");
-  const { vmm, accel } = own.platform.status;
-  return { vmm, accel, rounds, applications, stages, chains: await measureChains(own, rounds) };
+  return { rows, targets, own: platforms[0][1] };
 }
 
-async function measureChains(applications: Applications, rounds: number): Promise<ApplicationsReport["chains"]> {
-  const chains: ApplicationsReport["chains"] = [];
-  const measure = async (name: string, run: () => Promise<number>): Promise<void> => {
+export const serverlessbench: Suite = async (stack, options) => {
+  const { rows, targets, own } = await measureApplications(stack, options);
+  const stages = Object.entries(own.stages).map(([action, stage]) => ({ action, stage }));
+  return [
+    {
+      ...{ id: "serverlessbench", title: "ServerlessBench's applications, in ms", rows, targets, chart: APPLICATIONS_CHART },
+      method:
+        "Every action gets a fresh clone, started on demand. Start-up and execution are summed over the actions, some of which overlap. Processes run at native speed.",
+    },
+    { id: "stages", title: "Each action's snapshot", method: "An action with no harmless sample stays post-load.", rows: stages },
+    { id: "chains", title: "Chains, in ms", method: "Sequences, on snapshots.", rows: await measureChains(own, options.rounds) },
+  ];
+};
+
+async function measureChains(applications: Applications, rounds: number): Promise<Row[]> {
+  const chains: Row[] = [];
+  const measure = async (chain: string, run: () => Promise<number>): Promise<void> => {
     const times = [];
-    for (let round = 0; round < rounds; round++) times.push(await run());
-    chains.push({ name, ms: spread(times).median });
+    for (let round = 0; round < rounds; round++) times.push(await quiet().then(run));
+    chains.push({ chain, ...spread(times) });
   };
   const longChain = async (): Promise<number> => {
     const { value, ms } = await timed(() => applications.invoke("long", { n: 0 }));
@@ -156,27 +170,3 @@ async function measureChains(applications: Applications, rounds: number): Promis
   return chains;
 }
 
-export function formatApplicationsBench({
-  vmm,
-  accel,
-  rounds,
-  applications,
-  stages,
-  chains,
-}: ApplicationsReport): string {
-  const sections = Object.entries(applications).flatMap(([name, variants]) => {
-    const rows = Object.entries(variants).map(([variant, times]) => [
-      variant,
-      ...Object.values(times).map((ms) => ms.toFixed(0)),
-    ]);
-    const ratio = (variants.booted?.startUpMs ?? Number.NaN) / (variants.snapshots?.startUpMs ?? Number.NaN);
-    const verdict = `  start-up, booted / snapshots: ${ratio.toFixed(1)} x; target ${TARGET}: ${ratio >= TARGET ? "met" : "missed"}`;
-    return ["", formatTable([[name, "start-up", "execution", "other", "end to end"], ...rows]), verdict];
-  });
-  return [
-    `${vmm} (${accel}); processes run at native speed. Milliseconds, of the median of ${rounds} runs.`,
-    ...sections,
-    ...["", formatTable(Object.entries(stages).sort())],
-    ...["", formatTable(chains.map(({ name, ms }) => [name, ms.toFixed(0)]))],
-  ].join("\n");
-}

@@ -3,9 +3,10 @@ import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadKafkaClient } from "@fireworks/bus";
 import { parseSettings } from "@fireworks/core";
-import { row } from "./format-bench.ts";
-import { Installation, type Status } from "./installation.ts";
-import { type Spread, spread, workload } from "./measure.ts";
+import { Installation } from "../installation.ts";
+import { median, spread, workload } from "../measure.ts";
+import { atMost } from "../report/section.ts";
+import type { Suite } from "./suite.ts";
 
 const CALLS_PER_ROUND = 200;
 /** Calls that are not counted, while the JVM and V8 compile their paths. */
@@ -15,22 +16,11 @@ const PAUSE_MS = 30;
 const REPLY_MS = 30_000;
 
 type Kind = "bare" | "embedded" | "kafka";
-export type KafkaBenchReport = Pick<Status, "vmm" | "accel"> & Record<Kind, Spread>;
 
 /** A warm call through Kafka and CouchDB, beside the same call embedded and kafkajs's own round trip. */
-export async function benchKafka(rounds: number, say: (line: string) => void): Promise<KafkaBenchReport> {
-  await using stack = new AsyncDisposableStack();
-  say("Starting Kafka, CouchDB and two platforms");
+export const kafka: Suite = async (stack, { rounds }) => {
   const embedded = stack.use(await Installation.start());
-  stack.defer(async () => void (await embedded.json("services", "down")));
-  const variables = await embedded.json<NodeJS.ProcessEnv>(
-    "services",
-    "up",
-    "--kafka-port",
-    "0",
-    "--couchdb-port",
-    "0",
-  );
+  const variables = await embedded.startServices(stack);
   const kafka = stack.use(await Installation.start(variables));
   for (const platform of [embedded, kafka]) await platform.deploy(workload("echo.js"), "--spares", "0");
   const calls: Record<Kind, (id: number) => Promise<unknown>> = {
@@ -39,7 +29,6 @@ export async function benchKafka(rounds: number, say: (line: string) => void): P
     kafka: (id) => kafka.call("echo", { id }),
   };
 
-  say("Measuring");
   const times: Record<Kind, number[]> = { bare: [], embedded: [], kafka: [] };
   for (let id = -WARM_UP_CALLS; id < rounds * CALLS_PER_ROUND; id++) {
     for (const kind of ["bare", "embedded", "kafka"] as const) {
@@ -50,9 +39,16 @@ export async function benchKafka(rounds: number, say: (line: string) => void): P
       deepStrictEqual(result, { id });
     }
   }
-  const { vmm, accel } = kafka.status;
-  return { vmm, accel, bare: spread(times.bare), embedded: spread(times.embedded), kafka: spread(times.kafka) };
-}
+  return [
+    {
+      id: "kafka",
+      title: "A warm call through Kafka, in ms",
+      method: "An echo on SQLite and the in-process bus; on Kafka and CouchDB; and a request and reply by kafkajs alone.",
+      rows: Object.entries(times).map(([variant, values]) => ({ variant, ...spread(values) })),
+      targets: [atMost("through Kafka / (2 x bare + embedded)", median(times.kafka) / (2 * median(times.bare) + median(times.embedded)), 1)],
+    },
+  ];
+};
 
 /** One producer, and a consumer for each way that commits nothing: the quickest that kafkajs was seen to go. */
 async function bareRoundTrip(
@@ -94,13 +90,3 @@ async function bareRoundTrip(
   };
 }
 
-export function formatKafkaBench({ vmm, accel, bare, embedded, kafka }: KafkaBenchReport): string {
-  const target = 2 * bare.median + embedded.median;
-  return [
-    `A warm call on ${vmm} (${accel}). Medians, with their range.`,
-    row("kafkajs request and reply", bare, "ms"),
-    row("call, embedded", embedded, "ms"),
-    row("call through Kafka", kafka, "ms"),
-    `  target: at most 2 x kafkajs + embedded = ${target.toFixed(1)} ms: ${kafka.median <= target ? "met" : "missed"}`,
-  ].join("\n");
-}

@@ -1,0 +1,94 @@
+import { strictEqual } from "node:assert";
+import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { type FunctionVersion, type GuestSize, OPERATOR_NAMESPACE, type Settings } from "@fireworks/core";
+import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
+import { temporaryFolder } from "@fireworks/native";
+import {
+  BootSandbox,
+  type Clone,
+  CODE_DRIVE,
+  Guest,
+  invokeAgent,
+  type MicroVmHost,
+  openMicroVmHost,
+} from "@fireworks/snapshotter";
+import { pino } from "pino";
+import type { Answer, Workload } from "../faasdom.ts";
+import { SCRATCH } from "../installation.ts";
+import { timed } from "../measure.ts";
+import type { Contender } from "./contender.ts";
+import type { Deployed } from "./factors.ts";
+
+const CALL_MS = 600_000;
+
+/** The VMM driven directly: no HTTP, bus, scheduler, store or control group. */
+export class BareHost {
+  readonly host: MicroVmHost;
+
+  private constructor(host: MicroVmHost) {
+    this.host = host;
+  }
+
+  /** What it holds is released with `stack`. */
+  static async open(stack: AsyncDisposableStack, given: Settings, say: (line: string) => void): Promise<BareHost> {
+    const settings: Settings = { ...given, home: await temporaryFolder(stack, SCRATCH, "fw-"), egress: "off" };
+    const assets = await setUpHost(settings, say);
+    const host = await openMicroVmHost({
+      ...{ settings, assets, withoutCgroups: true },
+      log: pino({ level: "silent" }),
+      apiAddress: () => ({ host: "127.0.0.1", port: 0 }),
+      ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
+    });
+    return new BareHost(stack.use(host));
+  }
+
+  /** Restores the snapshot that a platform has made. */
+  restore({ folder, size }: Deployed): Promise<Clone> {
+    return Guest.launch(this.host, { size, from: folder, codeDrive: join(folder, CODE_DRIVE), willSnapshot: false, allow: [] });
+  }
+
+  /** Returns a way to start VMs that load the workload after a boot, or after an OS snapshot. */
+  async loader(workload: Workload, size: GuestSize, snapshots: "off" | "os"): Promise<() => Promise<Clone>> {
+    const sandbox = await BootSandbox.open({ ...this.host, settings: { ...this.host.settings, snapshots } });
+    const template = await sandbox.prepare({
+      version: versionOf(workload, size),
+      getCode: () => readFile(workload.file),
+      loadSecrets: {},
+      progress: () => {},
+      signal: new AbortController().signal,
+    });
+    return () => template.clone({});
+  }
+
+  /** A restore and a reply. The network slot is made beforehand. */
+  floor(deployed: Deployed): Contender {
+    return {
+      turn: async () => {
+        const { value, ms: startUpMs } = await timed(() => this.restore(deployed));
+        await using clone = value;
+        const call = await timed(() => callClone(clone, deployed, deployed.workload.input));
+        return [["bare VMM", { totalMs: startUpMs + call.ms, startUpMs, executionMs: call.value.ms ?? 0 }]];
+      },
+    };
+  }
+}
+
+export async function callClone(clone: Clone, { workload, size }: Deployed, input = workload.smallInput): Promise<Answer> {
+  const call = { version: versionOf(workload, size), activationId: "0", env: {}, timeoutMs: CALL_MS, warmup: false };
+  const { status, body } = await invokeAgent(clone.agent, { ...call, input: JSON.stringify(input) });
+  strictEqual(status, "success", body);
+  const answer: Answer = JSON.parse(body);
+  workload.check(answer, input);
+  return answer;
+}
+
+function versionOf({ name, runtime, file }: Workload, size: GuestSize): FunctionVersion {
+  return {
+    ...{ id: randomUUID(), namespace: OPERATOR_NAMESPACE, name, version: "0.0.1", runtime, size, timeoutMs: CALL_MS },
+    code: { sha256: "", format: "file", fileName: basename(file) },
+    ...{ env: {}, secrets: [], parameters: "{}", allow: [], jit: false, fresh: true, spares: 0 },
+    warmup: { samples: [], network: false },
+  };
+}

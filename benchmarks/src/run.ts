@@ -1,0 +1,41 @@
+import { availableParallelism, cpus } from "node:os";
+import { FwError } from "@fireworks/core";
+import { setUpHost } from "@fireworks/deploy";
+import type { Report } from "./report/section.ts";
+import { writeReport } from "./report/write.ts";
+import { scheduler } from "./scheduling/simulations.ts";
+import { serverlessbench } from "./serverlessbench/bench.ts";
+import { bursts } from "./suites/bursts.ts";
+import { control } from "./suites/control.ts";
+import { density } from "./suites/density.ts";
+import { disk } from "./suites/disk.ts";
+import { factorAnalysis } from "./suites/factor-analysis.ts";
+import { kafka } from "./suites/kafka.ts";
+import { paper } from "./suites/paper.ts";
+import { start } from "./suites/start.ts";
+import type { BenchOptions } from "./suites/suite.ts";
+
+const SUITES = { start, faasdom: factorAnalysis, density, bursts, disk, control, paper, serverlessbench, kafka, scheduler };
+export type SuiteName = keyof typeof SUITES;
+const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];
+
+async function describeHost(names: SuiteName[], { settings, say }: BenchOptions): Promise<string> {
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}`;
+  if (names.every((name) => NEED_NO_VM.includes(name))) return machine;
+  const { microvm } = await setUpHost(settings, say);
+  if (microvm) return `${microvm.vmm.name} (${microvm.vmm.accel}) on ${machine}`;
+  throw new FwError("BAD_SETTING", "The benchmark measures microVMs.", { remedy: "Unset FW_VMM." });
+}
+
+/** Each suite has installations of its own. The report is written after each, so a late failure loses little. */
+export async function runBench(names: SuiteName[], folder: string, options: BenchOptions): Promise<Report> {
+  const report: Report = { host: await describeHost(names, options), date: new Date().toISOString().slice(0, 10), sections: [] };
+  await writeReport(folder, report);
+  for (const name of names) {
+    options.say(`Measuring: ${name}`);
+    await using stack = new AsyncDisposableStack();
+    report.sections.push(...(await SUITES[name](stack, options)));
+    await writeReport(folder, report);
+  }
+  return report;
+}

@@ -1,0 +1,106 @@
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { OPERATOR_NAMESPACE } from "@fireworks/core";
+import { openSqliteStore } from "@fireworks/store";
+import { postJson } from "../http.ts";
+import { Installation } from "../installation.ts";
+import { inParallel, spread, timed, workload } from "../measure.ts";
+import { atLeast, atMost } from "../report/section.ts";
+import type { Suite } from "./suite.ts";
+
+const CONNECTIONS = 8;
+const CALLS_PER_TURN = 4000;
+const WARM_UP_TURNS = 2;
+const LATENCY_CALLS = 1000;
+const STORED = { functions: 1000, records: 100_000 };
+const START_MS = 60_000;
+
+type Caller = (id: number) => Promise<{ status: number | undefined; text: string }>;
+
+async function checkedCall(caller: Caller, id: number): Promise<void> {
+  const { status, text } = await caller(id);
+  deepStrictEqual([status, JSON.parse(text)], [200, { id }]);
+}
+
+async function startPlain(stack: AsyncDisposableStack, ...args: string[]): Promise<string> {
+  const child = fork(new URL("./plain-proxy.ts", import.meta.url), args);
+  stack.defer(() => void child.kill());
+  return String((await once(child, "message", { signal: AbortSignal.timeout(START_MS) }))[0]);
+}
+
+async function startEcho(stack: AsyncDisposableStack): Promise<Installation> {
+  const platform = stack.use(await Installation.start({ FW_VMM: "process" }));
+  await platform.deploy(workload("echo.js"), "--spares", "0");
+  await platform.call("echo");
+  return platform;
+}
+
+/** Copies the one function and the one record, straight into the store. */
+async function fillStore(platform: Installation): Promise<void> {
+  await platform.json("down");
+  {
+    await using store = await openSqliteStore(platform.home);
+    const release = await store.releases.getLive(OPERATOR_NAMESPACE, "echo");
+    const [summary] = await store.activations.list({ namespace: OPERATOR_NAMESPACE }, { limit: 1, skip: 0 });
+    if (!release || !summary) throw new Error("The store lacks the function or its record.");
+    for (let index = 1; index < STORED.functions; index++) {
+      await store.releases.makeLive({ ...release, version: { ...release.version, id: randomUUID(), name: `f${index}` } });
+    }
+    await inParallel(STORED.records - 1, 10_000, (index) => {
+      const identity = { activationId: randomUUID().replaceAll("-", ""), name: `f${index % STORED.functions}` };
+      return store.activations.put({ ...summary, ...identity, result: `{"id":${index}}`, logs: [] });
+    });
+  }
+  strictEqual((await platform.up()).functions, STORED.functions);
+}
+
+export const control: Suite = async (stack, { rounds }) => {
+  const [small, large] = [await startEcho(stack), await startEcho(stack)];
+  await fillStore(large);
+  const callerOf = (platform: Installation): Caller => (id) => platform.exchange("echo", { id });
+  const proxyUrl = `http://127.0.0.1:${await startPlain(stack, await startPlain(stack))}/fn/echo`;
+
+  const sizes = [
+    { variant: "1 function, 1 record", caller: callerOf(small), times: [] as number[] },
+    { variant: "1,000 functions, 100,000 records", caller: callerOf(large), times: [] as number[] },
+  ];
+  for (let id = -LATENCY_CALLS; id < rounds * LATENCY_CALLS; id++) {
+    for (const { caller, times } of sizes) {
+      const { ms } = await timed(() => checkedCall(caller, id));
+      if (id >= 0) times.push(ms);
+    }
+  }
+
+  const servers = [
+    { variant: "Fireworks", caller: callerOf(small), rates: [] as number[] },
+    { variant: "fastify proxy", caller: (id: number) => postJson(proxyUrl, { id }), rates: [] as number[] },
+  ];
+  for (let turn = -WARM_UP_TURNS; turn < rounds; turn++) {
+    for (const { caller, rates } of servers) {
+      const { ms } = await timed(() => inParallel(CALLS_PER_TURN, CONNECTIONS, (id) => checkedCall(caller, id)));
+      if (turn >= 0) rates.push((1000 * CALLS_PER_TURN) / ms);
+    }
+  }
+
+  const throughput = servers.map(({ variant, rates }) => ({ variant, median: spread(rates).median, runs: rates.length }));
+  const latency = sizes.map(({ variant, times }) => ({ variant, ...spread(times) }));
+  const ratio = ([one, other]: { median: number }[]): number => Number(one?.median) / Number(other?.median);
+  return [
+    {
+      id: "throughput",
+      title: "Warm throughput with the process sandbox, in calls a second",
+      method: `${CALLS_PER_TURN} echo calls over ${CONNECTIONS} connections, at native speed. Fireworks stores a record of each. The proxy forwards to one process that serves the same handler.`,
+      rows: throughput,
+      targets: [atLeast("throughput / fastify proxy's", ratio(throughput), 0.5)],
+    },
+    {
+      id: "scale",
+      title: "A warm call with the process sandbox, by what is stored, in ms",
+      method: "Two platforms are called in turn, at native speed. Each call adds a record to what they started with.",
+      rows: latency,
+      targets: [atMost("latency with much stored / with little", 1 / ratio(latency), 1.1)],
+    },
+  ];
+};

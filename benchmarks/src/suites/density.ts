@@ -1,0 +1,58 @@
+import { BareHost } from "../contenders/bare-host.ts";
+import { type Deployed, deployWorkload, ON_DEMAND } from "../contenders/factors.ts";
+import { faasdom } from "../faasdom.ts";
+import { Installation } from "../installation.ts";
+import { meanPssMb } from "../measure.ts";
+import { atLeast, atMost, type Row } from "../report/section.ts";
+import { Crowd } from "./memory.ts";
+import type { Suite } from "./suite.ts";
+
+const COUNTS = [1, 5, 10, 20, 50, 100, 150, 200];
+const BOOTED = 2;
+
+export interface Density {
+  /** The mean PSS, by the number of clones. */
+  cloneMb: Map<number, number>;
+  bootedMb: number;
+  rows: Row[];
+}
+
+/** The booted VMs are measured among the clones, so that they too share the VMM's own pages. */
+export async function measureDensity(bare: BareHost, deployed: Deployed, most: number): Promise<Density> {
+  await using clones = new Crowd(() => bare.restore(deployed), deployed);
+  const cloneMb = new Map<number, number>();
+  for (const count of [...COUNTS.filter((one) => one < most), most]) cloneMb.set(count, await clones.growTo(count));
+  await using booted = new Crowd(await bare.loader(deployed.workload, deployed.size, "off"), deployed);
+  await booted.growTo(BOOTED);
+  const bootedMb = await meanPssMb(booted.vms);
+  const row = (variant: string, VMs: number, each: number): Row => ({ variant, VMs, each, "total MB": VMs * each });
+  const rows = [
+    ...[...cloneMb].map(([count, each]) => row("clones", count, each)),
+    row("booted", BOOTED, bootedMb),
+    row("booted, extrapolated", BOOTED, bootedMb),
+    row("booted, extrapolated", most, bootedMb),
+  ];
+  return { cloneMb, bootedMb, rows };
+}
+
+export const DENSITY_CHART = { kind: "lines", x: "VMs", y: "total MB", series: "variant" } as const;
+
+export const density: Suite = async (stack, { settings, clones, say }) => {
+  const platform = stack.use(await Installation.start());
+  const deployed = await deployWorkload(platform, faasdom("fact"), "fact", ON_DEMAND);
+  const { cloneMb, bootedMb, rows } = await measureDensity(await BareHost.open(stack, settings, say), deployed, clones);
+  const [among20, among50] = [cloneMb.get(20), cloneMb.get(50)];
+  return [
+    {
+      id: "density",
+      title: "PSS against the number of VMs, in MB",
+      method: `FaaSdom's fact in Node.js; every VM has served one call. Booted VMs share no guest memory, so ${BOOTED} are measured.`,
+      rows,
+      chart: DENSITY_CHART,
+      targets: [
+        ...(among50 ? [atLeast("PSS, booted / each of 50 clones", bootedMb / among50, 10)] : []),
+        ...(among20 ? [atMost("PSS of each of 20 clones, MB", among20, 40)] : []),
+      ],
+    },
+  ];
+};

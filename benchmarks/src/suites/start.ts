@@ -1,0 +1,44 @@
+import { BareHost } from "../contenders/bare-host.ts";
+import { interleave } from "../contenders/contender.ts";
+import { Factors } from "../contenders/factors.ts";
+import { Peers } from "../contenders/peers.ts";
+import { faasdom } from "../faasdom.ts";
+import { timed } from "../measure.ts";
+import { atLeast, atMost } from "../report/section.ts";
+import type { Suite } from "./suite.ts";
+
+const TURNS = 4;
+
+export const start: Suite = async (stack, { settings, rounds, say }) => {
+  const workload = faasdom("netlatency");
+  const factors = await Factors.open(stack);
+  const peers = await Peers.open(stack, settings, say);
+  const bare = await BareHost.open(stack, settings, say);
+  const kept = await factors.spareThenWarm(workload);
+  const { value: onDemand, ms: deployMs } = await timed(() => factors.postJit(workload));
+  const native = (["process", "bubblewrap", "gVisor"] as const).map((peer) => peers.contender(peer, workload));
+  const quick = [onDemand, bare.floor(onDemand.deployed), kept, ...native];
+  const results = await interleave(
+    [await factors.coldBoot(workload), ...quick.map((contender) => ({ ...contender, turns: TURNS }))],
+    rounds,
+  );
+  return [
+    {
+      id: "start",
+      title: "Request to reply, in ms",
+      method:
+        "FaaSdom's netlatency in Node.js. The microVMs are timed over HTTP, except the bare VMM, which restores the same snapshot and calls it with no platform. A process, bubblewrap and gVisor run at native speed, and are timed over a pipe.",
+      rows: results.rows().map(({ execution: _, ...row }) => row),
+      chart: { kind: "bars", label: "variant", values: ["median"], unit: "ms" },
+      targets: [
+        atMost("restore on demand / bare VMM", results.ratio("post-JIT snapshot", "bare VMM"), 1.3),
+        atLeast("cold boot / restore on demand", results.ratio("cold boot", "post-JIT snapshot"), 40),
+        atLeast("cold boot / spare", results.ratio("cold boot", "spare"), 300),
+        atMost("spare / cold process", results.ratio("spare", "process, cold"), 1),
+        atLeast("cold gVisor / spare", results.ratio("gVisor, cold", "spare"), 8),
+        atMost("warm / cold process", results.ratio("warm", "process, cold"), 0.4),
+        atLeast("cold boot / a whole deploy", results.medianOf("cold boot") / deployMs, 1),
+      ],
+    },
+  ];
+};

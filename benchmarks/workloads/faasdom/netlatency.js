@@ -1,0 +1,2 @@
+// Answers at once, as in FaaSdom's latency test.
+exports.main = () => ({ success: true, payload: { test: "latency test" } });

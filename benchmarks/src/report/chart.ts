@@ -19,7 +19,10 @@ function legend(names: string[]): Panel {
     Plot.dot(names, { x: at, fill: (name, index) => COLOURS[index] ?? name, r: 6, symbol: "square" }),
     Plot.text(names, { x: at, textAnchor: "start", dx: 12 }),
   ];
-  return { height: 28, options: { marks, marginLeft: 190, x: { domain: [0, 4], axis: null }, color: { type: "identity" } } };
+  return {
+    height: 28,
+    options: { marks, marginLeft: 190, x: { domain: [0, 4], axis: null }, color: { type: "identity" } },
+  };
 }
 
 function bars({ label, values, unit }: Extract<Chart, { kind: "bars" }>, rows: Row[], heading: string): Panel {
@@ -30,7 +33,13 @@ function bars({ label, values, unit }: Extract<Chart, { kind: "bars" }>, rows: R
     Plot.text(rows, { x: totalOf, y: label, text: (row) => formatCell(totalOf(row)), textAnchor: "start", dx: 5 }),
   ];
   const scales = {
-    x: { axis: "top", grid: true, label: heading ? `${heading} (${unit})` : unit, labelAnchor: "left", labelArrow: "none" },
+    x: {
+      axis: "top",
+      grid: true,
+      label: heading ? `${heading} (${unit})` : unit,
+      labelAnchor: "left",
+      labelArrow: "none",
+    },
     y: { domain: rows.map((row) => row[label]), label: null },
     color: { domain: values, range: COLOURS },
   } as const;
@@ -42,7 +51,10 @@ function lines({ x, y, series }: Extract<Chart, { kind: "lines" }>, rows: Row[])
   const names = [...new Set(rows.map((row) => String(row[series])))];
   const marks = [Plot.line(rows, { x, y, stroke: series }), Plot.dot(rows, { x, y, fill: series })];
   const scales = { y: { grid: true, zero: true }, color: { domain: names, range: COLOURS } };
-  return [legend(names), { height: 320, options: { marks, ...scales, marginLeft: 70, marginTop: 30, marginBottom: 40 } }];
+  return [
+    legend(names),
+    { height: 320, options: { marks, ...scales, marginLeft: 70, marginTop: 30, marginBottom: 40 } },
+  ];
 }
 
 function panelsOf(chart: Chart, rows: Row[]): Panel[] {
@@ -57,7 +69,7 @@ export function drawChart(chart: Chart, rows: Row[]): string {
   const { document } = parseHTML("<html></html>");
   let top = 0;
   const drawn = panelsOf(chart, rows).map(({ height, options }) => {
-    const svg = Plot.plot({ ...options, document, height, width: WIDTH, style: "font-size:12px" }).outerHTML;
+    const svg = Plot.plot({ ...options, document, height, width: WIDTH }).outerHTML;
     top += height;
     return `<g transform="translate(0,${top - height})">${svg}</g>`;
   });

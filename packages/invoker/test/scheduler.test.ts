@@ -49,6 +49,24 @@ test("a fresh function never sees a clone twice, and its spare is replaced", asy
   expect(await call(f)).toBe("spare 2");
 });
 
+test("without --spares, spares follow a burst and go when the function idles", async () => {
+  const { clones, pool, call } = bench(10);
+  const f = pool({ fresh: true, spares: undefined });
+  f.demand.noteUse(performance.now(), 3_600_000);
+  await Promise.all([call(f), call(f), call(f)]);
+  await vi.waitFor(() => expect(f.count("spare")).toBe(3), PATIENCE_MS);
+  f.demand.noteUse(performance.now(), 0);
+  await vi.waitFor(() => expect(clones.alive).toBe(0), PATIENCE_MS);
+});
+
+test("a spare whose rehearsal fails is not kept", async () => {
+  const { clones, pool, call } = bench(4);
+  const f = pool({ fresh: true, spares: 1 });
+  f.supply.rehearse = () => Promise.reject(new Error("no answer"));
+  await call(f);
+  await vi.waitFor(() => expect(clones).toMatchObject({ alive: 0, made: 2 }), PATIENCE_MS);
+});
+
 test("the budget holds across functions, and every call is served", async () => {
   const { clones, pool, call } = bench(3);
   const pools = [pool(), pool({ fresh: true }), pool({ spares: 2 }), pool()];

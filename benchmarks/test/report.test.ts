@@ -10,7 +10,7 @@ import { writeReport } from "../src/report/write.ts";
 
 const rows = [
   { variant: 'a <b>, "c"', start: 1234.5, run: 1 },
-  { variant: "d", start: 2, run: 3.14159 },
+  { variant: "d", start: 2, run: 3.25671 },
 ];
 const section = (id, chart) => ({ id, title: id, method: "", rows, chart });
 const report = {
@@ -30,7 +30,7 @@ test("a report has its figures as JSON, CSV, charts and a page, and its text sta
   await writeReport(folder, report);
   const read = (name) => readFileSync(join(folder, name), "utf8");
   expect(JSON.parse(read("report.json"))).toEqual(report);
-  expect(read("bars.csv")).toBe('"variant","start","run"\n"a <b>, ""c""",1234.5,1\n"d",2,3.14159\n');
+  expect(read("bars.csv")).toBe('"variant","start","run"\n"a <b>, ""c""",1234.5,1\n"d",2,3.25671\n');
   expect(read("bars.svg")).toContain(">1,236<");
   expect(read("report.html")).toContain(read("lines.svg"));
   expect(read("report.html")).not.toContain("<b>");

@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { folderWith } from "../../test/support/folder.ts";
 import { writePagesFile } from "../src/paging/pages-file.ts";

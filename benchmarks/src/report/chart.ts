@@ -49,7 +49,7 @@ function bars({ label, values, unit }: Extract<Chart, { kind: "bars" }>, rows: R
 
 function lines({ x, y, series }: Extract<Chart, { kind: "lines" }>, rows: Row[]): Panel[] {
   const names = [...new Set(rows.map((row) => String(row[series])))];
-  const marks = [Plot.line(rows, { x, y, stroke: series }), Plot.dot(rows, { x, y, fill: series })];
+  const marks = [Plot.line(rows, { x, y, z: series, stroke: series }), Plot.dot(rows, { x, y, fill: series })];
   const scales = { y: { grid: true, zero: true }, color: { domain: names, range: COLOURS } };
   return [
     legend(names),

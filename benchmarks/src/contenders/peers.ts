@@ -1,50 +1,71 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { delimiter, extname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { type HostAssets, type Settings, withDeadline } from "@fireworks/core";
+import { type Runtime, type Settings, withDeadline } from "@fireworks/core";
 import { ensureGVisor, setUpHost } from "@fireworks/deploy";
-import { temporaryFolder } from "@fireworks/native";
+import { run, temporaryFolder } from "@fireworks/native";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
-import { timed, workload as workloadFile } from "../measure.ts";
+import { median, timed, workload as workloadFile } from "../measure.ts";
 import type { Contender, Sample } from "./contender.ts";
 
 const REPLY_MS = 600_000;
 
 export type Peer = "process" | "bubblewrap" | "gVisor";
 
-/** Sandboxes that run at native speed, with the same Node.js and Python as the guests. */
+/** conda's Node.js is linked dynamically, and can take twice as long to start as the one that the host has. */
+async function quickestNode(guestsPrefix: string): Promise<string> {
+  const folders = new Set([join(guestsPrefix, "bin"), ...(process.env.PATH ?? "").split(delimiter)]);
+  let quickest = { path: "", ms: Number.POSITIVE_INFINITY };
+  for (const path of [...folders].map((folder) => join(folder, "node")).filter(existsSync)) {
+    const times = [];
+    while (times.length < 5) times.push((await timed(() => run(path, ["-e", "0"], { env: {} }))).ms);
+    if (median(times) < quickest.ms) quickest = { path, ms: median(times) };
+  }
+  return quickest.path;
+}
+
+/** Sandboxes that run at native speed, with the guests' Python and the host's quickest Node.js. */
 export class Peers {
-  readonly #assets: HostAssets;
+  readonly #runtimes: Record<Runtime, string>;
   readonly #scratch: string;
   readonly #wrappers: Record<Peer, string[]>;
 
-  private constructor(assets: HostAssets, scratch: string, runsc: string) {
-    this.#assets = assets;
+  private constructor(runtimes: Record<Runtime, string>, scratch: string, runsc: string) {
+    this.#runtimes = runtimes;
     this.#scratch = scratch;
     const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", scratch, scratch];
     this.#wrappers = {
       process: [],
       bubblewrap: ["bwrap", "--unshare-all", "--die-with-parent", ...mounts],
-      gVisor: [runsc, "--root", join(scratch, "runsc"), "--platform", "systrap", "--network", "none", "--ignore-cgroups", "do"],
+      gVisor: [
+        runsc,
+        "--root",
+        join(scratch, "runsc"),
+        "--platform",
+        "systrap",
+        "--network",
+        "none",
+        "--ignore-cgroups",
+        "do",
+      ],
     };
   }
 
   static async open(stack: AsyncDisposableStack, settings: Settings, say: (line: string) => void): Promise<Peers> {
     const scratch = await temporaryFolder(stack, SCRATCH, "fw-");
-    return new Peers(await setUpHost(settings, say), scratch, await ensureGVisor(settings, say));
+    const { nodePrefix, pythonPrefix } = await setUpHost(settings, say);
+    const runtimes = { nodejs: await quickestNode(nodePrefix), python: join(pythonPrefix, "bin/python3") };
+    return new Peers(runtimes, scratch, await ensureGVisor(settings, say));
   }
 
   /** Gives two variants: the start of the sandbox with its first call, and the second call. */
   contender(peer: Peer, workload: Workload): Contender {
-    const { nodePrefix, pythonPrefix } = this.#assets;
-    const runner =
-      workload.runtime === "nodejs"
-        ? [join(nodePrefix, "bin/node"), workloadFile("peer.js")]
-        : [join(pythonPrefix, "bin/python3"), "-B", workloadFile("peer.py")];
+    const runner = [this.#runtimes[workload.runtime], workloadFile(`peer${extname(workload.file)}`)];
     const [program = "", ...args] = [...this.#wrappers[peer], ...runner, workload.file];
-    const env = { PATH: process.env.PATH, TMPDIR: this.#scratch };
+    const env = { PATH: process.env.PATH, PYTHONDONTWRITEBYTECODE: "1", TMPDIR: this.#scratch };
     return {
       async turn() {
         await using stack = new AsyncDisposableStack();

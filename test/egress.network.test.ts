@@ -7,7 +7,7 @@ const stack = new AsyncDisposableStack();
 let seen: string[];
 let before: ReturnType<typeof hostNetwork>;
 beforeAll(async () => {
-  seen = await openWorld(stack);
+  ({ seen } = await openWorld(stack));
   before = hostNetwork();
 });
 afterAll(() => stack.disposeAsync());

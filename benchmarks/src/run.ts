@@ -12,10 +12,23 @@ import { disk } from "./suites/disk.ts";
 import { factorAnalysis } from "./suites/factor-analysis.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
+import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
 
-const SUITES = { start, faasdom: factorAnalysis, density, bursts, disk, control, paper, serverlessbench, kafka, scheduler };
+const SUITES = {
+  start,
+  faasdom: factorAnalysis,
+  density,
+  bursts,
+  disk,
+  control,
+  paper,
+  serverlessbench,
+  kafka,
+  scheduler,
+  soak,
+};
 export type SuiteName = keyof typeof SUITES;
 const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];
 
@@ -29,7 +42,11 @@ async function describeHost(names: SuiteName[], { settings, say }: BenchOptions)
 
 /** Each suite has installations of its own. The report is written after each, so a late failure loses little. */
 export async function runBench(names: SuiteName[], folder: string, options: BenchOptions): Promise<Report> {
-  const report: Report = { host: await describeHost(names, options), date: new Date().toISOString().slice(0, 10), sections: [] };
+  const report: Report = {
+    host: await describeHost(names, options),
+    date: new Date().toISOString().slice(0, 10),
+    sections: [],
+  };
   await writeReport(folder, report);
   for (const name of names) {
     options.say(`Measuring: ${name}`);

@@ -10,11 +10,14 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #define USER_ID 1000
 #define MAX_TASKS 1024
 #define MAX_FILES 4096
+// With less than this left, a write has just failed or is about to.
+#define LAST_BYTES (256 * 1024)
 #define CODE_DRIVE "/dev/vdc"
 
 static _Noreturn void become_agent(char **words, int *descriptors, int count) {
@@ -71,4 +74,12 @@ bool mount_code(void) {
 bool kernel_killed_for_memory(void) {
   static char statistics[16384];
   return read_file("/proc/vmstat", statistics, sizeof statistics) && !strstr(statistics, "oom_kill 0\n");
+}
+
+enum health guest_health(void) {
+  struct statfs space;
+  if (statfs("/tmp", &space) == 0 && (space.f_bavail * space.f_bsize < LAST_BYTES || (space.f_files && !space.f_ffree)))
+    return OUT_OF_SPACE;
+  if (count_user_tasks() > MAX_TASKS * 9 / 10) return TOO_MANY_TASKS;
+  return kernel_killed_for_memory() ? OUT_OF_MEMORY : HEALTHY;
 }

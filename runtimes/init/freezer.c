@@ -18,6 +18,13 @@ void join_user_group(void) {
   if (!write_file(USER "tasks", "0")) die("join the freezer");
 }
 
+int count_user_tasks(void) {
+  int count = 0;
+  if (read_file(USER "tasks", listing, sizeof listing))
+    for (char *line = listing; (line = strchr(line, '\n')); line++) count++;
+  return count;
+}
+
 static bool is_own(int task) {
   for (int index = 0; index < own_count; index++)
     if (own_tasks[index] == task) return true;

@@ -26,6 +26,7 @@ void renew_identity(struct identity *identity);
 
 // freezer.c
 void join_user_group(void);
+int count_user_tasks(void);
 int freeze_user_tasks(void);
 bool thaw_user_tasks(void);
 
@@ -38,3 +39,5 @@ struct agent {
 void start_agent(struct agent *agent, char **words);
 bool mount_code(void);
 bool kernel_killed_for_memory(void);
+enum health { HEALTHY, OUT_OF_SPACE, TOO_MANY_TASKS, OUT_OF_MEMORY };
+enum health guest_health(void);

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { chmod, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { type GuestSize, LIMITS, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
+import { GIB, type GuestSize, LIMITS, MIB, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
 import { buildOnce, cacheKey, extendSparse, removeTree, temporaryFolder } from "@fireworks/native";
 import { z } from "zod";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
-import { checkSnapshot, sealSnapshot } from "./snapshot-folder.ts";
+import { checkSnapshot, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
 import type { Stages } from "./stages.ts";
 import { workFolder } from "./template-folders.ts";
 
@@ -65,6 +65,7 @@ export class Bases {
   }
 
   async #build({ runtime, numba, size }: BaseKind, folder: string, signal: AbortSignal): Promise<void> {
+    await requireRoom(workFolder(this.#host.settings), Math.min(size.memoryMb * MIB, 2 * GIB));
     await using stack = new AsyncDisposableStack();
     const codeDrive = await emptyCodeDrive(stack, this.#host);
     const guest = stack.use(await Guest.launch(this.#host, { size, codeDrive, willSnapshot: true, allow: [], signal }));

@@ -78,7 +78,7 @@ export class BootSandbox implements Sandbox {
   }
 
   async #boot(request: TemplateRequest, code: Code, files: Pick<GuestPlan, "codeDrive" | "from">): Promise<Clone> {
-    const { size, runtime, id: inbox, allow } = request.version;
+    const { size, runtime, id: inbox } = request.version;
     await using pending = new AsyncDisposableStack();
     const guest = pending.use(
       await Guest.launch(this.#host, {
@@ -87,7 +87,7 @@ export class BootSandbox implements Sandbox {
         inbox,
         hasAgent: false,
         willSnapshot: false,
-        allow: allow.map(parseAllowRule),
+        allow: request.allow().map(parseAllowRule),
       }),
     );
     const booted = performance.now();

@@ -12,7 +12,7 @@ import type { MicroVmHost } from "./host.ts";
 import { type Exercise, recordWorkingSet } from "./paging/record.ts";
 import { WorkingSet } from "./paging/working-set.ts";
 import type { TemplateRequest } from "./sandbox.ts";
-import { allocatedBytes, describeFiles, sealSnapshot } from "./snapshot-folder.ts";
+import { allocatedBytes, describeFiles, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
 import { Stages } from "./stages.ts";
 import { forceCompilation, gatherFeedback, replay, settle, Tainted } from "./warm-up.ts";
 
@@ -66,6 +66,8 @@ export class SnapshotBuild {
     const { namespace, runtime, size } = version;
     const baseExpires = bases.expiry;
     const base = await bases.ensure({ namespace, runtime, size, numba: code.needsNumba }, this.#stages, signal);
+
+    await requireRoom(folder, await allocatedBytes(base));
 
     for (;;) {
       try {
@@ -169,10 +171,10 @@ export class SnapshotBuild {
   }
 
   #plan(folder: string): Pick<GuestPlan, "size" | "allow" | "codeDrive" | "signal"> {
-    const { version, signal } = this.#request;
+    const { version, allow, signal } = this.#request;
     return {
       size: version.size,
-      allow: version.allow.map(parseAllowRule),
+      allow: allow().map(parseAllowRule),
       codeDrive: join(folder, CODE_DRIVE),
       signal,
     };

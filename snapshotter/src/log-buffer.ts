@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { LIMITS } from "@fireworks/core";
+import { FwError, LIMITS } from "@fireworks/core";
 import type { Agent, LogStream } from "@fireworks/microvm";
 
 /** A line's time and stream count towards the limit, or a flood of empty lines would get round it. */
@@ -19,8 +19,13 @@ export class LogBuffer {
     stderr: { decoder: new StringDecoder(), partial: "" },
   };
 
-  constructor(agent: Pick<Agent, "onLog">) {
-    agent.onLog = (stream, chunk) => this.#write(stream, chunk);
+  constructor(agent: Pick<Agent, "onLog" | "end">) {
+    agent.onLog = (stream, chunk) => {
+      this.#write(stream, chunk);
+      const floodBytes = LIMITS.logFloodFactor * LIMITS.logBytes;
+      if (this.#bytes > floodBytes)
+        agent.end(new FwError("LOG_FLOOD", `The function printed more than ${floodBytes} bytes.`));
+    };
   }
 
   /** Returns what has come since the last time, an unfinished line included. */

@@ -1,7 +1,8 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Acceleration, type FunctionVersion, MIB, parseAllowRule, type VmmName } from "@fireworks/core";
+import { type Acceleration, FwError, MIB, parseAllowRule, type VmmName } from "@fireworks/core";
 import { SNAPSHOT_FILES } from "@fireworks/microvm";
-import { cacheKey, temporaryFolder } from "@fireworks/native";
+import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./build.ts";
@@ -16,6 +17,12 @@ import { TemplateFolders, workFolder } from "./template-folders.ts";
 interface Snapshot {
   folder: string;
   details: SnapshotDetails;
+}
+
+/** A VMM takes its memory file on trust, and summing it for each restore would cost too much. */
+function stampOf(path: string): string {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return `${found?.size} ${found?.mtimeMs}`;
 }
 
 /** Templates are snapshots, and clones are microVMs restored from them. */
@@ -38,6 +45,7 @@ export class MicroVmSandbox implements Sandbox {
 
   static async open(host: MicroVmHost): Promise<MicroVmSandbox> {
     const { settings } = host;
+    for (const parent of [join(settings.cache, "bases"), join(settings.home, "bases")]) await sweepUnfinished(parent);
     return new MicroVmSandbox(host, await TemplateFolders.open(settings, "snapshots", settings.snapshotQuotaMb * MIB));
   }
 
@@ -53,12 +61,16 @@ export class MicroVmSandbox implements Sandbox {
     const { version } = request;
     const snapshot = await this.#findOrBuild(request);
     const { folder, details } = snapshot;
-    const prefetcher = new Prefetcher(this.#host.addon, join(folder, SNAPSHOT_FILES.memory), details.workingSet);
+    const memory = join(folder, SNAPSHOT_FILES.memory);
+    const checked = stampOf(memory);
+    const prefetcher = new Prefetcher(this.#host.addon, memory, details.workingSet);
     return {
       report: details.report,
-      clone: (secrets) => {
+      clone: async (secrets) => {
+        if (stampOf(memory) !== checked)
+          throw new FwError("INTERNAL", "The snapshot has changed since it was checked.");
         prefetcher.run();
-        return this.#restore(version, snapshot, secrets);
+        return this.#restore(request, snapshot, secrets);
       },
       upkeep: {
         noteUse: () => this.#folders.noteUse(version.id),
@@ -90,14 +102,14 @@ export class MicroVmSandbox implements Sandbox {
   }
 
   async #restore(
-    version: FunctionVersion,
+    { version, allow }: TemplateRequest,
     { folder, details }: Snapshot,
     secrets: Record<string, string>,
   ): Promise<Clone> {
     await using stack = new AsyncDisposableStack();
     const guest = await Guest.launch(this.#host, {
       size: version.size,
-      allow: version.allow.map(parseAllowRule),
+      allow: allow().map(parseAllowRule),
       from: folder,
       codeDrive: join(folder, CODE_DRIVE),
       willSnapshot: false,

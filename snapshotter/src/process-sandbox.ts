@@ -1,5 +1,5 @@
 import { join, relative } from "node:path";
-import type { BuildReport } from "@fireworks/core";
+import { type BuildReport, urlOfApi } from "@fireworks/core";
 import { startProcessAgent } from "@fireworks/microvm";
 import { temporaryFolder } from "@fireworks/native";
 import { AGENT_START_MS, agentCommand, load, loadRequest, runHooks } from "./agent-steps.ts";
@@ -30,8 +30,7 @@ export class ProcessSandbox implements Sandbox {
   }
 
   apiHost(): string {
-    const { host, port } = this.#host.apiAddress();
-    return `http://${host.includes(":") ? `[${host}]` : host}:${port}`;
+    return urlOfApi(this.#host.apiAddress());
   }
 
   /** Each clone loads afresh, so there is little to gain. */

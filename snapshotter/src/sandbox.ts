@@ -1,5 +1,5 @@
 import type { Acceleration, BuildReport, Caller, FunctionVersion, Timing, VmmName } from "@fireworks/core";
-import type { Agent } from "@fireworks/microvm";
+import type { Agent, InitLink } from "@fireworks/microvm";
 import type { LogBuffer } from "./log-buffer.ts";
 
 /** Told when a stage begins and, with its time, when it ends. */
@@ -14,6 +14,8 @@ export interface Clone extends AsyncDisposable {
   /** The VMM's, or the process's. */
   readonly pid: number;
   readonly timing: Pick<Timing, "network" | "restore" | "wake">;
+  /** Absent in the process sandbox, which has no limits to meet. */
+  readonly init?: Pick<InitLink, "exhaustion">;
   /** Absent in the process sandbox, whose requests reach the API unmarked. */
   readonly slot?: { caller: Caller | undefined };
 }
@@ -38,6 +40,8 @@ export interface TemplateRequest {
   getCode(): Promise<Buffer>;
   /** The values of the secrets that are seen from load on. */
   loadSecrets: Record<string, string>;
+  /** Those of the version's allow rules that stand at this moment. */
+  allow(): string[];
   progress: Progress;
   /** Builds it anew, even if there is one. */
   isRenewal?: boolean;

@@ -1,13 +1,14 @@
-import { open, readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { open, readdir, readFile, stat, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { MIB } from "@fireworks/core";
+import { FwError, MIB } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import { z } from "zod";
 import { PAGE_BYTES } from "./paging/working-set.ts";
 
 const MANIFEST = "manifest.json";
 const FORMAT = 1;
+const RESERVED_BYTES = 128 * MIB;
 
 const FileRecord = z.object({ bytes: z.int(), checkedBytes: z.int(), crc32: z.int() });
 
@@ -76,6 +77,14 @@ export async function checkSnapshot<Details>(
     }
   }
   return { details: manifest.details };
+}
+
+/** A VMM that meets a full disk only dies of a signal, and the store needs what is left for its records. */
+export async function requireRoom(folder: string, bytes: number): Promise<void> {
+  const { bavail, bsize } = await statfs(folder);
+  if (bavail * bsize >= bytes + RESERVED_BYTES) return;
+  const [free, needed] = [bavail * bsize, bytes + RESERVED_BYTES].map((amount) => Math.round(amount / MIB));
+  throw new FwError("DISK_FULL", `The host's disk is full: ${free} MB are free, and a snapshot needs ${needed} MB.`);
 }
 
 /** The disk space that the folder's files take, holes not counted. */

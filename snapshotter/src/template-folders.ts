@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
-import { removeTree } from "@fireworks/native";
+import { removeTree, sweepUnfinished } from "@fireworks/native";
 import { allocatedBytes } from "./snapshot-folder.ts";
 
 /** How exactly a folder's time of last use is kept across a restart. */
@@ -40,6 +40,7 @@ export class TemplateFolders {
   ): Promise<TemplateFolders> {
     const parent = join(settings.home, name);
     await removeTree(workFolder(settings));
+    await sweepUnfinished(join(settings.home, "dependencies"));
     await mkdir(parent, { recursive: true, mode: 0o700 });
     const folders = new TemplateFolders(parent, quotaBytes);
     const found: [string, Entry][] = [];

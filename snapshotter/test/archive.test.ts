@@ -49,3 +49,17 @@ test("an archive that claims too much, or is none, is refused", async () => {
   await expect(unpacked(zip)).rejects.toMatchObject({ code: "TOO_LARGE" });
   await expect(unpacked(Buffer.from("plain text"))).rejects.toMatchObject({ code: "BAD_ARCHIVE" });
 });
+
+test("a zip with damaged bytes unpacks inside its folder, or is refused by name", async () => {
+  const whole = zipOf({ "x/f.js": file("text ".repeat(50)), "x/link": link("f.js"), "g.js": file("") });
+  const holds = async (changes) => {
+    const zip = Buffer.from(whole);
+    for (const [at, value] of changes) zip[at] = value;
+    await unpacked(zip).then(
+      ({ files }) => expect(files.filter((path) => !path.startsWith("a/b/into/"))).toEqual([]),
+      (error) => expect(["BAD_ARCHIVE", "TOO_LARGE"]).toContain(error.code),
+    );
+  };
+  const changes = fc.array(fc.tuple(fc.nat(whole.length - 1), fc.nat(255)), { minLength: 1, maxLength: 4 });
+  await fc.assert(fc.asyncProperty(changes, holds), { seed: 2, numRuns: 200 });
+});

@@ -40,7 +40,7 @@ export function usePlatform(settings = {}) {
 }
 
 /** A loopback server that answers "ok" and keeps the paths that it was asked for. With `hold`, it answers on `release`. */
-export async function recorder({ hold = false } = {}) {
+export async function recorder({ hold = false, outlivesTest = false } = {}) {
   const paths = [];
   const { promise: released, resolve: release } = Promise.withResolvers();
   const server = createServer(async (request, response) => {
@@ -48,7 +48,8 @@ export async function recorder({ hold = false } = {}) {
     if (hold) await released;
     response.end("ok");
   });
-  onTestFinished(() => void server.close().closeAllConnections());
+  if (outlivesTest) server.unref();
+  else onTestFinished(() => void server.close().closeAllConnections());
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { port: server.address().port, paths, release };
 }

@@ -25,7 +25,7 @@ export function requireSealedNamespace() {
   }
 }
 
-/** A stand-in internet in a namespace of its own, with a web server and a resolver. Returns what the server has seen. */
+/** A stand-in internet in a namespace of its own, with a web server and a resolver. `seen` is what the server has had. */
 export async function openWorld(stack: AsyncDisposableStack) {
   requireSealedNamespace();
   const { microvm } = await setUpHost(parseSettings(process.env), console.error);
@@ -60,5 +60,5 @@ export async function openWorld(stack: AsyncDisposableStack) {
   const onTheHost = createServer((_, response) => response.end("reached"));
   stack.defer(() => void onTheHost.close().closeAllConnections());
   await once(onTheHost.listen(8080, "0.0.0.0"), "listening");
-  return seen;
+  return { seen, world };
 }

@@ -9,10 +9,10 @@ import { packCodeDrive } from "../../snapshotter/src/code-drive.ts";
 import { openMicroVmHost } from "../../snapshotter/src/host.ts";
 
 /** A VMM and a network with no platform above them. Its home is too deep for any socket's address. */
-export async function openVmHost(stack: AsyncDisposableStack, vmm: string, replaceChoice?: object) {
+export async function openVmHost(stack: AsyncDisposableStack, vmm: string, replaceChoice?: object, egress = "off") {
   const scratch = await temporaryFolder(stack, SCRATCH, "fw-");
   const home = join(scratch, "a folder, with a long name ".repeat(5), "home");
-  const settings = parseSettings({ ...process.env, FW_HOME: home, FW_VMM: vmm, FW_EGRESS: "off" });
+  const settings = parseSettings({ ...process.env, FW_HOME: home, FW_VMM: vmm, FW_EGRESS: egress });
   const assets = await setUpHost(settings, console.error);
   if (replaceChoice) assets.microvm.vmm = replaceChoice;
   const options = {

@@ -46,7 +46,13 @@ export class BareHost {
 
   /** Restores the snapshot that a platform has made. */
   restore({ folder, size }: Deployed): Promise<Clone> {
-    return Guest.launch(this.host, { size, from: folder, codeDrive: join(folder, CODE_DRIVE), willSnapshot: false, allow: [] });
+    return Guest.launch(this.host, {
+      size,
+      from: folder,
+      codeDrive: join(folder, CODE_DRIVE),
+      willSnapshot: false,
+      allow: [],
+    });
   }
 
   /** Returns a way to start VMs that load the workload after a boot, or after an OS snapshot. */
@@ -56,6 +62,7 @@ export class BareHost {
       version: versionOf(workload, size),
       getCode: () => readFile(workload.file),
       loadSecrets: {},
+      allow: () => [],
       progress: () => {},
       signal: new AbortController().signal,
     });
@@ -75,7 +82,11 @@ export class BareHost {
   }
 }
 
-export async function callClone(clone: Clone, { workload, size }: Deployed, input = workload.smallInput): Promise<Answer> {
+export async function callClone(
+  clone: Clone,
+  { workload, size }: Deployed,
+  input = workload.smallInput,
+): Promise<Answer> {
   const call = { version: versionOf(workload, size), activationId: "0", env: {}, timeoutMs: CALL_MS, warmup: false };
   const { status, body } = await invokeAgent(clone.agent, { ...call, input: JSON.stringify(input) });
   strictEqual(status, "success", body);

@@ -36,6 +36,8 @@ export const own = (...segments: string[]): string[] => ["namespaces", "_", ...s
 export class ApiClient implements Endpoint {
   readonly url: string;
   readonly key: string;
+  /** The URL to show to users, where it is not the one that this client uses. */
+  publicUrl: string | undefined;
 
   constructor({ url, key }: Endpoint) {
     this.url = url.replace(/\/+$/, "");
@@ -43,7 +45,7 @@ export class ApiClient implements Endpoint {
   }
 
   urlOf(functionName: string): string {
-    return `${this.url}/fn/${encodeURIComponent(functionName)}`;
+    return `${this.publicUrl ?? this.url}/fn/${encodeURIComponent(functionName)}`;
   }
 
   /** Throws the API's errors. A function's own failure, which is a 502 with an activation id, is a reply. */

@@ -44,7 +44,9 @@ export async function reach(settings: Settings): Promise<Connection | undefined>
   }
   if (!endpoint) return undefined;
   try {
-    return await describe(new ApiClient(endpoint));
+    const connection = await describe(new ApiClient(endpoint));
+    connection.api.publicUrl = connection.status.tlsUrl;
+    return connection;
   } catch (error) {
     if (FwError.from(error).code === "UNAVAILABLE") return undefined;
     throw error;

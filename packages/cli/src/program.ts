@@ -1,5 +1,5 @@
 import { Command, CommanderError } from "@commander-js/extra-typings";
-import { FwError } from "@fireworks/core";
+import { applyLimits, FwError, HIGHEST_LIMITS } from "@fireworks/core";
 import packageJson from "../package.json" with { type: "json" };
 import { activationCommand } from "./commands/activation.ts";
 import { annotateCommand } from "./commands/annotate.ts";
@@ -37,6 +37,7 @@ const COMMANDS = [
 
 /** Runs one command. Every failure is rendered here, and sets the exit status. */
 export async function runCli(given: string[]): Promise<void> {
+  applyLimits(HIGHEST_LIMITS);
   const args = joinParameterPairs(given);
   const output = new Output(args.includes("--json"));
   const program = new Command("fw")

@@ -33,7 +33,8 @@ function clusterLines({ controllers, invokers }: PlatformStatus): string[] {
   return [`Controllers: ${controllers.join(", ")}`, `Invokers: ${invokers.length}`, formatTable(rows)];
 }
 
-export function printStatus(output: Output, { api: { url, key }, status }: Connection): void {
+export function printStatus(output: Output, { api, status }: Connection): void {
+  const { key, publicUrl: url = api.url } = api;
   const { version, pid, egress, functions, memoryMb, home } = status;
   const warnings = isolationWarnings(status);
   const table = formatTable([

@@ -5,6 +5,7 @@ import {
   FunctionVersion,
   FwError,
   GuestSize,
+  isGranted,
   LIMITS,
   MIB,
   OPERATOR_NAMESPACE,
@@ -61,8 +62,9 @@ export const ActionBody = z.object({
   delAnnotations: z.array(z.string()).optional(),
   limits: z
     .object({
-      timeout: numeric(version.timeoutMs).optional(),
-      memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max)).optional(),
+      // null asks for the default, where leaving one out keeps the live version's.
+      timeout: numeric(version.timeoutMs.nullable()).optional(),
+      memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max).nullable()).optional(),
     })
     .optional(),
   version: SemanticVersion.optional(),
@@ -120,7 +122,8 @@ export function defineAction(
   const runtime = runtimeOf(asked);
   const kind = asked === runtime || asked.endsWith(":default") ? CURRENT_KINDS[runtime] : asked;
 
-  const memory = update.limits?.memory ?? old?.limits.memory ?? DEFAULTS.memoryMb[runtime];
+  const limits = { ...old?.limits, ...update.limits };
+  const memory = limits.memory ?? Math.min(DEFAULTS.memoryMb[runtime], LIMITS.largestMemoryMb);
   const definition: ActionDefinition = {
     kind,
     code,
@@ -128,12 +131,22 @@ export function defineAction(
     parameters: update.parameters ?? old?.parameters ?? [],
     annotations: mergeAnnotations(update, old?.annotations, kind),
     limits: {
-      timeout: update.limits?.timeout ?? old?.limits.timeout ?? DEFAULTS.timeoutMs,
+      timeout: limits.timeout ?? Math.min(DEFAULTS.timeoutMs, LIMITS.longestTimeoutMs),
       memory: Math.max(memory, LIMITS.memoryMb.min),
     },
     publish: update.publish ?? old?.publish ?? false,
     options: update.options ?? old?.options ?? DeployOptions.parse({}),
   };
+  if (definition.limits.timeout > LIMITS.longestTimeoutMs) {
+    throw new FwError("BAD_REQUEST", `limits.timeout may be up to ${LIMITS.longestTimeoutMs / 1000} s here.`, {
+      remedy: "Lower --timeout. The operator sets the limit with FW_LIMIT_TIMEOUT_SECONDS.",
+    });
+  }
+  if (memory > LIMITS.largestMemoryMb) {
+    throw new FwError("BAD_REQUEST", `limits.memory may be up to ${LIMITS.largestMemoryMb} MB here.`, {
+      remedy: "Lower --memory. The operator sets the limit with FW_LIMIT_MEMORY_MB.",
+    });
+  }
   checkSize("The bound parameters", definition.parameters);
   checkSize("The annotations", definition.annotations);
   checkSize("The warm-up samples", definition.options.warmup);
@@ -171,7 +184,7 @@ export function toFunctionVersion(
     maxClones: options.maxClones,
     allow: [...new Set([...granted, ...options.allow])],
   };
-  const denied = identity.namespace !== OPERATOR_NAMESPACE && options.allow.find((rule) => !granted.includes(rule));
+  const denied = identity.namespace !== OPERATOR_NAMESPACE && options.allow.find((rule) => !isGranted(rule, granted));
   if (denied) {
     throw new FwError("FORBIDDEN", `This namespace may not reach ${denied}.`, {
       remedy: "The operator grants that with `fw namespace set`.",

@@ -1,4 +1,4 @@
-import { FwError, parseExactJson } from "@fireworks/core";
+import { FwError, parseStoredJson } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import type { ActionDefinition } from "./action-definition.ts";
 import { EntityTable } from "./entities/entity-table.ts";
@@ -11,7 +11,7 @@ export interface Action {
 }
 
 export function toAction(release: Release): Action {
-  return { release, definition: parseExactJson(release.definition) as ActionDefinition };
+  return { release, definition: parseStoredJson(release.definition) as ActionDefinition };
 }
 
 const USUAL_GRANTS = Grants.parse({});

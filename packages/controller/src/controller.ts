@@ -1,9 +1,15 @@
-import type { AddressInfo } from "node:net";
-import { hostname } from "node:os";
 import type { Bus } from "@fireworks/bus";
-import { FwError, OPERATOR_NAMESPACE, regularly, type Settings, withDeadline } from "@fireworks/core";
+import {
+  type ApiAddress,
+  FwError,
+  OPERATOR_NAMESPACE,
+  regularly,
+  type Settings,
+  urlOfApi,
+  withDeadline,
+} from "@fireworks/core";
+import { Outbox } from "@fireworks/delivery";
 import type { Store } from "@fireworks/store";
-import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { addApi } from "./api/api.ts";
 import { Activator } from "./calls/activator.ts";
@@ -18,7 +24,9 @@ import { Roster } from "./cluster/roster.ts";
 import { Deployer } from "./deployer.ts";
 import { BuiltIns } from "./feeds/built-ins.ts";
 import { runFeeds } from "./feeds/feed-runner.ts";
-import { closeServer, createServer } from "./http/server.ts";
+import { HeldBytes } from "./http/held-bytes.ts";
+import { listen } from "./http/listen.ts";
+import { closeWithGrace, createServer } from "./http/server.ts";
 import type { Services } from "./services.ts";
 import { addTrigger } from "./trigger/trigger.ts";
 import { addWebActions } from "./trigger/web-action.ts";
@@ -31,19 +39,21 @@ const PATIENCE = { buildMs: 60 * MINUTE_MS, callMs: 30 * MINUTE_MS };
 
 export interface ControllerOptions {
   id: string;
-  settings: Pick<Settings, "host" | "port" | "placement" | "lostMs" | "egress" | "blockingMs">;
+  settings: Pick<Settings, "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs">;
   bus: Bus;
   store: Store;
   log: Logger;
   /** Facts about this process, for the status reply. */
   describe: () => object;
+  /** Called when the operator's key may have been replaced. */
+  onKeys?: (() => void) | undefined;
   patience?: Partial<Patience>;
 }
 
 /** Disposing answers those who still wait with 503, and closes the port. */
 export interface Controller extends AsyncDisposable {
   /** Where this host reaches the API. */
-  readonly address: { host: string; port: number };
+  readonly address: ApiAddress;
   readonly url: string;
   /** The operator's key. */
   readonly key: string;
@@ -53,37 +63,48 @@ export interface Controller extends AsyncDisposable {
 
 export async function startController(options: ControllerOptions): Promise<Controller> {
   const { id: controllerId, settings, bus, store, log } = options;
-  const namespace = await store.namespaces.ensure(OPERATOR_NAMESPACE);
+  await store.namespaces.ensure(OPERATOR_NAMESPACE);
   const catalog = new Catalog(store);
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
-  const server = undo.adopt(
-    createServer(log, () => draining),
-    closeServer,
-  );
+  const held = new HeldBytes();
+  const server = createServer(log, held, () => draining);
+  undo.defer(() => closeWithGrace(server.server));
   const { placement: policy, lostMs } = settings;
   const roster = undo.use(
     await Roster.open({ controllerId, bus, policy, lostMs, log, refresh: () => catalog.catchUp() }),
   );
   await catalog.refresh();
   const patience = { ...PATIENCE, ...options.patience };
-  const link = undo.use(await InvokerLink.open({ bus, roster, controllerId, patience, api: () => advertised }));
+  const outbox = bus.isDurable ? undefined : new Outbox(store);
+  const leftCalls = (await outbox?.recover()) ?? [];
+  const link = undo.use(await InvokerLink.open({ bus, outbox, roster, controllerId, patience, api: () => advertised }));
   const changes = new Changes(catalog, roster);
   const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress });
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
   const quotas = new Quotas(catalog);
-  const activator = new Activator({ link, catalog, quotas, records, runBuiltIn: (...args) => builtIns.run(...args) });
+  const activator = new Activator({
+    link,
+    catalog,
+    quotas,
+    held,
+    records,
+    runBuiltIn: (...args) => builtIns.run(...args),
+  });
   const services: Services = {
     ...{ store, catalog, changes, builtIns, records, quotas, activator },
     keyring: catalog.keyring,
     deployer: new Deployer(store, catalog, link, changes),
     blockingMs: settings.blockingMs,
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
-    describe: () => ({ ...clusterView(roster), ...options.describe() }),
+    describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
   for (const addRoutes of [addTrigger, addWebActions, addApi]) addRoutes(server, services);
-  const { address, advertised } = await listen(server, settings);
+  await records.closeAbandoned();
+  const { local: address, advertised } = await listen(undo, server, settings);
+  link.resume(leftCalls, undo.adopt(new AbortController(), (closing) => closing.abort()).signal);
+  catalog.keyring.onChange = () => options.onKeys?.();
 
   const isInCharge = (): boolean => roster.controllers[0] === controllerId;
   const every = (ms: number, work: () => Promise<unknown>): unknown =>
@@ -101,8 +122,10 @@ export async function startController(options: ControllerOptions): Promise<Contr
 
   return {
     address,
-    url: `http://${address.host.includes(":") ? `[${address.host}]` : address.host}:${address.port}`,
-    key: namespace.key,
+    url: urlOfApi(address),
+    get key() {
+      return catalog.keyring.keyOf(OPERATOR_NAMESPACE);
+    },
     async drain(graceMs) {
       draining = true;
       await feeds[Symbol.asyncDispose]();
@@ -115,19 +138,4 @@ export async function startController(options: ControllerOptions): Promise<Contr
       await Promise.all([activator.settled(), changes.settled()]);
     },
   };
-}
-
-async function listen(server: FastifyInstance, { host, port }: ControllerOptions["settings"]) {
-  try {
-    await server.listen({ host, port });
-  } catch (cause) {
-    throw new FwError("BAD_SETTING", `Cannot listen on ${host}:${port}: ${(cause as Error).message}`, {
-      remedy: "Choose another FW_PORT or FW_HOST. Port 0 picks a free one.",
-      cause,
-    });
-  }
-  const bound = server.server.address() as AddressInfo;
-  const listensEverywhere = bound.address === "0.0.0.0" || bound.address === "::";
-  const at = (wildcard: string) => ({ host: listensEverywhere ? wildcard : bound.address, port: bound.port });
-  return { address: at("127.0.0.1"), advertised: at(hostname()) };
 }

@@ -101,6 +101,11 @@ export class Deployer {
     });
   }
 
+  /** Has the invokers hold live functions to what their namespaces are granted now. */
+  regrant(): Promise<void> {
+    return this.#link.tellAll({ type: "regrant" });
+  }
+
   async #removeFunction(name: FullName): Promise<void> {
     const live = this.#catalog.find(name);
     if (!live) return;

@@ -1,9 +1,11 @@
 import { timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
 import { FwError } from "@fireworks/core";
 import type { Namespace } from "@fireworks/store";
 
 /** The keys that this controller accepts. */
 export class Keyring {
+  onChange = (): void => {};
   readonly #byKeyId = new Map<string, { name: string; key: Buffer }>();
   readonly #byName = new Map<string, string>();
 
@@ -14,6 +16,7 @@ export class Keyring {
       this.#byKeyId.set(keyIdOf(key), { name, key: Buffer.from(key) });
       this.#byName.set(name, key);
     }
+    this.onChange();
   }
 
   get names(): string[] {
@@ -35,12 +38,20 @@ export class Keyring {
     return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.name : undefined;
   }
 
-  /** Whether a header holds a key under any scheme, or none. Such a header must not reach a function. */
-  isKeyIn(authorization: string): boolean {
-    const credentials = authorization.split(/\s+/).at(-1);
-    return ["Bearer", "Basic"].some((scheme) => this.identify(`${scheme} ${credentials}`));
+  /** Leaves out each header that holds a key, as it is or in base64, so that none reaches a function. */
+  withoutKeys(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+    const holdsKey = (value: string): boolean =>
+      value.length >= KEY_LENGTH &&
+      value.matchAll(KEY_OR_BASE64).some(([text]) => {
+        const found = text.replace(/%3A/i, ":");
+        return this.identify(`${found.includes(":") ? "Bearer" : "Basic"} ${found}`);
+      });
+    return Object.fromEntries(Object.entries(headers).filter(([, value]) => !holdsKey(String(value))));
   }
 }
+
+const KEY_LENGTH = 101;
+const KEY_OR_BASE64 = /[0-9a-f-]{36}(?::|%3[Aa])[0-9a-f]{64}|[A-Za-z0-9+/]{135}=?/g;
 
 const keyIdOf = (key: string): string => key.split(":", 1)[0] as string;
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { namesLinkLocal } from "./address-ranges.ts";
 import { FwError } from "./errors.ts";
 
 export type AllowRule = { kind: "host"; port: number } | { kind: "range"; cidr: string; port?: number };
@@ -18,4 +19,22 @@ export function parseAllowRule(text: string): AllowRule {
   throw new FwError("BAD_REQUEST", `"${text}" is not an allow rule.`, {
     remedy: "Write host:PORT or an IPv4 CIDR[:PORT], such as host:5432 or 10.0.0.0/24:443.",
   });
+}
+
+/** Whether all that the rule opens lies within one of the granted rules. */
+export function isGranted(text: string, granted: string[]): boolean {
+  const rule = parseAllowRule(text);
+  return granted.map(parseAllowRule).some((grant) => {
+    if (grant.port !== undefined && grant.port !== rule.port) return false;
+    if (grant.kind === "host" || rule.kind === "host") return grant.kind === rule.kind;
+    const [[first, last], [lowest, highest]] = [spanOf(rule.cidr), spanOf(grant.cidr)];
+    return first >= lowest && last <= highest && (namesLinkLocal(grant.cidr) || !namesLinkLocal(rule.cidr));
+  });
+}
+
+function spanOf(cidr: string): [first: number, last: number] {
+  const [address = "", bits] = cidr.split("/");
+  const size = 2 ** (32 - Number(bits));
+  const first = Math.floor(address.split(".").reduce((value, part) => 256 * value + Number(part), 0) / size) * size;
+  return [first, first + size - 1];
 }

@@ -31,6 +31,9 @@ export const ERRORS = {
   FUNCTION_FAILED: user(502, "`fw logs NAME` shows its output."),
   FUNCTION_EXITED: user(502, "`fw logs NAME` shows its last output."),
   OUT_OF_MEMORY: user(502, "Deploy with a larger --memory."),
+  OUT_OF_SPACE: user(502, "Remove files after use, or deploy with --disk."),
+  TOO_MANY_PROCESSES: user(502, "Start fewer processes and threads, and wait for them to end."),
+  LOG_FLOOD: user(502, "Log less."),
   RESULT_TOO_LARGE: user(502, "Return less data."),
   GUEST_PROTOCOL: user(502, "Leave file descriptors 3 and 4 alone: the platform uses them."),
   FUNCTION_TIMED_OUT: user(504, "Deploy with a longer --timeout."),
@@ -44,6 +47,7 @@ export const ERRORS = {
   VMM_PATH_TOO_LONG: platform(500, "Choose a shorter FW_HOME."),
   GUEST_LOST: platform(500, "Try again. The platform's log has the guest's last output."),
   DEADLINE_PASSED: platform(500, "Try again when the host is less busy."),
+  DISK_FULL: platform(507, "Free some space in FW_HOME, or lower FW_SNAPSHOT_QUOTA_MB."),
   STORE_TOO_NEW: platform(500, "Upgrade Fireworks: a newer release wrote this data."),
   UNAVAILABLE: platform(503, "Start the platform with `fw up`."),
   SERVICE_UNREACHABLE: platform(503, "Check that service. The platform recovers by itself when it is back."),
@@ -64,6 +68,9 @@ export const Failure = z.object({
   remedy: z.string(),
 });
 export type Failure = z.infer<typeof Failure>;
+
+/** As the kernel, programs and SQLite say it. */
+const DISK_IS_FULL = /no space left on device|disk quota exceeded|database or disk is full/i;
 
 export class FwError extends Error {
   readonly code: ErrorCode;
@@ -94,8 +101,11 @@ export class FwError extends Error {
 
   /** Names anything thrown. When clean-up failed too, the error that began it is the one to show. */
   static from(thrown: unknown): FwError {
-    if (thrown instanceof FwError) return thrown;
+    if (thrown instanceof FwError && thrown.code !== "COMMAND_FAILED") return thrown;
     if (thrown instanceof SuppressedError) return FwError.from(thrown.suppressed);
-    return new FwError("INTERNAL", thrown instanceof Error ? thrown.message : String(thrown), { cause: thrown });
+    const message = thrown instanceof Error ? thrown.message : String(thrown);
+    if (DISK_IS_FULL.test(message))
+      return new FwError("DISK_FULL", `The host's disk is full: ${message}`, { cause: thrown });
+    return thrown instanceof FwError ? thrown : new FwError("INTERNAL", message, { cause: thrown });
   }
 }

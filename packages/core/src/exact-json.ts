@@ -12,15 +12,19 @@ const SourceJson = JSON as unknown as {
  * and has integers past 2^53; a plain parse on the way through would change its answers.
  * Such a number becomes an opaque raw-JSON object.
  */
-export function parseExactJson(text: string, what = "The JSON"): unknown {
+export function parseExactJson(text: string, what = "The JSON", maxDepth = LIMITS.jsonDepth): unknown {
   const clean = text.replace(/^\uFEFF/, "");
-  const hasFragileNumber = scan(clean, what);
+  const hasFragileNumber = scan(clean, what, maxDepth);
   try {
     return hasFragileNumber ? SourceJson.parse(clean, keepSpelling) : JSON.parse(clean);
   } catch (cause) {
     throw new FwError("BAD_REQUEST", `${what} is not valid JSON: ${(cause as Error).message}`, { cause });
   }
 }
+
+/** For what was accepted earlier, perhaps under a higher limit. */
+export const parseStoredJson = (text: string): unknown =>
+  parseExactJson(text, "The stored JSON", Number.POSITIVE_INFINITY);
 
 export function isJsonObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !SourceJson.isRawJSON(value);
@@ -35,7 +39,7 @@ function keepSpelling(_key: string, value: unknown, { source }: { source?: strin
 const SAFE_DIGITS = 15;
 
 /** Enforces the depth limit, and tells whether any number might not survive a round trip. */
-function scan(text: string, what: string): boolean {
+function scan(text: string, what: string, maxDepth: number): boolean {
   let depth = 0;
   let digits = 0;
   let fragile = false;
@@ -49,8 +53,8 @@ function scan(text: string, what: string): boolean {
     digits = 0;
     if (char === '"') at = closingQuote(text, at);
     else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > LIMITS.jsonDepth) {
-      throw new FwError("TOO_LARGE", `${what} nests deeper than ${LIMITS.jsonDepth} levels.`);
+    else if ((char === "[" || char === "{") && ++depth > maxDepth) {
+      throw new FwError("TOO_LARGE", `${what} nests deeper than ${maxDepth} levels.`);
     }
   }
   return fragile;

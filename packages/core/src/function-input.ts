@@ -19,8 +19,6 @@ export interface WebRequest {
   sourceIp: string;
 }
 
-/** Room for a body of the greatest size in base64, with its headers. */
-const MAX_INPUT_BYTES = (LIMITS.payloadBytes * 4) / 3 + MIB;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
 
@@ -69,8 +67,13 @@ export function inputForSample(style: Style, parameters: string, sample: string)
 }
 
 function withinLimit(input: string): string {
-  if (Buffer.byteLength(input) <= MAX_INPUT_BYTES) return input;
-  throw new FwError("TOO_LARGE", `As JSON, with the bound parameters, the input is past ${MAX_INPUT_BYTES / MIB} MB.`);
+  // Room for a body of the greatest size in base64, with its headers.
+  const maxBytes = (LIMITS.payloadBytes * 4) / 3 + MIB;
+  if (Buffer.byteLength(input) <= maxBytes) return input;
+  throw new FwError(
+    "TOO_LARGE",
+    `As JSON, with the bound parameters, the input is past ${Math.floor(maxBytes / MIB)} MB.`,
+  );
 }
 
 function asParameters(json: string): string {

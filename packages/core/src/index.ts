@@ -13,6 +13,7 @@ export * from "./guest-layout.ts";
 export * from "./host-assets.ts";
 export * from "./invoker-report.ts";
 export * from "./json-text.ts";
+export * from "./limit-settings.ts";
 export * from "./limits.ts";
 export * from "./media-types.ts";
 export * from "./messages.ts";

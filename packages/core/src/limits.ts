@@ -2,14 +2,39 @@ export const KIB = 1024;
 export const MIB = 1024 * KIB;
 export const GIB = 1024 * MIB;
 
-/** Every bound that a user can meet. docs/limits.md lists them. */
+const HOUR_MS = 3_600_000;
+
+/** The limits that an operator may set, up to the most that the platform can handle. */
+export const CONFIGURABLE_LIMITS = {
+  payloadBytes: { usual: 6 * MIB, most: 64 * MIB },
+  resultBytes: { usual: 6 * MIB, most: 64 * MIB },
+  /** It travels as base64 in one string, and V8's strings end at 512 MB. */
+  codeBytes: { usual: 100 * MIB, most: 200 * MIB },
+  unpackedBytes: { usual: 1 * GIB, most: 3 * GIB },
+  logBytes: { usual: 1 * MIB, most: 32 * MIB },
+  jsonDepth: { usual: 200, most: 900 },
+  longestTimeoutMs: { usual: 900_000, most: HOUR_MS },
+  largestMemoryMb: { usual: 16_384, most: 65_536 },
+  /** For each namespace. */
+  queueLength: { usual: 1000, most: 100_000 },
+  /** The inputs that a controller holds. One namespace may have half. */
+  heldBytes: { usual: 512 * MIB, most: 64 * GIB },
+  recordMs: { usual: 7 * 24 * HOUR_MS, most: 87_600 * HOUR_MS },
+  recordCount: { usual: 100_000, most: 100_000_000 },
+  recordBytes: { usual: 1 * GIB, most: 1024 * GIB },
+};
+
+const USUAL = Object.fromEntries(Object.entries(CONFIGURABLE_LIMITS).map(([name, { usual }]) => [name, usual]));
+
+/**
+ * Every bound that a user can meet. docs/limits.md lists them. The configurable ones are set after modules have
+ * loaded, so read those where they are used.
+ */
 export const LIMITS = {
-  payloadBytes: 6 * MIB,
-  resultBytes: 6 * MIB,
-  jsonDepth: 200,
-  logBytes: 1 * MIB,
-  codeBytes: 100 * MIB,
-  unpackedBytes: 1 * GIB,
+  ...(USUAL as Record<keyof typeof CONFIGURABLE_LIMITS, number>),
+  /** Output of so many times the limit ends the call. */
+  logFloodFactor: 16,
+  connections: 10_000,
   archiveEntries: 200_000,
   /** Code and dependencies together. Every base snapshot reserves a drive of this size. */
   codeDriveBytes: 4 * GIB,
@@ -17,7 +42,6 @@ export const LIMITS = {
   secretBytes: 64 * KIB,
   warmupSamples: 32,
   allowRules: 64,
-  queueLength: 1000,
   /** How long a call may wait for a clone, which may need its snapshot rebuilt first. */
   queueMs: 600_000,
   spares: 64,
@@ -27,10 +51,10 @@ export const LIMITS = {
   /** For each namespace. */
   entities: 10_000,
   feeds: 100,
-  memoryMb: { min: 192, max: 16_384 },
+  memoryMb: { min: 192, max: CONFIGURABLE_LIMITS.largestMemoryMb.most },
   cpus: 16,
   diskMb: { min: 16, max: 65_536 },
-  timeoutMs: { min: 100, max: 900_000 },
+  timeoutMs: { min: 100, max: CONFIGURABLE_LIMITS.longestTimeoutMs.most },
   loadMs: 180_000,
   hookMs: 30_000,
   sampleMs: 30_000,
@@ -39,7 +63,7 @@ export const LIMITS = {
 } as const;
 
 /** How long a durable bus keeps a message, and so how long a whole cluster may be down and lose no call. */
-export const RETAINED_MESSAGES_MS = 24 * 3_600_000;
+export const RETAINED_MESSAGES_MS = 24 * HOUR_MS;
 
 export const DEFAULTS = {
   memoryMb: { nodejs: 256, python: 512 },

@@ -7,10 +7,16 @@ import { InvokerReport } from "./invoker-report.ts";
 /** A message's place in its topic. */
 const Position = z.int();
 
+export const ApiAddress = z.object({ host: z.string(), port: z.int(), tls: z.boolean().optional() });
+export type ApiAddress = z.infer<typeof ApiAddress>;
+
+export const urlOfApi = ({ host, port, tls }: ApiAddress): string =>
+  `${tls ? "https" : "http"}://${host.includes(":") ? `[${host}]` : host}:${port}`;
+
 const Sender = z.object({
   replyTo: z.string(),
   /** Where guests can reach the API. */
-  api: z.object({ host: z.string(), port: z.int() }),
+  api: ApiAddress,
 });
 
 /** One attempt at a call. Its parameters reach a clone only through the invoker's parameter passer. */
@@ -30,6 +36,8 @@ export const Invocation = Sender.extend({
   previous: Outcome.optional(),
   /** Whether there may be other copies of this message. Such an attempt runs only after claiming it in the store. */
   mayHaveCopies: z.boolean(),
+  /** Whether the outbox holds it. */
+  isKept: z.boolean().optional(),
 });
 export type Invocation = z.infer<typeof Invocation>;
 
@@ -39,6 +47,8 @@ export const InvokerCommand = z.discriminatedUnion("type", [
   Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
   /** A call is about to come, so a clone may as well start now. */
   z.object({ type: z.literal("expect"), versionId: z.uuid() }),
+  /** The operator has changed what some namespace may reach. */
+  z.object({ type: z.literal("regrant") }),
   /** The version has gone live. */
   z.object({ type: z.literal("adopt"), versionId: z.uuid() }),
   /** The version takes no new calls. Those in flight finish; then its clones and its snapshot go. */

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { z } from "zod";
 import { anyCase, ClusterVariables, clusterSettings } from "./cluster-settings.ts";
 import { FwError } from "./errors.ts";
+import { LimitVariables, limitSettings } from "./limit-settings.ts";
 import { MIB } from "./limits.ts";
 
 const count = z.coerce.number().int().min(0);
@@ -36,8 +37,13 @@ export const Settings = z
     FW_LOG_LEVEL: anyCase(z.enum(["debug", "info", "warn", "error", "silent"])).default("info"),
     FW_URL: z.url().optional(),
     FW_KEY: z.string().optional(),
+    FW_TLS_CERT: z.string().optional(),
+    FW_TLS_KEY: z.string().optional(),
+    FW_TLS_NAME: z.hostname().optional(),
+    ...LimitVariables,
     ...ClusterVariables.shape,
   })
+  .refine((env) => !env.FW_TLS_CERT === !env.FW_TLS_KEY, { path: ["FW_TLS_KEY"], error: "and FW_TLS_CERT go together" })
   .transform((env) => ({
     home: resolve(env.FW_HOME ?? join(env.XDG_STATE_HOME, "fw")),
     cache: resolve(env.FW_CACHE ?? join(env.XDG_CACHE_HOME, "fw")),
@@ -56,6 +62,11 @@ export const Settings = z
     logLevel: env.FW_LOG_LEVEL,
     remoteUrl: env.FW_URL,
     remoteKey: env.FW_KEY,
+    tls:
+      env.FW_TLS_CERT && env.FW_TLS_KEY
+        ? { cert: resolve(env.FW_TLS_CERT), key: resolve(env.FW_TLS_KEY), name: env.FW_TLS_NAME }
+        : undefined,
+    limits: limitSettings(env),
     ...clusterSettings(env),
   }));
 export type Settings = z.infer<typeof Settings>;

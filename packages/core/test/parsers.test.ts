@@ -1,6 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { encodeFrame, FrameDecoder, LIMITS, parseAllowRule, parseExactJson, parseSettings } from "../src/index.ts";
+import {
+  encodeFrame,
+  FrameDecoder,
+  isGranted,
+  LIMITS,
+  parseAllowRule,
+  parseExactJson,
+  parseSettings,
+} from "../src/index.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 
@@ -56,6 +64,18 @@ describe("allow rules", () => {
       { kind: "range", cidr: "10.0.0.0/8" },
       { kind: "range", cidr: "10.1.2.3/32", port: 443 },
     ]);
+  });
+
+  test.for([
+    ["10.1.2.0/24:443", "10.0.0.0/8", true],
+    ["10.1.2.3", "10.1.2.200/24", true],
+    ["10.0.0.0/7", "10.0.0.0/8", false],
+    ["10.0.0.0/8", "10.0.0.0/8:443", false],
+    ["169.254.10.0/24", "0.0.0.0/0", false],
+    ["host:80", "0.0.0.0/0", false],
+    ["host:80", "host:81", false],
+  ])("%s within %s is %s", ([rule, grant, expected]) => {
+    expect(isGranted(rule, [grant])).toBe(expected);
   });
 
   test.for(["host", "host:0", "host:65536", "10.0.0/8", "10.0.0.0/33", "10.0.0.0/8 accept", "::1"])(

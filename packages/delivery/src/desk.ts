@@ -5,6 +5,7 @@ import { type ActivationRecord, type Invocation, type Outcome, persist, withDead
 import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
 import type { DeliveryOptions } from "./journal.ts";
 import { Membership } from "./membership.ts";
+import { Outbox } from "./outbox.ts";
 import type { Run, Runner } from "./runner.ts";
 import type { Session } from "./session.ts";
 
@@ -23,13 +24,16 @@ export class Desk implements AsyncDisposable {
   readonly #options: DeskOptions;
   readonly #runner: Runner;
   readonly #membership: Membership;
+  readonly #outbox: Outbox;
   readonly #calls = new Set<Promise<void>>();
   readonly #draining = new AbortController();
   readonly #closed = new AbortController();
+  #hasDrained = false;
 
   private constructor(options: DeskOptions, runner: Runner) {
     this.#options = options;
     this.#runner = runner;
+    this.#outbox = new Outbox(options.store);
     this.#membership = new Membership(options, runner);
     setMaxListeners(0, this.#draining.signal, this.#closed.signal);
     this.#membership.onCall = (invocation, position, session) => {
@@ -57,6 +61,7 @@ export class Desk implements AsyncDisposable {
     this.#membership.isDraining = true;
     await this.#membership.announce();
     await this.#idle(graceMs);
+    this.#hasDrained = true;
     if (this.#options.bus.isDurable) this.#membership.giveUpCalls();
   }
 
@@ -109,19 +114,25 @@ export class Desk implements AsyncDisposable {
     return { ...invocation, versionId: id, facts: { ...facts, version, timeoutMs, memoryMb: size.memoryMb } };
   }
 
-  /** Records the last attempt, unless this invoker is leaving and another can make the next. */
+  /** Records the last attempt, unless this invoker is leaving and another, or its next start, can make the next. */
   async #abandonRetry(invocation: Invocation, position: number, session: Session): Promise<void> {
     const { facts, previous } = invocation;
-    if (!previous || (this.#draining.signal.aborted && this.#options.bus.isDurable)) return;
+    if (!previous || (this.#draining.signal.aborted && (this.#options.bus.isDurable || invocation.isKept))) return;
     if (!(await this.#mayStart(invocation, position, session))) return;
     await this.#conclude(invocation, position, { ...facts, ...previous, attempts: facts.attempts - 1 });
   }
 
   async #mayStart(invocation: Invocation, position: number, session: Session): Promise<boolean> {
-    if (session.ended.aborted) return false;
+    // What the outbox holds is left for the next start.
+    if (session.ended.aborted || (invocation.isKept && this.#hasDrained)) return false;
     const isConfirmed = session.awaitStart(position);
     persist(() => this.#membership.write({ type: "started", call: position }), session.ended).catch(() => {});
     if (!(await isConfirmed)) return false;
+    if (invocation.isKept)
+      return this.#persist(() => this.#outbox.noteStarted(invocation)).then(
+        () => true,
+        () => false,
+      );
     if (!invocation.mayHaveCopies) return true;
 
     const token = randomUUID();

@@ -1,3 +1,4 @@
+import type { ApiAddress } from "@fireworks/core";
 import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
 import { BootSandbox, MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
@@ -6,7 +7,7 @@ import type { InvokerOptions } from "./contract.ts";
 export async function openSandbox(
   stack: AsyncDisposableStack,
   { settings, log }: InvokerOptions,
-  apiAddress: () => { host: string; port: number },
+  apiAddress: () => ApiAddress,
 ): Promise<Sandbox> {
   const say = (line: string): void => log.info(line);
   const assets = await setUpHost(settings, say);

@@ -9,9 +9,12 @@ import {
   parseExactJson,
   type StartKind,
   transactionId,
+  withDeadline,
 } from "@fireworks/core";
-import { invokeAgent } from "@fireworks/snapshotter";
+import { type Clone, invokeAgent } from "@fireworks/snapshotter";
 import type { Member } from "./pool.ts";
+
+const HEALTH_MS = 15_000;
 
 export interface Delivery {
   outcome: Outcome;
@@ -52,6 +55,8 @@ export async function passParameters(member: Member, invocation: Invocation, sta
       apiKey: invocation.env.__OW_API_KEY,
     };
     if (clone.slot) clone.slot.caller = caller;
+    if (caller.apiKey) clone.logs.secrets = [...Object.values(secrets), ...formsOfKey(caller.apiKey)];
+    if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
     const env = { ...invocation.env, __OW_TRANSACTION_ID: caller.transactionId, ...secrets };
     const reply = await invokeAgent(clone.agent, {
       version,
@@ -61,15 +66,17 @@ export async function passParameters(member: Member, invocation: Invocation, sta
       timeoutMs: version.timeoutMs,
       warmup: false,
     });
+    const exhaustion = reply.status === "success" ? undefined : await exhaustionOf(clone);
+    if (exhaustion) throw exhaustion;
     const outcome = finish(
       reply.status === "too large" ? endingFor(resultTooLarge()) : checked(reply.status, reply.body),
     );
-    if (!reply.pending) return { outcome, settled: true };
+    if (!reply.pending) return { outcome, settled: !clone.agent.hasUnread };
     const idle = clone.agent.expect("idle", Math.max(0, version.timeoutMs - outcome.timing.run));
     return {
       outcome,
       settled: idle.then(
-        () => true,
+        async () => !(await exhaustionOf(clone)),
         () => false,
       ),
     };
@@ -77,6 +84,15 @@ export async function passParameters(member: Member, invocation: Invocation, sta
     return { outcome: finish(endingFor(FwError.from(error))), settled: false };
   }
 }
+
+/** What a failed call has used up would fail the clone's next call too. A guest too busy to say is no better. */
+function exhaustionOf({ init }: Clone): Promise<FwError | undefined> | undefined {
+  const overrun = (): FwError =>
+    new FwError("FUNCTION_FAILED", "The function failed, and left its guest unresponsive.");
+  return init && withDeadline(init.exhaustion(), HEALTH_MS, overrun).catch(FwError.from);
+}
+
+const formsOfKey = (key: string): string[] => [btoa(key), key.slice(key.indexOf(":") + 1)];
 
 type Ending = Pick<Outcome, "status" | "result" | "failure">;
 

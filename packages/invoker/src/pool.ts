@@ -48,6 +48,10 @@ export class Pool {
     this.supply = supply;
   }
 
+  get namespace(): string {
+    return this.supply.version.namespace;
+  }
+
   get memoryMb(): number {
     return this.supply.version.size.memoryMb;
   }

@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { describeHost, type SchedulerState } from "./host-state.ts";
 import { Overdrafts } from "./overdrafts.ts";
 import type { Member, Pool, Waiter } from "./pool.ts";
+import { Shares } from "./shares.ts";
 import type { Secrets } from "./supply.ts";
 
 /** How long a clone is kept for a call that was expected. */
@@ -85,8 +86,8 @@ export class Scheduler implements AsyncDisposable {
     const isPastLimits =
       this.#usedMb - this.#freeingMb > this.#options.budgetMb ||
       pool.size > (pool.supply.version.maxClones ?? pool.size);
-    if ((wasOverdrawn && isPastLimits) || state === "broken" || (state === "used" && pool.supply.version.fresh))
-      this.#stop(member);
+    const isSpent = state === "broken" || (state === "used" && pool.supply.version.fresh);
+    if (isSpent || (wasOverdrawn && isPastLimits) || this.#mustMakeWay(pool)) this.#stop(member);
     else this.#rest(member);
     this.#dispatch();
   }
@@ -148,10 +149,20 @@ export class Scheduler implements AsyncDisposable {
         },
       );
     }
-    if (this.#queued >= LIMITS.queueLength && pool.idle.length === 0) {
+    if (
+      this.#queued >= LIMITS.queueLength &&
+      pool.idle.length === 0 &&
+      this.#queuedIn(pool.namespace) >= LIMITS.queueLength
+    ) {
       throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting.`);
     }
     this.#activate(pool);
+  }
+
+  #queuedIn(namespace: string): number {
+    let queued = 0;
+    for (const pool of this.#pools) if (pool.namespace === namespace) queued += pool.waiters.length;
+    return queued;
   }
 
   #activate(pool: Pool): void {
@@ -206,12 +217,24 @@ export class Scheduler implements AsyncDisposable {
     }, REFILL_PAUSE_MS).unref();
   }
 
-  /** Serves the longest wait first. Returns false if memory ran out, so that nothing smaller slips ahead. */
+  #neediest(): { pool: Pool; shares: Shares } | undefined {
+    const wanting = [...this.#pools].filter((pool) => pool.unserved && this.#mayStart(pool));
+    if (wanting.length === 0) return undefined;
+    const shares = new Shares(this.#pools);
+    return { pool: shares.neediest(wanting) as Pool, shares };
+  }
+
+  /** On a full host, a pool whose calls keep coming would otherwise keep its clones for ever. */
+  #mustMakeWay(holder: Pool): boolean {
+    const starved = holder.waiters.length > 0 ? this.#neediest() : undefined;
+    if (!starved || this.#fits(starved.pool, this.#freeingMb)) return false;
+    return starved.shares.mustYield(holder, starved.pool);
+  }
+
+  /** Serves the neediest first. Returns false if memory ran out, so that nothing smaller slips ahead. */
   #startForWaiters(): boolean {
     for (;;) {
-      const [pool] = [...this.#pools]
-        .filter((candidate) => candidate.unserved && this.#mayStart(candidate))
-        .sort((one, other) => (one.unserved?.arrival ?? 0) - (other.unserved?.arrival ?? 0));
+      const { pool } = this.#neediest() ?? {};
       if (!pool) return true;
       if (!this.#fits(pool)) {
         this.#evictFor(pool);
@@ -233,14 +256,14 @@ export class Scheduler implements AsyncDisposable {
     return pool.canGrow && this.#starts[pool.supply.report ? "restores" : "builds"] < this.#options.parallelStarts;
   }
 
-  #fits(pool: Pool): boolean {
-    return this.#usedMb + this.#costMb(pool) <= this.#options.budgetMb;
+  #fits(pool: Pool, freedMb = 0): boolean {
+    return this.#usedMb - freedMb + this.#costMb(pool) <= this.#options.budgetMb;
   }
 
   #evictFor(pool: Pool): void {
     const idle = [...this.#pools].flatMap((other) => other.idle).sort((one, other) => one.idleSince - other.idleSince);
     for (const member of idle) {
-      if (this.#usedMb - this.#freeingMb + this.#costMb(pool) <= this.#options.budgetMb) return;
+      if (this.#fits(pool, this.#freeingMb)) return;
       this.#stop(member);
     }
   }

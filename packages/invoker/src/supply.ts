@@ -2,6 +2,7 @@ import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core
 import { type Clone, type Progress, rehearse, type Sandbox, type Template } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
+import type { Grants } from "./grants.ts";
 
 export type Secrets = Record<string, string>;
 
@@ -18,6 +19,7 @@ interface Prepared {
 export interface SupplyContext {
   sandbox: Sandbox;
   store: Pick<Store, "code" | "secrets">;
+  grants: Grants;
   log: Logger;
   stopping: AbortSignal;
 }
@@ -104,10 +106,11 @@ export class Supply {
   }
 
   async #prepare(loadSecrets: Secrets, isRenewal: boolean): Promise<Prepared> {
-    const { sandbox, store, stopping: signal } = this.#context;
+    const { sandbox, store, grants, stopping: signal } = this.#context;
     const { version, progress } = this;
     const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
-    const template = await sandbox.prepare({ version, getCode, loadSecrets, progress, signal, isRenewal });
+    const allow = (): string[] => grants.allowOf(version);
+    const template = await sandbox.prepare({ version, getCode, allow, loadSecrets, progress, signal, isRenewal });
     return { template, loadSecrets: JSON.stringify(loadSecrets) };
   }
 }

@@ -56,6 +56,15 @@ export class Versions {
     });
   }
 
+  /** Replaces the clones of each version whose allow rules no longer stand as they did. */
+  async regrant(): Promise<void> {
+    const { grants } = this.#context;
+    const allowOf = (pool: Pool): string => String(grants.allowOf(pool.supply.version));
+    const before = new Map([...this.#pools.values()].map((pool) => [pool, allowOf(pool)]));
+    await grants.refresh();
+    for (const pool of this.#pools.values()) if (before.get(pool) !== allowOf(pool)) this.#scheduler.renew(pool);
+  }
+
   /** Makes expired snapshots again, one at a time. */
   async renewExpired(): Promise<void> {
     const { log, stopping } = this.#context;
@@ -92,6 +101,7 @@ export class Versions {
     // that had been replaced can leave a pool that no command will retire.
     if (!isFirst && revision === "" && this.#pools.values().every((pool) => this.#adopted.has(pool))) return;
     if (this.#live?.revision !== revision || revision === "") {
+      await this.regrant();
       this.#live = { revision, versions: (await store.releases.listLive()).map(({ version }) => version) };
     }
     const liveIds = new Set(this.#live.versions.map(({ id }) => id));

@@ -13,6 +13,7 @@ import {
 import type { Run, Runner } from "@fireworks/delivery";
 import type { Sandbox } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
+import { Grants } from "./grants.ts";
 import { passParameters } from "./passer.ts";
 import type { Member, Pool } from "./pool.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -31,6 +32,7 @@ export class Worker implements Runner, AsyncDisposable {
   readonly #scheduler: Scheduler;
   readonly #versions: Versions;
   readonly #stopping = new AbortController();
+  #regranted = Promise.resolve();
 
   constructor(options: InvokerOptions, sandbox: Sandbox) {
     const { settings, store, log } = options;
@@ -44,7 +46,10 @@ export class Worker implements Runner, AsyncDisposable {
       log,
       onChange: () => this.onChange(),
     });
-    this.#versions = new Versions({ sandbox, store, log, stopping: this.#stopping.signal }, this.#scheduler);
+    this.#versions = new Versions(
+      { sandbox, store, grants: new Grants(store), log, stopping: this.#stopping.signal },
+      this.#scheduler,
+    );
   }
 
   reconcile(): Promise<void> {
@@ -81,6 +86,10 @@ export class Worker implements Runner, AsyncDisposable {
           .then(prepare)
           .catch(() => {}),
       );
+    } else if (command.type === "regrant") {
+      // Calls that follow wait for it, so that none gets a clone with a rule that has been taken back.
+      const regranted = () => persist(() => versions.regrant(), this.#stopping.signal);
+      this.#regranted = this.#regranted.then(regranted).catch(() => {});
     } else if (command.type === "adopt") {
       versions.inTurn(command.versionId, async () =>
         versions.adopt(this.#inUse(await versions.find(command.versionId))),
@@ -103,6 +112,7 @@ export class Worker implements Runner, AsyncDisposable {
   async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
     let member: Member;
     try {
+      await this.#regranted;
       const pool = this.#inUse(await this.#versions.find(invocation.versionId));
       member = await this.#scheduler.acquire(
         pool,
@@ -147,6 +157,7 @@ export class Worker implements Runner, AsyncDisposable {
     let reply: ToController;
     supply.progress = progress;
     try {
+      await this.#regranted;
       const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), BUILD_MS);
       const { network, restore, wake } = member.clone.timing;
       const verified = { name: VERIFY_STAGE, ms: Math.round(network + restore + wake) };

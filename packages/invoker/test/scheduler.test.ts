@@ -74,6 +74,22 @@ test("the budget holds across functions, and every call is served", async () => 
   expect(clones.most).toBe(3);
 });
 
+test("a function whose calls keep coming makes way for another namespace's, and for another function's", async () => {
+  const { pool, call } = bench(4);
+  const order = [];
+  const note = (from, label) => call(from).then(() => order.push(label));
+  const [busy, sibling, other] = [pool({ namespace: "a" }), pool({ namespace: "a" }), pool({ namespace: "b" })];
+  const many = (from, label, length) => Array.from({ length }, () => note(from, label));
+  await Promise.all([
+    ...many(busy, "busy", 20),
+    note(sibling, "sibling"),
+    ...many(busy, "busy", 200),
+    ...many(other, "other", 20),
+  ]);
+  expect(order.indexOf("sibling")).toBeLessThan(60);
+  expect(order.lastIndexOf("other")).toBeLessThan(80);
+});
+
 test("max-clones bounds one function", async () => {
   const { clones, pool, call } = bench(10);
   const f = pool({ maxClones: 2, spares: 5 });

@@ -34,12 +34,17 @@ export class Agent {
     transport.listen({
       data: (chunk) => this.#receive(chunk),
       log: (stream, chunk) => this.onLog(stream, chunk),
-      end: (reason) => this.#end(reason),
+      end: (reason) => this.end(reason),
     });
   }
 
   get isAlive(): boolean {
     return !this.#hasEnded;
+  }
+
+  /** Whether it has said more than was asked. The next call would take that for its own answer. */
+  get hasUnread(): boolean {
+    return this.#inbox.hasUnread;
   }
 
   send(request: AgentRequest, body?: string): void {
@@ -55,7 +60,7 @@ export class Agent {
     const message = await this.#inbox.take(ms, overrun);
     if (message.type === type) return message as Reply<Type>;
     if (message.type === "failed") throw new FwError(message.code, message.message);
-    throw this.#end(new FwError("GUEST_PROTOCOL", `The guest said "${message.type}" where "${type}" was due.`));
+    throw this.end(new FwError("GUEST_PROTOCOL", `The guest said "${message.type}" where "${type}" was due.`));
   }
 
   #receive(chunk: Buffer): void {
@@ -70,11 +75,12 @@ export class Agent {
         }
       }
     } catch (error) {
-      this.#end(FwError.from(error));
+      this.end(FwError.from(error));
     }
   }
 
-  #end(reason: FwError): FwError {
+  /** Fails whatever waits on the agent, and all that comes later. */
+  end(reason: FwError): FwError {
     this.#hasEnded = true;
     this.#inbox.fail(reason);
     this.#ending.resolve(reason);

@@ -8,6 +8,10 @@ export class Inbox<Message> {
   #reader: PromiseWithResolvers<Message> | undefined;
   #failure: FwError | undefined;
 
+  get hasUnread(): boolean {
+    return this.#unread.length > 0;
+  }
+
   /** Returns false if the guest has sent more than anyone asked for. */
   put(message: Message): boolean {
     if (this.#reader) this.#reader.resolve(message);

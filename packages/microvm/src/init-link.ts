@@ -9,6 +9,12 @@ const CHANNELS = ["control", "agent", "stdout", "stderr"] as const;
 const PREFIX_BYTES = 5;
 const CHUNK_BYTES = 64 * KIB;
 const COMMAND_MS = 60_000;
+/** In the order of init's `enum health`. */
+const EXHAUSTIONS = [
+  { code: "OUT_OF_SPACE", message: "The function filled /tmp." },
+  { code: "TOO_MANY_PROCESSES", message: "The function started too many processes or threads." },
+  { code: "OUT_OF_MEMORY", message: "The function ran out of memory." },
+] as const;
 /** How long a broken connection waits for the VMM's end to explain it. */
 const EXPLANATION_MS = 500;
 
@@ -57,6 +63,12 @@ export class InitLink implements AgentTransport, Disposable {
 
   async thaw(): Promise<void> {
     await this.#command("thaw");
+  }
+
+  /** What the function has used up, if anything. */
+  async exhaustion(): Promise<FwError | undefined> {
+    const found = EXHAUSTIONS[Number(await this.#command("health")) - 1];
+    return found && new FwError(found.code, found.message);
   }
 
   /** Leaves init waiting to be woken, which is the state to snapshot. */

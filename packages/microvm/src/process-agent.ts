@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import { FwError, withDeadline } from "@fireworks/core";
+import { dyingWithParent } from "@fireworks/native";
 import { Agent, agentExit } from "./agent.ts";
 
 const EXIT_MS = 30_000;
@@ -11,7 +12,11 @@ export function startProcessAgent(
   env: Record<string, string>,
   [program = "", ...args]: string[],
 ): { agent: Agent; pid: number } {
-  const child = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"] });
+  const child = spawn(...dyingWithParent(program, args), {
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
+  });
   const ended = new Promise<FwError>((resolve) => {
     child.on("error", (cause) => resolve(new FwError("VMM_START_FAILED", cause.message, { cause })));
     child.once("exit", (status, signal) => resolve(agentExit(signal ? { signal } : { status: status ?? 0 })));

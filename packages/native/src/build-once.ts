@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdtemp, readdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { lock } from "./file-lock.ts";
+import { lock, tryLock } from "./file-lock.ts";
 import { removeTree } from "./files.ts";
 
 const OTHER_BUILD_MS = 30 * 60_000;
@@ -30,4 +30,13 @@ export async function buildOnce(path: string, build: (folder: string) => Promise
   await build(partial);
   await rename(partial, path);
   return path;
+}
+
+/** Removes what `buildOnce` left in this folder when its process died. A build under way holds its lock, and stays. */
+export async function sweepUnfinished(parent: string): Promise<void> {
+  for (const name of await readdir(parent).catch(() => [])) {
+    const [, product] = /^(.+)\.partial-\w+$/.exec(name) ?? [];
+    using abandoned = product ? tryLock(join(parent, `${product}.lock`)) : undefined;
+    if (abandoned) await removeTree(join(parent, name));
+  }
 }

@@ -17,6 +17,12 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
+/** The command for a child that the kernel kills when this process ends, however it ends. */
+export const dyingWithParent = (program: string, args: string[]): [string, string[]] => [
+  "/usr/bin/setpriv",
+  ["--pdeathsig=KILL", program, ...args],
+];
+
 /** Runs a program to its end and returns its stdout. The child is forked before this returns. */
 export function run(program: string, args: string[], options: RunOptions = {}): Promise<string> {
   const {
@@ -29,7 +35,7 @@ export function run(program: string, args: string[], options: RunOptions = {}): 
     failsAs = "COMMAND_FAILED",
   } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, {
+    const child = spawn(...dyingWithParent(program, args), {
       cwd,
       env,
       signal,

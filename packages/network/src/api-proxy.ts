@@ -1,9 +1,10 @@
 import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
-import type { Socket } from "node:net";
+import { request as secureRequest } from "node:https";
+import { isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream";
-import { API_KEY_STAND_IN, type Caller, GUEST_NETWORK } from "@fireworks/core";
+import { API_KEY_STAND_IN, type ApiAddress, type Caller, GUEST_NETWORK } from "@fireworks/core";
 import type { Namespace } from "./namespace.ts";
-import { type Endpoint, MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
+import { MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
 import { HTTP_PORT } from "./rules.ts";
 
 const STAND_IN_HEADERS = [`Basic ${btoa(API_KEY_STAND_IN)}`, `Bearer ${API_KEY_STAND_IN}`];
@@ -12,10 +13,10 @@ const STAND_IN_HEADERS = [`Basic ${btoa(API_KEY_STAND_IN)}`, `Bearer ${API_KEY_S
 export class ApiProxy implements Disposable {
   readonly #server = createServer((incoming, response) => this.#forward(incoming, response));
   readonly #connections = new Map<string, Set<Socket>>();
-  readonly #api: () => Endpoint;
+  readonly #api: () => ApiAddress;
   readonly #callerAt: (slotAddress: string) => Caller | undefined;
 
-  constructor(hub: Namespace, api: () => Endpoint, callerAt: (slotAddress: string) => Caller | undefined) {
+  constructor(hub: Namespace, api: () => ApiAddress, callerAt: (slotAddress: string) => Caller | undefined) {
     this.#api = api;
     this.#callerAt = callerAt;
     this.#server.keepAliveTimeout = 0;
@@ -47,7 +48,17 @@ export class ApiProxy implements Disposable {
     if (caller?.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? ""))
       headers.authorization = `Bearer ${caller.apiKey}`;
     try {
-      const outgoing = request({ ...this.#api(), method: incoming.method, path: incoming.url, headers }, (reply) => {
+      const { host, port, tls } = this.#api();
+      // The certificate is for the controller's name, not for the one that the guest used.
+      const options = {
+        host,
+        port,
+        servername: isIP(host) ? "" : host,
+        method: incoming.method,
+        path: incoming.url,
+        headers,
+      };
+      const outgoing = (tls ? secureRequest : request)(options, (reply) => {
         const { connection: _, "keep-alive": __, ...kept } = reply.headers;
         pipeline(reply, response.writeHead(reply.statusCode ?? 502, kept), () => {});
       });

@@ -1,12 +1,12 @@
 import { getServers } from "node:dns";
-import { CLONE_RANGE, GUEST_NETWORK, type Settings } from "@fireworks/core";
+import { type ApiAddress, CLONE_RANGE, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { Logger } from "pino";
 import { ApiProxy } from "./api-proxy.ts";
 import { parseResolver, serveDns } from "./dns.ts";
 import { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
-import { type Endpoint, TcpRelay } from "./relay.ts";
+import { TcpRelay } from "./relay.ts";
 import { DNS_PORT, HUB_RULES } from "./rules.ts";
 import { Slot, type SlotContext } from "./slot.ts";
 import { closeUplink, openUplink } from "./uplink.ts";
@@ -22,7 +22,7 @@ export interface NetworkOptions {
   addon: Addon;
   installationId: string;
   egress: Settings["egress"];
-  apiAddress: () => Endpoint;
+  apiAddress: () => ApiAddress;
   log: Logger;
 }
 

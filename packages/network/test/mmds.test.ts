@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { createMmdsServer } from "../src/mmds.ts";
 
@@ -33,4 +34,23 @@ test("no token, another VM's token, a forwarded request and a write are refused"
     await ask("POST", "/fireworks"),
   ];
   expect(replies.map(([status]) => status)).toEqual([401, 401, 400, 400, 405]);
+});
+
+test("whatever is asked, only an issued token reads anything, and only what the store holds", async () => {
+  const ask = await mmds();
+  const issued = (await ask("PUT", "/latest/api/token", TTL))[1];
+  const word = fc.stringMatching(/^[\w%.~-]{0,12}$/);
+  const step = fc.oneof(fc.constantFrom("fireworks", "clone", "__proto__", "length", "0", "latest", ""), word);
+  const token = fc.oneof(
+    fc.constant(issued),
+    fc.nat(issued.length - 1).map((length) => issued.slice(0, length)),
+    word,
+  );
+  const holds = async (method, steps, given) => {
+    const [status, text] = await ask(method, `/${steps.join("/")}`, { "X-metadata-token": given });
+    if (status !== 200) expect([400, 401, 404, 405]).toContain(status);
+    else expect([method, given, ["fireworks", "clone", "one"].includes(text)]).toEqual(["GET", issued, true]);
+  };
+  const method = fc.constantFrom("GET", "GET", "PUT", "PATCH", "DELETE");
+  await fc.assert(fc.asyncProperty(method, fc.array(step, { maxLength: 4 }), token, holds), { seed: 5, numRuns: 300 });
 });

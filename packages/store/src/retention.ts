@@ -1,4 +1,4 @@
-import { GIB, RETAINED_MESSAGES_MS } from "@fireworks/core";
+import { LIMITS, RETAINED_MESSAGES_MS } from "@fireworks/core";
 
 const HOUR_MS = 3_600_000;
 
@@ -16,9 +16,9 @@ export interface Retention {
 }
 
 export const RETENTION: Retention = {
-  activationMs: 7 * 24 * HOUR_MS,
-  activationCount: 100_000,
-  activationBytes: 1 * GIB,
+  activationMs: LIMITS.recordMs,
+  activationCount: LIMITS.recordCount,
+  activationBytes: LIMITS.recordBytes,
   versions: 20,
   graceMs: 2 * HOUR_MS,
   deliveryMs: RETAINED_MESSAGES_MS + 2 * HOUR_MS,

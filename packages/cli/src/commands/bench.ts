@@ -5,7 +5,7 @@ import { type AddCommand, currentSettings } from "../command.ts";
 import { repeatable, wholeNumber } from "../flag-values.ts";
 
 const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
-const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler"];
+const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler", "soak"];
 
 export const benchCommand: AddCommand = (program, output) =>
   program

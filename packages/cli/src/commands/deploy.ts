@@ -100,7 +100,7 @@ function describeAction({ runtime, code, fileName }: Source, flags: Flags): Acti
   return {
     exec: { kind: `${runtime}:default`, code: code.toString("base64"), binary: true, main: flags.handler, fileName },
     parameters: flags.param ?? [],
-    limits: { timeout: flags.timeout ?? DEFAULTS.timeoutMs, memory: flags.memory ?? DEFAULTS.memoryMb[runtime] },
+    limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
     options: {
       ...{ style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow },
       warmup: flags.warmup === false ? [] : flags.warmup?.map((sample) => parseExactJson(sample)),

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { type Bus, createInProcessBus, loadKafkaBus } from "@fireworks/bus";
 import { type ClusterView, type Controller, startController } from "@fireworks/controller";
-import { FwError, type Role, type Settings } from "@fireworks/core";
+import { applyLimits, FwError, type Role, type Settings } from "@fireworks/core";
 import { type Invoker, startInvoker } from "@fireworks/invoker";
 import { cacheKey } from "@fireworks/native";
 import { openStore, type Store } from "@fireworks/store";
@@ -15,11 +15,13 @@ export type Description = ClusterView & {
   egress: Settings["egress"];
   bus: string;
   store: string;
+  /** Where others reach the API, if that is by TLS. */
+  tlsUrl?: string;
 };
 
 export interface Platform extends AsyncDisposable {
   /** Absent for an invoker alone. */
-  endpoint: Endpoint | undefined;
+  readonly endpoint: Endpoint | undefined;
 }
 
 export function checkRole(role: Role, { kafka, couchdb }: Settings): void {
@@ -30,7 +32,13 @@ export function checkRole(role: Role, { kafka, couchdb }: Settings): void {
 }
 
 /** A controller, an invoker or both, on the bus and the store that the settings name. */
-export async function startPlatform(settings: Settings, role: Role, log: Logger): Promise<Platform> {
+export async function startPlatform(
+  settings: Settings,
+  role: Role,
+  log: Logger,
+  onKeys?: () => void,
+): Promise<Platform> {
+  applyLimits(settings.limits);
   const { home, egress, kafka, couchdb } = settings;
   const id = settings.name ?? `${hostname().replace(/[^\w-]/g, "-")}-${cacheKey(home).slice(0, 6)}`;
   const services = {
@@ -44,7 +52,8 @@ export async function startPlatform(settings: Settings, role: Role, log: Logger)
   await using undo = new AsyncDisposableStack();
   const store = undo.use(await openStore(settings));
   const bus = undo.use(await openBus(settings, store, log));
-  if (role !== "invoker") controller = undo.use(await startController({ id, settings, bus, store, log, describe }));
+  if (role !== "invoker")
+    controller = undo.use(await startController({ id, settings, bus, store, log, describe, onKeys }));
   if (role !== "controller")
     invoker = undo.use(await startInvoker({ id, settings, bus, store, log, api: controller?.address }));
   // The controller stays until the invoker has gone, to pass on its last replies.
@@ -53,8 +62,12 @@ export async function startPlatform(settings: Settings, role: Role, log: Logger)
   );
 
   const resources = undo.move();
-  const endpoint = controller && { url: controller.url, key: controller.key };
-  return { endpoint, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+  return {
+    get endpoint() {
+      return controller && { url: controller.url, key: controller.key };
+    },
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
+  };
 }
 
 async function openBus({ kafka }: Settings, { delivery }: Store, log: Logger): Promise<Bus> {

@@ -37,11 +37,17 @@ export async function serve(
   await using undo = new AsyncDisposableStack();
   announceDaemon(settings, role);
   undo.defer(() => withdrawDaemon(home));
-  const { endpoint } = undo.use(await startPlatform(settings, role, log));
-  announceDaemon(settings, role, endpoint);
-  undo.defer(() => announceDaemon(settings, role));
+  let announce = (): void => {};
+  const platform = undo.use(await startPlatform(settings, role, log, () => announce()));
+  announce = () => announceDaemon(settings, role, platform.endpoint);
+  announce();
+  undo.defer(() => {
+    announce = () => {};
+    announceDaemon(settings, role);
+  });
 
-  if (endpoint && !/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
+  const { endpoint } = platform;
+  if (endpoint && !settings.tls && !/^(?:localhost$|127\.|::1$)/.test(settings.host)) {
     log.warn({ host: settings.host }, "listening beyond loopback without TLS: keys travel in the clear");
   }
   log.info({ role, url: endpoint?.url }, "ready");

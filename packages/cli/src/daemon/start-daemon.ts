@@ -36,7 +36,7 @@ export async function startDaemon<Found>(
 }
 
 /** Paths are absolute, since the daemon leaves the user's folder so as not to keep it busy. */
-function asVariables({ home, cache, firecracker, host, port, vmm, egress }: Settings): NodeJS.ProcessEnv {
+function asVariables({ home, cache, firecracker, host, port, vmm, egress, tls }: Settings): NodeJS.ProcessEnv {
   return {
     FW_HOME: home,
     FW_CACHE: cache,
@@ -45,6 +45,8 @@ function asVariables({ home, cache, firecracker, host, port, vmm, egress }: Sett
     FW_PORT: String(port),
     FW_VMM: vmm,
     FW_EGRESS: egress,
+    FW_TLS_CERT: tls?.cert,
+    FW_TLS_KEY: tls?.key,
   };
 }
 

@@ -13,7 +13,7 @@ import { ACTION_PATHS, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
-const MAX_ACTION_BYTES = (LIMITS.codeBytes * 4) / 3 + 3 * LIMITS.payloadBytes;
+const maxActionBytes = (): number => (LIMITS.codeBytes * 4) / 3 + 3 * LIMITS.payloadBytes;
 
 const GetQuery = z.object({ code: z.stringbool().default(true) });
 const RollbackQuery = z.object({ to: z.string().optional() });
@@ -42,7 +42,7 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
     });
 
     api.put(path, async (request, reply) => {
-      const { body, overwrite } = await readPut(request, ActionBody, "The action", MAX_ACTION_BYTES);
+      const { body, overwrite } = await readPut(request, ActionBody, "The action", maxActionBytes());
       return replyWhenLive(reply, (onProgress) => deployer.deploy(nameOf(request), body, overwrite, onProgress));
     });
 

@@ -1,7 +1,6 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ActivationRecord, type ActivationSummary, FwError } from "@fireworks/core";
-import { RETENTION } from "@fireworks/store";
+import { type ActivationRecord, type ActivationSummary, FwError, LIMITS } from "@fireworks/core";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
@@ -9,7 +8,7 @@ import type { Services } from "../services.ts";
 import { activationSummary, activationText, responseText } from "./activation-view.ts";
 import { flag, ListQuery, queryOf, whole } from "./request-fields.ts";
 
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
 
 const ActivationsQuery = ListQuery.extend({
   name: z.string().optional(),
@@ -25,7 +24,7 @@ export function addActivationRoutes(api: FastifyInstance, { store: { activations
     const record = (await read()) ?? (recordLagMs > 0 && (await sleep(recordLagMs).then(read)));
     if (record) return record;
     throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
-      remedy: `A record appears when its call ends, and stays for up to ${RETENTION.activationMs / DAY_MS} days.`,
+      remedy: `A record appears when its call ends, and stays for up to ${LIMITS.recordMs / HOUR_MS} hours.`,
     });
   }
 

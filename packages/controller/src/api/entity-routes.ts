@@ -15,10 +15,13 @@ export async function readPut<Schema extends z.ZodType>(
   request: FastifyRequest,
   schema: Schema,
   what: string,
-  limitBytes = LIMITS.payloadBytes,
+  limitBytes: number = LIMITS.payloadBytes,
 ) {
   const { overwrite } = queryOf(request, PutQuery);
-  return { overwrite, body: validate(schema, parseJsonObject(await readBody(request.raw, limitBytes)), what) };
+  return {
+    overwrite,
+    body: validate(schema, parseJsonObject(await readBody(request, limitBytes, request.caller)), what),
+  };
 }
 
 /** One page, latest change first, or the count. */

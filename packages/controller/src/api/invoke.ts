@@ -22,7 +22,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator, block
   async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { blocking, result, timeout = blockingMs, wait } = queryOf(request, InvokeQuery);
     if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
-    const json = checkedJson(await readBody(request.raw, LIMITS.payloadBytes));
+    const json = checkedJson(await readBody(request, LIMITS.payloadBytes, request.caller));
     const target = resolveTarget(catalog, request.caller, nameOf(request));
     refuseFinalParameters(target, () => json);
 
@@ -35,6 +35,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator, block
     await activation.accepted;
     reply.header("x-openwhisk-activation-id", activation.id);
     const record = wait ? await activation.record : blocking && (await ifDoneWithin(activation.record, timeout));
+    if (!record && blocking) await activation.outlive?.();
     if (!record)
       return reply.code(202).header("x-fw-activation-id", activation.id).send({ activationId: activation.id });
 

@@ -25,7 +25,7 @@ export function addSecretRoutes(api: FastifyInstance, { store }: Services): void
   api.put("/secrets/:name", async (request) => {
     const { namespace, name } = nameOf(request);
     validate(VariableName, name, "The secret's name");
-    const value = decodeText(await readBody(request.raw, LIMITS.secretBytes));
+    const value = decodeText(await readBody(request, LIMITS.secretBytes, namespace));
     if (value === "") throw new FwError("BAD_REQUEST", `The value of ${name} is empty.`);
     if (value.includes("\0")) throw new FwError("BAD_REQUEST", "A variable cannot hold a NUL character.");
     await store.secrets.set(namespace, name, value);

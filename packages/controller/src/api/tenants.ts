@@ -21,6 +21,7 @@ export function addTenantRoutes(api: FastifyInstance, { store, catalog, changes,
   async function publish(): Promise<void> {
     await catalog.refresh(true);
     await changes.spread();
+    await deployer.regrant();
   }
 
   api.addHook("onRequest", async ({ caller }) => {
@@ -40,8 +41,6 @@ export function addTenantRoutes(api: FastifyInstance, { store, catalog, changes,
     return changes.inTurn(place, async () => {
       const exists = catalog.keyring.names.includes(name);
       if (exists && !overwrite) throw new FwError("CONFLICT", `The namespace "${name}" already exists.`);
-      if (wantsNewKey && name === OPERATOR_NAMESPACE)
-        throw new FwError("BAD_REQUEST", "The operator's own key cannot be replaced.");
       const grants = validate(Grants, { ...catalog.grantsOf(name), ...given }, "The namespace");
       await catalog.putEntity("grants", { ...place, ...grants });
       await (exists && wantsNewKey ? store.namespaces.put({ name, key: newKey() }) : store.namespaces.ensure(name));

@@ -70,7 +70,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
   });
 
   api.post("/triggers/:name", async (request, reply) => {
-    const payload = checkedJson(await readBody(request.raw, LIMITS.payloadBytes)) || "{}";
+    const payload = checkedJson(await readBody(request, LIMITS.payloadBytes, request.caller)) || "{}";
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
     const depth = depthOfRequest(headers["x-request-id"]);

@@ -13,6 +13,7 @@ import {
 import type { Catalog } from "../catalog.ts";
 import type { Activation, InvokerLink, Reservation } from "../cluster/invoker-link.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
+import type { HeldBytes } from "../http/held-bytes.ts";
 import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
 import { stepsOf, type Target } from "./targets.ts";
@@ -37,6 +38,7 @@ export interface ActivatorOptions {
   link: InvokerLink;
   catalog: Catalog;
   quotas: Quotas;
+  held: HeldBytes;
   records: OwnRecords;
   runBuiltIn(name: string, parameters: unknown, caller: string): Promise<unknown>;
 }
@@ -51,17 +53,30 @@ export class Activator {
   }
 
   start(target: Target, makeInput: InputMaker, context: CallContext): Activation {
-    const { quotas } = this.#options;
+    const { quotas, held } = this.#options;
     const { caller, depth, isAsync } = context;
     // Its caller would not hear of a later refusal.
     if (isAsync && quotas.openCalls(caller) >= LIMITS.queueLength) {
       throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting or running.`);
     }
     quotas.admit(caller, depth, "callsPerMinute");
-    const activation = this.#begin(target, makeInput, context);
+    let release = (): void => {};
+    const holding: InputMaker = (...given) => {
+      const input = makeInput(...given);
+      release = held.hold(caller, input.length);
+      return input;
+    };
+    let activation: Activation;
+    try {
+      activation = this.#begin(target, holding, context);
+    } catch (error) {
+      release();
+      throw error;
+    }
     quotas.noteOpen(caller, 1);
     const ended: Promise<unknown> = Promise.allSettled([activation.accepted, activation.record]).then(() => {
       quotas.noteOpen(caller, -1);
+      release();
       this.#open.delete(ended);
     });
     this.#open.add(ended);
@@ -86,7 +101,10 @@ export class Activator {
         ...(valueIn(target.annotations, "provide-api-key") ? { __OW_API_KEY: catalog.keyring.keyOf(caller) } : {}),
       };
       const retriesLeft = context.isAsync ? definition.options.retries : 0;
-      return link.invoke({ facts, versionId: release.version.id, input, env, retriesLeft, depth }, reservation);
+      return link.invoke(
+        { facts, versionId: release.version.id, input, env, retriesLeft, depth },
+        { reservation, isAsync: context.isAsync },
+      );
     }
 
     const input = makeInput("openwhisk", inherited);

@@ -10,10 +10,12 @@ import {
   type Invocation,
   type InvokerCommand,
   invokerTopic,
+  persist,
   type ToController,
   type ToInvoker,
   withDeadline,
 } from "@fireworks/core";
+import type { Outbox } from "@fireworks/delivery";
 import type { Demand, Ticket } from "@fireworks/placement";
 import type { Roster } from "./roster.ts";
 
@@ -30,6 +32,8 @@ export interface Patience {
 
 export interface LinkOptions {
   bus: Bus;
+  /** For a bus that is not durable. */
+  outbox: Outbox | undefined;
   roster: Roster;
   controllerId: string;
   patience: Patience;
@@ -42,6 +46,8 @@ export interface Activation {
   accepted: Promise<unknown>;
   /** Rejects if the call was not accepted, or if this controller stops waiting for it. */
   record: Promise<ActivationRecord>;
+  /** For a call whose caller stops waiting: sees to it that it gets a record even if this process is lost. */
+  outlive?(): Promise<void>;
 }
 
 export interface Reservation {
@@ -90,15 +96,47 @@ export class InvokerLink implements AsyncDisposable {
 
   invoke(
     call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth">,
-    reservation?: Reservation,
+    { reservation, isAsync }: { reservation?: Reservation | undefined; isAsync?: boolean | undefined },
   ): Activation {
-    const { activationId: id, timeoutMs } = call.facts;
+    const { outbox } = this.#options;
+    const invocation: Invocation = { type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false };
+    if (outbox && isAsync) {
+      invocation.isKept = true;
+      const placed = outbox.keep(invocation).then(() => this.place(invocation, reservation));
+      // A call that was refused must not run after the next start.
+      return this.#follow(
+        invocation,
+        placed.catch((error) => outbox.forget(invocation).then(() => Promise.reject(error))),
+      );
+    }
+    const activation = this.#follow(invocation, this.place(invocation, reservation));
+    const outlive = async (): Promise<void> => {
+      await outbox?.noteStarted(invocation).then(() => outbox.keep({ ...invocation, input: "", env: {} }));
+      activation.record.then(() => outbox?.release(invocation)).catch(() => {});
+    };
+    return { ...activation, outlive };
+  }
+
+  /** Runs the calls that an earlier process accepted and left. They wait for as long as there is no invoker. */
+  resume(invocations: Invocation[], signal: AbortSignal): void {
+    for (const left of invocations) {
+      const invocation = { ...left, ...this.#sender() };
+      this.#follow(
+        invocation,
+        persist(() => this.place(invocation), signal),
+      ).record.catch(() => {});
+    }
+  }
+
+  #follow(invocation: Invocation, accepted: Promise<unknown>): Activation {
+    const { activationId: id, timeoutMs } = invocation.facts;
     const reply = Promise.withResolvers<ActivationRecord>();
     this.#calls.set(id, reply);
-    const accepted = this.place({ type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false }, reservation);
     accepted.catch(reply.reject);
-    const patienceMs = (timeoutMs + this.#options.patience.callMs) * (call.retriesLeft + 1);
+    const patienceMs = (timeoutMs + this.#options.patience.callMs) * (invocation.retriesLeft + 1);
     const record = withDeadline(reply.promise, patienceMs, "the invoker's reply").finally(() => this.#calls.delete(id));
+    // If this fails, the next start finds the record and does it.
+    if (invocation.isKept) record.then(() => this.#options.outbox?.release(invocation)).catch(() => {});
     return { id, accepted, record };
   }
 

@@ -1,4 +1,4 @@
-import { FwError, parseExactJson } from "@fireworks/core";
+import { FwError, parseStoredJson } from "@fireworks/core";
 import type { Entity } from "@fireworks/store";
 import { type Entities, type FullName, type Kind, pathOf } from "./schemas.ts";
 
@@ -7,7 +7,7 @@ export class EntityTable {
   readonly #byKind = new Map<string, Map<string, FullName>>();
 
   constructor(stored: Entity[] = []) {
-    for (const { kind, document } of stored) this.set(kind as Kind, parseExactJson(document) as Entities[Kind]);
+    for (const { kind, document } of stored) this.set(kind as Kind, parseStoredJson(document) as Entities[Kind]);
   }
 
   find<Of extends Kind>(kind: Of, name: FullName): Entities[Of] | undefined {

@@ -3,7 +3,10 @@ import { z } from "zod";
 
 /** Exact parsing leaves a number such as 256.0 opaque. The platform's own settings want its value. */
 export const numeric = <Schema extends z.ZodType>(schema: Schema) =>
-  z.preprocess((value: number) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value), schema);
+  z.preprocess(
+    (value: z.input<Schema>) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value),
+    schema,
+  );
 
 export const Pair = z.object({ key: z.string(), value: z.unknown().default(null) });
 export type Pair = z.infer<typeof Pair>;

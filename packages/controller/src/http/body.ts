@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { finished } from "node:stream/promises";
 import { FwError, KIB, MIB } from "@fireworks/core";
+import type { FastifyRequest } from "fastify";
 
 const DISCARD_MS = 2000;
 
@@ -10,25 +11,39 @@ export async function discardBody(request: IncomingMessage): Promise<void> {
   await finished(request.resume(), { signal: AbortSignal.timeout(DISCARD_MS) }).catch(() => {});
 }
 
-/** Past the limit it refuses at once, and the rest is read and dropped so that the client gets to see the refusal. */
-export function readBody(request: IncomingMessage, limitBytes: number): Promise<Buffer> {
+/**
+ * The body counts against the namespace until the reply has gone. Past a limit this refuses at once, and the rest is
+ * read and dropped so that the client gets to see the refusal.
+ */
+export function readBody(request: FastifyRequest, limitBytes: number, namespace: string): Promise<Buffer> {
+  const { raw } = request;
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
-    function refuse(): void {
-      request.off("data", collect).resume();
+    function refuse(error: unknown): void {
+      raw.off("data", collect).resume();
       chunks.length = 0;
-      const limit = limitBytes < MIB ? `${limitBytes / KIB} KB` : `${Math.floor(limitBytes / MIB)} MB`;
-      reject(new FwError("TOO_LARGE", `The body is larger than ${limit}.`));
+      reject(error);
     }
     function collect(chunk: Buffer): void {
       bytes += chunk.length;
-      if (bytes > limitBytes) refuse();
+      if (bytes > limitBytes) refuse(tooLarge(limitBytes));
       else chunks.push(chunk);
     }
-    request.on("data", collect);
-    request.on("end", () => resolve(Buffer.concat(chunks)));
-    request.on("error", (cause) => reject(new FwError("BAD_REQUEST", "The body ended early.", { cause })));
-    if (Number(request.headers["content-length"]) > limitBytes) refuse();
+    raw.on("data", collect);
+    raw.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+    raw.on("error", (cause) => reject(new FwError("BAD_REQUEST", "The body ended early.", { cause })));
+    const declared = Number(raw.headers["content-length"] ?? (raw.headers["transfer-encoding"] ? limitBytes : 0));
+    try {
+      if (declared > limitBytes) throw tooLarge(limitBytes);
+      if (declared > 0) request.hold(namespace, declared);
+    } catch (error) {
+      refuse(error);
+    }
   });
+}
+
+function tooLarge(limitBytes: number): FwError {
+  const limit = limitBytes < MIB ? `${limitBytes / KIB} KB` : `${Math.floor(limitBytes / MIB)} MB`;
+  return new FwError("TOO_LARGE", `The body is larger than ${limit}.`);
 }

@@ -1,23 +1,32 @@
 import { randomUUID } from "node:crypto";
-import { FwError } from "@fireworks/core";
+import type { Server } from "node:http";
+import { FwError, LIMITS } from "@fireworks/core";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { discardBody } from "./body.ts";
+import type { HeldBytes } from "./held-bytes.ts";
 import { sendError } from "./replies.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** Counts these bytes against the namespace until the reply has gone. */
+    hold(namespace: string, bytes: number): void;
+  }
+}
 
 export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
 
 /** For a request to arrive whole. The wait for its reply has deadlines of its own. */
 const RECEIVE_MS = 300_000;
+const KEEP_ALIVE_MS = 72_000;
 const LAST_REPLIES_MS = 2000;
 const LONGEST_PATH_SEGMENT = 2048;
 
-export function createServer(log: FastifyBaseLogger, isDraining: () => boolean): FastifyInstance {
+export function createServer(log: FastifyBaseLogger, held: HeldBytes, isDraining: () => boolean): FastifyInstance {
   const server = Fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: (logger) => logger,
     genReqId: () => randomUUID(),
-    requestTimeout: RECEIVE_MS,
     return503OnClosing: false,
     routerOptions: { maxParamLength: LONGEST_PATH_SEGMENT, ignoreTrailingSlash: true },
     frameworkErrors: (error, _request, reply) => sendError(reply, new FwError("BAD_REQUEST", error.message)),
@@ -25,7 +34,10 @@ export function createServer(log: FastifyBaseLogger, isDraining: () => boolean):
   // Routes read their own bodies: after checking the key, byte for byte, and whatever the content type says.
   for (const method of METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
 
-  server.addHook("onRequest", (_request, _reply, next) => {
+  tuneServer(server.server);
+  server.decorateRequest("hold");
+  server.addHook("onRequest", (request, { raw }, next) => {
+    request.hold = (namespace, bytes) => void (raw.closed || raw.once("close", held.hold(namespace, bytes)));
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });
   server.setErrorHandler(async (error, request, reply) => {
@@ -41,9 +53,14 @@ export function createServer(log: FastifyBaseLogger, isDraining: () => boolean):
   return server;
 }
 
+export function tuneServer<Listener extends Server>(listener: Listener): Listener {
+  const limits = { requestTimeout: RECEIVE_MS, keepAliveTimeout: KEEP_ALIVE_MS, maxConnections: LIMITS.connections };
+  return Object.assign(listener, limits);
+}
+
 /** Lets the last replies leave, but waits for no slow client. */
-export async function closeServer(server: FastifyInstance): Promise<void> {
-  using _ = setTimeout(() => server.server.closeAllConnections(), LAST_REPLIES_MS);
-  using __ = setInterval(() => server.server.closeIdleConnections(), 20);
-  await server.close();
+export async function closeWithGrace(listener: Server): Promise<void> {
+  using _ = setTimeout(() => listener.closeAllConnections(), LAST_REPLIES_MS);
+  using __ = setInterval(() => listener.closeIdleConnections(), 20);
+  await new Promise((closed) => listener.close(closed));
 }

@@ -34,8 +34,7 @@ export function addTrigger(server: FastifyInstance, { catalog, keyring, activato
   async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { prefix = "", name: encodedName = "", path, query = "" } = TARGET.exec(request.url)?.groups ?? {};
     const name = decodeURIComponent(encodedName);
-    authorized(name, request.headers.authorization);
-    const body = await readBody(request.raw, LIMITS.payloadBytes);
+    const body = await readBody(request, LIMITS.payloadBytes, authorized(name, request.headers.authorization).caller);
     // A deploy may have ended while the body arrived.
     const { target, caller } = authorized(name, request.headers.authorization);
 
@@ -61,8 +60,14 @@ export function addTrigger(server: FastifyInstance, { catalog, keyring, activato
 }
 
 function forwardedHeaders(request: FastifyRequest, prefix: string, keyring: Keyring): WebRequest["headers"] {
-  const { connection, expect, upgrade, "keep-alive": _, "transfer-encoding": __, ...kept } = request.headers;
-  if (kept.authorization && keyring.isKeyIn(kept.authorization)) kept.authorization = undefined;
+  const {
+    connection,
+    expect,
+    upgrade,
+    "keep-alive": _,
+    "transfer-encoding": __,
+    ...kept
+  } = keyring.withoutKeys(request.headers);
   const headers = kept as WebRequest["headers"];
   const earlierHops = headers["x-forwarded-for"];
   return {

@@ -60,11 +60,10 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, activ
     reply.headers(cors);
     if (request.method === "OPTIONS" && !ownsOptions) return reply.send();
 
-    const { authorization, ...others } = request.headers;
-    const user = keyring.identify(authorization);
+    const user = keyring.identify(request.headers.authorization);
     if (request.method !== "OPTIONS")
       checkAuthority(request, valueIn(target.annotations, "require-whisk-auth"), user === caller);
-    const headers = authorization && !keyring.isKeyIn(authorization) ? request.headers : others;
+    const headers = keyring.withoutKeys(request.headers);
     const facts = {
       __ow_method: request.method.toLowerCase(),
       __ow_headers: headers,
@@ -74,7 +73,7 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, activ
     const given = argumentsOf(
       target,
       query,
-      await readBody(request.raw, LIMITS.payloadBytes),
+      await readBody(request, LIMITS.payloadBytes, caller),
       mediaTypeOf(headers["content-type"]),
     );
 
@@ -88,6 +87,7 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, activ
     const identity = { "x-openwhisk-activation-id": activation.id };
     reply.headers(identity);
     const record = await ifDoneWithin(activation.record, blockingMs);
+    if (!record) await activation.outlive?.();
     if (!record)
       return reply
         .code(202)

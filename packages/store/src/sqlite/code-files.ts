@@ -33,7 +33,8 @@ export class CodeFiles implements CodeStore {
     for (const name of readdirSync(this.#folder).filter((name) => !inUse.has(name))) {
       const path = join(this.#folder, name);
       const stats = statSync(path, { throwIfNoEntry: false });
-      if (stats && stats.mtimeMs < writtenBefore) rmSync(path, { force: true });
+      const isAbandoned = name.endsWith(".partial") && Number(stats?.mtimeMs) < performance.timeOrigin;
+      if (stats && (isAbandoned || stats.mtimeMs < writtenBefore)) rmSync(path, { force: true });
     }
   }
 }

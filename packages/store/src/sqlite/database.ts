@@ -36,15 +36,15 @@ export class Database implements Disposable {
   }
 
   /** Commits at FULL survive a power cut. Those at NORMAL survive a crash of the process, and wait for no disk. */
-  static open(path: string, synchronous: "FULL" | "NORMAL"): Database {
+  static open(path: string, synchronous: "FULL" | "NORMAL", migrations = MIGRATIONS): Database {
     // SQLite gives its journals the mode of this file. Closing an existing one here would drop SQLite's locks on it.
     if (!existsSync(path)) writeFileSync(path, "", { mode: 0o600 });
     using undo = new DisposableStack();
     const database = undo.use(new Database(path, false));
     database.#connection.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${synchronous}`);
-    for (let format = database.#format(); format < MIGRATIONS.length; format++) {
+    for (let format = database.#format(); format < migrations.length; format++) {
       database.transaction(() =>
-        database.#connection.exec(`${MIGRATIONS[format]}; PRAGMA user_version = ${format + 1}`),
+        database.#connection.exec(`${migrations[format]}; PRAGMA user_version = ${format + 1}`),
       );
     }
     undo.move();

@@ -1,0 +1,145 @@
+import { execFileSync } from "node:child_process";
+import {
+  globSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Installation } from "@fireworks/benchmarks";
+import { cacheKey } from "@fireworks/native";
+import { expect, onTestFinished, test } from "vitest";
+import { eventually, isRunning, jailsIn, recorder, usePlatform } from "./support/platform.ts";
+import { snapshotsIn } from "./support/restores.ts";
+
+const platform = usePlatform({ FW_DRAIN_SECONDS: "60" });
+const neighbour = usePlatform();
+
+const QUICK = ["--no-warmup", "--spares", "0"];
+const answering = (answer) => `exports.main = async ({ url }) => (url && (await fetch(url)), { answer: ${answer} })`;
+const start = async (name, parameters) =>
+  (await platform.fw.api("POST", `namespaces/_/actions/${name}`, parameters)).activationId;
+const recordOf = (id) => eventually(() => platform.fw.api("GET", `namespaces/_/activations/${id}`));
+
+const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+
+/** Kills the platform, starts it again, and checks that nothing of the dead one is left. */
+async function crash() {
+  const { fw } = platform;
+  const { pid } = fw.status;
+  process.kill(pid, "SIGSTOP");
+  const work = globSync("work/*", { cwd: fw.home });
+  const [children, jails] = [childrenOf(pid), jailsIn(fw.home)];
+  process.kill(pid, "SIGKILL");
+  await eventually(() => expect(isRunning(pid)).toBe(false));
+  await fw.up();
+  expect(children.filter(isRunning)).toEqual([]);
+  const groups = globSync(`{,*/}fireworks-${cacheKey(fw.home).slice(0, 8)}/*`, { cwd: "/sys/fs/cgroup" });
+  const now = [...jailsIn(fw.home), ...groups, ...globSync("work/*", { cwd: fw.home })];
+  expect(now.filter((name) => [...jails, ...work].some((old) => name.endsWith(old)))).toEqual([]);
+}
+
+test("a kill in any stage of a deploy keeps the acknowledged version, and spares another installation", async () => {
+  const { fw } = platform;
+  await neighbour.deploy("other.js", answering(0), ...QUICK);
+  await neighbour.fw.call("other");
+  await platform.deploy("kept.js", answering(1), ...QUICK);
+  for (const stage of ["restore the base", "load", "snapshot", "record the working set", "restore a clone"]) {
+    const reply = await fetch(`${fw.status.url}/api/v1/namespaces/_/actions/kept?overwrite=true`, {
+      method: "PUT",
+      headers: { authorization: `Bearer ${fw.status.key}`, accept: "application/x-ndjson" },
+      body: JSON.stringify({ exec: { kind: "nodejs", code: answering(2) } }),
+    });
+    // The last stage is announced only when it is over, so the end of the one before stands for it.
+    const sign = stage === "restore a clone" ? '"record the working set","ms"' : `"${stage}"`;
+    for await (const text of reply.body.pipeThrough(new TextDecoderStream())) if (text.includes(sign)) break;
+    await sleep(20);
+    await crash();
+    const { version } = await fw.api("GET", "namespaces/_/actions/kept");
+    expect(await fw.call("kept"), stage).toEqual({ answer: version === "0.0.1" ? 1 : 2 });
+    expect(snapshotsIn(fw.home)).toHaveLength(1);
+  }
+  expect((await neighbour.fw.post("other")).headers.get("x-fw-start")).toBe("warm");
+});
+
+test("after a kill, a call that was running is recorded as lost or retried, and one that was waiting runs", async () => {
+  const { port, paths, release } = await recorder({ hold: true });
+  const flags = [...QUICK, "--max-clones", "1", "--allow", `host:${port}`];
+  await platform.deploy("once.js", answering(1), ...flags);
+  await platform.deploy("again.js", answering(2), ...flags, "--retries", "1");
+  const at = (path) => ({ url: `http://host.fw.internal:${port}/${path}` });
+  const ids = [await start("once", at("running")), await start("again", at("retried"))];
+  await eventually(() => expect(paths).toHaveLength(2));
+  ids.push(await start("once", at("waiting")));
+
+  await crash();
+  release();
+  expect(await Promise.all(ids.map(recordOf))).toMatchObject([
+    { failure: { code: "INVOKER_LOST" } },
+    { attempts: 2, response: { result: { answer: 2 } } },
+    { attempts: 1, response: { result: { answer: 1 } } },
+  ]);
+  expect(paths.sort()).toEqual(["/retried", "/retried", "/running", "/waiting"]);
+});
+
+test("SIGTERM refuses new calls, and lets those in flight finish", async () => {
+  const { fw } = platform;
+  const { port, paths, release } = await recorder({ hold: true });
+  await platform.deploy("once.js", answering(3), ...QUICK, "--allow", `host:${port}`);
+  const inFlight = fw.call("once", { url: `http://host.fw.internal:${port}/` });
+  await eventually(() => expect(paths).toHaveLength(1));
+  process.kill(fw.status.pid, "SIGTERM");
+  await eventually(async () => expect((await fetch(`${fw.status.url}/healthz`)).status).toBe(503));
+  release();
+  expect(await inFlight).toEqual({ answer: 3 });
+  await eventually(() => expect(isRunning(fw.status.pid)).toBe(false));
+  expect(jailsIn(fw.home)).toEqual([]);
+});
+
+test("a snapshot that is damaged or removed while the platform runs is rebuilt", async () => {
+  const { fw } = neighbour;
+  await neighbour.deploy("other.js", answering(4), ...QUICK, "--fresh");
+  const harms = [
+    (folder) => writeFileSync(join(folder, "memory"), Buffer.alloc(32 * 2 ** 20, 0xcc), { flag: "r+" }),
+    (folder) => truncateSync(join(folder, "state"), 100),
+    (folder) => rmSync(folder, { recursive: true }),
+  ];
+  for (const harm of harms) {
+    await eventually(() => expect(snapshotsIn(fw.home)).toHaveLength(1));
+    harm(snapshotsIn(fw.home)[0].folder);
+    expect(await fw.call("other")).toEqual({ answer: 4 });
+  }
+  expect(neighbour.log().match(/rebuilding the snapshot of other/g)).toHaveLength(harms.length);
+});
+
+test("a full disk fails the deploy by name, and the old version keeps serving", async () => {
+  const fw = await Installation.create({ FW_VMM: "qemu" });
+  mkdirSync(fw.home);
+  execFileSync("mount", ["-t", "tmpfs", "-o", "size=700m", "small", fw.home]);
+  onTestFinished(async () => {
+    await fw.json("down");
+    execFileSync("umount", [fw.home]);
+    await fw[Symbol.asyncDispose]();
+  });
+  await fw.up();
+  await fw.write({ "f.js": answering(1) });
+  await fw.deploy("f.js", ...QUICK);
+  await fw.call("f");
+  await fw.write({ "f.js": answering(2) });
+  for (const leftBytes of [50 * 2 ** 20, 0]) {
+    const { bavail, bsize } = statfsSync(fw.home);
+    execFileSync("fallocate", ["-l", String(bavail * bsize - leftBytes), join(fw.home, `ballast-${leftBytes}`)]);
+    const { status, stdout } = await fw.run(["deploy", "f.js", "--json"]);
+    expect([status, JSON.parse(stdout).reason]).toEqual([1, "DISK_FULL"]);
+    expect(await fw.call("f")).toEqual({ answer: 1 });
+    expect(readdirSync(join(fw.home, "work"))).toEqual([]);
+  }
+  for (const name of globSync("ballast-*", { cwd: fw.home })) rmSync(join(fw.home, name));
+  await fw.deploy("f.js", ...QUICK);
+  expect(await fw.call("f")).toEqual({ answer: 2 });
+});

@@ -1,0 +1,139 @@
+import { randomUUID } from "node:crypto";
+import { globSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import * as fc from "fast-check";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { Agent } from "../packages/microvm/src/agent.ts";
+import { Cgroups } from "../packages/microvm/src/cgroups.ts";
+import { Enclosure } from "../packages/microvm/src/enclosure.ts";
+import { InitLink } from "../packages/microvm/src/init-link.ts";
+import { Qmp } from "../packages/microvm/src/qemu/qmp.ts";
+import { Network } from "../packages/network/src/network.ts";
+import { Slot } from "../packages/network/src/slot.ts";
+import { invokeAgent } from "../snapshotter/src/call.ts";
+import { MicroVmSandbox } from "../snapshotter/src/microvm-sandbox.ts";
+import { Stages } from "../snapshotter/src/stages.ts";
+import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
+import { eventually } from "./support/platform.ts";
+import { openVmHost } from "./support/vm-host.ts";
+
+const SEED = Number(process.env.FW_TEST_SEED ?? 8);
+const STEPS = [
+  [Network, "takeSlot"],
+  [Slot, "allow", "seal", "unseal", "sealedAttempts"],
+  [Enclosure, "addScratchDrive", "addOwnFile", "collectSnapshot"],
+  [Cgroups, "confine"],
+  [Qmp, "execute", "migrate"],
+  [InitLink, "hello", "mountCode", "freeze", "hangUp"],
+  [Agent, "expect"],
+  [Stages, "run"],
+  [TemplateFolders, "adopt"],
+];
+/** These return what their caller must release, which it could not do if they failed afterwards. */
+const FAIL_ONLY_BEFORE = /takeSlot|restore the base|adopt/;
+
+const stack = new AsyncDisposableStack();
+let bench: Awaited<ReturnType<typeof openVmHost>>;
+let sandbox: MicroVmSandbox;
+let seen: string[] = [];
+let fault: { step: string; isAfter: boolean; hasStruck?: boolean } | undefined;
+
+beforeAll(async () => {
+  bench = await openVmHost(stack, "qemu");
+  sandbox = await MicroVmSandbox.open(bench.host);
+  for (const [owner, ...methods] of STEPS) {
+    for (const method of methods) {
+      const real = owner.prototype[method];
+      vi.spyOn(owner.prototype, method).mockImplementation(async function (...args) {
+        const step = `${owner.name}.${method} ${/^[a-z][\w -]+$/.test(args[0]) && method !== "confine" && method !== "adopt" ? args[0] : ""}`;
+        seen.push(step);
+        if (fault?.step !== step || fault.hasStruck) return real.apply(this, args);
+        fault.hasStruck = true;
+        if (fault.isAfter && !FAIL_ONLY_BEFORE.test(step)) await real.apply(this, args);
+        throw new Error("injected");
+      });
+    }
+  }
+});
+afterAll(() => stack.disposeAsync());
+
+const version = {
+  ...{ id: randomUUID(), namespace: "guest", name: "f", version: "0.0.1", runtime: "nodejs", parameters: "{}" },
+  ...{ code: { format: "file" }, env: {}, secrets: [], jit: false, timeoutMs: 60_000 },
+  size: { memoryMb: 256, cpus: 1, diskMb: 0 },
+  warmup: { samples: ["{}"], network: false },
+};
+const deploy = () =>
+  sandbox.prepare({
+    ...{ version, loadSecrets: {}, isRenewal: true, progress() {}, signal: new AbortController().signal },
+    allow: () => ["host:9"],
+    getCode: async () => Buffer.from('require("fireworks").afterRestore(() => {}); exports.main = () => ({ ok: 1 })'),
+  });
+
+async function holdings() {
+  const descriptors = readdirSync("/proc/self/fd").flatMap((name) => {
+    try {
+      return readlinkSync(`/proc/self/fd/${name}`);
+    } catch {
+      return [];
+    }
+  });
+  return {
+    enclosures: await bench.leftovers(),
+    children: readFileSync(`/proc/self/task/${process.pid}/children`, "utf8"),
+    work: globSync("work/*", { cwd: bench.host.settings.home }),
+    namespaces: descriptors.filter((target) => target.startsWith("net:")).length,
+    sockets: descriptors.filter((target) => target.startsWith("socket:")).length,
+    files: descriptors.filter((target) => target.startsWith("/")).sort(),
+  };
+}
+
+/** What is held once the pool of network slots has been refilled. */
+async function steadyHoldings() {
+  let [last, times] = ["", 0];
+  await eventually(async () => {
+    const now = JSON.stringify(await holdings());
+    [last, times] = [now, now === last ? times + 1 : 0];
+    expect(times).toBeGreaterThan(10);
+  });
+  return JSON.parse(last);
+}
+
+/** Fails each kind of step that `work` takes, before or after its effect as the seed says. Returns those that it survived. */
+async function failEachStep(work) {
+  await work();
+  seen = [];
+  await work();
+  const [steps, baseline, survived] = [[...new Set(seen)], await steadyHoldings(), []];
+  const moments = fc.sample(fc.boolean(), { seed: SEED, numRuns: steps.length });
+  for (const [index, step] of steps.entries()) {
+    fault = { step, isAfter: moments[index] };
+    await work().then(
+      () => survived.push(step),
+      (error) => expect(error.message).toContain("injected"),
+    );
+    expect(fault.hasStruck, step).toBe(true);
+    fault = undefined;
+    expect(await bench.leftovers(), step).toEqual([]);
+  }
+  await eventually(async () => expect(await holdings()).toEqual(baseline));
+  return { steps, survived };
+}
+
+test("a deploy that fails at any step reports it and leaks nothing", async () => {
+  const { steps, survived } = await failEachStep(deploy);
+  expect(steps.length).toBeGreaterThan(25);
+  expect(survived).toEqual([]);
+});
+
+test("a restore that fails at any step reports it and leaks nothing, and the next one works", async () => {
+  const template = await deploy();
+  const restore = async () => {
+    await using clone = await template.clone({});
+    const call = { version, activationId: "0", input: "{}", env: {}, timeoutMs: 60_000, warmup: false };
+    expect((await invokeAgent(clone.agent, call)).body).toBe('{"ok":1}');
+  };
+  const { steps, survived } = await failEachStep(restore);
+  expect(steps.length).toBeGreaterThan(10);
+  expect(survived).toEqual([]);
+  await restore();
+});

@@ -4,7 +4,17 @@ const MINUTE_MS = 60_000;
 const oneAtATime = { fileParallelism: false, testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS };
 
 /** A test's suite is in its file name: `x.test.ts` is a unit test, `x.vm.test.ts` belongs to `vm`. */
-const SUITES = ["vm", "agents", "functions", "network", "faults", "cluster", "serverlessbench", "firecracker"];
+const SUITES = [
+  "vm",
+  "agents",
+  "functions",
+  "network",
+  "faults",
+  "product",
+  "cluster",
+  "serverlessbench",
+  "firecracker",
+];
 
 export default defineConfig({
   test: {

@@ -13,3 +13,5 @@ export DEBIAN_FRONTEND=noninteractive
 [ -z "$(dpkg --audit)" ] || quietly dpkg --configure -a
 quietly apt-get -o DPkg::Lock::Timeout=300 update
 quietly apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "$@"
+# For `fw uninstall` to list.
+mkdir -p "$cache" && echo "$*" >>"$cache/system-packages"

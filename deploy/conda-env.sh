@@ -5,6 +5,7 @@ here=$(dirname "$0")
 
 case $1 in
   node) set -- node "nodejs=24" ;;
+  node20) set -- node20 "nodejs=20" ;;
   python) set -- python "python=3.13" "numba=0.68" "numpy=2" requests pip setuptools wheel ;;
   checks) set -- checks "python=3.13" "numba=0.68" "numpy=2" requests pip pytest ruff mypy ;;
   couchdb) set -- couchdb "couchdb=3" ;;

@@ -16,9 +16,9 @@ installed() { cmp -s "$root/pnpm-lock.yaml" "$root/node_modules/.installed-lock.
 installed || (
   lock "$root/node_modules/.install.lock"
   installed && exit
-  say "Installing the checkout's dependencies with pnpm"
+  say "Installing Fireworks's own dependencies with pnpm"
   cd "$root"
-  quietly env CI=true npx -y "$(node -p 'require("./package.json").packageManager')" install --frozen-lockfile
+  quietly env CI=true npx -y "$(node -p 'require("./package.json").packageManager')" install --frozen-lockfile $([ ! -e .is-release ] || echo --prod)
   cp pnpm-lock.yaml node_modules/.installed-lock.yaml
 )
 exec "$@"

@@ -23,7 +23,7 @@ beforeAll(async () => {
   const { world } = await openWorld(stack);
   outside = stack.use(createSocket("udp4"));
   outside.on("message", (text, from) => datagrams.push({ text: String(text), ...from }));
-  outside.bind({ fd: world.inside((addon) => addon.bindUdp(ADDRESSES.public, ECHO_PORT)) });
+  outside.bind({ fd: world.bindUdp(ADDRESSES.public, ECHO_PORT) });
   execFileSync("ip", ["address", "add", "2001:db8::1/64", "dev", "world", "nodad"]);
   for (const port of KAFKA_AND_COUCHDB) {
     const service = stack.use(createServer((socket) => socket.end(String(++reached))));
@@ -116,10 +116,7 @@ test("a guest cannot pass for another by its address or by its token", async () 
   const { host } = await openVmHost(own, "qemu", undefined, "public");
   // A function has no raw sockets. This stands for a guest whose kernel has been broken into.
   const [slot, victim] = [own.use(await host.network.takeSlot()), own.use(await host.network.takeSlot())];
-  const tap = own.adopt(
-    slot.namespace.inside((addon) => addon.openTap(GUEST_NETWORK.tap)),
-    closeSync,
-  );
+  const tap = own.adopt(slot.namespace.openTap(GUEST_NETWORK.tap), closeSync);
   datagrams.length = 0;
   for (const source of [victim.address, slot.address, ADDRESSES.host]) writeSync(tap, frameFrom(source, "forged"));
   writeSync(tap, frameFrom(GUEST_NETWORK.address, "honest"));

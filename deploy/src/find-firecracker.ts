@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { FwError, type Settings } from "@fireworks/core";
-import { run } from "@fireworks/native";
+import { isRootless, run } from "@fireworks/native";
 import { downloadedFirecracker, PINNED_VERSION } from "./firecracker-release.ts";
 import { mountOf } from "./mounts.ts";
 import { findProgram } from "./system-packages.ts";
@@ -44,6 +44,8 @@ export async function inspectFirecracker(binary: string): Promise<Firecracker> {
 
 /** The jailer puts a copy of the binary and device files under FW_HOME. */
 export function jailObstacle({ home }: Settings): FwError | undefined {
+  if (isRootless)
+    return new FwError("HOST_UNSUPPORTED", "Firecracker's jailer needs root.", { remedy: "Run it with sudo." });
   const { point, options } = mountOf(home);
   const option = ["nodev", "noexec"].find((name) => options.includes(name));
   if (!option) return undefined;

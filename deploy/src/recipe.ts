@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
-import { buildOnce, cacheKey, run } from "@fireworks/native";
+import { buildOnce, cacheKey, isRootless, run } from "@fireworks/native";
 import { DEBIAN_KEYRING } from "./system-packages.ts";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
@@ -42,6 +42,7 @@ export function make(settings: Settings, say: Say, recipe: Recipe): Promise<stri
 /** Unpacks Debian 13 packages and their dependencies, running none of their scripts. */
 export async function extractDebian(packages: string[], folder: string): Promise<void> {
   const options = ["--variant=extract", `--keyring=${DEBIAN_KEYRING}`, `--include=${packages.join(",")}`];
+  if (isRootless) options.push("--mode=chrootless");
   // With no script to run, nothing needs mounting, and so an interrupted run leaves no mount behind.
   await run("mmdebstrap", [...options, "--skip=chroot/mount,setup/mknod", "trixie", folder], {
     timeoutMs: SLOW_STEP_MS,

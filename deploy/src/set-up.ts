@@ -1,27 +1,24 @@
 import { statSync } from "node:fs";
 import { chmod } from "node:fs/promises";
 import { join } from "node:path";
-import { FwError, type GuestImage, type HostAssets, type Settings } from "@fireworks/core";
-import { cacheKey, run } from "@fireworks/native";
+import type { GuestImage, HostAssets, Settings } from "@fireworks/core";
+import { cacheKey, isRootless, run } from "@fireworks/native";
 import { chooseVmm } from "./choose-vmm.ts";
 import { ensureAgents, ensureAgentsDrive } from "./guest-agents.ts";
 import { ensureKernel } from "./guest-kernel.ts";
 import { ensureRoot } from "./guest-root.ts";
 import { probeKvm } from "./kvm.ts";
 import { make } from "./recipe.ts";
-import { COMPILER_PACKAGES, ensurePackages, MICROVM_PACKAGES } from "./system-packages.ts";
+import { packagesFor, rootlessObstacle } from "./rootless.ts";
+import { ensurePackages } from "./system-packages.ts";
 import { CHECKOUT, ensureEnvironment, type Say } from "./toolchain.ts";
-
-export const ROOT_REMEDY = "Run it with sudo. To try a function with no isolation at all, set FW_VMM=process.";
 
 /** Installs and builds whatever the chosen sandbox lacks, saying what. When nothing is missing it is quick and silent. */
 export async function setUpHost(settings: Settings, say: Say): Promise<HostAssets> {
   const wantsMicroVms = settings.vmm !== "process";
-  if (wantsMicroVms && process.getuid?.() !== 0) {
-    const message = "MicroVMs need root, to make network namespaces and taps.";
-    throw new FwError("HOST_UNSUPPORTED", message, { remedy: ROOT_REMEDY });
-  }
-  await ensurePackages(settings, say, { ...COMPILER_PACKAGES, ...(wantsMicroVms && MICROVM_PACKAGES) });
+  const obstacle = wantsMicroVms && isRootless && (await rootlessObstacle());
+  if (obstacle) throw obstacle;
+  await ensurePackages(settings, say, packagesFor(settings));
   const prefixes = {
     nodePrefix: await ensureEnvironment(settings, say, "node"),
     pythonPrefix: await ensureEnvironment(settings, say, "python"),
@@ -56,7 +53,7 @@ function ensureHelpers(settings: Settings, say: Say, nodePrefix: string): Promis
     announcement: "Compiling the host's addon and pager",
     sources: ["packages/native/src/*.{c,h}"],
     async build(folder) {
-      const asAddon = ["-shared", "-fPIC", "-fvisibility=hidden", "-I", join(nodePrefix, "include/node")];
+      const asAddon = ["-shared", "-pthread", "-fPIC", "-fvisibility=hidden", "-I", join(nodePrefix, "include/node")];
       const addon = [...asAddon, "-o", join(folder, "addon.node"), source("addon.c"), source("page-cache.c")];
       await run("gcc", ["-O2", "-Wall", ...addon]);
       await run("gcc", ["-O2", "-Wall", "-o", join(folder, "pager"), source("pager.c")]);

@@ -160,8 +160,11 @@ export class SnapshotBuild {
         userfault,
         isSealed: true,
       };
-      await using guest = await Guest.launch(this.#host, plan);
+      await using pending = new AsyncDisposableStack();
+      const guest = pending.use(await Guest.launch(this.#host, plan));
       await replay({ guest, version, style: report.style, samples: this.#samples });
+      pending.move();
+      return guest;
     };
     const { groups, bytes } = await this.#stages.run("record the working set", () =>
       recordWorkingSet(this.#host.addon, restore, folder, exercise),

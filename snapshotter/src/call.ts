@@ -10,6 +10,8 @@ export interface Call {
   timeoutMs: number;
   warmup: boolean;
   rehearsal?: boolean;
+  /** Takes the parts of a streamed response. Without it, the response is gathered into the result. */
+  onPart?: Agent["onPart"];
 }
 
 const REHEARSAL_MS = 60_000;
@@ -29,7 +31,8 @@ export function functionVariables(
 
 /** The one way in which a function is called, for warm-up as for a request. */
 export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> {
-  const { version, activationId, input, env, timeoutMs, warmup, rehearsal = false } = call;
+  const { version, activationId, input, env, timeoutMs, warmup, rehearsal = false, onPart } = call;
+  agent.onPart = onPart;
   const deadline = Date.now() + timeoutMs;
   agent.send(
     {
@@ -47,6 +50,7 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
       memoryMb: version.size.memoryMb,
       deadline,
       maxResultBytes: LIMITS.resultBytes,
+      maxStreamBytes: onPart ? LIMITS.streamBytes : 0,
       rehearsal,
     },
     input,

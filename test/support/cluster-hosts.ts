@@ -27,7 +27,7 @@ export async function openHost(stack: AsyncDisposableStack, { name, role, number
   await ip([`link add ${name} master lan up type veth peer name eth0 netns ${namespace.path}`]);
   await namespace.ip(["link set lo up", "link set eth0 up", `address add ${address}/24 dev eth0`]);
   const server = createServer(witness).listen({
-    fd: namespace.inside((addon) => addon.listenTcp("127.0.0.1", WITNESS_PORT)),
+    fd: namespace.listenTcp("127.0.0.1", WITNESS_PORT),
   });
   stack.defer(() => void server.close().closeAllConnections());
 
@@ -42,7 +42,7 @@ export async function openHost(stack: AsyncDisposableStack, { name, role, number
     async start() {
       const log = openSync(logFile, "a");
       const options = { env: fw.env, stdio: ["ignore", "pipe", log] };
-      child = namespace.inside(() => spawn(join(CHECKOUT, "fw"), ["serve", "--role", role, "--json"], options));
+      child = spawn(...namespace.command(join(CHECKOUT, "fw"), ["serve", "--role", role, "--json"]), options);
       closeSync(log);
       ended = once(child, "exit");
       const [ready] = await Promise.race([once(child.stdout, "data"), ended]);

@@ -40,7 +40,7 @@ export async function openWorld(stack: AsyncDisposableStack) {
   const web = createServer((request, response) => {
     seen.push(`${request.socket.remoteAddress} -> ${request.socket.localAddress}`);
     response.end("reached");
-  }).listen({ fd: world.inside((addon) => addon.listenTcp("0.0.0.0", 80)) });
+  }).listen({ fd: world.listenTcp("0.0.0.0", 80) });
   stack.defer(() => void web.close().closeAllConnections());
 
   const resolver = stack.use(createSocket("udp4"));
@@ -51,7 +51,7 @@ export async function openWorld(stack: AsyncDisposableStack) {
       .map(({ name }) => ({ type: "A", name, data: own.public }));
     resolver.send(encode({ type: "response", flags: 0x180, id, questions, answers }), port, address);
   });
-  resolver.bind({ fd: world.inside((addon) => addon.bindUdp(own.public, 53)) });
+  resolver.bind({ fd: world.bindUdp(own.public, 53) });
   const resolvConf = join(await temporaryFolder(stack, "/var/tmp"), "resolv.conf");
   writeFileSync(resolvConf, `nameserver ${own.public}\n`);
   execFileSync("mount", ["--bind", resolvConf, "/etc/resolv.conf"]);

@@ -1,12 +1,12 @@
 import { statfsSync } from "node:fs";
 import { FwError, GIB, type Settings } from "@fireworks/core";
 import { cgroupVersion, isCgroupWritable } from "@fireworks/microvm";
-import { run } from "@fireworks/native";
+import { isRootless, run } from "@fireworks/native";
 import { findFirecracker, jailObstacle } from "../find-firecracker.ts";
 import { knownKvmVerdict } from "../kvm.ts";
 import { nearestExisting } from "../mounts.ts";
-import { ROOT_REMEDY } from "../set-up.ts";
-import { COMPILER_PACKAGES, findProgram, MICROVM_PACKAGES, missingPackages } from "../system-packages.ts";
+import { packagesFor, rootlessObstacle } from "../rootless.ts";
+import { findProgram, missingPackages } from "../system-packages.ts";
 import { type Finding, fail, ok, warn } from "./check.ts";
 
 const QEMU = "qemu-system-x86_64";
@@ -15,13 +15,18 @@ const KVM_REMEDY =
 /** A first set-up takes about 3 GB, and each function's snapshot 0.1 to 0.4 GB. */
 const FREE_GB = { needed: 1, comfortable: 5 };
 
-export function checkRoot(): Finding {
-  return process.getuid?.() === 0 ? ok("running as root") : fail("microVMs need root", ROOT_REMEDY);
+export async function checkRoot(): Promise<Finding> {
+  if (!isRootless) return ok("running as root");
+  const obstacle = await rootlessObstacle();
+  return obstacle
+    ? fail(obstacle.message, obstacle.remedy)
+    : ok("not needed: user namespaces and /dev/net/tun are open");
 }
 
-export function checkPackages(): Finding {
-  const missing = missingPackages({ ...COMPILER_PACKAGES, ...MICROVM_PACKAGES }).join(" ");
+export function checkPackages(settings: Settings): Finding {
+  const missing = missingPackages(packagesFor(settings)).join(" ");
   if (!missing) return ok("all installed");
+  if (isRootless && findProgram("apt-get")) return fail(`missing: ${missing}`, `Run: sudo apt-get install ${missing}`);
   return findProgram("apt-get")
     ? warn(`missing: ${missing}`, `\`fw up\` installs them, or run: sudo apt-get install ${missing}`)
     : fail(`missing: ${missing}`, "Install this system's equivalents of those Debian packages.");

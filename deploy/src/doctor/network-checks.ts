@@ -1,6 +1,6 @@
 import { accessSync, constants, readFileSync } from "node:fs";
 import { FwError, type Settings } from "@fireworks/core";
-import { run } from "@fireworks/native";
+import { IN_USER_NAMESPACE, isRootless, run } from "@fireworks/native";
 import { FORWARDING, LINK_PREFIX, TABLE_PREFIX } from "@fireworks/network";
 import { z } from "zod";
 import { findProgram } from "../system-packages.ts";
@@ -39,7 +39,8 @@ const Ruleset = z.object({ nftables: z.array(z.object({ chain: Chain.optional(),
 /** Tries a thing in a namespace that goes when the program ends, so the host is not changed. */
 async function tryInNamespace(program: string, args: string[], input: string): Promise<string | undefined> {
   try {
-    await run("unshare", ["--net", program, ...args], { input });
+    const [unshare, ...asUser] = IN_USER_NAMESPACE;
+    await run(unshare, [...(isRootless ? [...asUser, unshare] : []), "--net", program, ...args], { input });
     return undefined;
   } catch (error) {
     return FwError.from(error).message.split("\n").slice(1, 2).join();
@@ -68,6 +69,7 @@ export async function checkNftables(): Promise<Finding> {
 
 export function checkForwarding({ egress }: Settings): Finding {
   if (egress === "off") return ok("not needed, since FW_EGRESS is off");
+  if (isRootless) return ok("not needed, since slirp4netns carries egress");
   if (readFileSync(FORWARDING, "utf8").trim() === "1") return ok("on");
   try {
     accessSync(FORWARDING, constants.W_OK);
@@ -80,6 +82,7 @@ export function checkForwarding({ egress }: Settings): Finding {
 /** A packet must pass every table, so Fireworks cannot undo another's drop from its own. */
 export async function checkFirewall({ egress }: Settings): Promise<Finding> {
   if (egress === "off") return ok("not in the way, since FW_EGRESS is off");
+  if (isRootless) return ok("not in the way, since slirp4netns forwards no packets");
   const harm = "drops forwarded packets, so functions cannot reach the internet";
   const legacy = findProgram("iptables-legacy") && hasLegacyFilter() ? await run("iptables-legacy", ["-S"]) : "";
   if (legacy.includes("-P FORWARD DROP") && !legacy.includes(LINK_PREFIX)) {

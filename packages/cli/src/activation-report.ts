@@ -3,9 +3,10 @@ import { formatMs, formatTime } from "./format.ts";
 
 /** A heading, the call's output and, if it failed, the error. */
 export function formatActivation(activation: ActivationView): string {
-  const { activationId, name, version, start, duration, startKind, attempts, logs, response } = activation;
+  const { activationId, name, version, start, duration, startKind, attempts, request, logs, response } = activation;
   const facts = [
     `${name} ${version}`,
+    ...(request ? [request] : []),
     response.status,
     formatMs(duration),
     ...(startKind ? [`${startKind} start`] : []),

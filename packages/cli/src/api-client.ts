@@ -32,6 +32,10 @@ const NDJSON = "application/x-ndjson";
 /** A path in the namespace that the key belongs to. */
 export const own = (...segments: string[]): string[] => ["namespaces", "_", ...segments];
 
+export function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
+  return request.catch((error) => (FwError.from(error).code === "NOT_FOUND" ? undefined : Promise.reject(error)));
+}
+
 /** Uses node:http, since fetch gives up on a reply after five minutes and takes longer to load. */
 export class ApiClient implements Endpoint {
   readonly url: string;

@@ -90,3 +90,11 @@ export function parameter(joinedPair: string): { key: string; value: unknown } {
     return { key, value: text };
   }
 }
+
+const AGE_UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+export function ageInMs(text: string): number {
+  const [, count, unit = ""] = /^(\d{1,6})([smhd])$/.exec(text.trim().toLowerCase()) ?? [];
+  if (count) return Number(count) * (AGE_UNITS_MS[unit] ?? 0);
+  throw new InvalidArgumentError("Write a number and a unit, such as 30s, 5m, 2h or 1d.");
+}

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import { FwError } from "@fireworks/core";
-import { type ApiClient, own } from "./api-client.ts";
+import { type ApiClient, own, unlessMissing } from "./api-client.ts";
 
 export interface TriggerPlan {
   /** Each gets a rule. */
   actions: string[];
-  feed?: { action: string; parameters: object } | undefined;
+  feed?: { action: string; parameters: Record<string, unknown> } | undefined;
 }
 
 export interface TriggerView {
@@ -27,7 +27,12 @@ function derivedName(from: string, purpose: string): string {
 export async function createTrigger(api: ApiClient, name: string, { actions, feed }: TriggerPlan): Promise<void> {
   const put = (path: string[], body: object) => api.send({ method: "PUT", path, body: JSON.stringify(body) });
   await put(own("triggers", name), {
-    annotations: feed ? [{ key: "feed", value: `/whisk.system/${feed.action}` }] : [],
+    annotations: feed
+      ? [
+          { key: "feed", value: `/whisk.system/${feed.action}` },
+          ...(feed.parameters.cron ? [{ key: "cron", value: feed.parameters.cron }] : []),
+        ]
+      : [],
   });
   try {
     for (const action of actions)
@@ -55,9 +60,10 @@ export async function deleteTrigger(api: ApiClient, name: string): Promise<void>
 /** Gives a function the schedule of its `--cron`, or none. */
 export async function setSchedule(api: ApiClient, functionName: string, cron: string | undefined): Promise<void> {
   const name = derivedName(functionName, "fw-cron");
-  await deleteTrigger(api, name).catch((error) => {
-    if (FwError.from(error).code !== "NOT_FOUND") throw error;
-  });
+  const old = await unlessMissing(api.json<TriggerView>({ path: own("triggers", name) }));
+  const isSame = old?.annotations.some(({ key, value }) => key === "cron" && value === cron);
+  if (isSame && Object.keys(old?.rules ?? {}).length > 0) return;
+  if (old) await deleteTrigger(api, name);
   if (cron)
     await createTrigger(api, name, { actions: [functionName], feed: { action: "alarms/alarm", parameters: { cron } } });
 }

@@ -14,7 +14,7 @@ import {
   VariableName,
 } from "@fireworks/core";
 import { z } from "zod";
-import { mergePairs, numeric, Pair, SemanticVersion, valueIn } from "./entities/schemas.ts";
+import { Domain, mergePairs, numeric, Pair, SemanticVersion, valueIn } from "./entities/schemas.ts";
 import { validate } from "./validation.ts";
 
 const OPENWHISK_MIN_MEMORY_MB = 128;
@@ -41,6 +41,7 @@ const DeployOptions = z.strictObject({
   secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean().default(false) })).default([]),
   public: z.boolean().default(false),
   allow: version.allow.default([]),
+  domains: z.array(Domain).max(LIMITS.domains).optional(),
 });
 export type DeployOptions = z.input<typeof DeployOptions>;
 

@@ -22,6 +22,8 @@ export class Catalog {
   readonly #store: Store;
   #live = new Map<string, Action>();
   #entities = new EntityTable();
+  /** Worked out from `#live` when it is needed. */
+  #claims: Map<string, FullName[]> | undefined;
   #revision: string | undefined;
   /** Why the copy, known to be out of date, could not be renewed. */
   #fault: unknown;
@@ -50,7 +52,22 @@ export class Catalog {
     const found = this.entities.find("grants", { namespace, name: "" });
     if (!found) return USUAL_GRANTS;
     const { namespace: _, name: __, ...grants } = found;
-    return grants;
+    return { ...USUAL_GRANTS, ...grants };
+  }
+
+  /** The live functions that ask for this domain. */
+  claimantsOf(domain: string): FullName[] {
+    this.#claims ??= Map.groupBy(
+      [...this.#live.values()].flatMap(({ release, definition }) =>
+        (definition.options.domains ?? []).map((claimed) => ({
+          claimed,
+          namespace: release.version.namespace,
+          name: release.version.name,
+        })),
+      ),
+      ({ claimed }) => claimed,
+    );
+    return this.#claims.get(domain) ?? [];
   }
 
   find(name: FullName): Action | undefined {
@@ -72,6 +89,7 @@ export class Catalog {
         const [live, namespaces] = await Promise.all([this.#store.releases.listLive(), this.#store.namespaces.list()]);
         this.#entities = new EntityTable(await this.#store.entities.list());
         this.#live = new Map(live.toReversed().map((release) => [pathOf(release.version), toAction(release)]));
+        this.#claims = undefined;
         this.keyring.replace(namespaces);
         this.#revision = revision;
       }
@@ -92,6 +110,7 @@ export class Catalog {
       await this.#store.releases.makeLive(action.release);
       this.#live.delete(pathOf(action.release.version));
       this.#live.set(pathOf(action.release.version), action);
+      this.#claims = undefined;
     });
   }
 
@@ -99,6 +118,7 @@ export class Catalog {
     return this.#inTurn(async () => {
       await this.#store.releases.remove(name.namespace, name.name);
       this.#live.delete(pathOf(name));
+      this.#claims = undefined;
     });
   }
 

@@ -1,4 +1,5 @@
 import type { Bus } from "@fireworks/bus";
+import { addConsole } from "@fireworks/console";
 import {
   type ApiAddress,
   FwError,
@@ -17,16 +18,18 @@ import { OwnRecords } from "./calls/own-records.ts";
 import { Quotas } from "./calls/quotas.ts";
 import { Catalog } from "./catalog.ts";
 import { Changes } from "./changes.ts";
-import { clusterView } from "./cluster/cluster-view.ts";
+import { clonesView, clusterView } from "./cluster/cluster-view.ts";
 import { InvokerLink, type Patience } from "./cluster/invoker-link.ts";
 import { recoverLostInvokers } from "./cluster/recovery.ts";
 import { Roster } from "./cluster/roster.ts";
 import { Deployer } from "./deployer.ts";
+import { functionAtHost } from "./domains.ts";
 import { BuiltIns } from "./feeds/built-ins.ts";
 import { runFeeds } from "./feeds/feed-runner.ts";
 import { HeldBytes } from "./http/held-bytes.ts";
 import { listen } from "./http/listen.ts";
 import { closeWithGrace, createServer } from "./http/server.ts";
+import { Metrics } from "./metrics.ts";
 import type { Services } from "./services.ts";
 import { addTrigger } from "./trigger/trigger.ts";
 import { addWebActions } from "./trigger/web-action.ts";
@@ -68,8 +71,14 @@ export async function startController(options: ControllerOptions): Promise<Contr
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
+  const metrics: Metrics = new Metrics(() => clusterView(roster));
   const held = new HeldBytes();
-  const server = createServer(log, held, () => draining);
+  const server = createServer({
+    ...{ log, held },
+    isDraining: () => draining,
+    isFunctionsHost: (host) => functionAtHost(catalog, host) !== undefined,
+    onError: (reason) => metrics.noteError(reason),
+  });
   undo.defer(() => closeWithGrace(server.server));
   const { placement: policy, lostMs } = settings;
   const roster = undo.use(
@@ -79,7 +88,17 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const patience = { ...PATIENCE, ...options.patience };
   const outbox = bus.isDurable ? undefined : new Outbox(store);
   const leftCalls = (await outbox?.recover()) ?? [];
-  const link = undo.use(await InvokerLink.open({ bus, outbox, roster, controllerId, patience, api: () => advertised }));
+  const link = undo.use(
+    await InvokerLink.open({
+      bus,
+      outbox,
+      roster,
+      controllerId,
+      patience,
+      onRecord: (record) => metrics.noteCall(record),
+      api: () => advertised,
+    }),
+  );
   const changes = new Changes(catalog, roster);
   const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress });
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
@@ -93,14 +112,15 @@ export async function startController(options: ControllerOptions): Promise<Contr
     runBuiltIn: (...args) => builtIns.run(...args),
   });
   const services: Services = {
-    ...{ store, catalog, changes, builtIns, records, quotas, activator },
+    ...{ store, catalog, changes, builtIns, records, quotas, activator, metrics },
+    clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
     deployer: new Deployer(store, catalog, link, changes),
     blockingMs: settings.blockingMs,
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
-  for (const addRoutes of [addTrigger, addWebActions, addApi]) addRoutes(server, services);
+  for (const addRoutes of [addTrigger, addWebActions, addApi, addConsole]) addRoutes(server, services);
   await records.closeAbandoned();
   const { local: address, advertised } = await listen(undo, server, settings);
   link.resume(leftCalls, undo.adopt(new AbortController(), (closing) => closing.abort()).signal);

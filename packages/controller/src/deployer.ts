@@ -7,6 +7,7 @@ import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
 import { type Action, type Catalog, toAction } from "./catalog.ts";
 import type { Changes } from "./changes.ts";
 import type { InvokerLink, Progress } from "./cluster/invoker-link.ts";
+import { checkDomains } from "./domains.ts";
 import { type FullName, parseFullName, updateCommon } from "./entities/schemas.ts";
 
 /** Changes which actions are live. A version goes live only once it has built. */
@@ -23,21 +24,31 @@ export class Deployer {
     this.#changes = changes;
   }
 
-  deploy(name: FullName, update: ActionUpdate, overwrite: boolean, onProgress: Progress): Promise<Target> {
+  deploy(
+    name: FullName,
+    update: ActionUpdate,
+    { overwrite, unlessSame }: { overwrite: boolean; unlessSame: boolean },
+    onProgress: Progress,
+  ): Promise<Target> {
     return this.#changes.inTurn(name, async () => {
       this.#changes.checkName("action", name, overwrite);
       const isSequence = update.exec ? update.exec.kind === "sequence" : this.#catalog.entities.find("sequence", name);
-      await (isSequence ? this.#putSequence(name, update) : this.#putFunction(name, update, onProgress));
+      await (isSequence ? this.#putSequence(name, update) : this.#putFunction(name, update, unlessSame, onProgress));
       return this.#own(name);
     });
   }
 
-  async #putFunction(name: FullName, update: ActionUpdate, onProgress: Progress): Promise<void> {
+  async #putFunction(name: FullName, update: ActionUpdate, unlessSame: boolean, onProgress: Progress): Promise<void> {
     const old = this.#catalog.find(name);
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
     const definition = defineAction(update, await storeCode(this.#store.code, update.exec), old?.definition);
     const identity = { ...name, id: randomUUID(), version: number };
     const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
+    checkDomains(this.#catalog, name, definition.options.domains);
+    const isSame =
+      JSON.stringify(definition) === old?.release.definition &&
+      String(version.allow) === String(old.release.version.allow);
+    if (unlessSame && isSame) return;
     await this.#switchTo(version, onProgress, (report) =>
       toAction({
         version,
@@ -109,9 +120,10 @@ export class Deployer {
   async #removeFunction(name: FullName): Promise<void> {
     const live = this.#catalog.find(name);
     if (!live) return;
+    const kept = await this.#store.releases.list(name.namespace, name.name);
     await this.#catalog.remove(name);
     await this.#changes.spread();
-    await this.#retire(live.release.version);
+    for (const { version } of kept) await this.#retire(version);
   }
 
   #own(name: FullName): Target {
@@ -137,11 +149,17 @@ export class Deployer {
     }
     await this.#link.tellAll({ type: "adopt", versionId: version.id });
     await this.#changes.spread();
-    if (old && old.release.version.id !== version.id) await this.#retire(old.release.version);
+    if (!old || old.release.version.id === version.id) return;
+    // The version that was live keeps its snapshot, so that a rollback builds nothing.
+    await this.#retire(old.release.version, true);
+    const kept = [version.id, old.release.version.id];
+    for (const other of await this.#store.releases.list(version.namespace, version.name)) {
+      if (!kept.includes(other.version.id)) await this.#retire(other.version);
+    }
   }
 
-  #retire({ id: versionId }: FunctionVersion): Promise<void> {
-    return this.#link.tellAll({ type: "retire", versionId });
+  #retire({ id: versionId }: FunctionVersion, keepsSnapshot = false): Promise<void> {
+    return this.#link.tellAll({ type: "retire", versionId, keepsSnapshot });
   }
 }
 

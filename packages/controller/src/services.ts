@@ -1,9 +1,11 @@
 import type { Store } from "@fireworks/store";
 import type { TriggerServices } from "./calls/triggers.ts";
 import type { Changes } from "./changes.ts";
+import type { ClonesView } from "./cluster/cluster-view.ts";
 import type { Deployer } from "./deployer.ts";
 import type { BuiltIns } from "./feeds/built-ins.ts";
 import type { Keyring } from "./keyring.ts";
+import type { Metrics } from "./metrics.ts";
 
 /** What the routes work with. */
 export interface Services extends TriggerServices {
@@ -18,4 +20,6 @@ export interface Services extends TriggerServices {
   recordLagMs: number;
   /** Facts about the rest of the installation, for the status reply. */
   describe: () => object;
+  clonesOf(versionId: string): ClonesView;
+  metrics: Metrics;
 }

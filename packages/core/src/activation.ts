@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Failure, type FwError } from "./errors.ts";
+import { Trace } from "./nesting.ts";
 
 export const StartKind = z.enum(["snapshot", "spare", "warm", "cold"]);
 export type StartKind = z.infer<typeof StartKind>;
@@ -38,6 +39,8 @@ export const Outcome = z.object({
   start: z.int(),
   end: z.int(),
   timing: Timing,
+  /** How many parts of the response were streamed. */
+  parts: z.int().optional(),
   /** For a sequence, the sum of its steps'. */
   duration: z.int().optional(),
 });
@@ -61,6 +64,9 @@ export const CallFacts = z.object({
   /** The id of the sequence or the trigger's firing that it is part of. */
   cause: z.string().optional(),
   causedBy: z.enum(["sequence", "trigger"]).optional(),
+  trace: Trace.optional(),
+  /** The method and path, for a call through the HTTP trigger. */
+  request: z.string().optional(),
 });
 export type CallFacts = z.infer<typeof CallFacts>;
 

@@ -39,6 +39,8 @@ export const AgentRequest = z.discriminatedUnion("type", [
     /** Epoch milliseconds. The host enforces it. */
     deadline: z.number(),
     maxResultBytes: z.int(),
+    /** How much of a response may be sent as `part`s before the result. 0 if nobody would take them. */
+    maxStreamBytes: z.int(),
     /** Takes the path of a call, to a stand-in for the function. No user code runs, and nothing is left pending. */
     rehearsal: z.boolean(),
   }),
@@ -80,6 +82,8 @@ export const AgentMessage = z.discriminatedUnion("type", [
     pending: z.boolean(),
   }),
   z.object({ type: z.literal("idle") }),
+  /** The body is the response without its body, as JSON, and then each chunk in base64. */
+  z.object({ type: z.literal("part"), kind: z.enum(["head", "chunk"]) }),
   /** Argument types, sent as soon as a warm-up call meets them, since that call may never return. Opaque to the host. */
   z.object({ type: z.literal("profile"), data: z.string() }),
   /** The guest's request for its snapshot. `jit` is the state at this instant. */

@@ -24,6 +24,8 @@ export const HostState = z.object({
   activeMb: z.number(),
   idleMb: z.number(),
   queued: z.int(),
+  /** The clones' memory with each shared page counted once, and for each clone that maps it. */
+  residentMb: z.object({ resident: z.number(), unshared: z.number() }).optional(),
   pools: z.array(PoolState),
 });
 export type HostState = z.infer<typeof HostState>;

@@ -35,6 +35,9 @@ export const LIMITS = {
   /** Output of so many times the limit ends the call. */
   logFloodFactor: 16,
   connections: 10_000,
+  streamBytes: 64 * MIB,
+  streamParts: 100_000,
+  domains: 32,
   archiveEntries: 200_000,
   /** Code and dependencies together. Every base snapshot reserves a drive of this size. */
   codeDriveBytes: 4 * GIB,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ActivationRecord, CallFacts, Outcome } from "./activation.ts";
+import { ActivationRecord, CallFacts, Outcome, StartKind } from "./activation.ts";
 import { Failure } from "./errors.ts";
 import { BuildReport, FunctionVersion } from "./function-version.ts";
 import { InvokerReport } from "./invoker-report.ts";
@@ -36,6 +36,8 @@ export const Invocation = Sender.extend({
   previous: Outcome.optional(),
   /** Whether there may be other copies of this message. Such an attempt runs only after claiming it in the store. */
   mayHaveCopies: z.boolean(),
+  /** Whether its response may be sent on in parts. */
+  mayStream: z.boolean().optional(),
   /** Whether the outbox holds it. */
   isKept: z.boolean().optional(),
 });
@@ -51,8 +53,8 @@ export const InvokerCommand = z.discriminatedUnion("type", [
   z.object({ type: z.literal("regrant") }),
   /** The version has gone live. */
   z.object({ type: z.literal("adopt"), versionId: z.uuid() }),
-  /** The version takes no new calls. Those in flight finish; then its clones and its snapshot go. */
-  z.object({ type: z.literal("retire"), versionId: z.uuid() }),
+  /** The version takes no new calls. Those in flight finish; then its clones go and, unless it is kept, its snapshot. */
+  z.object({ type: z.literal("retire"), versionId: z.uuid(), keepsSnapshot: z.boolean().optional() }),
 ]);
 export type InvokerCommand = z.infer<typeof InvokerCommand>;
 
@@ -69,7 +71,20 @@ export const ToInvoker = z.discriminatedUnion("type", [
 ]);
 export type ToInvoker = z.infer<typeof ToInvoker>;
 
+/** Of a response that is being streamed: `{statusCode, headers, cookies}` as JSON, and then chunks in base64. */
+export const StreamPart = z.object({
+  type: z.literal("part"),
+  activationId: z.string(),
+  startKind: StartKind,
+  kind: z.enum(["head", "chunk"]),
+  /** From 0, so that a lost part is noticed. */
+  index: z.int(),
+  data: z.string(),
+});
+export type StreamPart = z.infer<typeof StreamPart>;
+
 export const ToController = z.discriminatedUnion("type", [
+  StreamPart,
   /** A stage of a build began or, with `ms`, ended. */
   z.object({ type: z.literal("progress"), versionId: z.uuid(), stage: z.string(), ms: z.number().optional() }),
   z.object({ type: z.literal("built"), versionId: z.uuid(), report: BuildReport }),

@@ -78,3 +78,27 @@ export function parseSettings(env: Record<string, string | undefined>): Settings
   const faults = parsed.error.issues.map(({ path, message }) => `${path[0]?.toString()}: ${message}`);
   throw new FwError("BAD_SETTING", faults.join("; "));
 }
+
+/** The settings that a daemon could not take from the environment as it is, since it starts in another folder. */
+export function variablesFor({
+  home,
+  cache,
+  firecracker,
+  host,
+  port,
+  vmm,
+  egress,
+  tls,
+  kafka,
+}: Settings): NodeJS.ProcessEnv {
+  const absolute = (path: string | undefined): string | undefined => path && resolve(path);
+  return {
+    ...{ FW_HOME: home, FW_CACHE: cache, FW_HOST: host, FW_PORT: String(port), FW_VMM: vmm, FW_EGRESS: egress },
+    FW_FIRECRACKER: firecracker?.includes("/") ? resolve(firecracker) : firecracker,
+    FW_TLS_CERT: tls?.cert,
+    FW_TLS_KEY: tls?.key,
+    FW_KAFKA_CA: absolute(kafka?.tls?.ca),
+    FW_KAFKA_CERT: absolute(kafka?.tls?.cert),
+    FW_KAFKA_KEY: absolute(kafka?.tls?.key),
+  };
+}

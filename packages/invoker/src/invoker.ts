@@ -7,6 +7,7 @@ import { Worker } from "./worker.ts";
 /** How soon a change that this invoker was not told of reaches it. */
 const RECONCILE_MS = 30_000;
 const RENEW_MS = 5000;
+const MEASURE_MS = 5000;
 const NO_API_YET = { host: "127.0.0.1", port: 0 };
 
 export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
@@ -25,6 +26,7 @@ export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
     await worker[Symbol.asyncDispose]();
   });
   stack.use(regularly(RECONCILE_MS, () => worker.reconcile(), onFault));
+  stack.use(regularly(MEASURE_MS, () => worker.measureMemory(), onFault));
   const undo = stack.move();
   return { sandbox: { vmm: sandbox.vmm, accel: sandbox.accel }, [Symbol.asyncDispose]: () => undo.disposeAsync() };
 }

@@ -1,4 +1,5 @@
 import {
+  callerFor,
   endingFor,
   FwError,
   type Invocation,
@@ -8,7 +9,7 @@ import {
   type Outcome,
   parseExactJson,
   type StartKind,
-  transactionId,
+  type StreamPart,
   withDeadline,
 } from "@fireworks/core";
 import { type Clone, invokeAgent } from "@fireworks/snapshotter";
@@ -26,7 +27,12 @@ export interface Delivery {
  * The parameter passer, which is all that a clone sees of the bus. It hands a clone a call only from the inbox that
  * its MMDS identity names, and checks what comes back.
  */
-export async function passParameters(member: Member, invocation: Invocation, startKind: StartKind): Promise<Delivery> {
+export async function passParameters(
+  member: Member,
+  invocation: Invocation,
+  startKind: StartKind,
+  sendPart: (part: StreamPart) => void,
+): Promise<Delivery> {
   const { clone, pool, secrets } = member;
   const { version } = pool.supply;
   // A failure is thrown below, where it becomes the call's outcome.
@@ -34,9 +40,16 @@ export async function passParameters(member: Member, invocation: Invocation, sta
   const [start, began] = [Date.now(), performance.now()];
   const startUp = member.kind === "snapshot" ? clone.timing : { network: 0, restore: 0, wake: 0 };
   const queue = Math.max(0, start - invocation.facts.acceptedAt - startUp.network - startUp.restore - startUp.wake);
+  let [parts, streamedChars] = [0, 0];
+  const onPart = (kind: StreamPart["kind"], data: string): void => {
+    streamedChars += data.length;
+    if (parts >= LIMITS.streamParts || streamedChars > (LIMITS.streamBytes * 4) / 3 + MIB) throw tooLarge(true);
+    sendPart({ type: "part", activationId: invocation.facts.activationId, startKind, kind, index: parts++, data });
+  };
   const finish = (ending: Ending): Outcome => ({
     ...ending,
     logs: clone.logs.take(),
+    parts: parts || undefined,
     startKind,
     start,
     end: Date.now(),
@@ -50,14 +63,21 @@ export async function passParameters(member: Member, invocation: Invocation, sta
       facts: { activationId },
       input,
     } = invocation;
-    const caller = {
-      transactionId: transactionId(activationId, invocation.depth),
-      apiKey: invocation.env.__OW_API_KEY,
-    };
+    const caller = callerFor(
+      activationId,
+      { depth: invocation.depth, trace: invocation.facts.trace },
+      invocation.env.__OW_API_KEY,
+    );
     if (clone.slot) clone.slot.caller = caller;
     if (caller.apiKey) clone.logs.secrets = [...Object.values(secrets), ...formsOfKey(caller.apiKey)];
     if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
-    const env = { ...invocation.env, __OW_TRANSACTION_ID: caller.transactionId, ...secrets };
+    const env = {
+      ...invocation.env,
+      __OW_TRANSACTION_ID: caller.transactionId,
+      TRACEPARENT: caller.traceparent,
+      ...(caller.tracestate && { TRACESTATE: caller.tracestate }),
+      ...secrets,
+    };
     const reply = await invokeAgent(clone.agent, {
       version,
       activationId,
@@ -65,11 +85,13 @@ export async function passParameters(member: Member, invocation: Invocation, sta
       env,
       timeoutMs: version.timeoutMs,
       warmup: false,
+      onPart: invocation.mayStream ? onPart : undefined,
     });
+    clone.agent.onPart = undefined;
     const exhaustion = reply.status === "success" ? undefined : await exhaustionOf(clone);
     if (exhaustion) throw exhaustion;
     const outcome = finish(
-      reply.status === "too large" ? endingFor(resultTooLarge()) : checked(reply.status, reply.body),
+      reply.status === "too large" ? endingFor(tooLarge(parts > 0)) : checked(reply.status, reply.body),
     );
     if (!reply.pending) return { outcome, settled: !clone.agent.hasUnread };
     const idle = clone.agent.expect("idle", Math.max(0, version.timeoutMs - outcome.timing.run));
@@ -96,7 +118,12 @@ const formsOfKey = (key: string): string[] => [btoa(key), key.slice(key.indexOf(
 
 type Ending = Pick<Outcome, "status" | "result" | "failure">;
 
-function resultTooLarge(): FwError {
+function tooLarge(isStreamed: boolean): FwError {
+  if (isStreamed)
+    return new FwError(
+      "RESULT_TOO_LARGE",
+      `The stream is past ${LIMITS.streamBytes / MIB} MB or ${LIMITS.streamParts} parts.`,
+    );
   return new FwError("RESULT_TOO_LARGE", `The result is larger than ${LIMITS.resultBytes / MIB} MB.`);
 }
 

@@ -47,6 +47,10 @@ export class Scheduler implements AsyncDisposable {
     this.#options = options;
   }
 
+  get pids(): number[] {
+    return [...this.#busy, ...[...this.#pools].flatMap(({ idle }) => idle)].map(({ clone }) => clone.pid);
+  }
+
   /** The caller gives the clone back with `release`. */
   async acquire(pool: Pool, secrets: Secrets, patienceMs: number, depth = 0): Promise<Member> {
     this.#admit(pool);

@@ -1,5 +1,5 @@
 import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
-import type { Store } from "@fireworks/store";
+import type { Release, Store } from "@fireworks/store";
 import { Pool } from "./pool.ts";
 import type { Scheduler } from "./scheduler.ts";
 import { Supply, type SupplyContext } from "./supply.ts";
@@ -15,7 +15,7 @@ export class Versions {
   readonly #tasks = new Map<string, Set<Promise<unknown>>>();
   readonly #lastUsed = new Map<string, number>();
   readonly #adopted = new WeakSet<Pool>();
-  #live: { revision: string; versions: FunctionVersion[] } | undefined;
+  #live: { revision: string; releases: Release[] } | undefined;
   #lastAdoption: Promise<unknown> = Promise.resolve();
 
   constructor(context: SupplyContext & { store: Store }, scheduler: Scheduler) {
@@ -84,12 +84,12 @@ export class Versions {
     }
   }
 
-  async retire(versionId: string): Promise<void> {
+  async retire(versionId: string, keepsSnapshot = false): Promise<void> {
     const pool = this.#pools.get(versionId);
     this.#pools.delete(versionId);
     this.#lastUsed.delete(versionId);
     if (pool) await this.#scheduler.retire(pool);
-    await this.#context.sandbox.remove((id) => id === versionId && !this.#pools.has(id));
+    if (!keepsSnapshot) await this.#context.sandbox.remove((id) => id === versionId && !this.#pools.has(id));
   }
 
   /** Adopts what is live in the store, and lets the rest go. */
@@ -102,14 +102,15 @@ export class Versions {
     if (!isFirst && revision === "" && this.#pools.values().every((pool) => this.#adopted.has(pool))) return;
     if (this.#live?.revision !== revision || revision === "") {
       await this.regrant();
-      this.#live = { revision, versions: (await store.releases.listLive()).map(({ version }) => version) };
+      this.#live = { revision, releases: await store.releases.listLive() };
     }
-    const liveIds = new Set(this.#live.versions.map(({ id }) => id));
-    if (isFirst) await sandbox.remove((id) => !liveIds.has(id));
-    for (const version of this.#live.versions) this.adopt(this.poolOf(version));
+    const liveIds = new Set(this.#live.releases.map(({ version }) => version.id));
+    const replacedIds = new Set(this.#live.releases.map(({ replaces }) => replaces));
+    if (isFirst) await sandbox.remove((id) => !liveIds.has(id) && !replacedIds.has(id));
+    for (const { version } of this.#live.releases) this.adopt(this.poolOf(version));
     for (const id of this.#pools.keys()) {
       const isInUse = this.#tasks.has(id) || performance.now() - (this.#lastUsed.get(id) ?? -NOT_LIVE_MS) < NOT_LIVE_MS;
-      if (!liveIds.has(id) && !isInUse) this.inTurn(id, () => this.retire(id));
+      if (!liveIds.has(id) && !isInUse) this.inTurn(id, () => this.retire(id, replacedIds.has(id)));
     }
   }
 

@@ -6,8 +6,10 @@ import {
   type Invocation,
   type InvokerCommand,
   LIMITS,
+  type Outcome,
   outcomeOfFault,
   persist,
+  type StreamPart,
   type ToController,
 } from "@fireworks/core";
 import type { Run, Runner } from "@fireworks/delivery";
@@ -16,6 +18,7 @@ import type { InvokerOptions } from "./contract.ts";
 import { Grants } from "./grants.ts";
 import { passParameters } from "./passer.ts";
 import type { Member, Pool } from "./pool.ts";
+import { residentMemory } from "./resident-memory.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Versions } from "./versions.ts";
 
@@ -32,6 +35,7 @@ export class Worker implements Runner, AsyncDisposable {
   readonly #scheduler: Scheduler;
   readonly #versions: Versions;
   readonly #stopping = new AbortController();
+  #residentMb: HostState["residentMb"];
   #regranted = Promise.resolve();
 
   constructor(options: InvokerOptions, sandbox: Sandbox) {
@@ -54,6 +58,10 @@ export class Worker implements Runner, AsyncDisposable {
 
   reconcile(): Promise<void> {
     return this.#versions.reconcile();
+  }
+
+  async measureMemory(): Promise<void> {
+    this.#residentMb = await residentMemory(this.#scheduler.pids);
   }
 
   renewExpired(): Promise<void> {
@@ -95,12 +103,17 @@ export class Worker implements Runner, AsyncDisposable {
         versions.adopt(this.#inUse(await versions.find(command.versionId))),
       );
     } else {
-      versions.inTurn(command.versionId, () => versions.retire(command.versionId));
+      versions.inTurn(command.versionId, () => versions.retire(command.versionId, command.keepsSnapshot));
     }
   }
 
   state(only?: Pool, returning?: Member): HostState {
-    return { vmm: this.#sandbox.vmm, accel: this.#sandbox.accel, ...this.#scheduler.state(only, returning) };
+    return {
+      vmm: this.#sandbox.vmm,
+      accel: this.#sandbox.accel,
+      residentMb: this.#residentMb,
+      ...this.#scheduler.state(only, returning),
+    };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -121,14 +134,18 @@ export class Worker implements Runner, AsyncDisposable {
         invocation.depth,
       );
     } catch (error) {
-      const outcome = outcomeOfFault(invocation.facts, this.#logged(error));
+      const outcome = outcomeOfFault(invocation.facts, this.#logged(error, invocation.facts.activationId));
       const state = { ...this.state(), pools: [] };
       return (await mayStart()) ? { outcome, state, lateLogs: Promise.resolve([]) } : undefined;
     }
     if (!(await mayStart())) return void this.#scheduler.release(member, "unused");
 
     const startKind = this.#sandbox.vmm === "process" && member.kind === "snapshot" ? "cold" : member.kind;
-    const { outcome, settled } = await passParameters(member, invocation, startKind);
+    // The controller notices a part that is lost, and cuts the response off.
+    const sendPart = (part: StreamPart): void =>
+      void this.#options.bus.toControllers.publish(invocation.replyTo, part).catch(() => {});
+    const { outcome, settled } = await passParameters(member, invocation, startKind, sendPart);
+    this.#logCall(invocation, outcome);
     return {
       outcome,
       state: this.state(member.pool, settled === true ? member : undefined),
@@ -173,16 +190,31 @@ export class Worker implements Runner, AsyncDisposable {
     await persist(() => send(reply), this.#stopping.signal);
   }
 
+  #logCall({ facts }: Invocation, { status, failure, startKind, timing }: Outcome): void {
+    const { activationId, namespace, name, trace } = facts;
+    const fields = {
+      activationId,
+      traceId: trace?.traceId,
+      namespace,
+      function: name,
+      status,
+      reason: failure?.code,
+      startKind,
+      timing,
+    };
+    this.#options.log[status === "success" ? "debug" : "info"](fields, "a call ended");
+  }
+
   #inUse(pool: Pool): Pool {
     pool.demand.noteUse(performance.now(), this.#options.settings.idleMs);
     pool.supply.noteUse();
     return pool;
   }
 
-  #logged(thrown: unknown): FwError {
+  #logged(thrown: unknown, activationId?: string): FwError {
     const error = FwError.from(thrown);
     if (error.blame === "platform" && !this.#stopping.signal.aborted)
-      this.#options.log.error({ err: thrown }, error.message);
+      this.#options.log.error({ err: thrown, activationId }, error.message);
     return error;
   }
 }

@@ -19,6 +19,8 @@ export interface AgentTransport {
 /** The host's side of the agent protocol. Nothing that arrives is trusted: a fault ends the conversation. */
 export class Agent {
   onLog: AgentListener["log"] = () => {};
+  /** Set while a call may stream. It may throw, which ends the conversation. */
+  onPart: ((kind: Reply<"part">["kind"], data: string) => void) | undefined;
   onProfile: (data: string) => void = () => {};
   /** Resolves, with the reason, when the agent can no longer serve. */
   readonly ended: Promise<FwError>;
@@ -70,6 +72,7 @@ export class Agent {
         const { data: message } = AgentMessage.safeParse(header);
         if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
         if (message.type === "profile") this.onProfile(message.data);
+        else if (message.type === "part" && this.onPart) this.onPart(message.kind, body);
         else if (!this.#inbox.put({ ...message, body })) {
           throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
         }

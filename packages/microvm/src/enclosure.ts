@@ -3,7 +3,17 @@ import { chownSync, mkdirSync } from "node:fs";
 import { chmod, chown, lstat, mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, MIB } from "@fireworks/core";
-import { copySparse, digHoles, extendSparse, moveSparse, removeTree, run } from "@fireworks/native";
+import {
+  copySparse,
+  digHoles,
+  extendSparse,
+  GROUP_ID,
+  isRootless,
+  moveSparse,
+  removeTree,
+  run,
+  USER_ID,
+} from "@fireworks/native";
 import type { Cgroups } from "./cgroups.ts";
 import { type Launch, SNAPSHOT_FILES } from "./contract.ts";
 import { killRecorded, type VmmCommand, VmmProcess } from "./vmm-process.ts";
@@ -30,23 +40,25 @@ export class Enclosure implements AsyncDisposable {
   readonly jail: string;
   readonly #cgroups: Cgroups | undefined;
   readonly #launch: Launch;
+  readonly #groupId: number;
 
   constructor({ folder, cgroups }: EnclosureContext, launch: Launch) {
     this.#cgroups = cgroups;
     this.#launch = launch;
     this.userId = launch.slot.userId;
+    this.#groupId = isRootless ? GROUP_ID : this.userId;
     this.folder = join(folder, this.id);
     this.jail = join(this.folder, "root");
     this.undo.defer(() => removeTree(this.folder));
     mkdirSync(this.jail, { recursive: true, mode: 0o700 });
-    chownSync(this.jail, this.userId, this.userId);
+    chownSync(this.jail, this.userId, this.#groupId);
   }
 
   /** Gives the VM a file of its own: a copy of `source`, or else `bytes` of zeros. */
   async addOwnFile(name: string, source: string | undefined, bytes: number): Promise<void> {
     const path = join(this.jail, name);
     await (source ? copySparse(source, path) : extendSparse(path, bytes));
-    await chown(path, this.userId, this.userId);
+    await chown(path, this.userId, this.#groupId);
     await chmod(path, 0o600);
   }
 
@@ -70,8 +82,15 @@ export class Enclosure implements AsyncDisposable {
   /** A command that becomes `program` as the VM's user, and dies with the platform. */
   unprivileged(program: string, args: string[], groupId?: number): Pick<VmmCommand, "program" | "args" | "cwd"> {
     const groups = groupId === undefined ? "--clear-groups" : `--groups=${groupId}`;
-    const identity = [`--reuid=${this.userId}`, `--regid=${this.userId}`, groups, "--no-new-privs", "--pdeathsig=KILL"];
-    return { program: "setpriv", args: [...identity, program, ...args], cwd: this.jail };
+    // Without root there is no other user to become, and only the user namespace's capabilities to give up.
+    const identity = isRootless
+      ? ["--inh-caps=-all", "--ambient-caps=-all"]
+      : [`--reuid=${this.userId}`, `--regid=${this.userId}`, groups];
+    return {
+      program: "setpriv",
+      args: [...identity, "--no-new-privs", "--pdeathsig=KILL", program, ...args],
+      cwd: this.jail,
+    };
   }
 
   /** `confined` settles once the limits hold. The guest must not run before that. */
@@ -112,7 +131,7 @@ export class Enclosure implements AsyncDisposable {
 async function takeRegularFile(source: string, target: string): Promise<void> {
   if (!(await lstat(source)).isFile()) throw new FwError("VMM_BAD_REPLY", `The VMM left no regular file at ${source}.`);
   await moveSparse(source, target);
-  await chown(target, 0, 0);
+  await chown(target, USER_ID, GROUP_ID);
 }
 
 /** Ends the VMs of a platform that crashed, and removes their folders and groups. */

@@ -7,6 +7,8 @@ import type { Slot } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
 const EXIT_MS = 30_000;
+/** How nsenter and setpriv end when they cannot run their program. */
+const [NOT_EXECUTABLE, NOT_FOUND] = [126, 127];
 
 export interface VmmCommand {
   program: string;
@@ -29,14 +31,12 @@ export class VmmProcess implements AsyncDisposable {
   constructor(name: string, slot: Slot, pidFile: string, command: VmmCommand) {
     const { program, args, descriptors = [], cwd, onStdout } = command;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
-    this.child = slot.namespace.inside(() =>
-      spawn(program, args, {
-        cwd,
-        env: { PATH: process.env.PATH },
-        detached: true,
-        stdio: ["ignore", "pipe", "pipe", ...descriptors],
-      }),
-    );
+    this.child = spawn(...slot.namespace.command(program, args), {
+      cwd,
+      env: { PATH: process.env.PATH },
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe", ...descriptors],
+    });
     if (onStdout) this.child.stdout?.on("data", onStdout);
     for (const stream of [onStdout ? undefined : this.child.stdout, this.child.stderr]) {
       stream?.on("data", (chunk: Buffer) => {
@@ -49,7 +49,13 @@ export class VmmProcess implements AsyncDisposable {
         resolve(new FwError("VMM_START_FAILED", `${basename(program)} could not start: ${cause.message}`, { cause }));
       });
       this.child.once("close", (status, signal) => {
-        resolve(this.#withOutput("VMM_EXITED", `${name} ended (${signal ?? `status ${status}`}).`));
+        const neverRan = status === NOT_FOUND || status === NOT_EXECUTABLE;
+        resolve(
+          this.#withOutput(
+            neverRan ? "VMM_START_FAILED" : "VMM_EXITED",
+            `${name} ended (${signal ?? `status ${status}`}).`,
+          ),
+        );
       });
     });
     if (this.child.pid) writeFileSync(pidFile, `${this.pid} ${birthOf(this.pid)}`);

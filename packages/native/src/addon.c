@@ -6,6 +6,7 @@
 #include <linux/if_tun.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,11 +16,11 @@
 #include <unistd.h>
 #include <x86intrin.h>
 
-#define OWN_NAMESPACE "/proc/thread-self/ns/net"
+#define NEW_NAMESPACE (-2)
 
 napi_value argument(napi_env env, napi_callback_info call, size_t index) {
-  napi_value values[2];
-  size_t count = 2;
+  napi_value values[3];
+  size_t count = 3;
   napi_get_cb_info(env, call, &count, values, NULL, NULL);
   return values[index];
 }
@@ -50,30 +51,53 @@ static int close_as_failed(int descriptor) {
   return -1;
 }
 
-static napi_value create_namespace(napi_env env, napi_callback_info call) {
-  int home = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-  if (home < 0) return result(env, "open", -1);
-  if (unshare(CLONE_NEWNET) < 0) return result(env, "unshare", close_as_failed(home));
-  int created = open(OWN_NAMESPACE, O_RDONLY | O_CLOEXEC);
-  // Going on in the wrong namespace would be worse than stopping.
-  if (setns(home, CLONE_NEWNET) < 0) abort();
-  close(home);
-  return result(env, "open", created);
+// A descriptor to open inside a namespace: a file if there is a path, and else a socket.
+struct opening {
+  int namespace;
+  const char *path;
+  int flags;
+  int descriptor, cause;
+};
+
+static void *open_here(void *data) {
+  struct opening *opening = data;
+  int entered = opening->namespace == NEW_NAMESPACE ? unshare(CLONE_NEWNET) : setns(opening->namespace, CLONE_NEWNET);
+  if (entered < 0) opening->descriptor = -1;
+  else if (opening->path) opening->descriptor = open(opening->path, opening->flags | O_CLOEXEC);
+  else opening->descriptor = socket(AF_INET, opening->flags | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  opening->cause = errno;
+  return NULL;
 }
 
-static napi_value enter_namespace(napi_env env, napi_callback_info call) {
-  return result(env, "setns", setns(integer_argument(env, call, 0), CLONE_NEWNET));
+// On a thread that then ends, because without root no thread can return to the host's namespace.
+static int open_in(int namespace, const char *path, int flags) {
+  struct opening opening = {namespace, path, flags};
+  pthread_t thread;
+  if ((errno = pthread_create(&thread, NULL, open_here, &opening))) return -1;
+  pthread_join(thread, NULL);
+  errno = opening.cause;
+  return opening.descriptor;
+}
+
+static napi_value create_namespace(napi_env env, napi_callback_info call) {
+  return result(env, "unshare", open_in(NEW_NAMESPACE, "/proc/thread-self/ns/net", O_RDONLY));
+}
+
+static napi_value open_setting(napi_env env, napi_callback_info call) {
+  char path[256] = "";
+  napi_get_value_string_utf8(env, argument(env, call, 1), path, sizeof path, NULL);
+  return result(env, path, open_in(integer_argument(env, call, 0), path, O_WRONLY));
 }
 
 static int socket_at(napi_env env, napi_callback_info call, int type, struct sockaddr_in *address) {
   char text[INET_ADDRSTRLEN] = "";
-  napi_get_value_string_utf8(env, argument(env, call, 0), text, sizeof text, NULL);
-  *address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(integer_argument(env, call, 1))};
+  napi_get_value_string_utf8(env, argument(env, call, 1), text, sizeof text, NULL);
+  *address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(integer_argument(env, call, 2))};
   if (inet_pton(AF_INET, text, &address->sin_addr) != 1) {
     errno = EINVAL;
     return -1;
   }
-  return socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  return open_in(integer_argument(env, call, 0), NULL, type);
 }
 
 static napi_value connect_tcp(napi_env env, napi_callback_info call) {
@@ -104,8 +128,8 @@ static napi_value bind_udp(napi_env env, napi_callback_info call) {
 
 static napi_value open_tap(napi_env env, napi_callback_info call) {
   struct ifreq request = {.ifr_flags = IFF_TAP | IFF_NO_PI | IFF_VNET_HDR};
-  napi_get_value_string_utf8(env, argument(env, call, 0), request.ifr_name, IFNAMSIZ, NULL);
-  int descriptor = open("/dev/net/tun", O_RDWR | O_CLOEXEC);
+  napi_get_value_string_utf8(env, argument(env, call, 1), request.ifr_name, IFNAMSIZ, NULL);
+  int descriptor = open_in(integer_argument(env, call, 0), "/dev/net/tun", O_RDWR);
   if (descriptor >= 0 && ioctl(descriptor, TUNSETIFF, &request) < 0) descriptor = close_as_failed(descriptor);
   return result(env, "/dev/net/tun", descriptor);
 }
@@ -136,7 +160,7 @@ static napi_value measure_tsc_khz(napi_env env, napi_callback_info call) {
 NAPI_MODULE_INIT() {
   napi_property_descriptor functions[] = {
       {.utf8name = "createNamespace", .method = create_namespace},
-      {.utf8name = "enterNamespace", .method = enter_namespace},
+      {.utf8name = "openSetting", .method = open_setting},
       {.utf8name = "connectTcp", .method = connect_tcp},
       {.utf8name = "listenTcp", .method = listen_tcp},
       {.utf8name = "bindUdp", .method = bind_udp},

@@ -4,13 +4,13 @@ import { open } from "node:fs/promises";
 export interface Addon {
   /** A new network namespace, which lives as long as the descriptor or anything inside it. */
   createNamespace(): number;
-  /** Moves the calling thread alone. */
-  enterNamespace(namespace: number): void;
+  /** Opens a file under /proc/sys/net for writing. */
+  openSetting(namespace: number, path: string): number;
   /** Starts a connection without waiting for it. Addresses are IPv4. */
-  connectTcp(address: string, port: number): number;
-  listenTcp(address: string, port: number): number;
-  bindUdp(address: string, port: number): number;
-  openTap(name: string): number;
+  connectTcp(namespace: number, address: string, port: number): number;
+  listenTcp(namespace: number, address: string, port: number): number;
+  bindUdp(namespace: number, address: string, port: number): number;
+  openTap(namespace: number, name: string): number;
   /** The rate of the CPU's time-stamp counter. Blocks for 20 ms. */
   measureTscKhz(): number;
   /** A byte for each page of the file, odd if the page cache has it: mincore. */

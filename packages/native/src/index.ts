@@ -4,4 +4,5 @@ export * from "./file-lock.ts";
 export * from "./files.ts";
 export * from "./process-identity.ts";
 export * from "./python-bytecode.ts";
+export * from "./rootless.ts";
 export * from "./run.ts";

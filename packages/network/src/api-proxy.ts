@@ -21,7 +21,7 @@ export class ApiProxy implements Disposable {
     this.#callerAt = callerAt;
     this.#server.keepAliveTimeout = 0;
     this.#server.on("error", () => {}).on("connection", (socket) => this.#admit(socket));
-    this.#server.listen({ fd: hub.inside((addon) => addon.listenTcp(GUEST_NETWORK.servicesAddress, HTTP_PORT)) });
+    this.#server.listen({ fd: hub.listenTcp(GUEST_NETWORK.servicesAddress, HTTP_PORT) });
   }
 
   disconnect(slotAddress: string): void {
@@ -45,6 +45,13 @@ export class ApiProxy implements Disposable {
     const caller = this.#callerAt(incoming.socket.remoteAddress ?? "");
     const { connection: _, expect: __, ...headers } = incoming.headers;
     if (caller) headers["x-request-id"] = caller.transactionId;
+    // A function that traces for itself names a span of its own.
+    if (caller && !headers.traceparent)
+      Object.assign(
+        headers,
+        { traceparent: caller.traceparent },
+        caller.tracestate && { tracestate: caller.tracestate },
+      );
     if (caller?.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? ""))
       headers.authorization = `Bearer ${caller.apiKey}`;
     try {

@@ -40,7 +40,7 @@ export function serveDns(hub: Namespace, resolvers: Endpoint[]): Disposable {
   // A malformed query, or a reply to a clone that has gone, concerns nobody else.
   server.on("error", () => {});
   server.on("message", (message, client) => serve(message, client).catch(() => {}));
-  server.bind({ fd: hub.inside((addon) => addon.bindUdp(GUEST_NETWORK.servicesAddress, DNS_PORT)) });
+  server.bind({ fd: hub.bindUdp(GUEST_NETWORK.servicesAddress, DNS_PORT) });
   return {
     [Symbol.dispose]: () => {
       closing.abort();

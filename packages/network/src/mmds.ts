@@ -63,7 +63,7 @@ export function createMmdsServer(store: object): Server {
 /** The listener is inside the slot, so a guest is known by its tap and never by an address that it claims. */
 export function serveMmds(slot: Slot, store: object): Disposable {
   const server = createMmdsServer(store).on("error", () => {});
-  server.listen({ fd: slot.namespace.inside((addon) => addon.listenTcp(GUEST_NETWORK.mmdsAddress, HTTP_PORT)) });
+  server.listen({ fd: slot.namespace.listenTcp(GUEST_NETWORK.mmdsAddress, HTTP_PORT) });
   return {
     [Symbol.dispose]: () => {
       server.close();

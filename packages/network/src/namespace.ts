@@ -1,18 +1,15 @@
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, writeSync } from "node:fs";
 import { type Addon, run } from "@fireworks/native";
-
-let home: number | undefined;
 
 /**
  * A network namespace with no name: only a descriptor holds it. When the platform dies the kernel removes it, with its
- * links and rules, so a crash leaves nothing to sweep.
+ * links and rules, so a crash leaves nothing to sweep. Its methods that return a number open a descriptor inside it.
  */
 export class Namespace implements Disposable {
   readonly #addon: Addon;
   #descriptor: number | undefined;
 
   constructor(addon: Addon) {
-    home ??= openSync("/proc/thread-self/ns/net", "r");
     this.#addon = addon;
     this.#descriptor = addon.createNamespace();
   }
@@ -22,40 +19,53 @@ export class Namespace implements Disposable {
     return `/proc/${process.pid}/fd/${this.#open()}`;
   }
 
-  /** Sockets opened and children forked by `work`, up to its first await, belong to this namespace. */
-  inside<T>(work: (addon: Addon) => T): T {
-    this.#addon.enterNamespace(this.#open());
-    try {
-      return work(this.#addon);
-    } finally {
-      this.#addon.enterNamespace(home as number);
+  /** The command that becomes `program` inside this namespace. */
+  command(program: string, args: string[]): [program: string, args: string[]] {
+    return ["nsenter", [`--net=${this.path}`, "--", program, ...args]];
+  }
+
+  connectTcp(address: string, port: number): number {
+    return this.#addon.connectTcp(this.#open(), address, port);
+  }
+
+  listenTcp(address: string, port: number): number {
+    return this.#addon.listenTcp(this.#open(), address, port);
+  }
+
+  bindUdp(address: string, port: number): number {
+    return this.#addon.bindUdp(this.#open(), address, port);
+  }
+
+  openTap(name: string): number {
+    return this.#addon.openTap(this.#open(), name);
+  }
+
+  /** Keys are paths under /proc/sys/net. IPv6's are passed over on a kernel that has none. */
+  sysctl(settings: Record<string, number>): void {
+    for (const [path, value] of Object.entries(settings)) {
+      if (path.startsWith("ipv6/") && !existsSync("/proc/sys/net/ipv6")) continue;
+      using opened = new DisposableStack();
+      writeSync(opened.adopt(this.#addon.openSetting(this.#open(), `/proc/sys/net/${path}`), closeSync), String(value));
     }
   }
 
-  /** Keys are paths under /proc/sys/net. A setting that this kernel lacks, as it may IPv6, is passed over. */
-  sysctl(settings: Record<string, number>): void {
-    this.inside(() => {
-      for (const [path, value] of Object.entries(settings)) {
-        try {
-          writeFileSync(`/proc/sys/net/${path}`, String(value), { flag: "r+" });
-        } catch (error) {
-          if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-        }
-      }
-    });
-  }
-
   ip(commands: string[]): Promise<string> {
-    return this.inside(() => ip(commands));
+    return this.#run("ip", ["-batch", "-"], commands.join("\n"));
   }
 
   nft(script: string): Promise<string> {
-    return this.inside(() => nft(script));
+    return this.#run("nft", ["-f", "-"], script);
   }
 
   [Symbol.dispose](): void {
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
     this.#descriptor = undefined;
+  }
+
+  /** The child gets the descriptor itself, since by the time that it starts, its number here may mean another. */
+  #run(program: string, args: string[], input: string): Promise<string> {
+    const options = { input: `${input}\n`, descriptors: [this.#open()] };
+    return run("nsenter", ["--net=/proc/self/fd/3", "--", program, ...args], options);
   }
 
   #open(): number {

@@ -1,6 +1,6 @@
 import { getServers } from "node:dns";
 import { type ApiAddress, CLONE_RANGE, GUEST_NETWORK, type Settings } from "@fireworks/core";
-import type { Addon } from "@fireworks/native";
+import { type Addon, isRootless } from "@fireworks/native";
 import type { Logger } from "pino";
 import { ApiProxy } from "./api-proxy.ts";
 import { parseResolver, serveDns } from "./dns.ts";
@@ -10,6 +10,7 @@ import { TcpRelay } from "./relay.ts";
 import { DNS_PORT, HUB_RULES } from "./rules.ts";
 import { Slot, type SlotContext } from "./slot.ts";
 import { closeUplink, openUplink } from "./uplink.ts";
+import { openUserUplink } from "./user-uplink.ts";
 
 const READY_SLOTS = 8;
 /** Long enough that building slots does not compete with the restore that took one. */
@@ -52,7 +53,7 @@ export class Network implements AsyncDisposable {
   }
 
   static async open({ addon, installationId, egress, apiAddress, log }: NetworkOptions): Promise<Network> {
-    await closeUplink(installationId);
+    if (!isRootless) await closeUplink(installationId);
     await using stack = new AsyncDisposableStack();
     const hub = stack.use(new Namespace(addon));
     const { servicesAddress, hostAddress } = GUEST_NETWORK;
@@ -65,7 +66,7 @@ export class Network implements AsyncDisposable {
       `route add unreachable ${CLONE_RANGE}`,
     ]);
     await hub.nft(HUB_RULES);
-    if (egress === "public") stack.use(await openUplink(hub, installationId));
+    if (egress === "public") stack.use(await (isRootless ? openUserUplink(hub) : openUplink(hub, installationId)));
 
     const resolvers = egress === "public" ? getServers().map(parseResolver) : [];
     stack.use(serveDns(hub, resolvers));

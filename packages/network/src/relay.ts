@@ -23,7 +23,7 @@ export class TcpRelay implements Disposable {
     this.#route = route;
     // Running out of descriptors fails one accept, and must not end the platform.
     this.#server.on("error", () => {});
-    this.#server.listen({ fd: hub.inside((addon) => addon.listenTcp(host, port)) });
+    this.#server.listen({ fd: hub.listenTcp(host, port) });
   }
 
   /** A killed guest closes nothing, so its far ends would wait for ever. */

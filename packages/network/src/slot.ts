@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Socket } from "node:net";
 import { type AllowRule, type Caller, GUEST_NETWORK, type Settings } from "@fireworks/core";
-import type { Addon } from "@fireworks/native";
+import { type Addon, isRootless, USER_ID } from "@fireworks/native";
 import type { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
 import { allowRules, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
@@ -19,7 +19,7 @@ export interface SlotContext {
 /** One VM's network: a namespace with the tap that its snapshot remembers, and NAT to an address of its own. */
 export class Slot implements AsyncDisposable {
   /** Owns the tap. The slot's VMM runs as this user. */
-  readonly userId = randomInt(USER_IDS.min, USER_IDS.max);
+  readonly userId = isRootless ? USER_ID : randomInt(USER_IDS.min, USER_IDS.max);
   caller: Caller | undefined;
   readonly address: string;
   readonly namespace: Namespace;
@@ -70,7 +70,7 @@ export class Slot implements AsyncDisposable {
 
   /** The socket is opened inside the slot, so it can reach no guest but this one, and nothing need be let in. */
   connectToGuest(): Socket {
-    const fd = this.namespace.inside((addon) => addon.connectTcp(GUEST_NETWORK.address, GUEST_NETWORK.initPort));
+    const fd = this.namespace.connectTcp(GUEST_NETWORK.address, GUEST_NETWORK.initPort);
     return new Socket({ fd }).setNoDelay();
   }
 

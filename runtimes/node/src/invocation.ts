@@ -3,6 +3,7 @@ import { messageOf } from "./failures.ts";
 import { type Origin, origins } from "./origin.ts";
 import type { PendingWork } from "./pending-work.ts";
 import { type Call, type Caller, failed, type Invoke, type Outcome, type Status } from "./styles/call.ts";
+import { pourBody, streamIn } from "./styles/streams.ts";
 
 // Taken now, since user code may replace them.
 const { parse, stringify } = JSON;
@@ -40,6 +41,13 @@ export class Invocation implements Call, Origin {
 
   readonly settle = (outcome: Outcome): void => {
     if (this.isSettled) return;
+    const stream = outcome.status === "success" ? streamIn(outcome.value) : undefined;
+    if (stream) {
+      pourBody(stream.head, stream.body, this).then(this.settle, (thrown) =>
+        this.settle(failed("application error", thrown)),
+      );
+      return;
+    }
     this.isSettled = true;
     const { host, work, taint, onReplied } = this.#context;
     const reason = this.request.warmup ? taint() : undefined;
@@ -52,6 +60,10 @@ export class Invocation implements Call, Origin {
       if (pending) void this.#reportIdle();
       onReplied();
     });
+  };
+
+  readonly sendPart: Call["sendPart"] = (kind, data) => {
+    if (!this.isSettled) this.#context.host.send({ type: "part", kind }, data);
   };
 
   readonly whenIdle = (callback: (isCertain: boolean) => void): void => {

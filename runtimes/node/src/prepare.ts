@@ -113,6 +113,7 @@ function invokeRequest(warmup: boolean): Invoke {
     memoryMb: 0,
     deadline,
     maxResultBytes: 1024,
+    maxStreamBytes: 0,
     rehearsal: false,
   };
   const parsed: Invoke = JSON.parse(JSON.stringify(request));

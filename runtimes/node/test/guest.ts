@@ -144,6 +144,7 @@ export function invokeRequest(overrides = {}) {
     memoryMb: 256,
     deadline: Date.now() + 60_000,
     maxResultBytes: LIMITS.resultBytes,
+    maxStreamBytes: 0,
     ...overrides,
   };
 }

@@ -72,7 +72,8 @@ class Agent:
         self._snapshots.renew_pools()
         self._pending.begin_call(request["deadline"])
         caller = self._stand_in if request.get("rehearsal") else function.caller
-        outcome = function.warm_up(request, body) if request["warmup"] else caller.call(request, body)
+        send = self._channel.send
+        outcome = function.warm_up(request, body) if request["warmup"] else caller.call(request, body, send)
         self._channel.reply(
             {"type": "result", "status": outcome.status, "pending": self._pending.check()}, outcome.body
         )

@@ -10,7 +10,8 @@ from .handlers import Handler
 from .lambda_context import LambdaContext
 from .process import log
 from .web.asgi import AsgiServer
-from .web.messages import Request, Response, ResponseTooLarge
+from .web.generators import holds_generator, pour
+from .web.messages import Request, Response, ResponseTooLarge, Send
 from .web.wsgi import WsgiServer
 
 type Status = Literal["success", "application error", "action developer error", "too large"]
@@ -42,9 +43,9 @@ class Caller:
         elif handler.is_async:
             loop.get()  # Made now, so that no clone has to.
 
-    def call(self, request: Header, body: bytes | bytearray) -> Outcome:
+    def call(self, request: Header, body: bytes | bytearray, send: Send | None = None) -> Outcome:
         try:
-            value = self._run(request, exact_json.parse(body))
+            value = self._run(request, exact_json.parse(body), send)
         except SystemExit:
             raise
         except ResponseTooLarge:
@@ -57,13 +58,18 @@ class Caller:
         outcome = self._judge(value)
         return _TOO_LARGE if len(outcome.body) > request["maxResultBytes"] else outcome
 
-    def _run(self, request: Header, event: Any) -> object:
+    def _run(self, request: Header, event: Any, send: Send | None) -> object:
         if self._server is not None:
-            response = Response(request["maxResultBytes"])
+            response = Response(request, send)
             self._server.serve(Request(event), response)
             return response.to_result()
         arguments = (event, LambdaContext(request)) if self._argument_count == 2 else (event,)[: self._argument_count]
-        return self._loop.resolve(self._target(*arguments))
+        result = self._loop.resolve(self._target(*arguments))
+        if not holds_generator(result):
+            return result
+        response = Response(request, send)
+        pour(result, response, self._loop)
+        return response.to_result()
 
     def _judge(self, value: object) -> Outcome:
         status: Status = "success"

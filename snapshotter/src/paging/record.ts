@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { RestoreMode } from "@fireworks/core";
 import { type Launch, SNAPSHOT_FILES } from "@fireworks/microvm";
 import { type Addon, evictFromPageCache } from "@fireworks/native";
+import { mappedPages } from "./mapped-pages.ts";
 import { writePagesFile } from "./pages-file.ts";
 import { bytesOf, type WorkingSet, WorkingSetRecorder } from "./working-set.ts";
 
@@ -16,8 +17,8 @@ export interface Recording {
   bytes: number;
 }
 
-/** Restores a clone of the snapshot that is thrown away, and runs the samples in it. */
-export type Exercise = (userfault?: Launch["userfault"]) => Promise<void>;
+/** Restores a clone of the snapshot that is thrown away, and runs the samples in it. The caller disposes it. */
+export type Exercise = (userfault?: Launch["userfault"]) => Promise<AsyncDisposable & { pid: number }>;
 
 /** Finds the pages that a clone needs, in the way that its kind of restore will use. */
 export async function recordWorkingSet(
@@ -29,7 +30,7 @@ export async function recordWorkingSet(
   const memoryPath = join(folder, SNAPSHOT_FILES.memory);
   if (mode === "reap") {
     const chunks: Buffer[] = [];
-    await exercise({ onFaults: (chunk) => chunks.push(chunk) });
+    await (await exercise({ onFaults: (chunk) => chunks.push(chunk) }))[Symbol.asyncDispose]();
     const faults = Buffer.concat(chunks);
     const pages = Array.from({ length: faults.length >> 2 }, (_, index) => faults.readUInt32LE(4 * index));
     return { groups: [], bytes: await writePagesFile(join(folder, SNAPSHOT_FILES.pages), memoryPath, pages) };
@@ -43,9 +44,11 @@ export async function recordWorkingSet(
   look();
   {
     using _ = setInterval(look, Math.max(LOOK_MS, PAUSE_FACTOR * (performance.now() - began)));
-    await exercise();
+    await using vm = await exercise();
+    look();
+    const isMapped = await mappedPages(vm.pid, (await file.stat()).ino);
+    if (isMapped) recorder.keepOnly(isMapped);
   }
-  look();
   const groups = recorder.finish();
   return { groups, bytes: bytesOf(groups) };
 }

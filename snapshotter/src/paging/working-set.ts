@@ -38,6 +38,11 @@ export class WorkingSetRecorder {
     this.#pagesInGroup = 0;
   }
 
+  /** For a VMM whose host reads megabytes ahead of each fault, which would put most of the file in the set. */
+  keepOnly(isMapped: (page: number) => boolean): void {
+    for (let page = 0; page < this.#groupOf.length; page++) if (!isMapped(page)) this.#groupOf[page] = 0;
+  }
+
   /** Near regions of a group are merged, unless that would take in a page of an earlier group, and so read it twice. */
   finish(): WorkingSet {
     const groups: WorkingSet = [];

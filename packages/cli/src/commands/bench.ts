@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Argument } from "@commander-js/extra-typings";
 import type { SuiteName } from "@fireworks/benchmarks";
-import { type AddCommand, currentSettings } from "../command.ts";
+import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
 import { repeatable, wholeNumber } from "../flag-values.ts";
 
 const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
@@ -22,6 +22,7 @@ export const benchCommand: AddCommand = (program, output) =>
       repeatable(wholeNumber(1, 2000)),
     )
     .action(async (suites, { out, invokers = [10, 1000], ...flags }) => {
+      if (suites.join() !== "scheduler") await prepareToRunClones(currentSettings(), output);
       const { runBench, formatReport } = await import("@fireworks/benchmarks");
       const options = { ...flags, invokers, settings: currentSettings(), say: output.say };
       const report = await runBench(suites.length > 0 ? suites : USUAL, out, options);

@@ -12,15 +12,6 @@ export const downCommand: AddCommand = (program, output) =>
           remedy: "Unset FW_URL, or run `fw down` on that host.",
         });
       }
-      const { findCrashed } = await import("../daemon/daemon-file.ts");
-      const { stopDaemon } = await import("../daemon/stop-daemon.ts");
-      const crashed = findCrashed(settings.home);
-      if (crashed && crashed.role !== "controller") {
-        const { vmm, egress } = crashed.settings;
-        output.say("The platform was killed. Starting it to remove what it left.");
-        const { connect } = await import("../connect.ts");
-        await connect({ ...settings, vmm, egress, host: "127.0.0.1", port: 0 }, () => {});
-      }
-      const pid = await stopDaemon(settings.home);
+      const pid = await (await import("../daemon/stop-daemon.ts")).stopAndSweep(settings, output.say);
       output.result({ stopped: pid !== undefined, pid }, pid ? "Fireworks has stopped." : "Fireworks was not running.");
     });

@@ -1,48 +1,62 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Option } from "@commander-js/extra-typings";
-import type { ActivationView } from "@fireworks/controller";
+import { type Command, Option } from "@commander-js/extra-typings";
 import { formatActivation } from "../activation-report.ts";
 import { type AddCommand, currentApi } from "../command.ts";
-import { wholeNumber } from "../flag-values.ts";
+import { ageInMs, wholeNumber } from "../flag-values.ts";
+import { formatMs, formatTable, formatTime } from "../format.ts";
 
-const LARGEST_PAGE = 200;
-const POLL_MS = 1000;
+const POLL_MS = 500;
+
+const withFilters = (command: Command) =>
+  command
+    .argument("[name]", "default: every function")
+    .option("-n, --limit <calls>", "how many calls", wholeNumber(1, 200), 20)
+    .option("--since <age>", "only the last 30s, 5m, 2h or 1d", ageInMs)
+    .addOption(new Option("--status <status>", "only calls that ended so").choices(["success", "error"] as const))
+    .option("--grep <text>", "only calls with this in their logs or result, in any letter case");
 
 export const logsCommand: AddCommand = (program, output) =>
-  program
-    .command("logs")
-    .description("print the output of a function's latest calls, oldest first")
-    .argument("<name>")
-    .option("-n, --limit <calls>", "how many calls", wholeNumber(1, LARGEST_PAGE), 20)
+  withFilters(program.command("logs").description("print the output of the latest calls, oldest first"))
     .addOption(new Option("-f, --follow", "go on printing calls as they end").conflicts("json"))
-    .action(async (name, { limit, follow }) => {
+    .action(async (name, { limit, follow, ...filter }) => {
       const { own } = await import("../api-client.ts");
+      const { ActivationFeed, LARGEST_PAGE } = await import("../activation-feed.ts");
       const api = await currentApi(output);
-      async function latestIds(count: number): Promise<string[]> {
-        const summaries = await api.json<ActivationView[]>({ path: own("activations"), query: { name, limit: count } });
-        return summaries.map(({ activationId }) => activationId).reverse();
-      }
-      async function recordTexts(ids: string[]): Promise<string[]> {
-        const texts = [];
-        for (const id of ids) texts.push((await api.send({ path: own("activations", id) })).text);
-        return texts;
-      }
+      const feed = new ActivationFeed(api, { name, ...filter });
+      feed.onGap = () => output.say(`warning: Showing the latest ${LARGEST_PAGE} calls of more.`);
       const format = (texts: string[]) => texts.map((text) => formatActivation(JSON.parse(text))).join("\n");
 
-      let seen = await latestIds(follow ? LARGEST_PAGE : limit);
-      if (seen.length === 0) {
-        await api.send({ path: own("actions", name), query: { code: false } });
-        output.say(`${name} has not been called yet.`);
+      const texts = [];
+      for (const summary of await feed.latest(limit)) texts.push(await feed.recordOf(summary));
+      if (texts.length === 0) {
+        if (name) await api.send({ path: own("actions", name), query: { code: false } });
+        output.say(
+          name && Object.keys(filter).length === 0 ? `${name} has not been called yet.` : "No call matches yet.",
+        );
       }
-      const texts = await recordTexts(seen.slice(-limit));
       output.resultText(`[${texts.join(",")}]`, format(texts));
-
       while (follow) {
         await sleep(POLL_MS);
-        const latest = await latestIds(LARGEST_PAGE);
-        const unseen = latest.filter((id) => !seen.includes(id));
-        if (unseen.length === LARGEST_PAGE) output.say(`warning: Showing the latest ${LARGEST_PAGE} calls of more.`);
-        if (unseen.length > 0) output.print(format(await recordTexts(unseen)));
-        seen = latest;
+        const unseen = await feed.next();
+        if (unseen.length > 0) output.print(format(unseen));
       }
     });
+
+export const activationsCommand: AddCommand = (program, output) =>
+  withFilters(program.command("activations").description("list the latest calls, oldest first")).action(
+    async (name, { limit, ...filter }) => {
+      const { ActivationFeed } = await import("../activation-feed.ts");
+      const calls = await new ActivationFeed(await currentApi(output), { name, ...filter }).latest(limit);
+      const rows = calls.map((call) => [
+        ...[formatTime(call.start), call.activationId, `${call.name} ${call.version}`, call.startKind ?? "-"],
+        formatMs(Object.values(call.timing).reduce((ms, phase) => ms + phase)),
+        call.failure?.code ?? (call.statusCode === 0 ? "success" : "error"),
+      ]);
+      output.result(
+        calls,
+        rows.length > 0
+          ? formatTable([["TIME", "ID", "FUNCTION", "START", "TOOK", "OUTCOME"], ...rows])
+          : "No call matches.",
+      );
+    },
+  );

@@ -28,12 +28,18 @@ export const namespaceCommand: AddCommand = (program, output) => {
         repeatable(allowRule),
       )
       .option("--no-allow", "take all such grants back")
+      .option("--domain <host>", "a host name that its functions may use; repeatable", repeatable(String))
+      .option("--no-domain", "take all of those back")
       .option("--new-key", "replace its key")
-      .action(async (name, { allow, ...flags }) => {
+      .action(async (name, { allow, domain, ...flags }) => {
         const api = await currentApi(output);
         const path = ["tenants", name];
         if (verb === "set") await api.send({ path });
-        const body = JSON.stringify({ ...flags, allow: allow === false ? [] : allow });
+        const body = JSON.stringify({
+          ...flags,
+          allow: allow === false ? [] : allow,
+          domains: domain === false ? [] : domain,
+        });
         const tenant = await api.json<TenantView>({ method: "PUT", path, query: { overwrite: verb === "set" }, body });
         output.result(
           tenant,

@@ -1,6 +1,6 @@
 import { Option } from "@commander-js/extra-typings";
 import { FwError, Role } from "@fireworks/core";
-import { type AddCommand, currentSettings } from "../command.ts";
+import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
 
 export const serveCommand: AddCommand = (program, output) =>
   program
@@ -13,7 +13,7 @@ export const serveCommand: AddCommand = (program, output) =>
       const settings = currentSettings();
       const { checkRole } = await import("../daemon/platform.ts");
       checkRole(role, settings);
-      if (role !== "controller") await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
+      if (role !== "controller") await prepareToRunClones(settings, output);
       const { serve } = await import("../daemon/serve.ts");
       // The text leaves the key out, since a service manager keeps it as a log.
       await serve(settings, role, (endpoint) => {

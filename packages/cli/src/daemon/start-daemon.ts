@@ -1,13 +1,14 @@
 import { fork } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
-import { resolve as resolvePath } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Failure, FwError, MIB, type Settings, withDeadline } from "@fireworks/core";
+import { Failure, FwError, MIB, type Settings, variablesFor, withDeadline } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
+import { IN_USER_NAMESPACE, isRootless } from "@fireworks/native";
 import { findDaemon, logFileIn } from "./daemon-file.ts";
 import { createHome } from "./home.ts";
 
 const START_MS = 600_000;
+const SERVICE_START_MS = 120_000;
 const POLL_MS = 50;
 const ROTATE_LOG_BYTES = 16 * MIB;
 
@@ -35,19 +36,15 @@ export async function startDaemon<Found>(
   throw overrun();
 }
 
-/** Paths are absolute, since the daemon leaves the user's folder so as not to keep it busy. */
-function asVariables({ home, cache, firecracker, host, port, vmm, egress, tls }: Settings): NodeJS.ProcessEnv {
-  return {
-    FW_HOME: home,
-    FW_CACHE: cache,
-    FW_FIRECRACKER: firecracker?.includes("/") ? resolvePath(firecracker) : firecracker,
-    FW_HOST: host,
-    FW_PORT: String(port),
-    FW_VMM: vmm,
-    FW_EGRESS: egress,
-    FW_TLS_CERT: tls?.cert,
-    FW_TLS_KEY: tls?.key,
-  };
+/** For a platform that a service manager has just been told to start. */
+export async function awaitDaemon(home: string): Promise<void> {
+  for (const deadline = Date.now() + SERVICE_START_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const daemon = findDaemon(home);
+    if (daemon?.endpoint || daemon?.role === "invoker") return;
+  }
+  throw new FwError("DEADLINE_PASSED", "The service is installed, but has not started.", {
+    remedy: "`journalctl -u fireworks` says why.",
+  });
 }
 
 /** Resolves when the new process is ready, or has found another holding the lock. */
@@ -56,10 +53,12 @@ function launch(settings: Settings): Promise<void> {
   if ((statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_LOG_BYTES) renameSync(logFile, `${logFile}.1`);
   using undo = new DisposableStack();
   const log = undo.adopt(openSync(logFile, "a", 0o600), closeSync);
+  const [unshare, ...asUser] = IN_USER_NAMESPACE;
   const child = fork(new URL("./daemon-main.ts", import.meta.url), {
+    ...(isRootless && settings.vmm !== "process" && { execPath: unshare, execArgv: [...asUser, process.execPath] }),
     detached: true,
     cwd: "/",
-    env: { ...process.env, ...asVariables(settings) },
+    env: { ...process.env, ...variablesFor(settings) },
     stdio: ["ignore", log, log, "ipc"],
   });
   child.unref();

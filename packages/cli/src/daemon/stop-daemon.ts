@@ -1,6 +1,7 @@
-import { FwError } from "@fireworks/core";
+import { FwError, type Settings } from "@fireworks/core";
 import { endsOn } from "@fireworks/native";
-import { findDaemon, logFileIn } from "./daemon-file.ts";
+import { connect } from "../connect.ts";
+import { findCrashed, findDaemon, logFileIn } from "./daemon-file.ts";
 
 /** Beyond its time to drain. */
 const STOP_MS = 120_000;
@@ -14,4 +15,15 @@ export async function stopDaemon(home: string): Promise<number | undefined> {
   throw new FwError("DEADLINE_PASSED", `Process ${daemon.pid} did not stop in time, and ${outcome}.`, {
     remedy: `The next \`fw up\` removes what it left. See ${logFileIn(home)}.`,
   });
+}
+
+/** As `stopDaemon`, and also removes what a platform that was killed has left. */
+export async function stopAndSweep(settings: Settings, say: (line: string) => void): Promise<number | undefined> {
+  const crashed = findCrashed(settings.home);
+  if (crashed && crashed.role !== "controller") {
+    const { vmm, egress } = crashed.settings;
+    say("The platform was killed. Starting it to remove what it left.");
+    await connect({ ...settings, vmm, egress, host: "127.0.0.1", port: 0, remoteUrl: undefined }, () => {});
+  }
+  return stopDaemon(settings.home);
 }

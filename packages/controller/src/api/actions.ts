@@ -8,19 +8,20 @@ import type { FullName } from "../entities/schemas.ts";
 import { noteError } from "../http/replies.ts";
 import type { Services } from "../services.ts";
 import { actionSummary, actionView, type DeployEvent, type VersionView } from "./action-view.ts";
-import { listReply, readPut, SHARED } from "./entity-routes.ts";
-import { ACTION_PATHS, nameOf, queryOf } from "./request-fields.ts";
+import { listReply, PutQuery, readPut, SHARED } from "./entity-routes.ts";
+import { ACTION_PATHS, flag, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
 const maxActionBytes = (): number => (LIMITS.codeBytes * 4) / 3 + 3 * LIMITS.payloadBytes;
 
-const GetQuery = z.object({ code: z.stringbool().default(true) });
-const RollbackQuery = z.object({ to: z.string().optional() });
+export const PutActionQuery = PutQuery.extend({ unlessSame: flag });
+export const GetQuery = z.object({ code: z.stringbool().default(true) });
+export const RollbackQuery = z.object({ to: z.string().optional() });
 
 const originOf = (request: FastifyRequest): string => `${request.protocol}://${request.host}`;
 
-export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer }: Services): void {
+export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer, clonesOf }: Services): void {
   function list(request: FastifyRequest, names: FullName[]): unknown {
     const targets = names.map((name) => resolveTarget(catalog, request.caller, name));
     return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request)));
@@ -42,8 +43,10 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
     });
 
     api.put(path, async (request, reply) => {
-      const { body, overwrite } = await readPut(request, ActionBody, "The action", maxActionBytes());
-      return replyWhenLive(reply, (onProgress) => deployer.deploy(nameOf(request), body, overwrite, onProgress));
+      const { body } = await readPut(request, ActionBody, "The action", maxActionBytes());
+      return replyWhenLive(reply, (onProgress) =>
+        deployer.deploy(nameOf(request), body, queryOf(request, PutActionQuery), onProgress),
+      );
     });
 
     api.delete(path, async (request) => actionView(await deployer.remove(nameOf(request)), originOf(request)));
@@ -60,6 +63,8 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       wentLive: history.filter(({ versionId }) => versionId === id).map(({ at }) => at),
     }));
   });
+
+  api.get("/clones/:name", (request) => clonesOf(catalog.get(nameOf(request)).release.version.id));
 
   api.post("/versions/:name/rollback", async (request, reply) => {
     const { to } = queryOf(request, RollbackQuery);

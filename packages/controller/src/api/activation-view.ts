@@ -7,7 +7,7 @@ import {
   withMember,
 } from "@fireworks/core";
 
-/** OpenWhisk's summary of an activation, with `startKind`, `timing`, `attempts` and `failure` beside it. */
+/** OpenWhisk's summary of an activation, with Fireworks's own fields beside it. */
 export function activationSummary(summary: ActivationSummary) {
   const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
   const annotations = {
@@ -30,7 +30,9 @@ export function activationSummary(summary: ActivationSummary) {
     duration: summary.duration ?? end - start,
     statusCode: ActivationStatus.options.indexOf(summary.status),
     annotations: Object.entries(annotations).map(([key, value]) => ({ key, value })),
-    ...{ startKind, timing, attempts, failure },
+    ...{ startKind, timing, attempts, failure, request: summary.request },
+    traceId: summary.trace?.traceId,
+    parentSpanId: summary.trace?.parentId,
   };
 }
 

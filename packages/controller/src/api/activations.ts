@@ -10,7 +10,7 @@ import { flag, ListQuery, queryOf, whole } from "./request-fields.ts";
 
 const HOUR_MS = 3_600_000;
 
-const ActivationsQuery = ListQuery.extend({
+export const ActivationsQuery = ListQuery.extend({
   name: z.string().optional(),
   since: whole.optional(),
   upto: whole.optional(),

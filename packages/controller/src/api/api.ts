@@ -6,6 +6,7 @@ import type { Services } from "../services.ts";
 import { addActionRoutes } from "./actions.ts";
 import { addActivationRoutes } from "./activations.ts";
 import { addInvokeRoute } from "./invoke.ts";
+import { openApiDocument } from "./openapi.ts";
 import { addPackageRoutes } from "./packages.ts";
 import { addSecretRoutes } from "./secrets.ts";
 import { addTenantRoutes } from "./tenants.ts";
@@ -44,6 +45,20 @@ export function addApi(server: FastifyInstance, services: Services): void {
     build: version,
     buildno: version,
   }));
+
+  let document: object | undefined;
+  server.get("/openapi.json", () => {
+    document ??= openApiDocument(version);
+    return document;
+  });
+
+  server.get("/metrics", async ({ headers }, reply) => {
+    const caller = services.keyring.identify(headers.authorization);
+    if (!caller) throw unauthorized(headers.authorization);
+    if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key reads the metrics.");
+    const { registry } = services.metrics;
+    return reply.type(registry.contentType).send(await registry.metrics());
+  });
 
   async function keyedRoutes(api: FastifyInstance): Promise<void> {
     api.decorateRequest("caller", "");

@@ -9,7 +9,7 @@ import { flag, ListQuery, queryOf } from "./request-fields.ts";
 /** For a route that other namespaces may use on a shared package. It checks their right itself. */
 export const SHARED = { config: { isShared: true } };
 
-const PutQuery = z.object({ overwrite: flag });
+export const PutQuery = z.object({ overwrite: flag });
 
 export async function readPut<Schema extends z.ZodType>(
   request: FastifyRequest,

@@ -1,4 +1,4 @@
-import { type ActivationRecord, checkedJson, depthOfRequest, FwError, LIMITS } from "@fireworks/core";
+import { type ActivationRecord, checkedJson, FwError, LIMITS, lineageOf } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { fromJson } from "../calls/activator.ts";
@@ -10,7 +10,7 @@ import { activationText } from "./activation-view.ts";
 import { SHARED } from "./entity-routes.ts";
 import { ACTION_PATHS, flag, nameOf, queryOf, whole } from "./request-fields.ts";
 
-const InvokeQuery = z.object({
+export const InvokeQuery = z.object({
   blocking: flag,
   result: flag,
   timeout: whole.min(1).optional(),
@@ -28,7 +28,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator, block
 
     const context = {
       caller: request.caller,
-      depth: depthOfRequest(request.headers["x-request-id"]),
+      ...lineageOf(request.headers),
       isAsync: !blocking && !wait,
     };
     const activation = activator.start(target, fromJson(json, request.ip), context);

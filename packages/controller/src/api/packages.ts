@@ -13,9 +13,9 @@ import {
 } from "../entities/schemas.ts";
 import type { Services } from "../services.ts";
 import { listReply, readPut, SHARED, withoutParameters } from "./entity-routes.ts";
-import { flag, nameOf, queryOf } from "./request-fields.ts";
+import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
 
-const PackageBody = CommonBody.extend({
+export const PackageBody = CommonBody.extend({
   binding: z.object({ namespace: z.string(), name: z.string() }).partial().optional(),
 });
 
@@ -74,7 +74,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
 
   api.delete("/packages/:name", (request) => {
     const name = nameOf(request);
-    const { force } = queryOf(request, z.object({ force: flag }));
+    const { force } = queryOf(request, ForceQuery);
     return changes.inTurn(name, async () => {
       const found = catalog.entities.get("package", name);
       const members = actionsIn(catalog, name);

@@ -8,6 +8,8 @@ const PAGE = { usual: 30, largest: 200 };
 export const flag = z.stringbool().default(false);
 export const whole = z.coerce.number().int().min(0);
 
+export const ForceQuery = z.object({ force: flag });
+
 /** As in OpenWhisk, a limit of 0 asks for the largest page. */
 export const ListQuery = z.object({
   limit: whole

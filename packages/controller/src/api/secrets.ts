@@ -1,12 +1,9 @@
 import { decodeText, FwError, LIMITS, VariableName } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
-import { z } from "zod";
 import { readBody } from "../http/body.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
-import { flag, nameOf, queryOf } from "./request-fields.ts";
-
-const DeleteQuery = z.object({ force: flag });
+import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
 
 /** Values go in and never come out. A value is the whole body, since a JSON parser's errors quote their input. */
 export function addSecretRoutes(api: FastifyInstance, { store }: Services): void {
@@ -35,7 +32,7 @@ export function addSecretRoutes(api: FastifyInstance, { store }: Services): void
   api.delete("/secrets/:name", async (request) => {
     const { namespace, name } = nameOf(request);
     const usedBy = (await usersOfSecrets(namespace))(name);
-    if (usedBy.length > 0 && !queryOf(request, DeleteQuery).force) {
+    if (usedBy.length > 0 && !queryOf(request, ForceQuery).force) {
       throw new FwError("CONFLICT", `The secret ${name} is used by ${usedBy.join(", ")}.`, {
         remedy: "Deploy those without it first, or force the deletion (--force), and their calls will fail.",
       });

@@ -7,9 +7,9 @@ import { Grants } from "../entities/schemas.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
 import { readPut } from "./entity-routes.ts";
-import { flag, nameOf, queryOf } from "./request-fields.ts";
+import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
 
-const TenantBody = z.looseObject({ newKey: z.boolean().default(false) });
+export const TenantBody = z.looseObject({ newKey: z.boolean().default(false) });
 const KINDS = ["feed", "rule", "trigger", "package"] as const;
 
 export type TenantView = Grants & { name: string; key: string };
@@ -51,7 +51,7 @@ export function addTenantRoutes(api: FastifyInstance, { store, catalog, changes,
 
   api.delete("/tenants/:name", (request) => {
     const { name } = nameOf(request);
-    const { force } = queryOf(request, z.object({ force: flag }));
+    const { force } = queryOf(request, ForceQuery);
     if (name === OPERATOR_NAMESPACE) throw new FwError("BAD_REQUEST", "The operator's namespace cannot be deleted.");
     const place = { namespace: name, name: "" };
     return changes.inTurn(place, async () => {

@@ -1,4 +1,4 @@
-import { checkedJson, depthOfRequest, FwError, isObjectText, LIMITS } from "@fireworks/core";
+import { checkedJson, FwError, isObjectText, LIMITS, lineageOf } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { resolveTarget } from "../calls/targets.ts";
@@ -17,8 +17,8 @@ import type { Services } from "../services.ts";
 import { listReply, readPut, withoutParameters } from "./entity-routes.ts";
 import { nameOf } from "./request-fields.ts";
 
-const RuleBody = CommonBody.extend({ trigger: z.string().optional(), action: z.string().optional() });
-const RuleState = z.object({ status: z.enum(["active", "inactive"]) });
+export const RuleBody = CommonBody.extend({ trigger: z.string().optional(), action: z.string().optional() });
+export const RuleState = z.object({ status: z.enum(["active", "inactive"]) });
 
 function reference(name: FullName): { path: string; name: string } {
   const shown = shownName(name);
@@ -73,12 +73,12 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     const payload = checkedJson(await readBody(request, LIMITS.payloadBytes, request.caller)) || "{}";
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
-    const depth = depthOfRequest(headers["x-request-id"]);
+    const lineage = lineageOf(headers);
     const activationId = await fireTrigger(
       services,
       nameOf(request),
       payload,
-      depth,
+      lineage,
       JSON.stringify({ __ow_headers: headers }),
     );
     return activationId

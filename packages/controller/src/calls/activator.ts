@@ -5,10 +5,15 @@ import {
   FwError,
   inputForJson,
   LIMITS,
+  type Lineage,
   mergeObjectTexts,
+  newTrace,
   type Outcome,
   parseExactJson,
+  type StreamPart,
   type Style,
+  type Trace,
+  traceBelow,
 } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import type { Activation, InvokerLink, Reservation } from "../cluster/invoker-link.ts";
@@ -18,10 +23,11 @@ import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts
 import type { Quotas } from "./quotas.ts";
 import { stepsOf, type Target } from "./targets.ts";
 
-export interface CallContext extends Pick<CallFacts, "cause" | "causedBy"> {
+export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "request"> {
   /** The namespace whose call it is, and so whose record. */
   caller: string;
-  depth: number;
+  /** Takes the parts of a response that is streamed. */
+  onPart?: (part: StreamPart) => void;
   /** Nobody waits for it. Only such a call is retried. */
   isAsync?: boolean;
 }
@@ -103,7 +109,7 @@ export class Activator {
       const retriesLeft = context.isAsync ? definition.options.retries : 0;
       return link.invoke(
         { facts, versionId: release.version.id, input, env, retriesLeft, depth },
-        { reservation, isAsync: context.isAsync },
+        { reservation, isAsync: context.isAsync, onPart: context.onPart },
       );
     }
 
@@ -112,7 +118,13 @@ export class Activator {
     const run = async (): Promise<Outcome> => {
       const start = Date.now();
       if (steps)
-        return this.#runSteps(steps, input, { caller, depth, cause: facts.activationId, causedBy: "sequence" });
+        return this.#runSteps(steps, input, {
+          caller,
+          depth,
+          trace: traceBelow(facts.trace, facts.activationId),
+          cause: facts.activationId,
+          causedBy: "sequence",
+        });
       try {
         return outcomeSince(start, {
           status: "success",
@@ -165,10 +177,16 @@ export class Activator {
   }
 }
 
-function factsOf(target: Target, { caller, cause, causedBy }: CallContext): CallFacts {
+function factsOf(
+  target: Target,
+  { caller, cause, causedBy, trace, request }: CallContext,
+): CallFacts & { trace: Trace } {
+  const activationId = newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {
-    activationId: newActivationId(),
+    activationId,
+    trace: trace ?? newTrace(activationId),
+    request,
     acceptedAt: Date.now(),
     attempts: 1,
     namespace: caller,

@@ -1,4 +1,4 @@
-import { ActivationStatus, FwError, mergeObjectTexts } from "@fireworks/core";
+import { ActivationStatus, FwError, type Lineage, mergeObjectTexts, newTrace, traceBelow } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
 import { type Activator, fromJson } from "./activator.ts";
@@ -24,7 +24,7 @@ export async function fireTrigger(
   services: TriggerServices,
   name: FullName,
   payload: string,
-  depth: number,
+  { depth, trace: given }: Lineage,
   extra = "{}",
 ): Promise<string | undefined> {
   const { catalog, quotas, activator, records } = services;
@@ -35,11 +35,19 @@ export async function fireTrigger(
   if (rules.length === 0) return undefined;
 
   const [activationId, start] = [newActivationId(), Date.now()];
+  const trace = given ?? newTrace(activationId);
   const result = mergeObjectTexts(pairsAsJson(trigger.parameters), payload);
   const follow = async (rule: Entities["rule"]): Promise<string> => {
     const names = { rule: pathOf(rule), action: pathOf(rule.action) };
     try {
-      const context = { caller, depth, isAsync: true, cause: activationId, causedBy: "trigger" } as const;
+      const context = {
+        caller,
+        depth,
+        trace: traceBelow(trace, activationId),
+        isAsync: true,
+        cause: activationId,
+        causedBy: "trigger",
+      } as const;
       const { id, accepted } = activator.start(
         resolveTarget(catalog, caller, rule.action),
         fromJson(mergeObjectTexts(result, extra)),
@@ -56,7 +64,14 @@ export async function fireTrigger(
     }
   };
   const logs = await Promise.all(rules.map(follow));
-  const facts = { activationId, namespace: caller, name: trigger.name, version: trigger.version, kind: "trigger" };
+  const facts = {
+    activationId,
+    namespace: caller,
+    name: trigger.name,
+    version: trigger.version,
+    kind: "trigger",
+    trace,
+  };
   const outcome = outcomeSince(start, { status: "success", result, logs });
   records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
   return activationId;

@@ -11,6 +11,7 @@ import {
   type InvokerCommand,
   invokerTopic,
   persist,
+  type StreamPart,
   type ToController,
   type ToInvoker,
   withDeadline,
@@ -38,6 +39,7 @@ export interface LinkOptions {
   controllerId: string;
   patience: Patience;
   api: () => Invocation["api"];
+  onRecord(record: ActivationRecord): void;
 }
 
 export interface Activation {
@@ -54,6 +56,7 @@ export interface Reservation {
   ticket: Ticket;
 }
 
+type OnPart = (part: StreamPart) => void;
 type Build = PromiseWithResolvers<BuildReport> & { onProgress: Progress; invokerId?: string };
 
 /** Sends work to the invoker that suits it, and turns the bus's one-way messages into replies. */
@@ -61,7 +64,7 @@ export class InvokerLink implements AsyncDisposable {
   readonly #options: LinkOptions;
   readonly #replyTo: string;
   readonly #builds = new Map<string, Build>();
-  readonly #calls = new Map<string, PromiseWithResolvers<ActivationRecord>>();
+  readonly #calls = new Map<string, PromiseWithResolvers<ActivationRecord> & { onPart: OnPart | undefined }>();
   #subscription: AsyncDisposable | undefined;
 
   private constructor(options: LinkOptions) {
@@ -96,10 +99,20 @@ export class InvokerLink implements AsyncDisposable {
 
   invoke(
     call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth">,
-    { reservation, isAsync }: { reservation?: Reservation | undefined; isAsync?: boolean | undefined },
+    {
+      reservation,
+      isAsync,
+      onPart,
+    }: { reservation?: Reservation | undefined; isAsync?: boolean | undefined; onPart?: OnPart | undefined },
   ): Activation {
     const { outbox } = this.#options;
-    const invocation: Invocation = { type: "invoke", ...this.#sender(), ...call, mayHaveCopies: false };
+    const invocation: Invocation = {
+      type: "invoke",
+      ...this.#sender(),
+      ...call,
+      mayHaveCopies: false,
+      mayStream: onPart !== undefined,
+    };
     if (outbox && isAsync) {
       invocation.isKept = true;
       const placed = outbox.keep(invocation).then(() => this.place(invocation, reservation));
@@ -109,7 +122,7 @@ export class InvokerLink implements AsyncDisposable {
         placed.catch((error) => outbox.forget(invocation).then(() => Promise.reject(error))),
       );
     }
-    const activation = this.#follow(invocation, this.place(invocation, reservation));
+    const activation = this.#follow(invocation, this.place(invocation, reservation), onPart);
     const outlive = async (): Promise<void> => {
       await outbox?.noteStarted(invocation).then(() => outbox.keep({ ...invocation, input: "", env: {} }));
       activation.record.then(() => outbox?.release(invocation)).catch(() => {});
@@ -128,10 +141,10 @@ export class InvokerLink implements AsyncDisposable {
     }
   }
 
-  #follow(invocation: Invocation, accepted: Promise<unknown>): Activation {
+  #follow(invocation: Invocation, accepted: Promise<unknown>, onPart?: OnPart): Activation {
     const { activationId: id, timeoutMs } = invocation.facts;
     const reply = Promise.withResolvers<ActivationRecord>();
-    this.#calls.set(id, reply);
+    this.#calls.set(id, { ...reply, onPart });
     accepted.catch(reply.reject);
     const patienceMs = (timeoutMs + this.#options.patience.callMs) * (invocation.retriesLeft + 1);
     const record = withDeadline(reply.promise, patienceMs, "the invoker's reply").finally(() => this.#calls.delete(id));
@@ -209,9 +222,15 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   #receive(message: ToController): void {
+    if (message.type === "part") {
+      this.#calls.get(message.activationId)?.onPart?.(message);
+      return;
+    }
     if (message.type === "completed") {
       if (message.report) this.#options.roster.notePartial(message.report);
-      this.#calls.get(message.record.activationId)?.resolve(message.record);
+      const call = this.#calls.get(message.record.activationId);
+      if (call) this.#options.onRecord(message.record);
+      call?.resolve(message.record);
       return;
     }
     const build = this.#builds.get(message.versionId);

@@ -35,6 +35,13 @@ export interface Common extends FullName {
   updated: number;
 }
 
+/** `localhost` and addresses stay the platform's, so that its API cannot be routed away. */
+export const Domain = z
+  .string()
+  .toLowerCase()
+  .max(253)
+  .regex(/^(?:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]*$/, "must be a host name with a dot in it, in ASCII");
+
 const positive = (usual: number) => numeric(z.int().min(1).max(10_000_000)).default(usual);
 
 /** What the operator grants a namespace. Each controller counts for itself. */
@@ -44,6 +51,7 @@ export const Grants = z.strictObject({
   firesPerMinute: positive(60_000),
   sequenceSteps: numeric(z.int().min(1).max(10_000)).default(500),
   allow: z.array(AllowText).max(LIMITS.allowRules).default([]),
+  domains: z.array(Domain).max(LIMITS.domains).default([]),
 });
 export type Grants = z.infer<typeof Grants>;
 

@@ -60,7 +60,7 @@ async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Pr
       randomUUID(),
     ];
     if (await persist(() => store.delivery.claim(name, token), signal)) {
-      await persist(() => fireTrigger(options, feed, JSON.stringify(event.payload), 0), signal);
+      await persist(() => fireTrigger(options, feed, JSON.stringify(event.payload), { depth: 0 }), signal);
     }
     if (catalog.entities.find("feed", feed)?.id === feed.id)
       await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);

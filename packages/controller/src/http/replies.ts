@@ -11,7 +11,10 @@ export function sendJsonText(reply: FastifyReply, status: number, text: string):
 export function noteError(reply: FastifyReply, thrown: unknown): FwError {
   const error = FwError.from(thrown);
   if (error.blame === "platform" && error.status !== 503) {
-    reply.log.error({ err: thrown, requestId: reply.request.id }, "a request failed");
+    reply.log.error(
+      { err: thrown, requestId: reply.request.id, activationId: reply.getHeader("x-fw-activation-id") },
+      "a request failed",
+    );
   }
   return error;
 }

@@ -21,12 +21,22 @@ const KEEP_ALIVE_MS = 72_000;
 const LAST_REPLIES_MS = 2000;
 const LONGEST_PATH_SEGMENT = 2048;
 
-export function createServer(log: FastifyBaseLogger, held: HeldBytes, isDraining: () => boolean): FastifyInstance {
+export interface ServerOptions {
+  log: FastifyBaseLogger;
+  held: HeldBytes;
+  isDraining(): boolean;
+  /** Whether every path under this Host belongs to a function. */
+  isFunctionsHost(host: string | undefined): boolean;
+  onError(reason: string): void;
+}
+
+export function createServer({ log, held, isDraining, isFunctionsHost, onError }: ServerOptions): FastifyInstance {
   const server = Fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: (logger) => logger,
     genReqId: () => randomUUID(),
+    rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) ? "/fn/_" : url),
     return503OnClosing: false,
     routerOptions: { maxParamLength: LONGEST_PATH_SEGMENT, ignoreTrailingSlash: true },
     frameworkErrors: (error, _request, reply) => sendError(reply, new FwError("BAD_REQUEST", error.message)),
@@ -37,10 +47,17 @@ export function createServer(log: FastifyBaseLogger, held: HeldBytes, isDraining
   tuneServer(server.server);
   server.decorateRequest("hold");
   server.addHook("onRequest", (request, { raw }, next) => {
-    request.hold = (namespace, bytes) => void (raw.closed || raw.once("close", held.hold(namespace, bytes)));
+    const releases: (() => void)[] = [];
+    request.hold = (namespace, bytes) => {
+      if (raw.closed || releases.push(held.hold(namespace, bytes)) > 1) return;
+      raw.once("close", () => {
+        for (const release of releases) release();
+      });
+    };
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });
   server.setErrorHandler(async (error, request, reply) => {
+    onError(FwError.from(error).code);
     if (!reply.raw.shouldKeepAlive) await discardBody(request.raw);
     return sendError(reply, error);
   });

@@ -1,59 +1,92 @@
 import {
   type ActivationRecord,
-  depthOfRequest,
   FwError,
   inputForRequest,
   LIMITS,
+  lineageOf,
   OPERATOR_NAMESPACE,
   type Style,
   type WebRequest,
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
+import { functionAtHost } from "../domains.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import { METHODS } from "../http/server.ts";
 import { type Keyring, unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
+import { ResponseStream } from "./response-stream.ts";
 import { toWebResponse, type WebResponse } from "./web-response.ts";
 
 const TARGET = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^?]*)\??(?<query>.*)$/s;
+const AT_A_DOMAIN = /^(?:\w+:\/\/[^/]*)?(?<path>[^?]*)\??(?<query>.*)$/s;
+const SHOWN_PATH_CHARS = 200;
 
-/** `ANY /fn/NAME[/path]`. */
+/** What a request's URL and Host ask for. */
+interface Address {
+  name: string;
+  /** Set when a domain has fixed it. */
+  namespace?: string;
+  prefix: string;
+  path: string;
+  query: string;
+}
+
+/** `ANY /fn/NAME[/path]`, and every path of a function's domain, which the server has rewritten to that route. */
 export function addTrigger(server: FastifyInstance, { catalog, keyring, activator }: Services): void {
-  function authorized(name: string, authorization: string | undefined): { target: Target; caller: string } {
+  function addressOf({ originalUrl: url, headers }: FastifyRequest): Address {
+    const found = functionAtHost(catalog, headers.host);
+    const { prefix = "", name = "", path, query = "" } = (found ? AT_A_DOMAIN : TARGET).exec(url)?.groups ?? {};
+    return { name: decodeURIComponent(name), ...found, prefix, path: path || "/", query };
+  }
+
+  function authorized(
+    { name, namespace }: Address,
+    authorization: string | undefined,
+  ): { target: Target; caller: string } {
     const known = keyring.identify(authorization);
-    const caller = known ?? OPERATOR_NAMESPACE;
+    const caller = namespace ?? known ?? OPERATOR_NAMESPACE;
     const target = resolveTarget(catalog, caller, { namespace: caller, name });
     // A binding's parameters are its owner's, so what is public elsewhere is not public through it.
     const isPublic = target.type === "function" && target.action.definition.options.public && !target.binding;
-    if (!known && !isPublic) throw unauthorized(authorization);
+    if (known !== caller && !isPublic) throw unauthorized(authorization);
     return { target, caller };
   }
 
   async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
-    const { prefix = "", name: encodedName = "", path, query = "" } = TARGET.exec(request.url)?.groups ?? {};
-    const name = decodeURIComponent(encodedName);
-    const body = await readBody(request, LIMITS.payloadBytes, authorized(name, request.headers.authorization).caller);
+    const address = addressOf(request);
+    const { prefix, path, query } = address;
+    const body = await readBody(
+      request,
+      LIMITS.payloadBytes,
+      authorized(address, request.headers.authorization).caller,
+    );
     // A deploy may have ended while the body arrived.
-    const { target, caller } = authorized(name, request.headers.authorization);
+    const { target, caller } = authorized(address, request.headers.authorization);
 
     const headers = forwardedHeaders(request, prefix, keyring);
-    const web: WebRequest = { method: request.method, path: path || "/", query, headers, body, sourceIp: request.ip };
+    const web: WebRequest = { method: request.method, path, query, headers, body, sourceIp: request.ip };
     const makeInput = (style: Style, parameters: string): string => {
       if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web));
       return inputForRequest(style, parameters, web);
     };
-    const record = await activator.start(target, makeInput, { caller, depth: depthOfRequest(headers["x-request-id"]) })
-      .record;
+    const stream = new ResponseStream(reply, caller);
+    const context = {
+      caller,
+      ...lineageOf(headers),
+      request: `${request.method} ${path.slice(0, SHOWN_PATH_CHARS)}`,
+      onPart: stream.write,
+    };
+    const record = await activator.start(target, makeInput, context).record.catch((error) => {
+      if (!stream.end(undefined)) throw error;
+    });
+    if (!record || stream.end(record)) return reply;
     reply.headers(activationHeaders(record));
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);
-    return sendWebResponse(
-      reply,
-      toWebResponse(record.result, target.type === "function" ? target.action.release.report.style : "openwhisk"),
-      record,
-    );
+    const style = target.type === "function" ? target.action.release.report.style : "openwhisk";
+    return sendWebResponse(reply, toWebResponse(record.result, style), record);
   }
 
   server.route({ method: METHODS, url: "/fn/*", handler });

@@ -1,13 +1,13 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import {
   checkedJson,
-  depthOfRequest,
   FORM,
   FwError,
   isJsonType,
   isObjectText,
   isTextType,
   LIMITS,
+  lineageOf,
   mediaTypeOf,
   mergeObjectTexts,
   withMember,
@@ -77,7 +77,7 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, activ
       mediaTypeOf(headers["content-type"]),
     );
 
-    const context = { caller, depth: depthOfRequest(headers["x-request-id"]) };
+    const context = { caller, ...lineageOf(headers) };
     const activation = activator.start(
       target,
       fromJson(mergeObjectTexts(given, JSON.stringify(facts)), request.ip),

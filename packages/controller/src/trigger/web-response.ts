@@ -12,6 +12,8 @@ export interface WebResponse {
 const MAX_HEADER_BYTES = 64 * KIB;
 /** These describe one connection, which is the platform's. */
 const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade"];
+/** It would let a function's script take over the whole origin, the console included. */
+const WIDENS_SCOPE = "service-worker-allowed";
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
 /** A result with a numeric `statusCode` describes the response. Any other is the body of a 200. */
@@ -50,7 +52,7 @@ function readHeaders({ headers, multiValueHeaders, cookies }: Record<string, unk
       if (values.length > 0) all.set(name.toLowerCase(), earlier.concat(values));
     }
   }
-  for (const name of HOP_BY_HOP) all.delete(name);
+  for (const name of [...HOP_BY_HOP, WIDENS_SCOPE]) all.delete(name);
   return all;
 }
 

@@ -106,7 +106,7 @@ export class QemuDriver implements Driver {
         ? undefined
         : { kernel: inherit(image.kernel), initrd: inherit(image.initrd), arguments: kernelArguments(launch) },
       qmpDescriptor,
-      tapDescriptor: descriptors.pass(slot.namespace.inside((addon) => addon.openTap(GUEST_NETWORK.tap))),
+      tapDescriptor: descriptors.pass(slot.namespace.openTap(GUEST_NETWORK.tap)),
     });
     const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
     return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };

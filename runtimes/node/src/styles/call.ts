@@ -13,6 +13,7 @@ export interface Outcome {
 export interface Call {
   request: Invoke;
   settle(outcome: Outcome): void;
+  sendPart(kind: "head" | "chunk", data: string): void;
   /** Calls back if all work ends with the call unsettled. `isCertain` is false if something unwatched might settle it. */
   whenIdle(callback: (isCertain: boolean) => void): void;
 }

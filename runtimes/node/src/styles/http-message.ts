@@ -1,6 +1,5 @@
 /** Between function-URL (v2) events and plain HTTP messages. */
-import { isUtf8 } from "node:buffer";
-import type { Outcome } from "./call.ts";
+import type { Head } from "./streams.ts";
 
 /** These describe one connection, not the message. */
 const HOP_BY_HOP = new Set(["connection", "keep-alive", "transfer-encoding", "upgrade", "expect"]);
@@ -50,24 +49,12 @@ export function toRequest(input: unknown): HttpRequest {
   };
 }
 
-/** Stops reading at `maxBytes`, so that an endless stream is refused quickly. */
-export async function toOutcome(response: HttpResponse, maxBytes: number): Promise<Outcome> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) return { status: "too large" };
-    chunks.push(chunk);
-  }
+export function headOf(response: HttpResponse): Head {
   const headers: Record<string, string> = Object.create(null);
   const cookies: string[] = [];
   for (const [name, value] of response.headers) {
     if (name === "set-cookie") cookies.push(value);
     else if (!HOP_BY_HOP.has(name)) headers[name] = name in headers ? `${headers[name]}, ${value}` : value;
   }
-  const content = Buffer.concat(chunks);
-  // JSON spends six bytes on a control character, so data that is full of them goes as base64 too.
-  const isBase64Encoded = !isUtf8(content) || content.includes(0);
-  const body = content.toString(isBase64Encoded ? "base64" : "utf8");
-  return { status: "success", value: { statusCode: response.statusCode, headers, cookies, body, isBase64Encoded } };
+  return { statusCode: response.statusCode, headers, cookies };
 }

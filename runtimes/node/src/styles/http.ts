@@ -4,7 +4,8 @@ import type { Socket } from "node:net";
 import { type Duplex, duplexPair } from "node:stream";
 import { logThrown } from "../failures.ts";
 import { type Caller, failed } from "./call.ts";
-import { type HttpRequest, type HttpResponse, toOutcome, toRequest } from "./http-message.ts";
+import { type HttpRequest, type HttpResponse, headOf, toRequest } from "./http-message.ts";
+import { pourBody } from "./streams.ts";
 
 const MAX_HEADER_BYTES = 256 * 1024;
 
@@ -34,9 +35,10 @@ export function isWebApp(value: unknown): boolean {
 
 export async function httpCaller(value: unknown, name: string): Promise<Caller> {
   const respond = await responderFor(value as App, name);
-  return (event, { request: { maxResultBytes }, settle }) => {
+  return (event, call) => {
+    const { settle } = call;
     respond(toRequest(event))
-      .then((response) => toOutcome(response, maxResultBytes))
+      .then((response) => pourBody(headOf(response), response.body, call))
       .then(settle, (thrown) => settle(failed("application error", thrown)));
   };
 }

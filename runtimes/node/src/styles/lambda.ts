@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { type Caller, failed, type Invoke, isThenable, type UserHandler } from "./call.ts";
 
 type Callback = (error?: unknown, result?: unknown) => void;
@@ -29,7 +30,7 @@ export function lambdaCaller(handler: UserHandler, owner: unknown): Caller {
 /** `(event, context) => setTimeout(...)` and `=> https.get(...)` return these by accident. */
 function isHandle(value: unknown): boolean {
   const { unref, emit } = Object(value);
-  return typeof unref === "function" || typeof emit === "function";
+  return typeof unref === "function" || (typeof emit === "function" && !(value instanceof Readable));
 }
 
 function describe({ activationId, functionName, functionVersion, memoryMb, deadline }: Invoke): object {

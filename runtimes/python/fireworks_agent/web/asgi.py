@@ -39,7 +39,7 @@ class AsgiServer:
                 headers = message.get("headers", ())
                 response.start(int(message["status"]), ((k.decode("latin-1"), v.decode("latin-1")) for k, v in headers))
             elif message["type"] == "http.response.body" and not complete.done():
-                response.write(message.get("body", b""))
+                response.write(message.get("body", b""), has_more=bool(message.get("more_body")))
                 if not message.get("more_body"):
                     complete.set_result(None)
 

@@ -1,8 +1,15 @@
 """An HTTP request read from an event, and a response gathered into a result."""
 
+import json
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
+
+from ..channel import Header
+
+type Send = Callable[[Header, bytes], None]
+
+_PART_BYTES = 256 * 1024
 
 
 class ResponseTooLarge(OSError):
@@ -45,33 +52,61 @@ def _header_bytes(value: str) -> bytes:
 
 
 class Response:
-    def __init__(self, max_bytes: int) -> None:
+    """Gathers a body into the result or, once it has paused and if the host takes parts, sends it as it comes."""
+
+    def __init__(self, request: Header, send: Send | None = None) -> None:
         self.status: int | None = None
         self._headers: list[tuple[str, str]] = []
         self._body = bytearray()
-        self._max_bytes = max_bytes
+        self._bytes = 0
+        stream_bytes: int = request.get("maxStreamBytes", 0)
+        self._send = send if stream_bytes else None
+        self._result_bytes: int = request["maxResultBytes"]
+        self._max_bytes = max(self._result_bytes, stream_bytes)
+        self._is_streaming = False
 
     @property
     def has_body(self) -> bool:
-        return bool(self._body)
+        return self._bytes > 0
 
     @property
     def is_too_large(self) -> bool:
-        return len(self._body) > self._max_bytes
+        return self._bytes > self._max_bytes
 
     def start(self, status: int, headers: Iterable[tuple[str, str]]) -> None:
         self.status = status
         self._headers = list(headers)
 
-    def write(self, chunk: bytes) -> None:
-        if not self.is_too_large:
-            self._body += chunk
+    def write(self, chunk: bytes, has_more: bool = False) -> None:
+        """`has_more` says that the app may take its time over the next chunk."""
+        self._bytes += len(chunk)
         if self.is_too_large:
             raise ResponseTooLarge
+        self._body += chunk
+        is_open_ended = has_more and not any(name.lower() == "content-length" for name, _ in self._headers)
+        # As base64 in a result, it would take a third more.
+        if self._send and (self._is_streaming or is_open_ended or self._bytes > self._result_bytes // 2):
+            if not self._is_streaming:
+                self._send({"type": "part", "kind": "head"}, json.dumps(self._head()).encode())
+            self._is_streaming = True
+            for at in range(0, len(self._body), _PART_BYTES):
+                part = b2a_base64(self._body[at : at + _PART_BYTES], newline=False)
+                self._send({"type": "part", "kind": "chunk"}, part)
+            self._body.clear()
 
     def to_result(self) -> dict[str, object]:
         if self.is_too_large:
             raise ResponseTooLarge
+        if self._is_streaming:
+            return {**self._head(), "streamedBytes": self._bytes}
+        body = _as_text(self._body)
+        return {
+            **self._head(),
+            "body": b2a_base64(self._body, newline=False).decode() if body is None else body,
+            "isBase64Encoded": body is None,
+        }
+
+    def _head(self) -> dict[str, object]:
         if self.status is None:
             raise RuntimeError("The web app returned without starting a response.")
         headers: dict[str, str] = {}
@@ -82,14 +117,7 @@ class Response:
                 cookies.append(value.strip())
             else:
                 headers[name] = f"{headers[name]}, {value}" if name in headers else str(value)
-        body = _as_text(self._body)
-        return {
-            "statusCode": self.status,
-            "headers": headers,
-            "cookies": cookies,
-            "body": b2a_base64(self._body, newline=False).decode() if body is None else body,
-            "isBase64Encoded": body is None,
-        }
+        return {"statusCode": self.status, "headers": headers, "cookies": cookies}
 
 
 def _as_text(body: bytearray) -> str | None:

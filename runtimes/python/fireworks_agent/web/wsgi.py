@@ -27,7 +27,7 @@ class WsgiServer:
         chunks = self._app(_environ(request), start_response)
         try:
             for chunk in chunks:
-                response.write(chunk)
+                response.write(chunk, has_more=not isinstance(chunks, (list, tuple)))
         finally:
             if hasattr(chunks, "close"):
                 chunks.close()

@@ -1,0 +1,34 @@
+import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
+import { wholeNumber } from "../flag-values.ts";
+import { withFunctionFlags } from "../project/function-flags.ts";
+
+export const devCommand: AddCommand = (program, output) =>
+  withFunctionFlags(
+    program
+      .command("dev")
+      .description("serve a function or a project on loopback with no key, and reload it on save")
+      .argument("[path]", "a file, a folder or a zip; default: ./fireworks.json"),
+  )
+    .optionsGroup("The server:")
+    .option("--port <port>", "0 picks a free one", wholeNumber(0, 65_535), 3234)
+    .option("--vm", "use real snapshots; default: plain processes, which isolate nothing")
+    .action(async (path, { port, vm, ...flags }, command) => {
+      const { projectFileFor, readProject, refuseFlags } = await import("../project/project-file.ts");
+      const file = projectFileFor(path);
+      if (file) refuseFlags(command, ["port", "vm"]);
+      const given = currentSettings();
+      const vmm = !vm ? "process" : given.vmm === "process" ? undefined : given.vmm;
+      const settings = {
+        ...given,
+        vmm,
+        port,
+        host: "127.0.0.1",
+        tls: undefined,
+        kafka: undefined,
+        couchdb: undefined,
+        drainMs: 0,
+      } as const;
+      await prepareToRunClones(settings, output);
+      const read = () => (file ? readProject(file) : { functions: [{ path: path ?? "", flags }], sequences: [] });
+      await (await import("../dev/session.ts")).runDevSession(settings, { file, read }, output);
+    });

@@ -1,0 +1,45 @@
+import type { CommandUnknownOpts } from "@commander-js/extra-typings";
+
+/** Each is shown in the help of the command that it runs, and of that command's parents. */
+export const EXAMPLES = [
+  "init shop --runtime python",
+  ...["dev", "dev hello.js --port 8080", "dev --vm"],
+  ...["deploy hello.js", `deploy api --public --memory 512 --warmup '{"id":1}'`, "deploy"],
+  ...[`invoke hello '{"name":"Ada"}'`, "invoke report @input.json --async"],
+  "list --json",
+  ...["logs hello -f", "logs --status error --since 1h --grep timeout"],
+  "activations hello -n 50",
+  "activation 9f2c41d07be84a55b1c0e3d6a7f81234",
+  "inspect hello",
+  "versions hello",
+  ...["rollback hello", "rollback hello 0.0.3"],
+  "delete hello",
+  ...["secret set TOKEN", "secret list", "secret delete TOKEN"],
+  "annotate primes.py",
+  "sequence checkout validate charge",
+  ...[
+    "trigger create nightly --action report --cron '0 3 * * *'",
+    "trigger fire nightly",
+    "trigger list",
+    "trigger delete nightly",
+  ],
+  ...[
+    "namespace create team --concurrent 100",
+    "namespace set team --new-key",
+    "namespace list",
+    "namespace delete team",
+  ],
+  ...["console", "up", "down", "status --json", "serve --role invoker", "setup", "doctor", "uninstall"],
+  ...["service install", "service uninstall", "services up", "services down kafka"],
+  ...["bench start --rounds 5", "bench paper --out figures"],
+  ...["export backup.gz", "import backup.gz"],
+];
+
+export function addExamples(parent: CommandUnknownOpts, prefix = ""): void {
+  for (const command of parent.commands) {
+    const path = `${prefix}${command.name()} `;
+    const own = EXAMPLES.filter((example) => `${example} `.startsWith(path));
+    command.addHelpText("after", `\nExamples:\n${own.map((example) => `  fw ${example}`).join("\n")}`);
+    addExamples(command, path);
+  }
+}

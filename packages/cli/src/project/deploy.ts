@@ -1,0 +1,92 @@
+import { basename, dirname } from "node:path";
+import { parseEnv } from "node:util";
+import type { ActionBody, ActionView } from "@fireworks/controller";
+import { FwError, LIMITS, parseExactJson } from "@fireworks/core";
+import { type ApiClient, own, unlessMissing } from "../api-client.ts";
+import { type DeployResult, deployResult } from "../deploy-report.ts";
+import { shellWord } from "../format.ts";
+import { readSource, type Source } from "../source/read-source.ts";
+import { readTextFile } from "../source/user-files.ts";
+import { setSchedule } from "../triggers.ts";
+import type { FunctionFlags } from "./function-flags.ts";
+
+const MISSING_IMPORT = /Cannot find (?:module|package)|Could not resolve|No module named|attempted relative import/;
+
+export interface FunctionPlan {
+  path: string;
+  flags: FunctionFlags;
+}
+
+/** A function that has been read from disk, and is ready to send. */
+export interface Packed extends FunctionPlan {
+  name: string;
+  source: Source;
+  action: ActionBody;
+}
+
+export async function pack({ path, flags }: FunctionPlan): Promise<Packed> {
+  if (flags.cron) (await import("@fireworks/controller")).checkCron(flags.cron);
+  const source = readSource(path, flags);
+  return { path, flags, source, name: flags.name ?? source.name, action: describeAction(source, flags) };
+}
+
+/** With `unlessSame`, a function that is live just as it is described gets no new version. */
+export async function deployFunction(
+  api: ApiClient,
+  { path, flags, name, source, action }: Packed,
+  { unlessSame, onProgress }: { unlessSame: boolean; onProgress(stage: string, ms?: number): void },
+): Promise<DeployResult & { changed: boolean }> {
+  const before = unlessSame
+    ? await unlessMissing(api.json<ActionView>({ path: own("actions", name), query: { code: false } }))
+    : undefined;
+  const put = { path: own("actions", name), query: { overwrite: true, unlessSame }, body: JSON.stringify(action) };
+  const live = await api.change({ method: "PUT", ...put }, onProgress).catch((error) => {
+    throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
+  });
+  await setSchedule(api, name, flags.cron);
+  return { ...deployResult(live, api.urlOf(name)), changed: live.version !== before?.version };
+}
+
+export async function deploySequence(api: ApiClient, name: string, steps: string[], unlessSame: boolean) {
+  const path = own("actions", name);
+  const before = unlessSame ? await unlessMissing(api.json<ActionView>({ path, query: { code: false } })) : undefined;
+  const absolute = steps.map((step) => (step.startsWith("/") ? step : `/${before?.namespace.split("/")[0]}/${step}`));
+  const changed = JSON.stringify(before?.exec.components) !== JSON.stringify(absolute);
+  const body = JSON.stringify({ exec: { kind: "sequence", components: steps } });
+  const { version, exec } =
+    before && !changed ? before : await api.json<ActionView>({ method: "PUT", path, query: { overwrite: true }, body });
+  return { name, version, url: api.urlOf(name), steps: exec.components, changed };
+}
+
+function withFolderRemedy(error: FwError, path: string): FwError {
+  if (!MISSING_IMPORT.test(error.message)) return error;
+  const command = `fw deploy ${shellWord(dirname(path))} --entry ${shellWord(basename(path))}`;
+  const remedy = `A file is deployed alone. \`${command}\` brings its folder, with any package.json or requirements.txt.`;
+  return new FwError(error.code, error.message, { remedy });
+}
+
+/** States every setting, so that a deploy depends on its flags and never on the version before. */
+function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlags): ActionBody {
+  const { style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
+  return {
+    exec: { kind: `${runtime}:default`, code: code.toString("base64"), binary: true, main: flags.handler, fileName },
+    parameters: flags.param ?? [],
+    limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
+    options: {
+      ...{ style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow },
+      warmup: flags.warmup === false ? [] : flags.warmup?.map((sample) => parseExactJson(sample)),
+      diskMb: flags.disk,
+      env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
+      secrets: flags.secret,
+      public: flags.public,
+      domains: flags.domain,
+    },
+  };
+}
+
+function readEnvFile(path: string): [string, string][] {
+  const text = readTextFile(path, LIMITS.environmentBytes);
+  const variables = Object.entries(parseEnv(text) as Record<string, string>);
+  if (variables.length > 0 || !/^\s*[^#\s]/m.test(text)) return variables;
+  throw new FwError("BAD_REQUEST", `${path} sets no variable.`, { remedy: "Write one NAME=VALUE on each line." });
+}

@@ -12,6 +12,7 @@ const SUITES = [
   "faults",
   "product",
   "cluster",
+  "bursts",
   "serverlessbench",
   "firecracker",
 ];

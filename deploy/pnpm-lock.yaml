@@ -284,6 +284,9 @@ importers:
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
+      '@fireworks/particle':
+        specifier: workspace:*
+        version: link:../packages/particle
       '@fireworks/placement':
         specifier: workspace:*
         version: link:../packages/placement
@@ -387,6 +390,9 @@ importers:
       '@fireworks/native':
         specifier: workspace:*
         version: link:../native
+      '@fireworks/sprocket':
+        specifier: workspace:*
+        version: link:../sprocket
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
@@ -426,9 +432,15 @@ importers:
       '@fireworks/delivery':
         specifier: workspace:*
         version: link:../delivery
+      '@fireworks/particle':
+        specifier: workspace:*
+        version: link:../particle
       '@fireworks/placement':
         specifier: workspace:*
         version: link:../placement
+      '@fireworks/sprocket':
+        specifier: workspace:*
+        version: link:../sprocket
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
@@ -489,6 +501,9 @@ importers:
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:../../deploy
+      '@fireworks/particle':
+        specifier: workspace:*
+        version: link:../particle
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../../snapshotter
@@ -542,11 +557,38 @@ importers:
         specifier: ^5.6.5
         version: 5.6.5
 
+  packages/particle:
+    dependencies:
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
+      '@fireworks/native':
+        specifier: workspace:*
+        version: link:../native
+      '@fireworks/network':
+        specifier: workspace:*
+        version: link:../network
+
   packages/placement:
     dependencies:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/sprocket:
+    dependencies:
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
+      aws4fetch:
+        specifier: ^1.0.20
+        version: 1.0.20
+      jsonc-parser:
+        specifier: ^3.3.1
+        version: 3.3.1
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/store:
     dependencies:
@@ -1261,6 +1303,9 @@ packages:
 
   avvio@9.3.1:
     resolution: {integrity: sha512-QyTKW61/qlba+cUQBm/sT9X8lri4UdomqSDwCnrnj1IvLVDRRiXRkz4CgBRWB+/cmfC7SK5WQc8T1vSdGvaUcQ==}
+
+  aws4fetch@1.0.20:
+    resolution: {integrity: sha512-/djoAN709iY65ETD6LKCtyyEI04XIBP5xVvfmNxsEP0uJB5tyaGBztSryRr4HqMStr9R06PisQE7m9zDTXKu6g==}
 
   binary-search-bounds@2.0.5:
     resolution: {integrity: sha512-H0ea4Fd3lS1+sTEB2TgcLoK21lLhwEJzlQv3IN47pJS976Gx4zoWe0ak3q+uYh60ppQxg9F16Ri4tS1sfD4+jA==}
@@ -2697,6 +2742,8 @@ snapshots:
     dependencies:
       '@fastify/error': 4.3.0
       fastq: 1.20.5
+
+  aws4fetch@1.0.20: {}
 
   binary-search-bounds@2.0.5: {}
 

@@ -32,21 +32,6 @@ export async function timed<Value>(work: () => Promise<Value>): Promise<{ value:
   return { value, ms: performance.now() - started };
 }
 
-/** Does `work` for each number below `count`, so many at a time. It rejects only when all that began has ended. */
-export async function inParallel(count: number, atOnce: number, work: (index: number) => Promise<unknown>): Promise<void> {
-  let next = 0;
-  const lane = async (): Promise<void> => {
-    try {
-      while (next < count) await work(next++);
-    } finally {
-      next = count;
-    }
-  };
-  for (const ended of await Promise.allSettled(Array.from({ length: atOnce }, lane))) {
-    if (ended.status === "rejected") throw ended.reason;
-  }
-}
-
 /** Proportional set size: each page counts as one over the number of processes that map it. */
 export async function pssMb(pid: number): Promise<number> {
   const [, kilobytes] = /^Pss:\s+(\d+)/m.exec(await readFile(`/proc/${pid}/smaps_rollup`, "utf8")) ?? [];

@@ -12,6 +12,7 @@ import { disk } from "./suites/disk.ts";
 import { factorAnalysis } from "./suites/factor-analysis.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
+import { particle } from "./suites/particle.ts";
 import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
@@ -28,6 +29,7 @@ const SUITES = {
   kafka,
   scheduler,
   soak,
+  particle,
 };
 export type SuiteName = keyof typeof SUITES;
 const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];

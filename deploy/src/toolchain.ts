@@ -4,7 +4,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { FwError, type Settings } from "@fireworks/core";
+import { FwError, type Layer, type Settings } from "@fireworks/core";
 
 export const CHECKOUT = join(import.meta.dirname, "../..");
 
@@ -32,7 +32,7 @@ export async function runScript(settings: Settings, say: Say, script: string, ar
 export async function ensureEnvironment(
   settings: Settings,
   say: Say,
-  name: "node" | "python" | "couchdb",
+  name: "node" | "python" | "couchdb" | "minio" | Layer,
 ): Promise<string> {
   return realpathSync(await runScript(settings, say, "conda-env.sh", [name]));
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type AgentRequest, FwError, type HostAssets, LIMITS, type Runtime } from "@fireworks/core";
 import type { Agent, Reply } from "@fireworks/microvm";
 import { functionVariables } from "./call.ts";
-import type { Code } from "./code.ts";
+import { type Code, LAYERS_FOLDER } from "./code.ts";
 import type { LogBuffer } from "./log-buffer.ts";
 import type { TemplateRequest } from "./sandbox.ts";
 
@@ -48,6 +48,9 @@ export function loadRequest(
   code: Code,
   place: { root: string; apiHost: string; jit: boolean },
 ): AgentRequest {
+  const withLayers = version.layers?.length
+    ? { PATH: `${place.root}/${LAYERS_FOLDER}/bin:${guestVariables(GUEST_PATHS).PATH}` }
+    : undefined;
   return {
     type: "load",
     root: place.root,
@@ -55,7 +58,7 @@ export function loadRequest(
     handler: code.handler,
     style: version.style,
     jit: place.jit,
-    env: { ...functionVariables(version, place.apiHost), ...version.env, ...loadSecrets },
+    env: { ...functionVariables(version, place.apiHost), ...withLayers, ...version.env, ...loadSecrets },
     withheldSecrets: version.secrets.filter(({ atLoad }) => !atLoad).map(({ name }) => name),
   };
 }

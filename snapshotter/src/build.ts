@@ -120,7 +120,7 @@ export class SnapshotBuild {
     const warmUp = { guest, version, style, samples: this.#samples };
     const hasSamples = this.#samples.length > 0;
     const isSealed = hasSamples && !version.warmup.network;
-    if (isSealed) await guest.slot.seal();
+    if (isSealed) await guest.ownSlot.seal();
     if (hasSamples) await stages.run("warm up", () => gatherFeedback(warmUp));
     if (this.#jit && (hasSamples || this.#profiles.size > 0)) {
       await stages.run("compile", async () => {
@@ -128,7 +128,7 @@ export class SnapshotBuild {
         if (hasSamples) await settle(warmUp);
       });
     }
-    if (isSealed) await guest.slot.unseal();
+    if (isSealed) await guest.ownSlot.unseal();
 
     const { jit, warnings, hasAfterRestoreHooks, hasFrozenTasks } = await stages.run("snapshot", async () => {
       await runHooks(guest, "before-snapshot", {});

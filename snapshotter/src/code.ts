@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { annotate } from "@fireworks/annotator";
 import type { FunctionVersion } from "@fireworks/core";
-import { temporaryFolder } from "@fireworks/native";
+import { removeTree, temporaryFolder } from "@fireworks/native";
 import { unzip } from "./archive.ts";
 import type { BuildVms } from "./dependencies/build-vm.ts";
 import { DependencyCache } from "./dependencies/cache.ts";
@@ -14,6 +14,7 @@ import type { HostOptions } from "./host.ts";
 import type { TemplateRequest } from "./sandbox.ts";
 import type { Stages } from "./stages.ts";
 
+export const LAYERS_FOLDER = ".layers";
 const DEFAULT_FILE_NAMES = { nodejs: "index.js", python: "__main__.py" };
 const OWN_NUMPY =
   "The function runs interpreted, because it brings a numpy or Numba other than the guest's. Leave their versions open to have it compiled.";
@@ -31,7 +32,7 @@ export interface Code {
 
 /** Unpacks the code under `folder`, annotates it, and adds its dependencies. None of it runs on the host. */
 export async function prepareCode(
-  { settings, assets }: Pick<HostOptions, "settings" | "assets">,
+  { settings, assets, ensureLayer }: Pick<HostOptions, "settings" | "assets" | "ensureLayer">,
   request: TemplateRequest,
   folder: string,
   stages: Stages,
@@ -51,11 +52,15 @@ export async function prepareCode(
   const build = buildVms && ((job: BuildJob) => buildVms.run(job, scratch, signal));
   const warn = (warning: string): void => void annotated.warnings.push(warning);
   const installation = { assets, root, scratch, imports, cache, build, stages, signal, warn };
-  if (runtime === "nodejs") {
-    await installNodePackages(installation);
-    return { ...annotated, root, jit };
+  const { keepsNumba = true } =
+    (await (runtime === "nodejs" ? installNodePackages : installPythonPackages)(installation)) ?? {};
+  // The folder may have come with something of this name, such as a link.
+  if (version.layers?.length) await removeTree(join(root, LAYERS_FOLDER));
+  for (const layer of version.layers ?? []) {
+    await stages.run(`add ${layer}`, async () =>
+      cp(await ensureLayer(layer), join(root, LAYERS_FOLDER), { recursive: true }),
+    );
   }
-  const { keepsNumba } = await installPythonPackages(installation);
   if (keepsNumba) return { ...annotated, root, jit };
   if (jit && annotated.needsNumba) warn(OWN_NUMPY);
   return { ...annotated, root, needsNumba: false, jit: false };

@@ -2,11 +2,11 @@ import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
 import { type AllowRule, FwError, type Runtime, withDeadline } from "@fireworks/core";
 import { Agent, InitLink, type Launch, type Reply, type Vm } from "@fireworks/microvm";
-import { MMDS_DOCUMENT_KEY, type Slot } from "@fireworks/network";
+import { type Berth, MMDS_DOCUMENT_KEY, Slot } from "@fireworks/network";
 import { AGENT_START_MS, agentCommand, GUEST_PATHS } from "./agent-steps.ts";
 import type { MicroVmHost } from "./host.ts";
 import { LogBuffer } from "./log-buffer.ts";
-import type { Clone } from "./sandbox.ts";
+import type { Clone, JobPlacement } from "./sandbox.ts";
 
 /** 32 bytes for the kernel, and 64 that init passes to the agent. */
 const ENTROPY_BYTES = 96;
@@ -24,6 +24,8 @@ export interface GuestPlan extends Omit<Launch, "slot"> {
   hasFrozenTasks?: boolean;
   /** Cuts it off from the network before it runs. */
   isSealed?: boolean;
+  /** In place of a slot of its own. The job's network has the allow rules. */
+  placement?: JobPlacement | undefined;
   /** Kills the guest, which fails whatever waits on it. */
   signal?: AbortSignal;
 }
@@ -33,13 +35,13 @@ export class Guest implements Clone {
   readonly agent: Agent;
   readonly logs: LogBuffer;
   readonly init: InitLink;
-  readonly slot: Slot;
+  readonly slot: Berth;
   readonly inbox: string;
   readonly timing = { network: 0, restore: 0, wake: 0 };
   readonly #vm: Vm;
   readonly #undo: AsyncDisposableStack;
 
-  private constructor(vm: Vm, slot: Slot, inbox: string, undo: AsyncDisposableStack) {
+  private constructor(vm: Vm, slot: Berth, inbox: string, undo: AsyncDisposableStack) {
     this.#vm = vm;
     this.#undo = undo;
     this.slot = slot;
@@ -52,13 +54,14 @@ export class Guest implements Clone {
   /** Restores a snapshot and wakes its agent, or else boots as far as init. */
   static async launch(
     host: MicroVmHost,
-    { allow, inbox = "", hasAgent = true, hasFrozenTasks, isSealed, signal, ...launch }: GuestPlan,
+    { allow, inbox = "", hasAgent = true, hasFrozenTasks, isSealed, placement, signal, ...launch }: GuestPlan,
   ): Promise<Guest> {
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
-    const slot = stack.use(await host.network.takeSlot());
-    const allowed = isSealed ? slot.seal() : slot.allow(allow);
-    allowed.catch(() => {});
+    const own = placement ? undefined : stack.use(await host.network.takeSlot());
+    const slot = (placement?.berth ?? own) as Berth;
+    const allowed = isSealed ? own?.seal() : own?.allow(allow);
+    allowed?.catch(() => {});
     const slotTaken = performance.now();
 
     const vm = stack.use(await host.vmm.create({ ...launch, slot }));
@@ -67,6 +70,7 @@ export class Guest implements Clone {
     const token = randomBytes(16).toString("hex");
     const entropy = randomBytes(ENTROPY_BYTES).toString("hex");
     await vm.start(() => ({
+      ...placement?.metadata,
       [MMDS_DOCUMENT_KEY]: { clone: randomUUID(), inbox, token, entropy, timeMs: String(Date.now()) },
     }));
     const resumed = performance.now();
@@ -82,6 +86,12 @@ export class Guest implements Clone {
     });
     pending.move();
     return guest;
+  }
+
+  /** For warm-up, which seals it. */
+  get ownSlot(): Slot {
+    if (this.slot instanceof Slot) return this.slot;
+    throw new Error("A member of a job has no slot of its own.");
   }
 
   get pid(): number {

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { HostAssets, Settings } from "@fireworks/core";
+import type { HostAssets, Layer, Settings } from "@fireworks/core";
 import { openVmm, type Vmm, type VmmOptions } from "@fireworks/microvm";
 import { type Addon, cacheKey, loadAddon } from "@fireworks/native";
 import { Network, type NetworkOptions } from "@fireworks/network";
@@ -12,6 +12,8 @@ export interface HostOptions extends Pick<NetworkOptions, "apiAddress">, Pick<Vm
   assets: HostAssets;
   /** Makes the image with compilers, on first need, and returns its path. */
   ensureBuildRoot(): Promise<string>;
+  /** Likewise for a layer's folder. */
+  ensureLayer(layer: Layer): Promise<string>;
   log: Logger;
 }
 

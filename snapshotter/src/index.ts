@@ -6,4 +6,4 @@ export { type MicroVmHost, openMicroVmHost } from "./host.ts";
 export type { LogBuffer } from "./log-buffer.ts";
 export { MicroVmSandbox } from "./microvm-sandbox.ts";
 export { ProcessSandbox } from "./process-sandbox.ts";
-export type { Clone, Progress, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
+export type { Clone, JobPlacement, Progress, Sandbox, Template, TemplateRequest } from "./sandbox.ts";

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { type Acceleration, FwError, MIB, parseAllowRule, type VmmName } from "@fireworks/core";
 import { SNAPSHOT_FILES } from "@fireworks/microvm";
 import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
+import type { Network } from "@fireworks/network";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./build.ts";
@@ -10,7 +11,7 @@ import { BuildVms } from "./dependencies/build-vm.ts";
 import { Guest } from "./guest.ts";
 import type { MicroVmHost } from "./host.ts";
 import { Prefetcher } from "./paging/prefetcher.ts";
-import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
+import type { Clone, JobPlacement, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
 import { checkSnapshot } from "./snapshot-folder.ts";
 import { TemplateFolders, workFolder } from "./template-folders.ts";
 
@@ -30,6 +31,7 @@ export class MicroVmSandbox implements Sandbox {
   readonly vmm: VmmName;
   readonly accel: Acceleration;
   readonly overheadMb: number;
+  readonly network: Network;
   readonly #host: MicroVmHost;
   readonly #makers: { bases: Bases; buildVms: BuildVms };
   readonly #folders: TemplateFolders;
@@ -38,6 +40,7 @@ export class MicroVmSandbox implements Sandbox {
     this.vmm = host.vmm.choice.name;
     this.accel = host.vmm.choice.accel;
     this.overheadMb = host.vmm.overheadMb;
+    this.network = host.network;
     this.#host = host;
     this.#makers = { bases: new Bases(host), buildVms: new BuildVms(host) };
     this.#folders = folders;
@@ -66,11 +69,11 @@ export class MicroVmSandbox implements Sandbox {
     const prefetcher = new Prefetcher(this.#host.addon, memory, details.workingSet);
     return {
       report: details.report,
-      clone: async (secrets) => {
+      clone: async (secrets, placement) => {
         if (stampOf(memory) !== checked)
           throw new FwError("INTERNAL", "The snapshot has changed since it was checked.");
         prefetcher.run();
-        return this.#restore(request, snapshot, secrets);
+        return this.#restore(request, snapshot, secrets, placement);
       },
       upkeep: {
         noteUse: () => this.#folders.noteUse(version.id),
@@ -105,6 +108,7 @@ export class MicroVmSandbox implements Sandbox {
     { version, allow }: TemplateRequest,
     { folder, details }: Snapshot,
     secrets: Record<string, string>,
+    placement: JobPlacement | undefined,
   ): Promise<Clone> {
     await using stack = new AsyncDisposableStack();
     const guest = await Guest.launch(this.#host, {
@@ -115,6 +119,7 @@ export class MicroVmSandbox implements Sandbox {
       willSnapshot: false,
       userfault: details.report.snapshot.restore === "reap" ? {} : undefined,
       inbox: version.id,
+      placement,
       hasFrozenTasks: details.hasFrozenTasks,
     });
     stack.use(guest);

@@ -1,5 +1,6 @@
 import type { Acceleration, BuildReport, Caller, FunctionVersion, Timing, VmmName } from "@fireworks/core";
 import type { Agent, InitLink } from "@fireworks/microvm";
+import type { Berth, Network } from "@fireworks/network";
 import type { LogBuffer } from "./log-buffer.ts";
 
 /** Told when a stage begins and, with its time, when it ends. */
@@ -20,11 +21,17 @@ export interface Clone extends AsyncDisposable {
   readonly slot?: { caller: Caller | undefined };
 }
 
+/** For a member of a job: its place in the job's network, and what its MMDS holds beside its identity. */
+export interface JobPlacement {
+  berth: Berth;
+  metadata: object;
+}
+
 /** What a version's clones are made from. */
 export interface Template {
   readonly report: BuildReport;
   /** `secrets` are for the after-restore hooks. */
-  clone(secrets: Record<string, string>): Promise<Clone>;
+  clone(secrets: Record<string, string>, placement?: JobPlacement): Promise<Clone>;
   /** Only a snapshot has it. */
   readonly upkeep?: {
     noteUse(): void;
@@ -54,6 +61,8 @@ export interface Sandbox {
   readonly accel: Acceleration;
   /** What a clone takes beyond its guest's memory. */
   readonly overheadMb: number;
+  /** Absent where clones cannot be placed in a job. */
+  readonly network?: Network;
   /** The platform's API, as a function reaches it. */
   apiHost(): string;
   /** Whether to make the version's template before any call needs it. */

@@ -70,7 +70,7 @@ async function runRound(warmUp: WarmUp): Promise<number> {
     const started = performance.now();
     const fault = await runSample(warmUp, sample);
     ms += performance.now() - started;
-    if (!warmUp.version.warmup.network && (await warmUp.guest.slot.sealedAttempts()) > 0) {
+    if (!warmUp.version.warmup.network && (await warmUp.guest.ownSlot.sealedAttempts()) > 0) {
       throw new Tainted(sample, "tried to use the network, which is sealed during warm-up (--warmup-network opens it)");
     }
     if (fault) throw new Tainted(sample, fault);

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { type FunctionVersion, type GuestSize, OPERATOR_NAMESPACE, type Settings } from "@fireworks/core";
-import { ensureBuildRoot, setUpHost } from "@fireworks/deploy";
+import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
 import { temporaryFolder } from "@fireworks/native";
 import {
   BootSandbox,
@@ -39,6 +39,7 @@ export class BareHost {
       ...{ settings, assets, withoutCgroups: true },
       log: pino({ level: "silent" }),
       apiAddress: () => ({ host: "127.0.0.1", port: 0 }),
+      ensureLayer: (layer) => ensureLayer(settings, say, layer),
       ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     });
     return new BareHost(stack.use(host));

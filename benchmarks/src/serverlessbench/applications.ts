@@ -3,11 +3,10 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ActivationSummary, type BuildReport, GUEST_NETWORK } from "@fireworks/core";
+import { type ActivationSummary, type BuildReport, GUEST_NETWORK, inParallel } from "@fireworks/core";
 import nano, { type ServerScope } from "nano";
 import openwhisk, { type Client } from "openwhisk";
 import { Installation } from "../installation.ts";
-import { inParallel } from "../measure.ts";
 import { type ActionPlan, ANALYSIS_STEPS, actionPlans, DEVICES, zipOf } from "./actions.ts";
 
 const WAIT_MS = 20 * 60_000;

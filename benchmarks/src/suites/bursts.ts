@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
+import { inParallel } from "@fireworks/core";
 import { deployWorkload, ON_DEMAND, timeCall } from "../contenders/factors.ts";
 import { faasdom } from "../faasdom.ts";
 import { Installation } from "../installation.ts";
-import { inParallel, quiet, spread } from "../measure.ts";
+import { quiet, spread } from "../measure.ts";
 import type { Suite } from "./suite.ts";
 
 const SIZES = [1, 4, 16, 64];
@@ -15,8 +16,13 @@ export const bursts: Suite = async (stack, { rounds, clones }) => {
   // Clones share most of their memory, so this budget is never really used.
   const platform = stack.use(await Installation.start({ FW_MEMORY_MB: String(most * 512) }));
   const first = await deployWorkload(platform, workload, "f0", ON_DEMAND);
-  const action = { exec: { kind: "nodejs", code: await readFile(workload.file, "utf8") }, options: { fresh: true, spares: 0 } };
-  await inParallel(most - 1, availableParallelism(), (index) => platform.api("PUT", `namespaces/_/actions/f${index + 1}`, action));
+  const action = {
+    exec: { kind: "nodejs", code: await readFile(workload.file, "utf8") },
+    options: { fresh: true, spares: 0 },
+  };
+  await inParallel(most - 1, availableParallelism(), (index) =>
+    platform.api("PUT", `namespaces/_/actions/f${index + 1}`, action),
+  );
 
   const cases = ["one snapshot", "different snapshots"].flatMap((variant) =>
     sizes.map((calls) => ({ variant, calls, times: [] as number[] })),

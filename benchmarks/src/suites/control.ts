@@ -2,11 +2,11 @@ import { deepStrictEqual, strictEqual } from "node:assert";
 import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { OPERATOR_NAMESPACE } from "@fireworks/core";
+import { inParallel, OPERATOR_NAMESPACE } from "@fireworks/core";
 import { openSqliteStore } from "@fireworks/store";
 import { postJson } from "../http.ts";
 import { Installation } from "../installation.ts";
-import { inParallel, spread, timed, workload } from "../measure.ts";
+import { spread, timed, workload } from "../measure.ts";
 import { atLeast, atMost } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 
@@ -46,7 +46,10 @@ async function fillStore(platform: Installation): Promise<void> {
     const [summary] = await store.activations.list({ namespace: OPERATOR_NAMESPACE }, { limit: 1, skip: 0 });
     if (!release || !summary) throw new Error("The store lacks the function or its record.");
     for (let index = 1; index < STORED.functions; index++) {
-      await store.releases.makeLive({ ...release, version: { ...release.version, id: randomUUID(), name: `f${index}` } });
+      await store.releases.makeLive({
+        ...release,
+        version: { ...release.version, id: randomUUID(), name: `f${index}` },
+      });
     }
     await inParallel(STORED.records - 1, 10_000, (index) => {
       const identity = { activationId: randomUUID().replaceAll("-", ""), name: `f${index % STORED.functions}` };
@@ -59,7 +62,10 @@ async function fillStore(platform: Installation): Promise<void> {
 export const control: Suite = async (stack, { rounds }) => {
   const [small, large] = [await startEcho(stack), await startEcho(stack)];
   await fillStore(large);
-  const callerOf = (platform: Installation): Caller => (id) => platform.exchange("echo", { id });
+  const callerOf =
+    (platform: Installation): Caller =>
+    (id) =>
+      platform.exchange("echo", { id });
   const proxyUrl = `http://127.0.0.1:${await startPlain(stack, await startPlain(stack))}/fn/echo`;
 
   const sizes = [
@@ -84,7 +90,11 @@ export const control: Suite = async (stack, { rounds }) => {
     }
   }
 
-  const throughput = servers.map(({ variant, rates }) => ({ variant, median: spread(rates).median, runs: rates.length }));
+  const throughput = servers.map(({ variant, rates }) => ({
+    variant,
+    median: spread(rates).median,
+    runs: rates.length,
+  }));
   const latency = sizes.map(({ variant, times }) => ({ variant, ...spread(times) }));
   const ratio = ([one, other]: { median: number }[]): number => Number(one?.median) / Number(other?.median);
   return [

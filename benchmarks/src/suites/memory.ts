@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
+import { inParallel } from "@fireworks/core";
 import { type Clone, rehearse } from "@fireworks/snapshotter";
 import { callClone } from "../contenders/bare-host.ts";
 import type { Deployed } from "../contenders/factors.ts";
-import { inParallel, meanPssMb } from "../measure.ts";
+import { meanPssMb } from "../measure.ts";
 
 /** As in the paper's factor analysis. */
 export const VMS_MEASURED = 10;

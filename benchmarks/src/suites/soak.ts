@@ -2,11 +2,11 @@ import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { randomInt } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { regularly } from "@fireworks/core";
+import { inParallel, regularly } from "@fireworks/core";
 import { run } from "@fireworks/native";
 import { ON_DEMAND } from "../contenders/factors.ts";
 import { Installation } from "../installation.ts";
-import { inParallel, workload } from "../measure.ts";
+import { workload } from "../measure.ts";
 import { atMost, type Row } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 

@@ -5,6 +5,7 @@ import { activationCommand } from "./commands/activation.ts";
 import { annotateCommand } from "./commands/annotate.ts";
 import { exportCommand, importCommand } from "./commands/backup.ts";
 import { benchCommand } from "./commands/bench.ts";
+import { burstCommand } from "./commands/burst.ts";
 import { consoleCommand } from "./commands/console.ts";
 import { deleteCommand } from "./commands/delete.ts";
 import { deployCommand } from "./commands/deploy.ts";
@@ -17,6 +18,7 @@ import { invokeCommand } from "./commands/invoke.ts";
 import { listCommand } from "./commands/list.ts";
 import { activationsCommand, logsCommand } from "./commands/logs.ts";
 import { namespaceCommand } from "./commands/namespace.ts";
+import { pipelineCommand } from "./commands/pipeline.ts";
 import { rollbackCommand } from "./commands/rollback.ts";
 import { secretCommand } from "./commands/secret.ts";
 import { sequenceCommand } from "./commands/sequence.ts";
@@ -37,7 +39,7 @@ const WRONG_USAGE = 2;
 
 const COMMANDS = {
   "Build:": [initCommand, devCommand, deployCommand, secretCommand, sequenceCommand, triggerCommand, annotateCommand],
-  "Call:": [invokeCommand],
+  "Call:": [invokeCommand, burstCommand, pipelineCommand],
   "Operate:": [
     ...[listCommand, inspectCommand, logsCommand, activationsCommand, activationCommand, consoleCommand],
     ...[versionsCommand, rollbackCommand, deleteCommand, namespaceCommand, exportCommand, importCommand],

@@ -3,6 +3,7 @@ import { type Action, type Activation, Api, OWN, Refusal, type Status } from "./
 import { byId } from "./dom.ts";
 import { showFunctions } from "./functions.ts";
 import { showHosts } from "./hosts.ts";
+import { showPipelines } from "./pipelines.ts";
 
 const REFRESH_MS = 1000;
 const PAGE = 200;
@@ -16,6 +17,7 @@ async function refresh(api: Api): Promise<void> {
   showActivations(api, activations);
   showLatency(activations);
   await showFunctions(api, actions);
+  await showPipelines(api);
   if ((await api.get<string[]>("namespaces"))[0] === "guest") showHosts(await api.get<Status>("status"));
 }
 

@@ -33,6 +33,7 @@ const DeployOptions = z.strictObject({
   fresh: z.boolean().default(false),
   spares: numeric(version.spares).optional(),
   restore: version.restore,
+  layers: version.layers,
   cpus: numeric(GuestSize.shape.cpus).default(1),
   diskMb: numeric(GuestSize.shape.diskMb).default(0),
   maxClones: numeric(version.maxClones).optional(),
@@ -182,6 +183,7 @@ export function toFunctionVersion(
     fresh: options.fresh,
     spares: options.spares,
     restore: options.restore,
+    layers: options.layers,
     maxClones: options.maxClones,
     allow: [...new Set([...granted, ...options.allow])],
   };

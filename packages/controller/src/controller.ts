@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Bus } from "@fireworks/bus";
 import { addConsole } from "@fireworks/console";
 import {
@@ -10,9 +11,11 @@ import {
   withDeadline,
 } from "@fireworks/core";
 import { Outbox } from "@fireworks/delivery";
+import { ObjectFolder } from "@fireworks/sprocket/server";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import { addApi } from "./api/api.ts";
+import { addObjectRoutes } from "./api/objects.ts";
 import { Activator } from "./calls/activator.ts";
 import { OwnRecords } from "./calls/own-records.ts";
 import { Quotas } from "./calls/quotas.ts";
@@ -36,13 +39,14 @@ import { addWebActions } from "./trigger/web-action.ts";
 
 const MINUTE_MS = 60_000;
 const SWEEP_EVERY_MS = MINUTE_MS;
+const OBJECT_SWEEP_MS = 60 * MINUTE_MS;
 const REFRESH_EVERY_MS = 2000;
 const RECORD_LAG_MS = 250;
 const PATIENCE = { buildMs: 60 * MINUTE_MS, callMs: 30 * MINUTE_MS };
 
 export interface ControllerOptions {
   id: string;
-  settings: Pick<Settings, "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs">;
+  settings: Pick<Settings, "home" | "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs">;
   bus: Bus;
   store: Store;
   log: Logger;
@@ -111,8 +115,10 @@ export async function startController(options: ControllerOptions): Promise<Contr
     records,
     runBuiltIn: (...args) => builtIns.run(...args),
   });
+  const objects = new ObjectFolder(join(settings.home, "objects"));
   const services: Services = {
-    ...{ store, catalog, changes, builtIns, records, quotas, activator, metrics },
+    ...{ store, catalog, changes, builtIns, records, quotas, activator, metrics, link, objects },
+    readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
     deployer: new Deployer(store, catalog, link, changes),
@@ -120,7 +126,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
-  for (const addRoutes of [addTrigger, addWebActions, addApi, addConsole]) addRoutes(server, services);
+  for (const addRoutes of [addTrigger, addWebActions, addApi, addObjectRoutes, addConsole]) addRoutes(server, services);
   await records.closeAbandoned();
   const { local: address, advertised } = await listen(undo, server, settings);
   link.resume(leftCalls, undo.adopt(new AbortController(), (closing) => closing.abort()).signal);
@@ -132,11 +138,11 @@ export async function startController(options: ControllerOptions): Promise<Contr
       regularly(ms, work, (err) => log[FwError.from(err).status === 503 ? "debug" : "error"]({ err }, "upkeep failed")),
     );
   every(SWEEP_EVERY_MS, async () => isInCharge() && store.sweep(Date.now()));
+  every(OBJECT_SWEEP_MS, () => objects.sweep(Date.now()));
   every(REFRESH_EVERY_MS, () => catalog.refresh());
   every(settings.lostMs, () => records.closeAbandoned());
   if (bus.isDurable) undo.use(recoverLostInvokers({ controllerId, roster, link, bus, store, log }));
-  const isOnDuty = (): boolean =>
-    !draining && isInCharge() && roster.invokers.some(({ isDraining, isSilent }) => !isDraining && !isSilent);
+  const isOnDuty = (): boolean => !draining && isInCharge() && services.readyInvokers().length > 0;
   const feeds = undo.use(runFeeds({ ...services, log, isOnDuty }));
   const resources = undo.move();
 

@@ -18,6 +18,7 @@ export async function startTestPlatform({ home = folderWith(), patience = {}, re
   const store = resources.use(await openSqliteStore(home));
   const bus = resources.use(createInProcessBus());
   const settings = {
+    home,
     host: "127.0.0.1",
     port: 0,
     placement: "ma/mc",

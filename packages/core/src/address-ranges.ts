@@ -2,6 +2,9 @@
 export const CLONE_RANGE = "198.18.0.0/16";
 export const UPLINK_RANGE = "198.19.0.0/16";
 
+/** Between the hosts of a job. No guest may send to it, or it could write into another's job. */
+export const VXLAN_PORT = 4789;
+
 export const LINK_LOCAL = "169.254.0.0/16";
 export const PLATFORM_RANGES = [CLONE_RANGE, UPLINK_RANGE, "169.254.76.0/23"];
 export const NOT_PUBLIC = [

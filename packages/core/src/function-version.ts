@@ -13,6 +13,10 @@ export type Style = z.infer<typeof Style>;
 export const RestoreMode = z.enum(["prefetch", "lazy", "reap"]);
 export type RestoreMode = z.infer<typeof RestoreMode>;
 
+/** Programs that a function may have on its PATH. */
+export const Layer = z.enum(["ffmpeg"]);
+export type Layer = z.infer<typeof Layer>;
+
 /** The namespace of whoever runs the installation. */
 export const OPERATOR_NAMESPACE = "guest";
 
@@ -79,6 +83,7 @@ export const FunctionVersion = z.object({
   /** With none, spares follow demand. */
   spares: z.int().min(0).max(LIMITS.spares).optional(),
   restore: RestoreMode.optional(),
+  layers: z.array(Layer).optional(),
   maxClones: z.int().min(1).optional(),
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });

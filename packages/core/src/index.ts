@@ -12,6 +12,7 @@ export * from "./function-version.ts";
 export * from "./guest-layout.ts";
 export * from "./host-assets.ts";
 export * from "./invoker-report.ts";
+export * from "./job.ts";
 export * from "./json-text.ts";
 export * from "./limit-settings.ts";
 export * from "./limits.ts";

@@ -17,6 +17,8 @@ export type PoolState = z.infer<typeof PoolState>;
 export const HostState = z.object({
   vmm: VmmName,
   accel: Acceleration,
+  /** Where other invokers send a job's packets. With none, it takes only jobs that fit on it alone. */
+  address: z.ipv4().optional(),
   budgetMb: z.number(),
   /** What a clone takes beyond its guest's memory. */
   overheadMb: z.number(),

@@ -15,6 +15,7 @@ const VARIABLES = {
   largestMemoryMb: ["FW_LIMIT_MEMORY_MB", 1],
   queueLength: ["FW_LIMIT_QUEUE", 1],
   heldBytes: ["FW_LIMIT_HELD_MB", MIB],
+  objectBytes: ["FW_LIMIT_OBJECTS_MB", MIB],
   recordMs: ["FW_LIMIT_RECORD_HOURS", 3600 * SECOND_MS],
   recordCount: ["FW_LIMIT_RECORDS", 1],
   recordBytes: ["FW_LIMIT_RECORDS_MB", MIB],

@@ -19,6 +19,8 @@ export const CONFIGURABLE_LIMITS = {
   queueLength: { usual: 1000, most: 100_000 },
   /** The inputs that a controller holds. One namespace may have half. */
   heldBytes: { usual: 512 * MIB, most: 64 * GIB },
+  /** Pipelines' data in a controller's folder, for each namespace. */
+  objectBytes: { usual: 20 * GIB, most: 10_240 * GIB },
   recordMs: { usual: 7 * 24 * HOUR_MS, most: 87_600 * HOUR_MS },
   recordCount: { usual: 100_000, most: 100_000_000 },
   recordBytes: { usual: 1 * GIB, most: 1024 * GIB },
@@ -38,6 +40,9 @@ export const LIMITS = {
   streamBytes: 64 * MIB,
   streamParts: 100_000,
   domains: 32,
+  jobMembers: 1000,
+  jobResultBytes: 64 * MIB,
+  objectMs: 7 * 24 * HOUR_MS,
   archiveEntries: 200_000,
   /** Code and dependencies together. Every base snapshot reserves a drive of this size. */
   codeDriveBytes: 4 * GIB,

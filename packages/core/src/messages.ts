@@ -3,6 +3,7 @@ import { ActivationRecord, CallFacts, Outcome, StartKind } from "./activation.ts
 import { Failure } from "./errors.ts";
 import { BuildReport, FunctionVersion } from "./function-version.ts";
 import { InvokerReport } from "./invoker-report.ts";
+import { JobPlan } from "./job.ts";
 
 /** A message's place in its topic. */
 const Position = z.int();
@@ -36,6 +37,8 @@ export const Invocation = Sender.extend({
   previous: Outcome.optional(),
   /** Whether there may be other copies of this message. Such an attempt runs only after claiming it in the store. */
   mayHaveCopies: z.boolean(),
+  /** For a member of a job, whose clone is waiting for it. */
+  job: z.object({ id: z.string(), rank: z.int() }).optional(),
   /** Whether its response may be sent on in parts. */
   mayStream: z.boolean().optional(),
   /** Whether the outbox holds it. */
@@ -49,6 +52,9 @@ export const InvokerCommand = z.discriminatedUnion("type", [
   Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
   /** A call is about to come, so a clone may as well start now. */
   z.object({ type: z.literal("expect"), versionId: z.uuid() }),
+  /** Starts this invoker's members of a job, all or none; and destroys them. Each is answered with `job`. */
+  z.object({ type: z.literal("job-admit"), replyTo: z.string(), plan: JobPlan }),
+  z.object({ type: z.literal("job-end"), replyTo: z.string(), plan: JobPlan }),
   /** The operator has changed what some namespace may reach. */
   z.object({ type: z.literal("regrant") }),
   /** The version has gone live. */
@@ -85,6 +91,13 @@ export type StreamPart = z.infer<typeof StreamPart>;
 
 export const ToController = z.discriminatedUnion("type", [
   StreamPart,
+  z.object({
+    type: z.literal("job"),
+    jobId: z.string(),
+    invokerId: z.string(),
+    stage: z.enum(["admitted", "ended"]),
+    failure: Failure.optional(),
+  }),
   /** A stage of a build began or, with `ms`, ended. */
   z.object({ type: z.literal("progress"), versionId: z.uuid(), stage: z.string(), ms: z.number().optional() }),
   z.object({ type: z.literal("built"), versionId: z.uuid(), report: BuildReport }),

@@ -41,3 +41,22 @@ export function regularly(
     },
   };
 }
+
+/** Does `work` for each number below `count`, so many at a time. It rejects only when all that began has ended. */
+export async function inParallel(
+  count: number,
+  atOnce: number,
+  work: (index: number) => Promise<unknown>,
+): Promise<void> {
+  let next = 0;
+  const lane = async (): Promise<void> => {
+    try {
+      while (next < count) await work(next++);
+    } finally {
+      next = count;
+    }
+  };
+  for (const ended of await Promise.allSettled(Array.from({ length: atOnce }, lane))) {
+    if (ended.status === "rejected") throw ended.reason;
+  }
+}

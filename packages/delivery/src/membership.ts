@@ -41,6 +41,7 @@ export class Membership implements AsyncDisposable {
     this.#options = options;
     this.#runner = runner;
     setMaxListeners(0, this.#leaving.signal);
+    runner.announce = () => this.announce();
     runner.onChange = () => {
       this.#announceTimer ??= setTimeout(() => this.announce(), ANNOUNCE_DELAY_MS).unref();
     };

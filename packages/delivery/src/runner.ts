@@ -16,4 +16,6 @@ export interface Runner {
   state(): HostState;
   /** The desk sets this, to be told when clones have come or gone. */
   onChange: () => void;
+  /** The desk sets this too. It tells the controllers of the present state at once. */
+  announce?: () => Promise<void>;
 }

@@ -75,6 +75,7 @@ export async function passParameters(
       ...invocation.env,
       __OW_TRANSACTION_ID: caller.transactionId,
       TRACEPARENT: caller.traceparent,
+      ...(invocation.job && { FW_JOB: invocation.job.id }),
       ...(caller.tracestate && { TRACESTATE: caller.tracestate }),
       ...secrets,
     };

@@ -96,6 +96,31 @@ export class Scheduler implements AsyncDisposable {
     this.#dispatch();
   }
 
+  get parallelStarts(): number {
+    return this.#options.parallelStarts;
+  }
+
+  /** Sets memory aside for clones that no pool will hold, evicting idle ones for it, or refuses. */
+  reserve(pool: Pool, clones: number): Disposable {
+    const neededMb = clones * this.#costMb(pool);
+    const { budgetMb, activeMb } = this.state(pool);
+    const freeMb = budgetMb - activeMb + this.#freeingMb;
+    if (this.#isClosed) throw stopping();
+    if (neededMb > freeMb)
+      throw new FwError(
+        "OVERLOADED",
+        `The job needs ${neededMb} MB of a host that has ${Math.max(0, freeMb)} MB free.`,
+      );
+    this.#usedMb += neededMb;
+    this.#evictFor(0);
+    this.#options.onChange?.();
+    const release = (): void => {
+      this.#usedMb -= neededMb;
+      this.#dispatch();
+    };
+    return { [Symbol.dispose]: release };
+  }
+
   /** Has a clone ready for a call that is about to come, if memory is free. */
   expect(pool: Pool, secrets: Secrets): void {
     if (this.#isClosed || pool.count("warm") > 0) return;
@@ -241,7 +266,7 @@ export class Scheduler implements AsyncDisposable {
       const { pool } = this.#neediest() ?? {};
       if (!pool) return true;
       if (!this.#fits(pool)) {
-        this.#evictFor(pool);
+        this.#evictFor(this.#costMb(pool));
         return false;
       }
       this.#start(pool);
@@ -264,10 +289,10 @@ export class Scheduler implements AsyncDisposable {
     return this.#usedMb - freedMb + this.#costMb(pool) <= this.#options.budgetMb;
   }
 
-  #evictFor(pool: Pool): void {
+  #evictFor(neededMb: number): void {
     const idle = [...this.#pools].flatMap((other) => other.idle).sort((one, other) => one.idleSince - other.idleSince);
     for (const member of idle) {
-      if (this.#fits(pool, this.#freeingMb)) return;
+      if (this.#usedMb - this.#freeingMb + neededMb <= this.#options.budgetMb) return;
       this.#stop(member);
     }
   }

@@ -1,5 +1,12 @@
 import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
-import { type Clone, type Progress, rehearse, type Sandbox, type Template } from "@fireworks/snapshotter";
+import {
+  type Clone,
+  type JobPlacement,
+  type Progress,
+  rehearse,
+  type Sandbox,
+  type Template,
+} from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import type { Grants } from "./grants.ts";
@@ -49,6 +56,10 @@ export class Supply {
     return (upkeep?.isExpired() ?? false) && performance.now() >= this.#nextRenewal;
   }
 
+  get allow(): string[] {
+    return this.#context.grants.allowOf(this.version);
+  }
+
   noteUse(): void {
     this.#prepared?.template.upkeep?.noteUse();
   }
@@ -73,17 +84,17 @@ export class Supply {
     );
   }
 
-  async makeClone(secrets: Secrets): Promise<Clone> {
+  async makeClone(secrets: Secrets, placement?: JobPlacement): Promise<Clone> {
     const template = await this.#template(secrets);
     try {
-      return await template.clone(secrets);
+      return await template.clone(secrets, placement);
     } catch (thrown) {
       const error = FwError.from(thrown);
       if (error.blame === "user" || this.#context.stopping.aborted) throw error;
       // The snapshot may have been damaged or replaced. Preparing it again checks it, and rebuilds it if need be.
       this.#context.log.warn({ err: error }, `a clone of ${this.version.name} did not start; checking its snapshot`);
       if (this.#prepared?.template === template) this.#prepared = undefined;
-      return (await this.#template(secrets)).clone(secrets);
+      return (await this.#template(secrets)).clone(secrets, placement);
     }
   }
 
@@ -106,10 +117,10 @@ export class Supply {
   }
 
   async #prepare(loadSecrets: Secrets, isRenewal: boolean): Promise<Prepared> {
-    const { sandbox, store, grants, stopping: signal } = this.#context;
+    const { sandbox, store, stopping: signal } = this.#context;
     const { version, progress } = this;
     const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
-    const allow = (): string[] => grants.allowOf(version);
+    const allow = (): string[] => this.allow;
     const template = await sandbox.prepare({ version, getCode, allow, loadSecrets, progress, signal, isRenewal });
     return { template, loadSecrets: JSON.stringify(loadSecrets) };
   }

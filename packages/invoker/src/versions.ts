@@ -59,7 +59,7 @@ export class Versions {
   /** Replaces the clones of each version whose allow rules no longer stand as they did. */
   async regrant(): Promise<void> {
     const { grants } = this.#context;
-    const allowOf = (pool: Pool): string => String(grants.allowOf(pool.supply.version));
+    const allowOf = (pool: Pool): string => String(pool.supply.allow);
     const before = new Map([...this.#pools.values()].map((pool) => [pool, allowOf(pool)]));
     await grants.refresh();
     for (const pool of this.#pools.values()) if (before.get(pool) !== allowOf(pool)) this.#scheduler.renew(pool);

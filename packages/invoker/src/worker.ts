@@ -16,6 +16,7 @@ import type { Run, Runner } from "@fireworks/delivery";
 import type { Sandbox } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
 import { Grants } from "./grants.ts";
+import { Jobs } from "./jobs.ts";
 import { passParameters } from "./passer.ts";
 import type { Member, Pool } from "./pool.ts";
 import { residentMemory } from "./resident-memory.ts";
@@ -28,12 +29,14 @@ const VERIFY_STAGE = "restore a clone";
 /** Runs calls and builds in this host's sandbox. */
 export class Worker implements Runner, AsyncDisposable {
   onChange = (): void => {};
+  announce = async (): Promise<void> => {};
   lastSender: Invocation["api"] | undefined;
 
   readonly #options: InvokerOptions;
   readonly #sandbox: Sandbox;
   readonly #scheduler: Scheduler;
   readonly #versions: Versions;
+  readonly #jobs: Jobs;
   readonly #stopping = new AbortController();
   #residentMb: HostState["residentMb"];
   #regranted = Promise.resolve();
@@ -50,6 +53,7 @@ export class Worker implements Runner, AsyncDisposable {
       log,
       onChange: () => this.onChange(),
     });
+    this.#jobs = new Jobs(sandbox, this.#scheduler, log);
     this.#versions = new Versions(
       { sandbox, store, grants: new Grants(store), log, stopping: this.#stopping.signal },
       this.#scheduler,
@@ -94,6 +98,8 @@ export class Worker implements Runner, AsyncDisposable {
           .then(prepare)
           .catch(() => {}),
       );
+    } else if (command.type === "job-admit" || command.type === "job-end") {
+      versions.track(command.plan.versionId, this.#serveJob(command));
     } else if (command.type === "regrant") {
       // Calls that follow wait for it, so that none gets a clone with a rule that has been taken back.
       const regranted = () => persist(() => versions.regrant(), this.#stopping.signal);
@@ -112,13 +118,14 @@ export class Worker implements Runner, AsyncDisposable {
       vmm: this.#sandbox.vmm,
       accel: this.#sandbox.accel,
       residentMb: this.#residentMb,
+      address: this.#options.settings.peerAddress,
       ...this.#scheduler.state(only, returning),
     };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#stopping.abort(new FwError("UNAVAILABLE", "The platform is stopping."));
-    await this.#scheduler[Symbol.asyncDispose]();
+    await Promise.all([this.#jobs[Symbol.asyncDispose](), this.#scheduler[Symbol.asyncDispose]()]);
     await this.#versions.settled();
   }
 
@@ -127,12 +134,9 @@ export class Worker implements Runner, AsyncDisposable {
     try {
       await this.#regranted;
       const pool = this.#inUse(await this.#versions.find(invocation.versionId));
-      member = await this.#scheduler.acquire(
-        pool,
-        await pool.supply.currentSecrets(),
-        LIMITS.queueMs,
-        invocation.depth,
-      );
+      member = invocation.job
+        ? this.#jobs.memberFor(invocation.job)
+        : await this.#scheduler.acquire(pool, await pool.supply.currentSecrets(), LIMITS.queueMs, invocation.depth);
     } catch (error) {
       const outcome = outcomeOfFault(invocation.facts, this.#logged(error, invocation.facts.activationId));
       const state = { ...this.state(), pools: [] };
@@ -148,7 +152,7 @@ export class Worker implements Runner, AsyncDisposable {
     this.#logCall(invocation, outcome);
     return {
       outcome,
-      state: this.state(member.pool, settled === true ? member : undefined),
+      state: this.state(member.pool, settled === true && !invocation.job ? member : undefined),
       lateLogs: this.#release(member, settled),
     };
   }
@@ -188,6 +192,23 @@ export class Worker implements Runner, AsyncDisposable {
     }
     supply.progress = () => {};
     await persist(() => send(reply), this.#stopping.signal);
+  }
+
+  async #serveJob({ type, plan, replyTo }: Extract<InvokerCommand, { plan: object }>): Promise<void> {
+    const { id: invokerId, bus } = this.#options;
+    const findPool = (): Promise<Pool> => this.#regranted.then(() => this.#versions.find(plan.versionId));
+    const done = type === "job-admit" ? this.#jobs.admit(plan, invokerId, findPool) : this.#jobs.end(plan.id);
+    const failure = await done.catch((error) => FwError.from(error).toFailure());
+    // The next job must be planned on what this one has taken or given back.
+    await this.announce();
+    const answer = {
+      type: "job",
+      jobId: plan.id,
+      invokerId,
+      stage: type === "job-admit" ? "admitted" : "ended",
+      failure: failure ?? undefined,
+    } as const;
+    await persist(() => bus.toControllers.publish(replyTo, answer), this.#stopping.signal).catch(() => {});
   }
 
   #logCall({ facts }: Invocation, { status, failure, startKind, timing }: Outcome): void {

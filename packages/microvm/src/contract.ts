@@ -1,5 +1,5 @@
 import type { FwError, GuestSize, VmmChoice } from "@fireworks/core";
-import type { Slot } from "@fireworks/network";
+import type { Berth } from "@fireworks/network";
 import type { Enclosure } from "./enclosure.ts";
 
 /** The files of a snapshot's folder. `scratch` is only for a guest with a scratch drive, and `pages` only for REAP. */
@@ -7,7 +7,7 @@ export const SNAPSHOT_FILES = { memory: "memory", state: "state", scratch: "scra
 
 export interface Launch {
   size: GuestSize;
-  slot: Slot;
+  slot: Berth;
   /** A drive of `LIMITS.codeDriveBytes`. It may differ from the snapshot's, if the guest had not mounted that one. */
   codeDrive: string;
   /** In place of the image's own, for a boot. */

@@ -3,7 +3,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
 import { birthOf, signalIfAlive } from "@fireworks/native";
-import type { Slot } from "@fireworks/network";
+import type { Berth } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
 const EXIT_MS = 30_000;
@@ -28,7 +28,7 @@ export class VmmProcess implements AsyncDisposable {
   #onOutput = (): void => {};
 
   /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
-  constructor(name: string, slot: Slot, pidFile: string, command: VmmCommand) {
+  constructor(name: string, slot: Berth, pidFile: string, command: VmmCommand) {
     const { program, args, descriptors = [], cwd, onStdout } = command;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
     this.child = spawn(...slot.namespace.command(program, args), {

@@ -1,4 +1,6 @@
-export { MMDS_DOCUMENT_KEY, serveMmds } from "./mmds.ts";
+export { createMmdsServer, MMDS_DOCUMENT_KEY } from "./mmds.ts";
+export { ip, type Namespace } from "./namespace.ts";
 export { Network, type NetworkOptions } from "./network.ts";
-export type { Slot } from "./slot.ts";
+export { HTTP_PORT } from "./rules.ts";
+export { type Berth, newUserId, Slot, tapCommands } from "./slot.ts";
 export { FORWARDING, LINK_PREFIX, TABLE_PREFIX } from "./uplink.ts";

@@ -1,8 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { createServer, type IncomingMessage, type Server } from "node:http";
-import { GUEST_NETWORK } from "@fireworks/core";
-import { HTTP_PORT } from "./rules.ts";
-import type { Slot } from "./slot.ts";
 
 /** The guest's init reads this key of the store. */
 export const MMDS_DOCUMENT_KEY = "fireworks";
@@ -58,16 +55,4 @@ export function createMmdsServer(store: object): Server {
   });
   server.maxConnections = MAX_CONNECTIONS;
   return server;
-}
-
-/** The listener is inside the slot, so a guest is known by its tap and never by an address that it claims. */
-export function serveMmds(slot: Slot, store: object): Disposable {
-  const server = createMmdsServer(store).on("error", () => {});
-  server.listen({ fd: slot.namespace.listenTcp(GUEST_NETWORK.mmdsAddress, HTTP_PORT) });
-  return {
-    [Symbol.dispose]: () => {
-      server.close();
-      server.closeAllConnections();
-    },
-  };
 }

@@ -53,6 +53,10 @@ export class Namespace implements Disposable {
     return this.#run("ip", ["-batch", "-"], commands.join("\n"));
   }
 
+  bridge(commands: string[]): Promise<string> {
+    return this.#run("bridge", ["-batch", "-"], commands.join("\n"));
+  }
+
   nft(script: string): Promise<string> {
     return this.#run("nft", ["-f", "-"], script);
   }

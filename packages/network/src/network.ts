@@ -89,7 +89,7 @@ export class Network implements AsyncDisposable {
     clearTimeout(this.#refillTimer);
     if (!this.#undo.disposed) this.#refillTimer = setTimeout(() => this.#startRefill(), REFILL_DELAY_MS);
     if (this.#ready.length <= READY_SLOTS / 2) this.#startRefill();
-    return this.#ready.shift() ?? this.#build();
+    return this.#ready.shift() ?? this.buildSlot();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -105,10 +105,11 @@ export class Network implements AsyncDisposable {
   }
 
   async #fill(): Promise<void> {
-    while (this.#ready.length < READY_SLOTS && !this.#undo.disposed) this.#ready.push(await this.#build());
+    while (this.#ready.length < READY_SLOTS && !this.#undo.disposed) this.#ready.push(await this.buildSlot());
   }
 
-  async #build(): Promise<Slot> {
+  /** As `takeSlot`, but never one that was made ahead. */
+  async buildSlot(): Promise<Slot> {
     const address = this.#nextAddress();
     this.#slots.set(address, undefined);
     const slot = await Slot.build(this.#context, address, `slot${this.#slotsMade.toString(36)}`, () => {

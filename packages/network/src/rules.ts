@@ -6,9 +6,10 @@ import {
   namesLinkLocal,
   PLATFORM_RANGES,
   type Settings,
+  VXLAN_PORT,
 } from "@fireworks/core";
 
-const { tap, address: guest, mmdsAddress, servicesAddress, hostAddress } = GUEST_NETWORK;
+const { address: guest, mmdsAddress, servicesAddress, hostAddress } = GUEST_NETWORK;
 
 export const HUB_ADDRESS = "198.18.0.1";
 export const TO_HUB = "hub0";
@@ -22,18 +23,21 @@ export const REFUSE_CHAIN = `chain refuse {
     reject
   }`;
 
+/** A job's network adds taps, `guests` and `peers` to these. */
 export function slotRules(slotAddress: string, egress: Settings["egress"]): string {
   return `table ip slot {
   counter attempts {}
+  set guests { type ipv4_addr; flags interval; elements = { ${guest} }; }
   chain seal {}
+  chain peers {}
   chain allowed_ports {}
   chain allowed_ranges {}
   ${REFUSE_CHAIN}
   chain input {
     type filter hook input priority filter; policy drop;
     iifname "lo" accept
-    iifname != "${tap}" drop
-    ip saddr != ${guest} drop
+    iifname != "tap*" drop
+    ip saddr != @guests drop
     ct state established accept
     ip daddr ${mmdsAddress} tcp dport ${HTTP_PORT} accept
     goto refuse
@@ -45,14 +49,16 @@ export function slotRules(slotAddress: string, egress: Settings["egress"]): stri
   chain forward {
     type filter hook forward priority filter; policy drop;
     iifname "${TO_HUB}" ct state established,related accept
-    iifname != "${tap}" drop
-    ip saddr != ${guest} drop
+    jump peers
+    iifname != "tap*" drop
+    ip saddr != @guests drop
     jump seal
     ct state established,related accept
     ct state invalid goto refuse
     tcp flags & (syn | ack) != syn goto refuse
     ip daddr ${servicesAddress} udp dport ${DNS_PORT} accept
     ip daddr ${servicesAddress} tcp dport { ${DNS_PORT}, ${HTTP_PORT} } accept
+    udp dport ${VXLAN_PORT} goto refuse
     ip daddr ${hostAddress} jump allowed_ports
     ip daddr { ${PLATFORM_RANGES.join(", ")} } goto refuse
     ${egress === "public" ? `jump allowed_ranges\n    ip daddr != { ${NOT_PUBLIC.join(", ")} } accept` : ""}

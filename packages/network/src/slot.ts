@@ -3,8 +3,9 @@ import { Socket } from "node:net";
 import { type AllowRule, type Caller, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import { type Addon, isRootless, USER_ID } from "@fireworks/native";
 import type { HostPorts } from "./host-ports.ts";
+import { createMmdsServer } from "./mmds.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
-import { allowRules, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
+import { allowRules, HTTP_PORT, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
 
 /** Above the ranges of users and containers, and wide enough that two slots drawing at random do not meet. */
 const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
@@ -16,10 +17,34 @@ export interface SlotContext {
   egress: Settings["egress"];
 }
 
+export const newUserId = (): number => (isRootless ? USER_ID : randomInt(USER_IDS.min, USER_IDS.max));
+
+/** For `ip`: a tap as every snapshot remembers it. */
+export function tapCommands(tap: string, userId: number): string[] {
+  const { address, mac, gatewayMac, mtu } = GUEST_NETWORK;
+  return [
+    `tuntap add ${tap} mode tap user ${userId}`,
+    `link set ${tap} address ${gatewayMac} mtu ${mtu} up`,
+    `neighbour add ${address} lladdr ${mac} dev ${tap} nud permanent`,
+  ];
+}
+
+/** What a VM needs of a network: a slot of its own, or a place in a job's. */
+export interface Berth {
+  readonly namespace: Namespace;
+  readonly tap: string;
+  /** Owns the tap. The VMM runs as this user. */
+  readonly userId: number;
+  caller: Caller | undefined;
+  connectToGuest(): Socket;
+  /** For a VMM that has no MMDS. The guest is known by its tap, and never by an address that it claims. */
+  serveMmds(store: object): Disposable;
+}
+
 /** One VM's network: a namespace with the tap that its snapshot remembers, and NAT to an address of its own. */
-export class Slot implements AsyncDisposable {
-  /** Owns the tap. The slot's VMM runs as this user. */
-  readonly userId = isRootless ? USER_ID : randomInt(USER_IDS.min, USER_IDS.max);
+export class Slot implements Berth, AsyncDisposable {
+  readonly tap = GUEST_NETWORK.tap;
+  readonly userId = newUserId();
   caller: Caller | undefined;
   readonly address: string;
   readonly namespace: Namespace;
@@ -37,7 +62,7 @@ export class Slot implements AsyncDisposable {
     await using stack = new AsyncDisposableStack();
     const slot = stack.use(new Slot(context, address));
     slot.#undo.defer(onRelease);
-    const { tap, mtu, gateway, gatewayMac, mac, mmdsAddress } = GUEST_NETWORK;
+    const { tap, gateway, mmdsAddress } = GUEST_NETWORK;
 
     slot.namespace.sysctl(ROUTER_SETTINGS);
     await context.hub.ip([
@@ -46,11 +71,9 @@ export class Slot implements AsyncDisposable {
     ]);
     await slot.namespace.ip([
       "link set lo up",
-      `tuntap add ${tap} mode tap user ${slot.userId}`,
-      `link set ${tap} address ${gatewayMac} mtu ${mtu} up`,
+      ...tapCommands(tap, slot.userId),
       `address add ${gateway}/30 dev ${tap}`,
       `address add ${mmdsAddress}/32 dev lo`,
-      `neighbour add ${GUEST_NETWORK.address} lladdr ${mac} dev ${tap} nud permanent`,
       `link set ${TO_HUB} up`,
       `address add ${address} peer ${HUB_ADDRESS} dev ${TO_HUB}`,
       `route add default via ${HUB_ADDRESS}`,
@@ -72,6 +95,12 @@ export class Slot implements AsyncDisposable {
   connectToGuest(): Socket {
     const fd = this.namespace.connectTcp(GUEST_NETWORK.address, GUEST_NETWORK.initPort);
     return new Socket({ fd }).setNoDelay();
+  }
+
+  serveMmds(store: object): Disposable {
+    const server = createMmdsServer(store).on("error", () => {});
+    server.listen({ fd: this.namespace.listenTcp(GUEST_NETWORK.mmdsAddress, HTTP_PORT) });
+    return { [Symbol.dispose]: () => server.close().closeAllConnections() };
   }
 
   /** Cuts the guest off from everything, open connections included. */

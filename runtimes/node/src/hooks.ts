@@ -1,4 +1,6 @@
 /** The `fireworks` module that user code imports. */
+import { job } from "./job.ts";
+
 type Hook = () => unknown;
 
 export const HOOK_NAMES = { "before-snapshot": "beforeSnapshot", "after-restore": "afterRestore" } as const;
@@ -8,7 +10,7 @@ export const hooks: Record<Phase, Hook[]> = { "before-snapshot": [], "after-rest
 
 const API_KEY = "fireworks.hooks";
 
-export const HOOKS_SOURCE = Object.values(HOOK_NAMES)
+export const HOOKS_SOURCE = [...Object.values(HOOK_NAMES), "job"]
   .map((name) => `exports.${name} = globalThis[Symbol.for("${API_KEY}")].${name};`)
   .join("\n");
 
@@ -18,6 +20,6 @@ export function installHooks(): void {
     hooks[phase].push(hook);
     return hook;
   };
-  const api = { beforeSnapshot: registrar("before-snapshot"), afterRestore: registrar("after-restore") };
+  const api = { beforeSnapshot: registrar("before-snapshot"), afterRestore: registrar("after-restore"), job };
   Object.defineProperty(globalThis, Symbol.for(API_KEY), { value: api });
 }

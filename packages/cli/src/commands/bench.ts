@@ -5,7 +5,7 @@ import { type AddCommand, currentSettings, prepareToRunClones } from "../command
 import { repeatable, wholeNumber } from "../flag-values.ts";
 
 const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
-const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler", "soak"];
+const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler", "soak", "particle"];
 
 export const benchCommand: AddCommand = (program, output) =>
   program

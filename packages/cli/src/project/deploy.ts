@@ -79,6 +79,7 @@ function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlag
       env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
       secrets: flags.secret,
       public: flags.public,
+      layers: flags.layer && [flags.layer],
       domains: flags.domain,
     },
   };

@@ -1,5 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { DEFAULTS, LIMITS, RestoreMode, Runtime, Style } from "@fireworks/core";
+import { DEFAULTS, Layer, LIMITS, RestoreMode, Runtime, Style } from "@fireworks/core";
 import * as values from "../flag-values.ts";
 
 const { repeatable, wholeNumber } = values;
@@ -16,6 +16,7 @@ export function withFunctionFlags(command: Command<[string | undefined]>) {
     .addOption(new Option("--runtime <runtime>", "default: detected").choices(Runtime.options))
     .option("--entry <file>", "the file to load, in a folder or a zip")
     .option("--include <path>", "pack a path that is left out by default, such as .env", repeatable(String))
+    .addOption(new Option("--layer <name>", "put its programs on the PATH").choices(Layer.options))
     .optionsGroup("Warm-up:")
     .option("--warmup <json|@file>", "a sample input; repeatable; default: {}", repeatable(values.jsonText))
     .option("--no-warmup", "make no warm-up call")

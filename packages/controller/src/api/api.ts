@@ -5,9 +5,11 @@ import { unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
 import { addActionRoutes } from "./actions.ts";
 import { addActivationRoutes } from "./activations.ts";
+import { addBurstRoute } from "./bursts.ts";
 import { addInvokeRoute } from "./invoke.ts";
 import { openApiDocument } from "./openapi.ts";
 import { addPackageRoutes } from "./packages.ts";
+import { addPipelineRoutes } from "./pipelines.ts";
 import { addSecretRoutes } from "./secrets.ts";
 import { addTenantRoutes } from "./tenants.ts";
 import { addRuleRoutes, addTriggerRoutes } from "./triggers.ts";
@@ -33,6 +35,8 @@ const COLLECTIONS = [
   addRuleRoutes,
   addActivationRoutes,
   addSecretRoutes,
+  addBurstRoute,
+  addPipelineRoutes,
 ];
 
 /** OpenWhisk's REST API, and beside it what OpenWhisk lacks. */

@@ -1,9 +1,11 @@
 import { Failure } from "@fireworks/core";
+import { RunReport } from "@fireworks/sprocket/server";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
 import { CommonBody, Grants } from "../entities/schemas.ts";
 import { GetQuery, PutActionQuery, RollbackQuery } from "./actions.ts";
 import { ActivationsQuery } from "./activations.ts";
+import { BurstQuery } from "./bursts.ts";
 import { PutQuery } from "./entity-routes.ts";
 import { InvokeQuery } from "./invoke.ts";
 import { PackageBody } from "./packages.ts";
@@ -42,6 +44,10 @@ const IN_A_NAMESPACE: Record<string, Path> = {
   "versions/{name}": { get: ["List a function's versions"] },
   "versions/{name}/rollback": { post: ["Make an earlier version live", RollbackQuery] },
   "clones/{name}": { get: ["Count a function's clones on each invoker"] },
+  "bursts/{name}": { post: ["Run a function as a job, and gather its results", BurstQuery, ANY_JSON] },
+  pipelines: { get: ["List the latest pipeline runs"] },
+  "pipelines/{name}": { put: ["Report a pipeline run's progress", undefined, RunReport] },
+  "pipelines/{name}/timeline": { get: ["Draw a run's workers, as SVG"] },
   activations: { get: ["List activations, latest first", ActivationsQuery] },
   "activations/{id}": { get: ["Read an activation"] },
   "activations/{id}/logs": { get: ["Read an activation's logs"] },
@@ -69,6 +75,11 @@ const calls = (what: string): Path => ({
 const WITHOUT_KEY: Record<string, Path> = {
   "/healthz": { get: ["Tell whether the platform takes calls"] },
   "/openapi.json": { get: ["This document"] },
+  "/objects/{namespace}/{run}/{name}": {
+    get: ["Read a pipeline's object, by a signed URL"],
+    put: ["Write one"],
+    delete: ["Delete one"],
+  },
   "/api/v1": { get: ["Name the API's version"] },
   "/api/v1/web/{namespace}/{package}/{name}": calls("Call a web action"),
 };

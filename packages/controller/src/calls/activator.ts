@@ -26,6 +26,8 @@ import { stepsOf, type Target } from "./targets.ts";
 export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "request"> {
   /** The namespace whose call it is, and so whose record. */
   caller: string;
+  /** For a member of a job, which must go to the invoker that holds its clone. */
+  member?: { invokerId: string; id: string; rank: number };
   /** Takes the parts of a response that is streamed. */
   onPart?: (part: StreamPart) => void;
   /** Nobody waits for it. Only such a call is retried. */
@@ -96,7 +98,7 @@ export class Activator {
 
   #begin(target: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
     const { link, catalog, records, runBuiltIn } = this.#options;
-    const { caller, depth } = context;
+    const { caller, depth, member } = context;
     const facts = factsOf(target, context);
     const inherited = pairsAsJson(target.inherited);
     if (target.type === "function") {
@@ -108,8 +110,20 @@ export class Activator {
       };
       const retriesLeft = context.isAsync ? definition.options.retries : 0;
       return link.invoke(
-        { facts, versionId: release.version.id, input, env, retriesLeft, depth },
-        { reservation, isAsync: context.isAsync, onPart: context.onPart },
+        {
+          facts,
+          versionId: release.version.id,
+          input,
+          env,
+          retriesLeft,
+          depth,
+          job: member && { id: member.id, rank: member.rank },
+        },
+        {
+          reservation: member ? { ticket: { invokerId: member.invokerId, sent: () => {} } } : reservation,
+          isAsync: context.isAsync,
+          onPart: context.onPart,
+        },
       );
     }
 

@@ -10,6 +10,7 @@ import {
   type Invocation,
   type InvokerCommand,
   invokerTopic,
+  type JobPlan,
   persist,
   type StreamPart,
   type ToController,
@@ -18,6 +19,7 @@ import {
 } from "@fireworks/core";
 import type { Outbox } from "@fireworks/delivery";
 import type { Demand, Ticket } from "@fireworks/placement";
+import { JobLink } from "./job-link.ts";
 import type { Roster } from "./roster.ts";
 
 /** A controller that has just started has not heard from the invokers yet. */
@@ -53,7 +55,7 @@ export interface Activation {
 }
 
 export interface Reservation {
-  ticket: Ticket;
+  ticket: Pick<Ticket, "invokerId" | "sent">;
 }
 
 type OnPart = (part: StreamPart) => void;
@@ -65,6 +67,7 @@ export class InvokerLink implements AsyncDisposable {
   readonly #replyTo: string;
   readonly #builds = new Map<string, Build>();
   readonly #calls = new Map<string, PromiseWithResolvers<ActivationRecord> & { onPart: OnPart | undefined }>();
+  readonly #jobs = new Map<string, JobLink>();
   #subscription: AsyncDisposable | undefined;
 
   private constructor(options: LinkOptions) {
@@ -75,6 +78,7 @@ export class InvokerLink implements AsyncDisposable {
         remedy: "Deploy again.",
       });
       for (const build of this.#builds.values()) if (build.invokerId === invokerId) build.reject(fault);
+      for (const job of this.#jobs.values()) job.noteLost(invokerId);
     });
   }
 
@@ -98,7 +102,7 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   invoke(
-    call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth">,
+    call: Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth" | "job">,
     {
       reservation,
       isAsync,
@@ -128,6 +132,15 @@ export class InvokerLink implements AsyncDisposable {
       activation.record.then(() => outbox?.release(invocation)).catch(() => {});
     };
     return { ...activation, outlive };
+  }
+
+  openJob(plan: JobPlan): JobLink {
+    const job = new JobLink(plan, (invokerId, type) =>
+      this.#options.bus.toInvokers.publish(invokerTopic(invokerId), { type, plan, replyTo: this.#replyTo }),
+    );
+    this.#jobs.set(plan.id, job);
+    job.onEnded = () => void this.#jobs.delete(plan.id);
+    return job;
   }
 
   /** Runs the calls that an earlier process accepted and left. They wait for as long as there is no invoker. */
@@ -185,6 +198,7 @@ export class InvokerLink implements AsyncDisposable {
     this.#subscription = undefined;
     await subscription?.[Symbol.asyncDispose]();
     for (const { reject } of [...this.#builds.values(), ...this.#calls.values()]) reject(stopped());
+    for (const job of this.#jobs.values()) for (const { id } of this.#options.roster.invokers) job.noteLost(id);
   }
 
   #sender(): Pick<Invocation, "replyTo" | "api"> {
@@ -222,6 +236,10 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   #receive(message: ToController): void {
+    if (message.type === "job") {
+      this.#jobs.get(message.jobId)?.hear(message);
+      return;
+    }
     if (message.type === "part") {
       this.#calls.get(message.activationId)?.onPart?.(message);
       return;

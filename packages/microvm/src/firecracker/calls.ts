@@ -43,7 +43,7 @@ export function configureBoot(launch: Launch): ApiCall[] {
   ];
 }
 
-export function loadSnapshot({ willSnapshot, userfault }: Launch): ApiCall {
+export function loadSnapshot({ willSnapshot, userfault, slot }: Launch): ApiCall {
   return put("/snapshot/load", {
     snapshot_path: JAILED.restoredState,
     mem_backend: userfault
@@ -51,6 +51,7 @@ export function loadSnapshot({ willSnapshot, userfault }: Launch): ApiCall {
       : { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
     track_dirty_pages: willSnapshot,
     resume_vm: false,
+    ...(slot.tap !== GUEST_NETWORK.tap && { network_overrides: [{ iface_id: NIC, host_dev_name: slot.tap }] }),
   });
 }
 

@@ -4,9 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { GUEST_NETWORK, type GuestImage, MIB } from "@fireworks/core";
+import { type GuestImage, MIB } from "@fireworks/core";
 import { type Addon, run, shortFolderPath } from "@fireworks/native";
-import { serveMmds } from "@fireworks/network";
 import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
 import type { Enclosure } from "../enclosure.ts";
 import { BOOT_MS, INIT_LISTENING, kernelArguments } from "../kernel-arguments.ts";
@@ -72,7 +71,7 @@ export class QemuDriver implements Driver {
       async start(metadata) {
         await control(qmp.execute("cont"));
         if (!from) await vmm.whileAlive(vmm.printed(INIT_LISTENING), BOOT_MS, "the guest to boot");
-        enclosure.undo.use(serveMmds(slot, metadata()));
+        enclosure.undo.use(slot.serveMmds(metadata()));
       },
       kill: () => vmm.kill(),
       async snapshot(folder) {
@@ -106,7 +105,7 @@ export class QemuDriver implements Driver {
         ? undefined
         : { kernel: inherit(image.kernel), initrd: inherit(image.initrd), arguments: kernelArguments(launch) },
       qmpDescriptor,
-      tapDescriptor: descriptors.pass(slot.namespace.openTap(GUEST_NETWORK.tap)),
+      tapDescriptor: descriptors.pass(slot.namespace.openTap(slot.tap)),
     });
     const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
     return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };

@@ -1,0 +1,129 @@
+import { accessSync, statSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { basename, resolve } from "node:path";
+import type { ActionView, ActivationView } from "@fireworks/controller";
+import { FwError, MIB } from "@fireworks/core";
+import * as sprocket from "@fireworks/sprocket";
+import { errorOf } from "./activation-report.ts";
+import { type ApiClient, LONG_PATIENCE_MS, own, unlessMissing } from "./api-client.ts";
+import { currentApi } from "./command.ts";
+import { stagePrinter } from "./deploy-report.ts";
+import { formatMs } from "./format.ts";
+import type { Output } from "./output.ts";
+import { deployFunction, pack } from "./project/deploy.ts";
+import { readTextFile, unreadable } from "./source/user-files.ts";
+
+const STAGE_TIMEOUT_MS = 600_000;
+const REPORT_EVERY_MS = 1000;
+const BAR_CELLS = 30;
+
+export interface PipelineFlags extends Pick<sprocket.RunOptions, "schedule" | "workers" | "output"> {
+  input: string[];
+  chunk: number;
+  memory: number;
+  store?: string;
+  allow?: string[];
+  timeline?: string;
+}
+
+export async function runPipespec(spec: string, flags: PipelineFlags, output: Output): Promise<void> {
+  const pipeline = sprocket.parsePipespec(spec, readTextFile(spec, MIB));
+  checkInputs(spec, pipeline.inputs, flags);
+  const s3 = flags.store === undefined ? undefined : sprocket.s3Objects(flags.store, process.env);
+  const api = await currentApi(output);
+  const functionVersions = [];
+  for (const node of pipeline.nodes.filter(({ stage }) => !stage)) {
+    const found = await unlessMissing(
+      api.json<ActionView>({ path: own("actions", node.functionName), query: { code: false } }),
+    );
+    if (!found) throw node.mistake("function", `There is no function named "${node.functionName}".`);
+    functionVersions.push(`${found.version} ${found.updated}`);
+  }
+  await deployStages(api, flags.memory, [...(s3?.allow ?? []), ...(flags.allow ?? [])], output);
+
+  const [namespace = ""] = await api.json<string[]>({ path: ["namespaces"] });
+  await using progress = progressReporter(api, output);
+  const { attempts, ...run } = await sprocket
+    .runPipeline({
+      ...{ pipeline, functionVersions, name: basename(spec), inputs: flags.input, output: resolve(flags.output) },
+      ...{ schedule: flags.schedule, workers: flags.workers, chunkSeconds: flags.chunk, onProgress: progress.note },
+      objects: s3 ?? sprocket.platformObjects(api, namespace),
+      invoke: (name, parameters) => invoke(api, name, parameters),
+      warn: (text) => output.say(`warning: ${text}`),
+    })
+    .finally(() => progress[Symbol.asyncDispose]());
+  if (flags.timeline) await writeFile(flags.timeline, sprocket.drawTimeline({ attempts, ...run }));
+  const count = (matches: (attempt: (typeof attempts)[number]) => boolean): number => attempts.filter(matches).length;
+  const calls = `${attempts.length} calls, ${count(({ outcome }) => outcome === "failed")} failed, ${count(({ isCover }) => isCover)} to cover stragglers`;
+  output.result(
+    { ...run, output: flags.output, attempts },
+    `Wrote ${flags.output}: ${run.frames} frames in ${formatMs(run.elapsedMs)} (${calls}).`,
+  );
+}
+
+function checkInputs(spec: string, wanted: number, { input, output }: PipelineFlags): void {
+  if (input.length !== wanted)
+    throw new FwError("BAD_REQUEST", `${spec} takes ${wanted} --input, and was given ${input.length}.`);
+  for (const path of input) {
+    if (resolve(path) === resolve(output))
+      throw new FwError("BAD_REQUEST", `The output would replace the input ${path}.`);
+    try {
+      accessSync(path);
+      if (!statSync(path).isFile() || statSync(path).size === 0) throw new Error("it is empty, or no file");
+    } catch (cause) {
+      throw unreadable(path, cause);
+    }
+  }
+}
+
+async function deployStages(api: ApiClient, memory: number, allow: string[], output: Output): Promise<void> {
+  const flags = {
+    name: sprocket.BUILT_IN_FUNCTION,
+    layer: "ffmpeg",
+    warmup: false,
+    jit: false,
+    spares: 0,
+    timeout: STAGE_TIMEOUT_MS,
+  } as const;
+  const packed = await pack({ path: sprocket.WORKER_FOLDER, flags: { ...flags, memory, allow } });
+  using stages = stagePrinter(output);
+  await deployFunction(api, packed, { unlessSame: true, onProgress: stages.onProgress });
+}
+
+async function invoke(api: ApiClient, name: string, parameters: object): Promise<unknown> {
+  const request = {
+    method: "POST",
+    path: own("actions", name),
+    query: { wait: true },
+    body: JSON.stringify(parameters),
+  } as const;
+  const activation = await api.json<ActivationView>({ ...request, patienceMs: LONG_PATIENCE_MS });
+  if (activation.response.success) return activation.response.result;
+  const remedy = `\`fw activation ${activation.activationId}\` shows its output. The same command resumes the run.`;
+  throw new FwError(activation.failure?.code ?? "FUNCTION_FAILED", errorOf(activation), { remedy });
+}
+
+/** Draws a bar on a terminal, or prints each tenth, and keeps the console informed. */
+function progressReporter(
+  api: ApiClient,
+  output: Output,
+): AsyncDisposable & { note: sprocket.RunOptions["onProgress"] } {
+  let [sentAt, tenths, sending] = [0, 0, Promise.resolve<unknown>(undefined)];
+  return {
+    note(runId, report) {
+      const { progress, state, attempts } = report;
+      const line = `${Math.floor(100 * progress)}%, ${attempts.filter(({ outcome }) => !outcome).length} workers`;
+      if (process.stderr.isTTY) {
+        const bar = "#".repeat(Math.round(BAR_CELLS * progress)).padEnd(BAR_CELLS, "-");
+        process.stderr.write(`\r\x1b[K${state === "running" ? `[${bar}] ${line}` : ""}`);
+      } else if (Math.floor(10 * progress) > tenths) output.say(`  ${line}`);
+      tenths = Math.floor(10 * progress);
+      if (state === "running" && Date.now() - sentAt < REPORT_EVERY_MS) return;
+      sentAt = Date.now();
+      const body = JSON.stringify(report);
+      // The run does not depend on it.
+      sending = sending.then(() => api.send({ method: "PUT", path: own("pipelines", runId), body })).catch(() => {});
+    },
+    [Symbol.asyncDispose]: async () => void (await sending),
+  };
+}

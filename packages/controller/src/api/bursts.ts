@@ -1,0 +1,78 @@
+import {
+  type ActivationRecord,
+  checkedJson,
+  FwError,
+  LIMITS,
+  lineageOf,
+  MIB,
+  newTrace,
+  withMember,
+} from "@fireworks/core";
+import { planJob } from "@fireworks/particle";
+import type { FastifyInstance } from "fastify";
+import { z } from "zod";
+import { fromJson } from "../calls/activator.ts";
+import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
+import { readBody } from "../http/body.ts";
+import { sendJsonText } from "../http/replies.ts";
+import type { Services } from "../services.ts";
+import { nameOf, queryOf, whole } from "./request-fields.ts";
+
+export const BurstQuery = z.object({ size: whole.min(1).max(LIMITS.jobMembers) });
+
+export interface BurstView {
+  jobId: string;
+  /** These three are in order of rank. */
+  hosts: { invoker: string; members: number }[];
+  activationIds: string[];
+  results: unknown[];
+}
+
+/** Runs a function as a job, for as long as the client waits. The first member to fail ends it. */
+export function addBurstRoute(api: FastifyInstance, { catalog, activator, link, readyInvokers }: Services): void {
+  api.post("/bursts/:name", async (request, reply) => {
+    const { caller } = request;
+    const { size } = queryOf(request, BurstQuery);
+    const json = checkedJson(await readBody(request, LIMITS.payloadBytes, caller));
+    const target = resolveTarget(catalog, caller, nameOf(request));
+    if (target.type !== "function")
+      throw new FwError("BAD_REQUEST", `"${target.name}" is a ${target.type}, and a job is one function's.`);
+    refuseFinalParameters(target, () => json);
+    const plan = planJob(target.action.release.version, size, readyInvokers());
+    const { depth, trace = newTrace(plan.id.replaceAll("-", "")) } = lineageOf(request.headers);
+
+    await using stack = new AsyncDisposableStack();
+    const job = stack.use(link.openJob(plan));
+    if (reply.raw.closed) return reply;
+    reply.raw.once("close", () => job[Symbol.asyncDispose]());
+    await job.admit();
+
+    let resultChars = 0;
+    const placements = plan.hosts.flatMap(({ invokerId, members }) => Array<string>(members).fill(invokerId));
+    const records = await Promise.all(
+      placements.map(async (invokerId, rank) => {
+        const member = { invokerId, id: plan.id, rank };
+        const record = await activator.start(target, fromJson(json, request.ip), { caller, depth, trace, member })
+          .record;
+        if (record.status !== "success") throw failureOf(rank, record);
+        resultChars += record.result.length;
+        if (resultChars <= LIMITS.jobResultBytes) return record;
+        throw new FwError("RESULT_TOO_LARGE", `The job's results are larger than ${LIMITS.jobResultBytes / MIB} MB.`);
+      }),
+    );
+    const view: Omit<BurstView, "results"> = {
+      jobId: plan.id,
+      hosts: plan.hosts.map(({ invokerId: invoker, members }) => ({ invoker, members })),
+      activationIds: records.map(({ activationId }) => activationId),
+    };
+    await stack.disposeAsync();
+    return sendJsonText(reply, 200, withMember(view, "results", `[${records.map(({ result }) => result).join(",")}]`));
+  });
+}
+
+function failureOf(rank: number, { failure, result, activationId }: ActivationRecord): FwError {
+  const message = `Member ${rank} failed, which ended the job: ${failure?.message ?? result.slice(0, 2000)}`;
+  return new FwError(failure?.code ?? "FUNCTION_FAILED", message, {
+    remedy: `\`fw activation ${activationId}\` shows its output.`,
+  });
+}

@@ -1,0 +1,130 @@
+import { createServer, type Server, Socket } from "node:net";
+import { GUEST_NETWORK, type JobPlan } from "@fireworks/core";
+import {
+  type Berth,
+  createMmdsServer,
+  HTTP_PORT,
+  type Network,
+  newUserId,
+  type Slot,
+  tapCommands,
+} from "@fireworks/network";
+import { MEMBER_RANGE, memberAddress, ranksByHost } from "./addresses.ts";
+import { joinHosts, OVERLAY } from "./overlay.ts";
+
+const { address: GUEST, gateway, mmdsAddress, initPort } = GUEST_NETWORK;
+const tapOf = (rank: number): string => `tapm${rank}`;
+
+/**
+ * Every guest believes that it has the same address, so the tap decides: a member's packets get its own address as
+ * they come in, before connections are tracked, and lose it again as they leave for it.
+ */
+function rules(ranks: number[]): string {
+  return `table ip job {
+  map members { type ifname : ipv4_addr; elements = { ${ranks.map((rank) => `"${tapOf(rank)}" : ${memberAddress(rank)}`).join(", ")} } }
+  chain arriving {
+    type filter hook prerouting priority raw;
+    iifname "tapm*" ip saddr != ${GUEST} drop
+    iifname "tapm*" ip saddr set iifname map @members
+  }
+  chain leaving {
+    type filter hook postrouting priority 300;
+    oifname "tapm*" ip daddr set ${GUEST}
+  }
+}
+flush set ip slot guests
+add element ip slot guests { ${MEMBER_RANGE} }
+add rule ip slot peers iifname "${OVERLAY}" ip daddr ${MEMBER_RANGE} accept
+add rule ip slot peers iifname "tapm*" ip daddr ${MEMBER_RANGE} tcp dport != ${initPort} accept
+add rule ip slot peers iifname "tapm*" ip daddr ${MEMBER_RANGE} meta l4proto != tcp accept`;
+}
+
+/**
+ * One host's part of a job's network, after Particle: one namespace and one uplink for all its members, whose taps,
+ * addresses and routes are made in one batch.
+ */
+export class JobNetwork implements AsyncDisposable {
+  /** By rank. */
+  readonly berths = new Map<number, Berth>();
+  readonly #slot: Slot;
+  readonly #undo = new AsyncDisposableStack();
+  readonly #metadataServers = new Map<string, Server>();
+
+  private constructor(slot: Slot) {
+    this.#slot = this.#undo.use(slot);
+  }
+
+  /** `place` is this host's among the plan's. */
+  static async build(
+    network: Pick<Network, "takeSlot">,
+    plan: Pick<JobPlan, "hosts" | "network">,
+    place: number,
+  ): Promise<JobNetwork> {
+    await using stack = new AsyncDisposableStack();
+    const job = stack.use(new JobNetwork(await network.takeSlot()));
+    const { namespace } = job.#slot;
+    const ranks = ranksByHost(plan)[place] ?? [];
+    for (const rank of ranks) job.berths.set(rank, job.#berth(rank));
+    await namespace.nft(rules(ranks));
+    await namespace.ip([
+      `route add unreachable ${MEMBER_RANGE}`,
+      ...[...job.berths].flatMap(([rank, { tap, userId }]) => [
+        ...tapCommands(tap, userId),
+        `route add ${memberAddress(rank)} via ${GUEST} dev ${tap} onlink src ${gateway}`,
+      ]),
+    ]);
+    if (plan.hosts.length > 1) job.#undo.use(await joinHosts(namespace, plan, place));
+    job.#serveMetadata();
+    stack.move();
+    return job;
+  }
+
+  allow(...given: Parameters<Slot["allow"]>): Promise<void> {
+    return this.#slot.allow(...given);
+  }
+
+  /** Dispose its VMs first. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#undo.disposeAsync();
+  }
+
+  #berth(rank: number): Berth {
+    const slot = this.#slot;
+    const address = memberAddress(rank);
+    return {
+      tap: tapOf(rank),
+      userId: newUserId(),
+      namespace: slot.namespace,
+      // The members share one address towards the API, and work for the same caller.
+      get caller() {
+        return slot.caller;
+      },
+      set caller(caller) {
+        slot.caller = caller;
+      },
+      connectToGuest: () => new Socket({ fd: slot.namespace.connectTcp(address, initPort) }).setNoDelay(),
+      serveMmds: (store) => {
+        this.#metadataServers.set(address, createMmdsServer(store));
+        return { [Symbol.dispose]: () => void this.#metadataServers.delete(address) };
+      },
+    };
+  }
+
+  #serveMetadata(): void {
+    const open = new Set<Socket>();
+    const listener = createServer((socket) => {
+      const server = this.#metadataServers.get(socket.remoteAddress ?? "");
+      open.add(socket.on("error", () => {}).once("close", () => open.delete(socket)));
+      if (server) server.emit("connection", socket);
+      else socket.destroy();
+    }).on("error", () => {});
+    listener.maxConnections = CONNECTIONS_PER_MEMBER * this.berths.size;
+    listener.listen({ fd: this.#slot.namespace.listenTcp(mmdsAddress, HTTP_PORT) });
+    this.#undo.defer(() => {
+      listener.close();
+      for (const socket of open) socket.resetAndDestroy();
+    });
+  }
+}
+
+const CONNECTIONS_PER_MEMBER = 8;

@@ -1,0 +1,55 @@
+/** Just enough of MP4 to set segments that were encoded apart one after another. */
+import { FwError } from "@fireworks/core";
+
+const HEADER_BYTES = 8;
+
+const malformed = (): FwError => new FwError("FUNCTION_FAILED", "An encoded segment is not a fragmented MP4.");
+
+/** The boxes share the buffer's memory. */
+function boxesIn(bytes: Buffer): { type: string; whole: Buffer; content: Buffer }[] {
+  const boxes = [];
+  for (let at = 0; at < bytes.length; ) {
+    const size = at + HEADER_BYTES <= bytes.length ? bytes.readUInt32BE(at) : 0;
+    if (size < HEADER_BYTES || at + size > bytes.length) throw malformed();
+    boxes.push({
+      type: bytes.toString("latin1", at + 4, at + 8),
+      whole: bytes.subarray(at, at + size),
+      content: bytes.subarray(at + HEADER_BYTES, at + size),
+    });
+    at += size;
+  }
+  return boxes;
+}
+
+const inside = (bytes: Buffer, ...path: string[]): Buffer[] =>
+  path.reduce(
+    (found, name) =>
+      found.flatMap((outer) => boxesIn(outer).flatMap(({ type, content }) => (type === name ? [content] : []))),
+    [bytes],
+  );
+
+export interface Segment {
+  /** What a player needs first. */
+  init: Buffer;
+  /** The decoder's settings, which all segments of one video must share. */
+  codecSettings: Buffer;
+  media: Buffer;
+}
+
+/** Moves the segment's frames to begin at `ticks`, and numbers it. */
+export function placeSegment(file: Buffer, ticks: number, number: number): Segment {
+  const [times, settingsAt] = [inside(file, "moof", "traf", "tfdt"), file.indexOf("avcC")];
+  if (times.length === 0 || settingsAt < 0 || times.some((time) => time.length !== 12)) throw malformed();
+  for (const time of times) time.writeBigUInt64BE(time.readBigUInt64BE(4) + BigInt(ticks), 4);
+  for (const header of inside(file, "moof", "mfhd")) header.writeUInt32BE(number, 4);
+  const only = (...types: string[]): Buffer =>
+    Buffer.concat(boxesIn(file).flatMap(({ type, whole }) => (types.includes(type) ? [whole] : [])));
+  const codecSettings = file.subarray(settingsAt + 4, settingsAt - 4 + file.readUInt32BE(settingsAt - 4));
+  return { init: only("ftyp", "moov"), media: only("moof", "mdat"), codecSettings };
+}
+
+export const sizeOf = (init: Buffer): { width: number; height: number } => {
+  const [header] = inside(init, "moov", "trak", "tkhd");
+  if (!header) throw malformed();
+  return { width: header.readUInt16BE(header.length - 8), height: header.readUInt16BE(header.length - 4) };
+};

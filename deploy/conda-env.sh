@@ -9,7 +9,7 @@ case $1 in
   python) set -- python "python=3.13" "numba=0.68" "numpy=2" requests pip setuptools wheel ;;
   checks) set -- checks "python=3.13" "numba=0.68" "numpy=2" requests pip pytest ruff mypy ;;
   couchdb) set -- couchdb "couchdb=3" ;;
-  ffmpeg) set -- ffmpeg "ffmpeg=7.*=gpl*" ;;
+  ffmpeg) set -- ffmpeg "ffmpeg 7.* gpl*" ;;
   minio) set -- minio minio-server ;;
   postgres) set -- postgres postgresql ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;

@@ -12,7 +12,12 @@ export interface Exchange {
 /** Costs the client a fraction of what `fetch` does, which would count against whatever is being timed. */
 export function postJson(url: string, value: unknown, authorization = ""): Promise<Exchange> {
   return new Promise((resolve, reject) => {
-    const options = { method: "POST", agent, timeout: REPLY_MS, headers: { authorization, "content-type": "application/json" } };
+    const options = {
+      method: "POST",
+      agent,
+      timeout: REPLY_MS,
+      headers: { authorization, "content-type": "application/json" },
+    };
     const outgoing = request(url, options, (response) => {
       let text = "";
       response.setEncoding("utf8").on("error", reject);

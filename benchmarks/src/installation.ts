@@ -134,7 +134,8 @@ export class Installation implements AsyncDisposable {
     const { url, key } = this.status;
     const request = { method, headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) };
     const reply = await fetch(`${url}/api/v1/${path}`, { ...request, signal: AbortSignal.timeout(COMMAND_MS) });
-    if (!reply.ok) throw new FwError("COMMAND_FAILED", `${method} ${path} answered ${reply.status}: ${await reply.text()}`);
+    if (!reply.ok)
+      throw new FwError("COMMAND_FAILED", `${method} ${path} answered ${reply.status}: ${await reply.text()}`);
     return (await reply.json()) as Reply;
   }
 

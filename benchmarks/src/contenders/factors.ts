@@ -65,11 +65,20 @@ export class Factors {
     this.#memoryMb = memoryMb;
   }
 
-  static async open(stack: AsyncDisposableStack, settings: NodeJS.ProcessEnv = {}, memoryMb?: number): Promise<Factors> {
+  static async open(
+    stack: AsyncDisposableStack,
+    settings: NodeJS.ProcessEnv = {},
+    memoryMb?: number,
+  ): Promise<Factors> {
     // A warm clone soon goes, so that the next turn starts afresh.
     const start = async (snapshots: string): Promise<Installation> =>
       stack.use(
-        await Installation.start({ ...settings, FW_SNAPSHOTS: snapshots, FW_IDLE_SECONDS: "1", FW_KAFKA_PREFIX: snapshots }),
+        await Installation.start({
+          ...settings,
+          FW_SNAPSHOTS: snapshots,
+          FW_IDLE_SECONDS: "1",
+          FW_KAFKA_PREFIX: snapshots,
+        }),
       );
     return new Factors({ on: await start("on"), os: await start("os"), off: await start("off") }, memoryMb);
   }

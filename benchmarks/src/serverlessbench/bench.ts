@@ -92,7 +92,13 @@ const RUNS: Record<string, (applications: Applications, round: number) => Promis
   },
 };
 
-export const APPLICATIONS_CHART: Chart = { kind: "bars", label: "variant", values: PARTS, unit: "ms", facet: "workload" };
+export const APPLICATIONS_CHART: Chart = {
+  kind: "bars",
+  label: "variant",
+  values: PARTS,
+  unit: "ms",
+  facet: "workload",
+};
 
 /** Each row is the run whose time from end to end is the median. `own` is the platform with snapshots. */
 export async function measureApplications(
@@ -103,7 +109,11 @@ export async function measureApplications(
 ): Promise<{ rows: Row[]; targets: Target[]; own: Applications }> {
   const open = async (variant: Variant): Promise<[Variant, Applications]> => {
     say(`  deploying the applications on ${variant}`);
-    const applications = await Applications.open(stack, { ...settings, ...VARIANTS[variant], FW_KAFKA_PREFIX: variant });
+    const applications = await Applications.open(stack, {
+      ...settings,
+      ...VARIANTS[variant],
+      FW_KAFKA_PREFIX: variant,
+    });
     await applications.deploy(MEASURED, ON_DEMAND, memoryMb);
     await applications.connectAnalysis();
     return [variant, applications];
@@ -133,12 +143,28 @@ export const serverlessbench: Suite = async (stack, options) => {
   const stages = Object.entries(own.stages).map(([action, stage]) => ({ action, stage }));
   return [
     {
-      ...{ id: "serverlessbench", title: "ServerlessBench's applications, in ms", rows, targets, chart: APPLICATIONS_CHART },
+      ...{
+        id: "serverlessbench",
+        title: "ServerlessBench's applications, in ms",
+        rows,
+        targets,
+        chart: APPLICATIONS_CHART,
+      },
       method:
         "Every action gets a fresh clone, started on demand. Start-up and execution are summed over the actions, some of which overlap. Processes run at native speed.",
     },
-    { id: "stages", title: "Each action's snapshot", method: "An action with no harmless sample stays post-load.", rows: stages },
-    { id: "chains", title: "Chains, in ms", method: "Sequences, on snapshots.", rows: await measureChains(own, options.rounds) },
+    {
+      id: "stages",
+      title: "Each action's snapshot",
+      method: "An action with no harmless sample stays post-load.",
+      rows: stages,
+    },
+    {
+      id: "chains",
+      title: "Chains, in ms",
+      method: "Sequences, on snapshots.",
+      rows: await measureChains(own, options.rounds),
+    },
   ];
 };
 
@@ -169,4 +195,3 @@ async function measureChains(applications: Applications, rounds: number): Promis
   }
   return chains;
 }
-

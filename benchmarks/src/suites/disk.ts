@@ -1,11 +1,11 @@
 import { strictEqual } from "node:assert";
 import { createReadStream } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import type { RestoreMode } from "@fireworks/core";
 import { SNAPSHOT_FILES } from "@fireworks/microvm";
 import { evictFromPageCache } from "@fireworks/native";
-import { readdir } from "node:fs/promises";
 import { BareHost } from "../contenders/bare-host.ts";
 import { type Contender, interleave } from "../contenders/contender.ts";
 import { type Deployed, deployWorkload, ON_DEMAND, timeCall } from "../contenders/factors.ts";
@@ -56,7 +56,8 @@ export const disk: Suite = async (stack, { settings, rounds, say }) => {
     );
     const input = `${share} x the recorded input`;
     rows.push(...results.rows().map(({ execution: _, ...row }) => ({ input, ...row })));
-    if (share === 1) targets.push(atMost("prefetched from disk / fully cached", results.ratio("prefetched", "cached"), 1.1));
+    if (share === 1)
+      targets.push(atMost("prefetched from disk / fully cached", results.ratio("prefetched", "cached"), 1.1));
   }
   return [
     {

@@ -6,7 +6,11 @@ import { atLeast, type Row, type Target } from "../report/section.ts";
 import { pssAmongTen, VMS_MEASURED } from "./memory.ts";
 import type { Suite } from "./suite.ts";
 
-const JIT_TARGETS: Record<string, number> = { "fact, Python": 25, "matrix-mult, Python": 25, "matrix-mult, Node.js": 3 };
+const JIT_TARGETS: Record<string, number> = {
+  "fact, Python": 25,
+  "matrix-mult, Python": 25,
+  "matrix-mult, Node.js": 3,
+};
 const WARM_CALLS = 5;
 
 export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) => {
@@ -21,7 +25,8 @@ export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) =>
     const results = await interleave([booted, os, loaded, compiled, await factors.spareThenWarm(workload)], rounds);
     times.push(...results.rows().map((row) => ({ workload: title, ...row })));
     const gain = results.ratio("post-load snapshot", "post-JIT snapshot", "executionMs");
-    if (JIT_TARGETS[title]) targets.push(atLeast(`${title}: execution, post-load / post-JIT`, gain, JIT_TARGETS[title]));
+    if (JIT_TARGETS[title])
+      targets.push(atLeast(`${title}: execution, post-load / post-JIT`, gain, JIT_TARGETS[title]));
     if (workload.name !== "fact") continue;
 
     const { deployed } = compiled;

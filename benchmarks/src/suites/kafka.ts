@@ -43,9 +43,16 @@ export const kafka: Suite = async (stack, { rounds }) => {
     {
       id: "kafka",
       title: "A warm call through Kafka, in ms",
-      method: "An echo on SQLite and the in-process bus; on Kafka and CouchDB; and a request and reply by kafkajs alone.",
+      method:
+        "An echo on SQLite and the in-process bus; on Kafka and CouchDB; and a request and reply by kafkajs alone.",
       rows: Object.entries(times).map(([variant, values]) => ({ variant, ...spread(values) })),
-      targets: [atMost("through Kafka / (2 x bare + embedded)", median(times.kafka) / (2 * median(times.bare) + median(times.embedded)), 1)],
+      targets: [
+        atMost(
+          "through Kafka / (2 x bare + embedded)",
+          median(times.kafka) / (2 * median(times.bare) + median(times.embedded)),
+          1,
+        ),
+      ],
     },
   ];
 };
@@ -89,4 +96,3 @@ async function bareRoundTrip(
     return JSON.parse(String(answer));
   };
 }
-

@@ -52,7 +52,12 @@ export function besideThePaper(run: PaperRun): Row[] {
     [9, "data analysis: execution, times shorter", "11.8 and 4.9", chain("data analysis", "execution")],
     [10, "VMs on a host, times as many", "1.68 (565 against 337)", run.consolidation],
     [11, "OS snapshot, fact in Node.js, times shorter", "2.3", osGain("fact, Node.js")],
-    [11, "OS snapshot, netlatency, times shorter", "up to 6.1", Math.max(osGain("netlatency, Node.js"), osGain("netlatency, Python"))],
+    [
+      11,
+      "OS snapshot, netlatency, times shorter",
+      "up to 6.1",
+      Math.max(osGain("netlatency, Node.js"), osGain("netlatency, Python")),
+    ],
     [12, "OS snapshot, % less memory", "up to 73", saving("", "cold boot", "OS snapshot")],
     [12, "post-JIT in Node.js, % less again", "up to 74", saving("Node.js", "OS snapshot", OURS)],
     [12, "post-JIT in Python, % less again", "little", saving("Python", "OS snapshot", OURS)],

@@ -37,7 +37,9 @@ function latencyRows(times: Map<string, Results>, language: string): Row[] {
 
 function meanGain(rows: Row[]): number {
   const means = rows.filter(({ workload }) => workload === MEAN);
-  return Math.max(...means.map((row) => Number(row.median))) / Number(means.find(({ variant }) => variant === OURS)?.median);
+  return (
+    Math.max(...means.map((row) => Number(row.median))) / Number(means.find(({ variant }) => variant === OURS)?.median)
+  );
 }
 
 export const paper: Suite = async (stack, options) => {
@@ -76,7 +78,9 @@ export const paper: Suite = async (stack, options) => {
 
   const [node, python] = [latencyRows(times, LANGUAGES.nodejs), latencyRows(times, LANGUAGES.python)];
   const snapshotSeconds = (language: string): number =>
-    median(creation.filter(({ workload }) => String(workload).endsWith(language)).map((row) => Number(row.snapshot) / 1000));
+    median(
+      creation.filter(({ workload }) => String(workload).endsWith(language)).map((row) => Number(row.snapshot) / 1000),
+    );
   const comparison = besideThePaper({
     ...{ times, memory, applications },
     consolidation: bootedMb / Number(cloneMb.get(clones)),
@@ -88,7 +92,9 @@ export const paper: Suite = async (stack, options) => {
     id: `figure-${number}`,
     title: `Figure ${number}: ${title}`,
   });
-  const factorRows = [...times].flatMap(([workload, results]) => results.rows(FACTORS).map((row) => ({ workload, ...row })));
+  const factorRows = [...times].flatMap(([workload, results]) =>
+    results.rows(FACTORS).map((row) => ({ workload, ...row })),
+  );
   return [
     { id: "paper", title: "Beside the paper's text", method: SET_UP, rows: comparison },
     {

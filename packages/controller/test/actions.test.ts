@@ -164,7 +164,7 @@ describe("the live version", () => {
     const { deploy, put, api, invoker, store } = await startTestPlatform({ patience: { buildMs: 50 } });
     await deploy("f");
     vi.spyOn(store.releases, "makeLive").mockRejectedValueOnce(new Error("database or disk is full"));
-    expect(await put("f")).toMatchObject({ status: 500, json: { error: "database or disk is full" } });
+    expect(await put("f")).toMatchObject({ status: 507, json: { reason: "DISK_FULL" } });
     invoker.onBuild = () => new Promise(() => {});
     expect((await put("f")).json.reason).toBe("DEADLINE_PASSED");
     expect((await api("GET", "actions/f")).json.version).toBe("0.0.1");
@@ -213,7 +213,7 @@ describe("the live version", () => {
     for (const name of ["f", "g", "f"]) await deploy(name);
     expect((await api("GET", "actions?limit=1&skip=1")).json).toMatchObject([{ name: "g" }]);
     expect((await api("DELETE", "actions/f")).json.version).toBe("0.0.2");
-    expect(retiredIds(invoker).at(-1)).toBe(builtIds(invoker).at(-1));
+    expect(retiredIds(invoker).slice(-2).sort()).toEqual(builtIds(invoker).toSpliced(1, 1).sort());
     expect([(await trigger("GET", "f")).status, (await api("DELETE", "actions/f")).status]).toEqual([404, 404]);
     expect((await api("GET", "actions?count=true")).json).toEqual({ actions: 1 });
     expect((await deploy("f")).version).toBe("0.0.1");

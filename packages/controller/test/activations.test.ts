@@ -173,7 +173,7 @@ describe("stopping", () => {
     expect((await inFlight).status).toBe(200);
   });
 
-  test("answers and records every call that is still open, or waits for a retry", async () => {
+  test("answers a caller that still waits, and leaves calls that have a retry to the next start", async () => {
     const before = await platformWith({ options: { retries: 1 } }, { retryPauseMs: 60_000 });
     before.invoker.onCall = async () => outcome({ status: "application error" });
     await before.invoke("");
@@ -184,6 +184,8 @@ describe("stopping", () => {
     await before.stop();
     expect((await waiting).status).toBe(503);
     const { api } = await startTestPlatform({ home: before.home });
-    expect((await api("GET", "activations")).json.map(({ statusCode }) => statusCode).sort()).toEqual([1, 3, 3]);
+    await eventually(async () =>
+      expect((await api("GET", "activations")).json.map(({ statusCode }) => statusCode).sort()).toEqual([0, 0, 3]),
+    );
   });
 });

@@ -8,7 +8,7 @@ import { InOrder } from "./delivery.ts";
 import { framesIn, type StreamEvent } from "./events.ts";
 import { Flow } from "./flow.ts";
 import { Journal } from "./journal.ts";
-import { download, exists, type ObjectStore, remove, upload } from "./objects/store.ts";
+import { download, exists, remove, upload } from "./objects/store.ts";
 import { MAX_REPORTED_ATTEMPTS, type RunReport } from "./run-report.ts";
 import { Pace, type SCHEDULES } from "./schedule.ts";
 import type { Pipeline } from "./spec.ts";

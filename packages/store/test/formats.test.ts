@@ -11,7 +11,9 @@ import { MIGRATIONS } from "../src/sqlite/migrations.ts";
 function storeOfFormat(format) {
   const fixture = (name) => readFileSync(join(import.meta.dirname, "fixtures", `format-${format}.${name}`), "utf8");
   const { files, ...expected } = JSON.parse(fixture("json"));
-  const home = folderWith(files);
+  const home = folderWith(
+    Object.fromEntries(Object.entries(files).map(([name, bytes]) => [name, Buffer.from(bytes, "base64")])),
+  );
   const path = join(home, "store/fireworks.db");
   using database = new DatabaseSync(path);
   database.exec(fixture("sql"));

@@ -62,7 +62,7 @@ class Response:
         stream_bytes: int = request.get("maxStreamBytes", 0)
         self._send = send if stream_bytes else None
         self._result_bytes: int = request["maxResultBytes"]
-        self._max_bytes = max(self._result_bytes, stream_bytes)
+        self._max_bytes: int = max(self._result_bytes, stream_bytes)
         self._is_streaming = False
 
     @property

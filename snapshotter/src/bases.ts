@@ -12,6 +12,8 @@ import { workFolder } from "./template-folders.ts";
 
 /** An expired base stays this long, for the builds that had begun with it. */
 const GRACE_MS = 2 * 3_600_000;
+/** Emulated, importing Numba and its first compile take minutes on a busy host. */
+const PREPARE_MS = 900_000;
 
 export interface BaseKind {
   namespace: string;
@@ -72,7 +74,7 @@ export class Bases {
     if (runtime) {
       await guest.startAgent(this.#host, runtime);
       guest.agent.send({ type: "prepare", numba });
-      await guest.expectOfPlatform("done", LIMITS.compileMs);
+      await guest.expectOfPlatform("done", PREPARE_MS);
     }
     await (runtime ? guest.snapshot(folder) : guest.save(folder));
     await sealSnapshot(this.#host.addon, folder, this.#host.vmm.fingerprint, null);

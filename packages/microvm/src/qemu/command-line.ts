@@ -6,6 +6,8 @@ export interface QemuPlan {
   emulatedTscKhz: number | undefined;
   /** Whether emulated CPUs may run at the same time, and not in turn. */
   parallelCpus: boolean;
+  /** Room for translated code, when emulating. */
+  translationMb: number;
   /** With none, memory is anonymous. */
   memoryFile: { path: string; shared: boolean } | undefined;
   /** In the order of the guest's /dev/vda and on. */
@@ -25,7 +27,7 @@ export function qemuArguments(plan: QemuPlan): string[] {
   const processor = emulatedTscKhz
     ? [
         "-accel",
-        `tcg,tb-size=64,thread=${plan.parallelCpus || size.cpus === 1 ? "multi" : "single"}`,
+        `tcg,tb-size=${plan.translationMb},thread=${plan.parallelCpus || size.cpus === 1 ? "multi" : "single"}`,
         "-cpu",
         EMULATED_CPU,
       ]

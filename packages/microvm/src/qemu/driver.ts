@@ -16,6 +16,8 @@ import { Qmp } from "./qmp.ts";
 const QEMU = "qemu-system-x86_64";
 /** Before this, one emulated CPU could go on running code that another had just rewritten. */
 const FIRST_SAFE_IN_PARALLEL = "8.1";
+/** LLVM does not fit in a clone's share, and a full buffer is emptied and translated again. */
+const TRANSLATION_MB = { clone: 64, build: 512 };
 const CONTROL_MS = 60_000;
 const FIRST_DESCRIPTOR = 3;
 const STATE_SOCKET = "state.sock";
@@ -51,7 +53,8 @@ export class QemuDriver implements Driver {
     const qmpDescriptor = descriptors.pass("pipe");
     const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
-    const { vmm, confined } = enclosure.spawn("QEMU", this.overheadMb, command);
+    const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
+    const { vmm, confined } = enclosure.spawn("QEMU", overheadMb, command);
     descriptors[Symbol.dispose]();
 
     const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
@@ -96,6 +99,7 @@ export class QemuDriver implements Driver {
       emulatedTscKhz: this.#emulatedTscKhz,
       parallelCpus:
         (/\d+\.\d+/.exec(this.version)?.[0] ?? "").localeCompare(FIRST_SAFE_IN_PARALLEL, "en", { numeric: true }) >= 0,
+      translationMb: TRANSLATION_MB[willSnapshot ? "build" : "clone"],
       memoryFile: willSnapshot ? { path: SNAPSHOT_FILES.memory, shared: true } : restoredMemory(),
       drives: [
         ...readOnlyDrives.map((path) => ({ path: inherit(path), writable: false })),

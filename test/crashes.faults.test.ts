@@ -133,8 +133,11 @@ test("a full disk fails the deploy by name, and the old version keeps serving", 
   await fw.call("f");
   await fw.write({ "f.js": answering(2) });
   for (const leftBytes of [50 * 2 ** 20, 0]) {
-    const { bavail, bsize } = statfsSync(fw.home);
-    execFileSync("fallocate", ["-l", String(bavail * bsize - leftBytes), join(fw.home, `ballast-${leftBytes}`)]);
+    // The platform may write between the look and the taking.
+    await eventually(() => {
+      const { bavail, bsize } = statfsSync(fw.home);
+      execFileSync("fallocate", ["-l", String(bavail * bsize - leftBytes), join(fw.home, `ballast-${leftBytes}`)]);
+    });
     const { status, stdout } = await fw.run(["deploy", "f.js", "--json"]);
     expect([status, JSON.parse(stdout).reason]).toEqual([1, "DISK_FULL"]);
     expect(await fw.call("f")).toEqual({ answer: 1 });

@@ -109,7 +109,8 @@ async function failEachStep(work) {
     fault = { step, isAfter: moments[index] };
     await work().then(
       () => survived.push(step),
-      (error) => expect(error.message).toContain("injected"),
+      // QEMU's first commands are sent together, so with one of them missing it refuses the snapshot by itself.
+      (error) => expect(error.message).toMatch(step.includes("capabilities") ? /injected|QEMU/ : "injected"),
     );
     expect(fault.hasStruck, step).toBe(true);
     fault = undefined;

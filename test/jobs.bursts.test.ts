@@ -40,8 +40,8 @@ let [controller, invokers, client, key] = [];
 beforeAll(async () => {
   const secretsKey = randomBytes(32);
   const open = (name, role, number) => {
-    // Room for four members of 128 MB on each.
-    const settings = { ...services.variables, FW_MEMORY_MB: "1100", FW_PEER_ADDRESS: `10.77.0.${number}` };
+    // Room for four members of 192 MB on each.
+    const settings = { ...services.variables, FW_MEMORY_MB: "1400", FW_PEER_ADDRESS: `10.77.0.${number}` };
     const witness = (_, response) => waiting.push(response);
     return openHost(stack, { name, role, number, settings, witness, key: secretsKey });
   };
@@ -52,7 +52,7 @@ beforeAll(async () => {
   for (const [at, invoker] of invokers.entries()) invoker.pid = started[at + 1].pid;
   client = stack.use(await Installation.create());
   await client.write({ "member.js": MEMBER });
-  const flags = ["--no-warmup", "--spares", "0", "--memory", "128", "--timeout", "600"];
+  const flags = ["--no-warmup", "--spares", "0", "--memory", "192", "--timeout", "600"];
   await json("deploy", "member.js", ...flags, "--allow", `host:${WITNESS_PORT}`);
   await json("deploy", join(CHECKOUT, "examples/sort.js"), ...flags);
   await eventually(async () => expect((await json("status")).invokers).toMatchObject(Array(2).fill({ snapshots: 2 })));
@@ -96,7 +96,7 @@ function held() {
 const leavesNothing = () =>
   eventually(async () => {
     expect(held()).toEqual([]);
-    expect((await json("status")).invokers).toMatchObject(Array(2).fill({ activeMb: 0 }));
+    expect((await json("status")).invokers).toMatchObject(Array(2).fill({ memoryMb: { used: 0 } }));
   });
 
 test("the sort shuffles its numbers between members on two hosts", async () => {

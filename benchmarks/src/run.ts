@@ -42,6 +42,18 @@ async function describeHost(names: SuiteName[], { settings, say }: BenchOptions)
   throw new FwError("BAD_SETTING", "The benchmark measures microVMs.", { remedy: "Unset FW_VMM." });
 }
 
+/** The installations run in the background, so they would outlive a command that a signal simply ended. */
+function interruption(stack: AsyncDisposableStack): Promise<never> {
+  const { promise, reject } = Promise.withResolvers<never>();
+  const stop = (): void =>
+    reject(new FwError("BAD_REQUEST", "Interrupted.", { remedy: "The report has the suites that finished." }));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, stop);
+    stack.defer(() => void process.off(signal, stop));
+  }
+  return promise;
+}
+
 /** Each suite has installations of its own. The report is written after each, so a late failure loses little. */
 export async function runBench(names: SuiteName[], folder: string, options: BenchOptions): Promise<Report> {
   const report: Report = {
@@ -53,7 +65,7 @@ export async function runBench(names: SuiteName[], folder: string, options: Benc
   for (const name of names) {
     options.say(`Measuring: ${name}`);
     await using stack = new AsyncDisposableStack();
-    report.sections.push(...(await SUITES[name](stack, options)));
+    report.sections.push(...(await Promise.race([interruption(stack), SUITES[name](stack, options)])));
     await writeReport(folder, report);
   }
   return report;

@@ -1,11 +1,12 @@
 import { copyFile, mkdir } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import type { Layer, Settings } from "@fireworks/core";
 import { run } from "@fireworks/native";
 import { make } from "./recipe.ts";
 import { ensureEnvironment, type Say } from "./toolchain.ts";
 
-const PROGRAMS: Record<Layer, string[]> = { ffmpeg: ["ffmpeg", "ffprobe"] };
+/** SDL 2 opens SDL 3 as it loads, which ldd cannot see. */
+const FILES: Record<Layer, string[]> = { ffmpeg: ["bin/ffmpeg", "bin/ffprobe", "lib/libSDL3.so.0"] };
 
 /** Returns a folder with `bin` and `lib`: the layer's programs from conda-forge, and only the libraries that they load. */
 export async function ensureLayer(settings: Settings, say: Say, layer: Layer): Promise<string> {
@@ -17,12 +18,16 @@ export async function ensureLayer(settings: Settings, say: Say, layer: Layer): P
     inputs: [prefix],
     async build(folder) {
       for (const name of ["bin", "lib"]) await mkdir(join(folder, name));
-      for (const program of PROGRAMS[layer].map((name) => join(prefix, "bin", name))) {
-        await copyFile(program, join(folder, "bin", basename(program)));
-        for (const [, name = "", path = ""] of (await run("ldd", [program])).matchAll(/(\S+) => (.+) \(0x/g)) {
+      for (const file of FILES[layer]) {
+        await copyFile(join(prefix, file), join(folder, file));
+        for (const [, name = "", path = ""] of (await run("ldd", [join(prefix, file)])).matchAll(
+          /(\S+) => (.+) \(0x/g,
+        )) {
           if (path.startsWith(prefix)) await copyFile(path, join(folder, "lib", name));
         }
       }
+      // A library that is missing should fail here, and not in a user's call.
+      await run(join(folder, FILES[layer][0] as string), ["-version"]);
     },
   });
 }

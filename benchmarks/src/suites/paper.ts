@@ -47,7 +47,7 @@ export const paper: Suite = async (stack, options) => {
   const openWhisk = options.openwhisk === undefined ? undefined : openWhiskClient(options.openwhisk);
   const kafka = await stack.use(await Installation.create()).startServices(stack, "kafka");
   const [times, memory, creation] = [new Map<string, Results>(), [] as Row[], [] as Row[]];
-  await using inner = new AsyncDisposableStack();
+  const inner = stack.use(new AsyncDisposableStack());
   const factors = await Factors.open(inner, kafka, MEMORY_MB);
   const [peers, bare] = [await Peers.open(inner, settings, say), await BareHost.open(inner, settings, say)];
   for (const workload of FAASDOM) {

@@ -513,6 +513,9 @@ importers:
       pino:
         specifier: 10.4.0
         version: 10.4.0
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/microvm:
     dependencies:
@@ -562,9 +565,6 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
-      '@fireworks/native':
-        specifier: workspace:*
-        version: link:../native
       '@fireworks/network':
         specifier: workspace:*
         version: link:../network

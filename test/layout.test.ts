@@ -18,8 +18,9 @@ const LAYERS = [
 ];
 const layerOf = (name) => LAYERS.findIndex((layer) => layer.includes(name));
 
+const manifests = globSync("{*,packages/*}/package.json", { cwd: CHECKOUT });
+
 test("imports point one way", () => {
-  const manifests = globSync("{*,packages/*}/package.json", { cwd: CHECKOUT });
   const upward = manifests.flatMap((manifest) => {
     const own = JSON.parse(read(manifest)).name.split("/")[1];
     const sources = globSync(`${dirname(manifest)}/{src,node}/**/*.ts`, { cwd: CHECKOUT });
@@ -31,4 +32,13 @@ test("imports point one way", () => {
       .map((name) => `${own} -> ${name}`);
   });
   expect([manifests.length > 10, upward]).toEqual([true, []]);
+});
+
+// In the checkout a missing one is found among the root's development packages, which an installed copy lacks.
+test.for(manifests.filter((path) => path.startsWith("packages/")))("%s names what its source imports", (manifest) => {
+  const sources = globSync(`${dirname(manifest)}/src/**/*.ts`, { cwd: CHECKOUT });
+  const imported = sources.flatMap((path) =>
+    [...read(path).matchAll(/(?:\bfrom |\bimport\()"((?:@[\w-]+\/)?[a-z][\w.-]*)["/]/g)].map(([, name]) => name),
+  );
+  expect(Object.keys(JSON.parse(read(manifest)).dependencies ?? {})).toEqual(expect.arrayContaining(imported));
 });

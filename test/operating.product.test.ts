@@ -123,7 +123,10 @@ test("logs and activations filter and follow, and inspect describes a function",
 test("a trace is carried through a sequence and a nested call, into records, the log and metrics", async () => {
   const { fw } = platform;
   const code = `const client = require("openwhisk")();
-    exports.main = async () => ({ own: process.env.TRACEPARENT, ...(await client.actions.invoke({ name: "two", blocking: true })) })`;
+    exports.main = async () => {
+      const { traceId, parentSpanId } = await client.actions.invoke({ name: "two", blocking: true });
+      return { own: process.env.TRACEPARENT, traceId, parentSpanId };
+    }`;
   const action = {
     exec: { kind: "nodejs", code },
     annotations: [{ key: "provide-api-key", value: true }],
@@ -171,22 +174,18 @@ def app(environ, start_response):
 test.for(Object.entries(STREAMERS))(
   "%s streams its response, and a failure midway cuts it off",
   async ([file, source]) => {
-    const { port, release } = await recorder({ hold: true });
-    const { name } = await platform.deploy(
-      file,
-      source,
-      "--no-warmup",
-      "--no-jit",
-      "--spares",
-      "0",
-      "--allow",
-      `host:${port}`,
-    );
-    const target = `${name}?url=http://host.fw.internal:${port}/`;
-    const reader = (await platform.fw.request(target)).body.pipeThrough(new TextDecoderStream()).getReader();
-    expect((await reader.read()).value).toBe("first,");
-    release();
+    const [whole, failing] = [await recorder({ hold: true }), await recorder({ hold: true })];
+    const allowed = [whole, failing].flatMap(({ port }) => ["--allow", `host:${port}`]);
+    const { name } = await platform.deploy(file, source, "--no-warmup", "--no-jit", "--spares", "0", ...allowed);
+    const afterFirstPart = async ({ port, release }, query = "") => {
+      const { body } = await platform.fw.request(`${name}?url=http://host.fw.internal:${port}/${query}`);
+      const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+      expect((await reader.read()).value).toBe("first,");
+      release();
+      return reader;
+    };
+    const reader = await afterFirstPart(whole);
     expect([(await reader.read()).value, (await reader.read()).done]).toEqual(["é", true]);
-    await expect((await platform.fw.request(`${target}&fail=1`)).text()).rejects.toThrow();
+    await expect((await afterFirstPart(failing, "&fail=1")).read()).rejects.toThrow();
   },
 );

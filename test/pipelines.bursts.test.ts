@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseSettings } from "@fireworks/core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { ensureEnvironment } from "../deploy/src/toolchain.ts";
-import { CHECKOUT, eventually, usePlatform } from "./support/platform.ts";
+import { CHECKOUT, eventually, isRunning, usePlatform } from "./support/platform.ts";
 import { requireSealedNamespace } from "./support/sealed-world.ts";
 
 beforeAll(() => {
@@ -42,7 +42,7 @@ const words = (spec, output, ...flags) =>
 const run = (...given) => platform.fw.json(...words(...given));
 
 /** Waits until the run has a stage's call in a VM. */
-const isRunning = (node) =>
+const vmsOnceAt = (node) =>
   eventually(() => expect(journalOf("out.mp4")).toContain(`/${node}-`)).then(() => platform.fw.vmmPids());
 const journalOf = (output) => readFileSync(join(platform.fw.folder, `${output}.journal`), "utf8");
 
@@ -62,12 +62,13 @@ test("grayscale gives plain ffmpeg's frames, and leaves no object", async () => 
 
 test("it gives them too when one worker is killed and another stalls", async () => {
   const running = run("grayscale.json", "out.mp4");
-  for (const pid of await isRunning("decode")) process.kill(pid, "SIGKILL");
+  for (const pid of await vmsOnceAt("decode")) process.kill(pid, "SIGKILL");
   // The stalled one is a warm clone, so it is busy or takes the next call.
-  const [stalled] = await isRunning("encode");
+  const [stalled] = await vmsOnceAt("encode");
   process.kill(stalled, "SIGSTOP");
-  onTestFinished(() => void process.kill(stalled, "SIGKILL"));
+  onTestFinished(() => void (isRunning(stalled) && process.kill(stalled, "SIGKILL")));
   const { attempts } = await running;
+  expect(isRunning(stalled), "the command ends without waiting for the stalled call").toBe(true);
   expect(attempts.map(({ outcome }) => outcome)).toEqual(expect.arrayContaining(["failed", "beaten"]));
   expect(framesOf("-i", "out.mp4")).toEqual(gray());
 });

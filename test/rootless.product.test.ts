@@ -105,6 +105,7 @@ test("with it open, an ordinary user sets up and runs microVMs, whose egress kee
   const addon = loadAddon((await setUpHost(parseSettings(process.env), console.error)).microvm.addon);
   const world = stack.use(new Namespace(addon));
   machine = stack.use(new Namespace(addon));
+  stack.defer(() => (machine = undefined));
   const { host, ...others } = ADDRESSES;
   await machine.ip([
     "link set lo up",

@@ -16,6 +16,7 @@ export interface ApiRequest {
   body?: string | Buffer;
   /** How long the server may stay silent. */
   patienceMs?: number;
+  signal?: AbortSignal;
 }
 
 export interface ApiReply {
@@ -75,7 +76,7 @@ export class ApiClient implements Endpoint {
   }
 
   async #open(
-    { method = "GET", path, query = {}, body = "", patienceMs = USUAL_PATIENCE_MS }: ApiRequest,
+    { method = "GET", path, query = {}, body = "", patienceMs = USUAL_PATIENCE_MS, signal }: ApiRequest,
     accept: string,
   ) {
     const base = new URL(this.url);
@@ -89,6 +90,7 @@ export class ApiClient implements Endpoint {
       auth: this.key,
       headers: { accept, "content-type": typeof body === "string" ? "application/json" : "application/octet-stream" },
       timeout: patienceMs,
+      signal,
     };
     return new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = request(base, options, resolve);

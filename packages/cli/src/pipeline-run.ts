@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { accessSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
@@ -43,12 +44,16 @@ export async function runPipespec(spec: string, flags: PipelineFlags, output: Ou
 
   const [namespace = ""] = await api.json<string[]>({ path: ["namespaces"] });
   await using progress = progressReporter(api, output);
+  // The open request of a call that was beaten would keep the command from ending.
+  const ended = new AbortController();
+  using _ = { [Symbol.dispose]: () => ended.abort() };
+  setMaxListeners(0, ended.signal);
   const { attempts, ...run } = await sprocket
     .runPipeline({
       ...{ pipeline, functionVersions, name: basename(spec), inputs: flags.input, output: resolve(flags.output) },
       ...{ schedule: flags.schedule, workers: flags.workers, chunkSeconds: flags.chunk, onProgress: progress.note },
       objects: s3 ?? sprocket.platformObjects(api, namespace),
-      invoke: (name, parameters) => invoke(api, name, parameters),
+      invoke: (name, parameters) => invoke(api, name, parameters, ended.signal),
       warn: (text) => output.say(`warning: ${text}`),
     })
     .finally(() => progress[Symbol.asyncDispose]());
@@ -90,14 +95,14 @@ async function deployStages(api: ApiClient, memory: number, allow: string[], out
   await deployFunction(api, packed, { unlessSame: true, onProgress: stages.onProgress });
 }
 
-async function invoke(api: ApiClient, name: string, parameters: object): Promise<unknown> {
+async function invoke(api: ApiClient, name: string, parameters: object, signal: AbortSignal): Promise<unknown> {
   const request = {
     method: "POST",
     path: own("actions", name),
     query: { wait: true },
     body: JSON.stringify(parameters),
   } as const;
-  const activation = await api.json<ActivationView>({ ...request, patienceMs: LONG_PATIENCE_MS });
+  const activation = await api.json<ActivationView>({ ...request, patienceMs: LONG_PATIENCE_MS, signal });
   if (activation.response.success) return activation.response.result;
   const remedy = `\`fw activation ${activation.activationId}\` shows its output. The same command resumes the run.`;
   throw new FwError(activation.failure?.code ?? "FUNCTION_FAILED", errorOf(activation), { remedy });

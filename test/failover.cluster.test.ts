@@ -42,8 +42,8 @@ beforeAll(async () => {
   invokers = [await open("i1", "invoker", 21), await open("i2", "invoker", 22), await open("i3", "invoker", 23)];
   [{ key }] = await Promise.all([...controllers, invokers[0], invokers[1]].map((host) => host.start()));
   client = stack.use(await Installation.create());
-  await deploy(controllers[0], "work", "1");
-  await deploy(controllers[1], "single", "1", "--max-clones", "1", "--timeout", "600");
+  await deploy(controllers[0], "work", "1", "--spares", "1");
+  await deploy(controllers[1], "single", "1", "--max-clones", "1", "--spares", "1", "--timeout", "600");
   await deploy(controllers[1], "again", "1", "--retries", "1", "--spares", "0", "--timeout", "600");
 });
 

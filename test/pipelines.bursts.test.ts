@@ -19,12 +19,13 @@ const program = async (environment) =>
   join(await ensureEnvironment(parseSettings(process.env), console.error, environment), "bin", environment);
 let [ffmpeg] = [];
 
-/** Three scenes, of which the second is dark. Neither cut is at the edge of a chunk. */
+/** Three scenes. The first flickers ever more, which a chunk taken alone would mistake for a cut. The second is dark. */
 beforeAll(async () => {
   const path = await program("ffmpeg");
   ffmpeg = (...args) => execFileSync(path, ["-v", "error", ...args], { cwd: platform.fw.folder, encoding: "utf8" });
   const scene = (source, frames) => `${source}s=96x64:r=10,trim=end_frame=${frames},format=yuv420p`;
-  const scenes = `${scene("testsrc2=", 13)}[a];${scene("color=0x101010:", 9)}[b];${scene("rgbtestsrc=", 8)}[c]`;
+  const flicker = "geq=lum='lum(X,Y)/4+96+3*N*(1-2*mod(N,2))':cb='cb(X,Y)':cr='cr(X,Y)'";
+  const scenes = `${scene("testsrc2=", 13)},${flicker}[a];${scene("color=0x101010:", 9)}[b];${scene("smptebars=", 8)}[c]`;
   ffmpeg("-filter_complex", `${scenes};[a][b][c]concat=n=3`, "-g", "7", "my video.mp4");
   ffmpeg("-filter_complex", scene("mandelbrot=", 20), "short.mkv");
 });

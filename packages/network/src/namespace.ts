@@ -16,7 +16,7 @@ export class Namespace implements Disposable {
 
   /** How other programs name it. */
   get path(): string {
-    return `/proc/${process.pid}/fd/${this.#open()}`;
+    return `/proc/${process.pid}/fd/${this.descriptor}`;
   }
 
   /** The command that becomes `program` inside this namespace. */
@@ -25,19 +25,19 @@ export class Namespace implements Disposable {
   }
 
   connectTcp(address: string, port: number): number {
-    return this.#addon.connectTcp(this.#open(), address, port);
+    return this.#addon.connectTcp(this.descriptor, address, port);
   }
 
   listenTcp(address: string, port: number): number {
-    return this.#addon.listenTcp(this.#open(), address, port);
+    return this.#addon.listenTcp(this.descriptor, address, port);
   }
 
   bindUdp(address: string, port: number): number {
-    return this.#addon.bindUdp(this.#open(), address, port);
+    return this.#addon.bindUdp(this.descriptor, address, port);
   }
 
   openTap(name: string): number {
-    return this.#addon.openTap(this.#open(), name);
+    return this.#addon.openTap(this.descriptor, name);
   }
 
   /** Keys are paths under /proc/sys/net. IPv6's are passed over on a kernel that has none. */
@@ -45,7 +45,10 @@ export class Namespace implements Disposable {
     for (const [path, value] of Object.entries(settings)) {
       if (path.startsWith("ipv6/") && !existsSync("/proc/sys/net/ipv6")) continue;
       using opened = new DisposableStack();
-      writeSync(opened.adopt(this.#addon.openSetting(this.#open(), `/proc/sys/net/${path}`), closeSync), String(value));
+      writeSync(
+        opened.adopt(this.#addon.openSetting(this.descriptor, `/proc/sys/net/${path}`), closeSync),
+        String(value),
+      );
     }
   }
 
@@ -68,11 +71,11 @@ export class Namespace implements Disposable {
 
   /** The child gets the descriptor itself, since by the time that it starts, its number here may mean another. */
   #run(program: string, args: string[], input: string): Promise<string> {
-    const options = { input: `${input}\n`, descriptors: [this.#open()] };
+    const options = { input: `${input}\n`, descriptors: [this.descriptor] };
     return run("nsenter", ["--net=/proc/self/fd/3", "--", program, ...args], options);
   }
 
-  #open(): number {
+  get descriptor(): number {
     if (this.#descriptor === undefined) throw new Error("The namespace was used after its release.");
     return this.#descriptor;
   }

@@ -19,10 +19,12 @@ export async function openUserUplink(hub: Namespace): Promise<AsyncDisposable> {
 
   await using stack = new AsyncDisposableStack();
   const network = [`--cidr=${UPLINK_RANGE}`, `--mtu=${GUEST_NETWORK.mtu}`, "--disable-host-loopback", "--disable-dns"];
-  const args = ["--configure", ...network, "--enable-seccomp", "--ready-fd=3", "--netns-type=path", hub.path, TO_HOST];
+  // It checks the path with access(2), which has no capabilities and so may not look into another process.
+  const target = ["--netns-type=path", "/proc/self/fd/4", TO_HOST];
+  const args = ["--configure", ...network, "--enable-seccomp", "--ready-fd=3", ...target];
   const child = spawn(...dyingWithParent("slirp4netns", args), {
     detached: true,
-    stdio: ["ignore", "ignore", "pipe", "pipe"],
+    stdio: ["ignore", "ignore", "pipe", "pipe", hub.descriptor],
   });
   const ended = once(child, "close");
   stack.defer(async () => void (child.kill("SIGKILL") && (await ended)));

@@ -168,7 +168,7 @@ function checkSources(node: PipelineNode, nodes: Map<string, PipelineNode>, fed:
   if (unfed) throw node.mistake("name", `No stream leads to ${node.name}:${unfed}.`);
   if (!fed.has(node.name)) throw node.mistake("name", `No stream takes what ${node.name} gives.`);
   const source = nodes.get(node.sources[0] as string);
-  // Only decode keeps the frame before each chunk, without which a cut between two chunks would be missed.
+  // Only decode keeps the frames before each chunk, without which a cut between two chunks would be missed.
   if (node.stage === "scene_change" && source?.stage !== "decode")
     throw node.mistake("stage", "scene_change must come straight after a decode.");
   let upstream = source;

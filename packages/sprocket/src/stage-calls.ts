@@ -15,7 +15,7 @@ export const Video = z.object({
   width: z.int(),
   height: z.int(),
   hasAudio: z.boolean(),
-  /** For each chunk, the second to seek to for the frame before its first. */
+  /** For each chunk, the second to seek to for the frames that lead into it. */
   seeks: z.array(z.number()),
   chunkFrames: z.int().positive(),
 });

@@ -1,6 +1,8 @@
 import { run } from "./programs.ts";
 
 const MAX_CHUNKS = 100_000;
+/** A decoded chunk keeps so many frames from before it, since a frame's scene score depends on them. */
+export const LEAD_FRAMES = 2;
 
 interface Probed {
   streams: { index: number; codec_type: string; width: number; height: number; r_frame_rate: string }[];
@@ -43,6 +45,8 @@ export async function probe({
   return {
     ...{ frames: times.length, rate: [count, per], width: video.width, height: video.height, chunkFrames },
     hasAudio: streams.some(({ codec_type }) => codec_type === "audio"),
-    seeks: Array.from({ length: Math.ceil(times.length / chunkFrames) }, (_, chunk) => before(chunk * chunkFrames - 1)),
+    seeks: Array.from({ length: Math.ceil(times.length / chunkFrames) }, (_, chunk) =>
+      before(chunk * chunkFrames - LEAD_FRAMES),
+    ),
   };
 }

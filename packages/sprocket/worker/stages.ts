@@ -1,6 +1,7 @@
 import { mkdtempDisposableSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { LEAD_FRAMES } from "./probe.ts";
 import { run, upload } from "./programs.ts";
 
 interface Part {
@@ -79,10 +80,9 @@ async function transform(task: Task, filters: string, format: string[]): Promise
   return { frames };
 }
 
-/** Keeps the frame before the chunk as well, for scene_change to compare with. */
 async function decode(task: Task): Promise<object> {
   const [{ url, count }] = task.inputs.chunks as [Part];
-  const skip = task.first > 0 ? 1 : 0;
+  const skip = Math.min(task.first, LEAD_FRAMES);
   const from = task.seek ? ["-ss", task.seek.toFixed(6)] : [];
   await produce(task, skip + count, [
     ...from,

@@ -131,6 +131,9 @@ test("a full disk fails the deploy by name, and the old version keeps serving", 
   await fw.write({ "f.js": answering(1) });
   await fw.deploy("f.js", ...QUICK);
   await fw.call("f");
+  // Unlike a disk, tmpfs takes space when a mapped hole is read, so that is done while there is some.
+  const readHoles = "import mmap, os, sys; mmap.mmap(os.open(sys.argv[1], 0), 0, prot=mmap.PROT_READ)[::4096]";
+  execFileSync("python3", ["-c", readHoles, join(snapshotsIn(fw.home)[0].folder, "memory")]);
   await fw.write({ "f.js": answering(2) });
   for (const leftBytes of [50 * 2 ** 20, 0]) {
     // The platform may write between the look and the taking.

@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { FwError, type Settings } from "@fireworks/core";
 import { isRootless, run } from "@fireworks/native";
 import { downloadedFirecracker, PINNED_VERSION } from "./firecracker-release.ts";
@@ -26,6 +27,8 @@ export async function findFirecracker(settings: Settings): Promise<Firecracker |
 }
 
 export async function inspectFirecracker(binary: string): Promise<Firecracker> {
+  if (await isDynamicallyLinked(binary))
+    throw unusable(`${binary} is linked dynamically, and a jail has no libraries. The official release is static.`);
   const version = await versionOf(binary, "Firecracker");
   if (version.localeCompare(PINNED_VERSION, "en", { numeric: true }) < 0) {
     throw unusable(`${binary} is Firecracker ${version}, older than ${PINNED_VERSION}.`);
@@ -52,6 +55,12 @@ export function jailObstacle({ home }: Settings): FwError | undefined {
   return new FwError("HOST_UNSUPPORTED", `Firecracker's jails cannot be in ${home}: ${point} is mounted ${option}.`, {
     remedy: "Set FW_HOME to a folder on another filesystem, such as /var/lib/fw.",
   });
+}
+
+/** Such a program names its loader just after its headers. */
+async function isDynamicallyLinked(program: string): Promise<boolean> {
+  const head = await buffer(createReadStream(program, { end: 2047 }));
+  return /^.ELF.*\/ld-(?:linux|musl)/s.test(head.toString("latin1"));
 }
 
 async function versionOf(program: string, name: string): Promise<string> {

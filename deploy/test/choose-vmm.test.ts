@@ -101,3 +101,8 @@ test.for([
   expect(installed()).toEqual([]);
   await expect(choose({ FW_VMM: "firecracker" })).rejects.toThrow(cause);
 });
+
+test("a Firecracker that needs libraries is refused, since its jail has none", async () => {
+  const { choose } = await host();
+  await expect(choose({ FW_FIRECRACKER: "/bin/sh" })).rejects.toThrow("linked dynamically");
+});

@@ -45,8 +45,8 @@ test("the manual has every command and flag, and no command that does not exist"
 test("the manual has every setting, and no other", () => {
   const settings = Object.keys(Settings.in.shape).filter((name) => name.startsWith("FW_"));
   const mentioned = new Set(MANUAL.match(/\bFW_[A-Z_]*[A-Z]\b/g));
-  // A function reads this one.
-  mentioned.delete("FW_WARMUP");
+  // A function reads the first, and a test the others.
+  for (const name of ["FW_WARMUP", "FW_JIT_PROGRAMS", "FW_JIT_SEED"]) mentioned.delete(name);
   expect([...mentioned].sort()).toEqual(settings.sort());
 });
 

@@ -15,7 +15,7 @@ export function enterUserNamespace(): void {
   if (!isRootless || BigInt(`0x${effective}`) & CAP_NET_ADMIN) return;
   process.execve?.(
     IN_USER_NAMESPACE[0],
-    [...IN_USER_NAMESPACE, realpathSync(process.execPath), ...process.argv.slice(1)],
+    [...IN_USER_NAMESPACE, realpathSync(process.execPath), ...process.execArgv, "--", ...process.argv.slice(1)],
     process.env,
   );
 }

@@ -55,7 +55,11 @@ function launch(settings: Settings): Promise<void> {
   const log = undo.adopt(openSync(logFile, "a", 0o600), closeSync);
   const [unshare, ...asUser] = IN_USER_NAMESPACE;
   const child = fork(new URL("./daemon-main.ts", import.meta.url), {
-    ...(isRootless && settings.vmm !== "process" && { execPath: unshare, execArgv: [...asUser, process.execPath] }),
+    ...(isRootless &&
+      settings.vmm !== "process" && {
+        execPath: unshare,
+        execArgv: [...asUser, process.execPath, ...process.execArgv],
+      }),
     detached: true,
     cwd: "/",
     env: { ...process.env, ...variablesFor(settings) },

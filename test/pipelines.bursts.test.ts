@@ -93,7 +93,7 @@ test("a user's function picks the scenes to keep", async () => {
   await platform.fw.deploy(example("bright-scenes.js"), "--layer", "ffmpeg", "--no-warmup");
   const { attempts } = await run("keep-scenes.json", "scenes.mp4");
   expect([...new Set(attempts.flatMap(({ node, first }) => (node === "pick" ? first : [])))]).toEqual([0, 13, 22]);
-  const withoutTheDark = "select='not(between(n,13,21))',setpts=N/10/TB";
+  const withoutTheDark = "select='not(between(n,13,21))',settb=1/10,setpts=N";
   expect(framesOf("-i", "scenes.mp4")).toEqual(framesOf("-i", "my video.mp4", "-vf", withoutTheDark));
 });
 

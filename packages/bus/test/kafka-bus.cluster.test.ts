@@ -42,6 +42,13 @@ test("replays from a position, for another process", async () => {
   await arrived((await read((await open()).toControllers, topic, second)).received, [2, 3].map(numbered));
 });
 
+test("processes that all make the same new topics at once can all use them", async () => {
+  const buses = await Promise.all([1, 2, 3, 4].map(() => open()));
+  const publishAll = (topic) => Promise.all(buses.map((bus, n) => bus.toControllers.publish(topic, numbered(n))));
+  const positions = await Promise.all(Array.from({ length: 10 }, () => publishAll(newTopic())));
+  expect(positions.map((own) => own.sort())).toEqual(Array(10).fill([0, 1, 2, 3]));
+});
+
 test("while Kafka is down a publish names it, and afterwards a reader goes on with no gap and no repeat", async () => {
   const topic = newTopic();
   const { toControllers } = await open();

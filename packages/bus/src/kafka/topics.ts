@@ -1,7 +1,17 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { RETAINED_MESSAGES_MS } from "@fireworks/core";
 import type { Admin, Kafka } from "kafkajs";
 
 const HOUR_MS = 3_600_000;
+/** A topic that this process or another has just made is listed before its broker serves it. */
+const WHILE_NEW = /^(?:NOT_LEADER_FOR_PARTITION|LEADER_NOT_AVAILABLE|UNKNOWN_TOPIC_OR_PARTITION|OFFSET_NOT_AVAILABLE)$/;
+const NEW_FOR_MS = 30_000;
+const RETRY_MS = 100;
+
+interface Positions {
+  first: number;
+  next: number;
+}
 
 /** Creates topics on first use, each with one partition, since order matters. */
 export class Topics {
@@ -17,7 +27,18 @@ export class Topics {
   }
 
   /** Returns the positions of the topic's first message, and of its next. */
-  async ensure(topic: string): Promise<{ first: number; next: number }> {
+  async ensure(topic: string): Promise<Positions> {
+    for (const deadline = Date.now() + NEW_FOR_MS; ; await sleep(RETRY_MS)) {
+      try {
+        return await this.#createAndLook(topic);
+      } catch (thrown) {
+        const { type, cause } = thrown as { type?: string; cause?: { type?: string } };
+        if (!WHILE_NEW.test(type ?? cause?.type ?? "") || Date.now() > deadline) throw thrown;
+      }
+    }
+  }
+
+  async #createAndLook(topic: string): Promise<Positions> {
     const admin = this.#kafka.admin({ retry: { retries: 6, initialRetryTime: 20 } });
     try {
       await admin.connect();

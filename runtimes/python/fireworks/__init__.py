@@ -25,7 +25,8 @@ def job() -> dict[str, Any]:
     if "FW_JOB" not in os.environ:
         raise RuntimeError("This call is no member of a job. `fw burst` starts one.")
     token = _ask_mmds("PUT", "/latest/api/token", {"X-metadata-token-ttl-seconds": "60"})
-    member: dict[str, Any] = json.loads(_ask_mmds("GET", "/job", {"X-metadata-token": token, "Accept": "application/json"}))
+    headers = {"X-metadata-token": token, "Accept": "application/json"}
+    member: dict[str, Any] = json.loads(_ask_mmds("GET", "/job", headers))
     return member
 
 

@@ -65,12 +65,14 @@ static const char *reseed_kernel(const char *hex) {
 
 void renew_identity(struct identity *identity) {
   long long woken_ns = monotonic_ns();
+  // Kept from boot on, which spares each wake the making and freeing of a socket.
+  static int mmds;
   static struct sockaddr_in address;
   if (!address.sin_family) {
+    mmds = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(80)};
     inet_pton(AF_INET, getenv("fw_mmds"), &address.sin_addr);
   }
-  int mmds = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (connect(mmds, (void *)&address, sizeof address) < 0) die("connect to MMDS");
 
   static char reply[REPLY_BYTES], request[2 * REPLY_BYTES];
@@ -78,9 +80,8 @@ void renew_identity(struct identity *identity) {
   char *end = stpcpy(request, "GET /fireworks HTTP/1.1\r\nAccept: application/json\r\nX-metadata-token: ");
   stpcpy(stpcpy(end, session), "\r\n\r\n");
   const char *document = ask(mmds, request, reply);
-  // A reset leaves no half-closed connection to be caught in the next snapshot.
-  setsockopt(mmds, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
-  close(mmds);
+  // This sends a reset, which leaves no half-closed connection to be caught in the next snapshot.
+  if (connect(mmds, &(struct sockaddr){AF_UNSPEC}, sizeof(struct sockaddr)) < 0) die("disconnect from MMDS");
 
   long long now_ns = atoll(field(document, "\"timeMs\"")) * (BILLION / 1000) + monotonic_ns() - woken_ns;
   if (clock_settime(CLOCK_REALTIME, &(struct timespec){now_ns / BILLION, now_ns % BILLION}) < 0) die("set the clock");

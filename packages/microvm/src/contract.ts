@@ -46,6 +46,8 @@ export interface Vmm extends AsyncDisposable {
   /** The memory that the VMM takes for each VM, beyond the guest's. */
   readonly overheadMb: number;
   readonly hasUserfault: boolean;
+  /** Whether a fault on a snapshot's memory has the host read and map megabytes around it. */
+  readonly faultsInHugePages: boolean;
   /** Makes a VM that has not run yet. */
   create(launch: Launch): Promise<Vm>;
 }

@@ -15,6 +15,10 @@ export const KERNEL_ARGUMENTS = [
   "i8042.noaux i8042.nomux i8042.dumbkbd",
   // A huge page is copied whole on a clone's first write to it, or is zeroed whole into the snapshot.
   "transparent_hugepage=never",
+  // None of these has a policy or a reader in a guest, yet each adds code to every socket, file or task switch.
+  "lsm=landlock audit=0 psi=0 cgroup_disable=memory,cpu,cpuacct,blkio noautogroup",
+  // Each would wake an idle guest about once a second.
+  "nowatchdog sysctl.vm.compaction_proactiveness=0 sysctl.vm.stat_interval=600",
   `fw_address=${GUEST_NETWORK.address}`,
   `fw_gateway=${GUEST_NETWORK.gateway}`,
   `fw_gateway_mac=${GUEST_NETWORK.gatewayMac}`,

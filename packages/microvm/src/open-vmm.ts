@@ -12,7 +12,7 @@ import { KERNEL_ARGUMENTS } from "./kernel-arguments.ts";
 import { QemuDriver } from "./qemu/driver.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
-const MACHINE_REVISION = 2;
+const MACHINE_REVISION = 3;
 
 export interface VmmOptions {
   choice: VmmChoice;
@@ -51,6 +51,7 @@ export async function openVmm(options: VmmOptions): Promise<Vmm> {
     fingerprint,
     overheadMb: driver.overheadMb,
     hasUserfault: choice.name === "firecracker",
+    faultsInHugePages: choice.name === "qemu",
     async create(launch) {
       await using pending = new AsyncDisposableStack();
       const enclosure = pending.use(new Enclosure(context, launch));

@@ -16,6 +16,8 @@ export interface VmmCommand {
   /** The child's descriptors from 3 on. */
   descriptors?: (number | "pipe" | "ignore")[];
   cwd: string;
+  /** Of the platform's own environment it gets only PATH. */
+  env?: Record<string, string>;
   /** Takes its stdout, which is then no part of its output. */
   onStdout?: ((chunk: Buffer) => void) | undefined;
 }
@@ -29,11 +31,11 @@ export class VmmProcess implements AsyncDisposable {
 
   /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
   constructor(name: string, slot: Berth, pidFile: string, command: VmmCommand) {
-    const { program, args, descriptors = [], cwd, onStdout } = command;
+    const { program, args, descriptors = [], cwd, env, onStdout } = command;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
     this.child = spawn(...slot.namespace.command(program, args), {
       cwd,
-      env: { PATH: process.env.PATH },
+      env: { ...env, PATH: process.env.PATH },
       detached: true,
       stdio: ["ignore", "pipe", "pipe", ...descriptors],
     });

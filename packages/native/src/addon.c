@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 #include <x86intrin.h>
@@ -157,6 +158,12 @@ static napi_value measure_tsc_khz(napi_env env, napi_callback_info call) {
   return result(env, "rdtsc", (last_ticks - first_ticks) / (last_ms - first_ms) + 0.5);
 }
 
+static napi_value deny_huge_pages(napi_env env, napi_callback_info call) {
+  int was_denied = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) > 0;
+  prctl(PR_SET_THP_DISABLE, (unsigned long)integer_argument(env, call, 0), 0, 0, 0);
+  return result(env, "prctl", was_denied);
+}
+
 NAPI_MODULE_INIT() {
   napi_property_descriptor functions[] = {
       {.utf8name = "createNamespace", .method = create_namespace},
@@ -166,6 +173,7 @@ NAPI_MODULE_INIT() {
       {.utf8name = "bindUdp", .method = bind_udp},
       {.utf8name = "openTap", .method = open_tap},
       {.utf8name = "measureTscKhz", .method = measure_tsc_khz},
+      {.utf8name = "denyHugePages", .method = deny_huge_pages},
       {.utf8name = "cachedPages", .method = cached_pages},
       {.utf8name = "dataPages", .method = data_pages},
       {.utf8name = "evict", .method = evict},

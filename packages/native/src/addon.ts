@@ -13,6 +13,8 @@ export interface Addon {
   openTap(namespace: number, name: string): number;
   /** The rate of the CPU's time-stamp counter. Blocks for 20 ms. */
   measureTscKhz(): number;
+  /** 1 denies transparent huge pages to this process and to those that it then starts. Returns the earlier setting. */
+  denyHugePages(denied: number): number;
   /** A byte for each page of the file, odd if the page cache has it: mincore. */
   cachedPages(file: number): Uint8Array;
   /** A byte for each page of the file, 0 if it lies in a hole. */
@@ -27,6 +29,13 @@ export function loadAddon(path: string): Addon {
   const module = { exports: {} };
   process.dlopen(module, path);
   return module.exports as Addon;
+}
+
+/** For `start`, which spawns a program before it returns. */
+export function withoutHugePages<Started>(addon: Addon, start: () => Started): Started {
+  using restore = new DisposableStack();
+  restore.adopt(addon.denyHugePages(1), (earlier) => void addon.denyHugePages(earlier));
+  return start();
 }
 
 export async function evictFromPageCache(addon: Addon, path: string): Promise<void> {

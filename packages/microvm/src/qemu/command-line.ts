@@ -20,6 +20,8 @@ export interface QemuPlan {
 
 /** With ERMS a guest copies and clears memory by the byte, which is quick only in hardware. */
 const EMULATED_CPU = "max,la57=off,erms=off,fsrm=off";
+/** The guest uses none of these. The timer would wake QEMU 36 times a second; one IO-APIC serves 8 devices. */
+const EMULATED_BOARD = ",pit=off,pic=off,ioapic2=off";
 const SANDBOX = "on,obsolete=deny,elevateprivileges=deny,spawn=deny,resourcecontrol=deny";
 
 export function qemuArguments(plan: QemuPlan): string[] {
@@ -36,7 +38,11 @@ export function qemuArguments(plan: QemuPlan): string[] {
     ? `memory-backend-file,mem-path=${memoryFile.path},share=${memoryFile.shared ? "on" : "off"}`
     : "memory-backend-ram";
   return [
-    ...["-M", "microvm,rtc=on,x-option-roms=off,memory-backend=ram", ...processor],
+    ...[
+      "-M",
+      `microvm,rtc=on,x-option-roms=off,memory-backend=ram${emulatedTscKhz ? EMULATED_BOARD : ""}`,
+      ...processor,
+    ],
     ...["-smp", String(size.cpus), "-m", String(size.memoryMb)],
     ...["-object", `${backend},id=ram,size=${size.memoryMb}M`],
     ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-S", "-sandbox", SANDBOX],
@@ -50,7 +56,9 @@ export function qemuArguments(plan: QemuPlan): string[] {
       ...["-device", `virtio-blk-device,drive=drive${index}`],
     ]),
     ...["-netdev", `tap,id=net,fd=${plan.tapDescriptor}`],
-    ...["-device", `virtio-net-device,netdev=net,mac=${GUEST_NETWORK.mac}`],
+    ...["-device", `virtio-net-device,netdev=net,mac=${GUEST_NETWORK.mac},guest_announce=off`],
+    // No switch has to learn where a restored guest has moved to.
+    ...["-global", "migration.announce-rounds=0"],
     ...(boot
       ? ["-kernel", boot.kernel, "-initrd", boot.initrd, "-append", commandLine(boot.arguments, emulatedTscKhz)]
       : ["-incoming", "defer"]),

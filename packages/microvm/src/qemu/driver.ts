@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { type GuestImage, MIB } from "@fireworks/core";
-import { type Addon, run, shortFolderPath } from "@fireworks/native";
+import { type Addon, run, shortFolderPath, withoutHugePages } from "@fireworks/native";
 import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
 import type { Enclosure } from "../enclosure.ts";
 import { BOOT_MS, INIT_LISTENING, kernelArguments } from "../kernel-arguments.ts";
@@ -18,6 +18,8 @@ const QEMU = "qemu-system-x86_64";
 const FIRST_SAFE_IN_PARALLEL = "8.1";
 /** LLVM does not fit in a clone's share, and a full buffer is emptied and translated again. */
 const TRANSLATION_MB = { clone: 64, build: 512 };
+/** What one of QEMU's threads frees, another can then use. */
+const ONE_HEAP = { MALLOC_ARENA_MAX: "1", G_SLICE: "always-malloc" };
 const CONTROL_MS = 60_000;
 const FIRST_DESCRIPTOR = 3;
 const STATE_SOCKET = "state.sock";
@@ -30,11 +32,13 @@ export class QemuDriver implements Driver {
   readonly version: string;
   readonly overheadMb: number;
   readonly #image: GuestImage;
+  readonly #addon: Addon;
   readonly #emulatedTscKhz: number | undefined;
 
   private constructor(version: string, image: GuestImage, addon: Addon, emulated: boolean) {
     this.version = version;
     this.#image = image;
+    this.#addon = addon;
     this.#emulatedTscKhz = emulated ? addon.measureTscKhz() : undefined;
     this.overheadMb = emulated ? 128 : 48;
   }
@@ -54,7 +58,9 @@ export class QemuDriver implements Driver {
     const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
     const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
-    const { vmm, confined } = enclosure.spawn("QEMU", overheadMb, command);
+    const spawn = () => enclosure.spawn("QEMU", overheadMb, command);
+    // Huge pages would round each of QEMU's own buffers up to 2 MB. A clone's guest memory can use none anyway.
+    const { vmm, confined } = from && !willSnapshot ? withoutHugePages(this.#addon, spawn) : spawn();
     descriptors[Symbol.dispose]();
 
     const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
@@ -112,7 +118,7 @@ export class QemuDriver implements Driver {
       tapDescriptor: descriptors.pass(slot.namespace.openTap(slot.tap)),
     });
     const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
-    return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };
+    return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list, env: ONE_HEAP };
   }
 }
 

@@ -167,7 +167,7 @@ export class SnapshotBuild {
       return guest;
     };
     const { groups, bytes } = await this.#stages.run("record the working set", () =>
-      recordWorkingSet(this.#host.addon, restore, folder, exercise),
+      recordWorkingSet(this.#host, restore, folder, exercise),
     );
     report.snapshot.workingSetBytes = bytes;
     return groups;

@@ -13,11 +13,12 @@ const flags = (isSet) => Uint8Array.from({ length: PAGES }, (_, page) => Number(
 const pagesOf = (groups) =>
   groups.flat().flatMap((first, at, all) => (at % 2 ? [] : Array.from({ length: all[at + 1] }, (_, i) => first + i)));
 
-test("groups follow the order of use, near regions merge, and holes are left out", () => {
-  const recorder = new WorkingSetRecorder(flags((page) => page !== 7000));
+test("groups follow the order of use, near regions merge, and what was never mapped is left out", () => {
+  const recorder = new WorkingSetRecorder(PAGES);
   const early = (page) => page >= 4000 && page < 5024;
   recorder.note(flags(early));
   recorder.note(flags((page) => early(page) || [10, 43, 77, 3999, 5024, 7000].includes(page)));
+  recorder.keepOnly((page) => page !== 7000);
   expect(recorder.finish()).toEqual([
     [4000, 1024],
     [10, 34, 77, 1, 3999, 1, 5024, 1],
@@ -27,7 +28,7 @@ test("groups follow the order of use, near regions merge, and holes are left out
 test("every page that was seen is read, and none twice", () => {
   const look = fc.array(fc.tuple(fc.nat(PAGES - 1), fc.nat(600)), { maxLength: 8 });
   const holds = (looks) => {
-    const recorder = new WorkingSetRecorder(flags(() => true));
+    const recorder = new WorkingSetRecorder(PAGES);
     const seen = new Uint8Array(PAGES);
     for (const runs of looks) {
       for (const [first, count] of runs) seen.fill(1, first, first + count);

@@ -2,10 +2,12 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { RestoreMode } from "@fireworks/core";
 import { type Launch, SNAPSHOT_FILES } from "@fireworks/microvm";
-import { type Addon, evictFromPageCache } from "@fireworks/native";
+import { evictFromPageCache } from "@fireworks/native";
+import type { MicroVmHost } from "../host.ts";
 import { mappedPages } from "./mapped-pages.ts";
 import { writePagesFile } from "./pages-file.ts";
-import { bytesOf, type WorkingSet, WorkingSetRecorder } from "./working-set.ts";
+import { Prefetcher } from "./prefetcher.ts";
+import { bytesOf, PAGE_BYTES, type WorkingSet, WorkingSetRecorder } from "./working-set.ts";
 
 const LOOK_MS = 10;
 /** Looking at a large guest takes a while, and must leave most of the event loop to calls. */
@@ -22,7 +24,7 @@ export type Exercise = (userfault?: Launch["userfault"]) => Promise<AsyncDisposa
 
 /** Finds the pages that a clone needs, in the way that its kind of restore will use. */
 export async function recordWorkingSet(
-  addon: Addon,
+  { addon, vmm }: Pick<MicroVmHost, "addon" | "vmm">,
   mode: Exclude<RestoreMode, "lazy">,
   folder: string,
   exercise: Exercise,
@@ -38,16 +40,27 @@ export async function recordWorkingSet(
 
   await evictFromPageCache(addon, memoryPath);
   await using file = await open(memoryPath);
-  const recorder = new WorkingSetRecorder(addon.dataPages(file.fd));
+  const { size, ino } = await file.stat();
+  const recorder = new WorkingSetRecorder(Math.ceil(size / PAGE_BYTES));
   const look = (): void => recorder.note(addon.cachedPages(file.fd));
+  const keepWhatItMaps = async ({ pid }: { pid: number }): Promise<void> => {
+    const isMapped = await mappedPages(pid, ino);
+    if (isMapped) recorder.keepOnly(isMapped);
+  };
   const began = performance.now();
   look();
   {
     using _ = setInterval(look, Math.max(LOOK_MS, PAUSE_FACTOR * (performance.now() - began)));
     await using vm = await exercise();
     look();
-    const isMapped = await mappedPages(vm.pid, (await file.stat()).ino);
-    if (isMapped) recorder.keepOnly(isMapped);
+    await keepWhatItMaps(vm);
+  }
+  if (vmm.faultsInHugePages) {
+    // That clone mapped most of the file. Prefetched pages are small, so the next one maps little more than it uses.
+    await evictFromPageCache(addon, memoryPath);
+    await new Prefetcher(addon, memoryPath, recorder.finish()).run();
+    await using vm = await exercise();
+    await keepWhatItMaps(vm);
   }
   const groups = recorder.finish();
   return { groups, bytes: bytesOf(groups) };

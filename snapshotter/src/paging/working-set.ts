@@ -14,22 +14,19 @@ export const bytesOf = (groups: WorkingSet): number =>
 
 /** Learns from successive looks at the page cache which pages a guest touches, and roughly in what order. */
 export class WorkingSetRecorder {
-  readonly #hasData: Uint8Array;
   /** From 1. 0 is for a page that has not been seen. */
   readonly #groupOf: Uint32Array;
   #group = 1;
   #pagesInGroup = 0;
 
-  /** `hasData` is 0 for each hole, which needs no disk. */
-  constructor(hasData: Uint8Array) {
-    this.#hasData = hasData;
-    this.#groupOf = new Uint32Array(hasData.length);
+  constructor(pages: number) {
+    this.#groupOf = new Uint32Array(pages);
   }
 
-  /** `cached` is what mincore gives. */
+  /** `cached` is what mincore gives. Holes count too: a fault on one has the host read the disk around it. */
   note(cached: Uint8Array): void {
     for (let page = 0; page < cached.length; page++) {
-      if (!((cached[page] as number) & 1) || this.#groupOf[page] || !this.#hasData[page]) continue;
+      if (!((cached[page] as number) & 1) || this.#groupOf[page]) continue;
       this.#groupOf[page] = this.#group;
       this.#pagesInGroup++;
     }
@@ -38,7 +35,7 @@ export class WorkingSetRecorder {
     this.#pagesInGroup = 0;
   }
 
-  /** For a VMM whose host reads megabytes ahead of each fault, which would put most of the file in the set. */
+  /** Leaves out what the host read ahead of the guest's faults, and the guest never came near. */
   keepOnly(isMapped: (page: number) => boolean): void {
     for (let page = 0; page < this.#groupOf.length; page++) if (!isMapped(page)) this.#groupOf[page] = 0;
   }

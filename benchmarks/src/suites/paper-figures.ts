@@ -14,7 +14,7 @@ export interface PaperRun {
   meanGain: Record<"Node.js" | "Python", number>;
 }
 
-const OURS = "post-JIT snapshot";
+export const OURS = "post-JIT snapshot";
 
 export function besideThePaper(run: PaperRun): Row[] {
   const gain = (title: string, baseline: string, field?: "startUpMs" | "executionMs"): number =>

@@ -1,46 +1,16 @@
 import { BareHost } from "../contenders/bare-host.ts";
-import { interleave, PARTS, type Results } from "../contenders/contender.ts";
+import { interleave, type Results } from "../contenders/contender.ts";
 import { deployWorkload, Factors, ON_DEMAND } from "../contenders/factors.ts";
 import { onOpenWhisk, openWhiskClient } from "../contenders/openwhisk.ts";
 import { Peers } from "../contenders/peers.ts";
-import { FAASDOM, faasdom, LANGUAGES, titleOf } from "../faasdom.ts";
+import { FAASDOM, faasdom, titleOf } from "../faasdom.ts";
 import { Installation } from "../installation.ts";
-import { geometricMean, median } from "../measure.ts";
-import type { Chart, Row, Section } from "../report/section.ts";
-import { APPLICATIONS_CHART, measureApplications } from "../serverlessbench/bench.ts";
-import { DENSITY_CHART, measureDensity } from "./density.ts";
+import type { Row } from "../report/section.ts";
+import { measureApplications } from "../serverlessbench/bench.ts";
+import { measureDensity } from "./density.ts";
 import { pssAmongTen } from "./memory.ts";
-import { besideThePaper, deviations } from "./paper-figures.ts";
+import { FACTORS, MEMORY_MB, paperSections } from "./paper-report.ts";
 import type { Suite } from "./suite.ts";
-
-const MEMORY_MB = 512;
-const SET_UP = `1 vCPU, ${MEMORY_MB} MB, a fresh clone restored for each call, and Kafka in the path.`;
-const OURS = "post-JIT snapshot";
-const MEAN = "geometric mean";
-const FACTORS = ["cold boot", "OS snapshot", OURS];
-const LATENCY_CHART: Chart = { kind: "bars", label: "variant", values: PARTS, unit: "ms", facet: "workload" };
-
-/** The language's workloads, and then their geometric mean, whose parts keep their mean shares. */
-function latencyRows(times: Map<string, Results>, language: string): Row[] {
-  const rows: Row[] = [...times]
-    .filter(([title]) => title.endsWith(language))
-    .flatMap(([workload, results]) => results.rows().map((row): Row => ({ workload, ...row })))
-    .filter(({ variant }) => variant !== "OS snapshot");
-  const means = [...Map.groupBy(rows, ({ variant }) => String(variant))].map(([variant, own]) => {
-    const mean = geometricMean(own.map((row) => Number(row.median)));
-    const partOf = (part: string): number =>
-      own.reduce((ms, row) => ms + (mean * Number(row[part])) / Number(row.median) / own.length, 0);
-    return { workload: MEAN, variant, ...Object.fromEntries(PARTS.map((part) => [part, partOf(part)])), median: mean };
-  });
-  return [...rows, ...means];
-}
-
-function meanGain(rows: Row[]): number {
-  const means = rows.filter(({ workload }) => workload === MEAN);
-  return (
-    Math.max(...means.map((row) => Number(row.median))) / Number(means.find(({ variant }) => variant === OURS)?.median)
-  );
-}
 
 export const paper: Suite = async (stack, options) => {
   const { settings, rounds, clones, say } = options;
@@ -71,44 +41,10 @@ export const paper: Suite = async (stack, options) => {
   }
   say("  density");
   const fact = await deployWorkload(factors.platforms.on, faasdom("fact"), "fact", ON_DEMAND, MEMORY_MB);
-  const { cloneMb, bootedMb, rows: densityRows } = await measureDensity(bare, fact, clones);
+  const density = await measureDensity(bare, fact, clones);
   const { vmm, accel } = factors.platforms.on.status;
   await inner.disposeAsync();
   const { rows: applications, targets } = await measureApplications(stack, options, kafka, MEMORY_MB);
-
-  const [node, python] = [latencyRows(times, LANGUAGES.nodejs), latencyRows(times, LANGUAGES.python)];
-  const snapshotSeconds = (language: string): number =>
-    median(
-      creation.filter(({ workload }) => String(workload).endsWith(language)).map((row) => Number(row.snapshot) / 1000),
-    );
-  const comparison = besideThePaper({
-    ...{ times, memory, applications },
-    consolidation: bootedMb / Number(cloneMb.get(clones)),
-    snapshotSeconds: { "Node.js": snapshotSeconds(LANGUAGES.nodejs), Python: snapshotSeconds(LANGUAGES.python) },
-    meanGain: { "Node.js": meanGain(node), Python: meanGain(python) },
-  });
-  const figure = (number: number, title: string, rows: Row[], chart: Chart): Section => ({
-    ...{ rows, chart, method: SET_UP },
-    id: `figure-${number}`,
-    title: `Figure ${number}: ${title}`,
-  });
-  const factorRows = [...times].flatMap(([workload, results]) =>
-    results.rows(FACTORS).map((row) => ({ workload, ...row })),
-  );
-  return [
-    { id: "paper", title: "Beside the paper's text", method: SET_UP, rows: comparison },
-    {
-      id: "deviations",
-      title: "Deviations from the paper",
-      method: "Where this run's set-up differs.",
-      rows: deviations(vmm, accel, openWhisk !== undefined).map((deviation) => ({ deviation })),
-    },
-    figure(6, "FaaSdom in Node.js, in ms", node, LATENCY_CHART),
-    figure(7, "FaaSdom in Python, in ms", python, LATENCY_CHART),
-    { ...figure(9, "ServerlessBench's applications, in ms", applications, APPLICATIONS_CHART), targets },
-    figure(10, "PSS against the number of VMs, in MB", densityRows, DENSITY_CHART),
-    figure(11, "factor analysis of time, in ms", factorRows, LATENCY_CHART),
-    figure(12, "factor analysis of PSS, in MB", memory, { ...LATENCY_CHART, values: ["PSS"], unit: "MB" } as Chart),
-    { id: "creation", title: "Making a post-JIT snapshot, by stage, in ms", method: SET_UP, rows: creation },
-  ];
+  const hasOpenWhisk = openWhisk !== undefined;
+  return paperSections({ times, memory, creation, density, applications, targets, vmm, accel, hasOpenWhisk });
 };

@@ -18,7 +18,7 @@ const QEMU = "qemu-system-x86_64";
 const FIRST_SAFE_IN_PARALLEL = "8.1";
 /** LLVM does not fit in a clone's share, and a full buffer is emptied and translated again. */
 const TRANSLATION_MB = { clone: 64, build: 512 };
-/** What one of QEMU's threads frees, another can then use. */
+/** What one of QEMU's threads frees, another can then use. It is for clones: it slows a boot by about 7%. */
 const ONE_HEAP = { MALLOC_ARENA_MAX: "1", G_SLICE: "always-malloc" };
 const CONTROL_MS = 60_000;
 const FIRST_DESCRIPTOR = 3;
@@ -58,9 +58,9 @@ export class QemuDriver implements Driver {
     const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
     const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
-    const spawn = () => enclosure.spawn("QEMU", overheadMb, command);
+    const spawn = (env = {}) => enclosure.spawn("QEMU", overheadMb, { ...command, env });
     // Huge pages would round each of QEMU's own buffers up to 2 MB. A clone's guest memory can use none anyway.
-    const { vmm, confined } = from && !willSnapshot ? withoutHugePages(this.#addon, spawn) : spawn();
+    const { vmm, confined } = from && !willSnapshot ? withoutHugePages(this.#addon, () => spawn(ONE_HEAP)) : spawn();
     descriptors[Symbol.dispose]();
 
     const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
@@ -118,7 +118,7 @@ export class QemuDriver implements Driver {
       tapDescriptor: descriptors.pass(slot.namespace.openTap(slot.tap)),
     });
     const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
-    return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list, env: ONE_HEAP };
+    return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };
   }
 }
 

@@ -1,7 +1,7 @@
 import { BareHost } from "../contenders/bare-host.ts";
 import { interleave, type Results } from "../contenders/contender.ts";
 import { deployWorkload, Factors, ON_DEMAND } from "../contenders/factors.ts";
-import { onOpenWhisk, openWhiskClient } from "../contenders/openwhisk.ts";
+import { connectToOpenWhisk, onOpenWhisk } from "../contenders/openwhisk.ts";
 import { Peers } from "../contenders/peers.ts";
 import { FAASDOM, faasdom, titleOf } from "../faasdom.ts";
 import { Installation } from "../installation.ts";
@@ -14,7 +14,7 @@ import type { Suite } from "./suite.ts";
 
 export const paper: Suite = async (stack, options) => {
   const { settings, rounds, clones, say } = options;
-  const openWhisk = options.openwhisk === undefined ? undefined : openWhiskClient(options.openwhisk);
+  const openWhisk = options.openwhisk === undefined ? undefined : await connectToOpenWhisk(options.openwhisk);
   const kafka = await stack.use(await Installation.create()).startServices(stack, "kafka");
   const [times, memory, creation] = [new Map<string, Results>(), [] as Row[], [] as Row[]];
   const inner = stack.use(new AsyncDisposableStack());

@@ -43,10 +43,9 @@ export async function runPipespec(spec: string, flags: PipelineFlags, output: Ou
   await deployStages(api, flags.memory, [...(s3?.allow ?? []), ...(flags.allow ?? [])], output);
 
   const [namespace = ""] = await api.json<string[]>({ path: ["namespaces"] });
-  await using progress = progressReporter(api, output);
+  const progress = progressReporter(api, output);
   // The open request of a call that was beaten would keep the command from ending.
   const ended = new AbortController();
-  using _ = { [Symbol.dispose]: () => ended.abort() };
   setMaxListeners(0, ended.signal);
   const { attempts, ...run } = await sprocket
     .runPipeline({
@@ -56,7 +55,10 @@ export async function runPipespec(spec: string, flags: PipelineFlags, output: Ou
       invoke: (name, parameters) => invoke(api, name, parameters, ended.signal),
       warn: (text) => output.say(`warning: ${text}`),
     })
-    .finally(() => progress[Symbol.asyncDispose]());
+    .finally(() => {
+      ended.abort();
+      return progress.sent();
+    });
   if (flags.timeline) await writeFile(flags.timeline, sprocket.drawTimeline({ attempts, ...run }));
   const count = (matches: (attempt: (typeof attempts)[number]) => boolean): number => attempts.filter(matches).length;
   const calls = `${attempts.length} calls, ${count(({ outcome }) => outcome === "failed")} failed, ${count(({ isCover }) => isCover)} to cover stragglers`;
@@ -112,7 +114,7 @@ async function invoke(api: ApiClient, name: string, parameters: object, signal: 
 function progressReporter(
   api: ApiClient,
   output: Output,
-): AsyncDisposable & { note: sprocket.RunOptions["onProgress"] } {
+): { note: sprocket.RunOptions["onProgress"]; sent(): Promise<unknown> } {
   let [sentAt, tenths, sending] = [0, 0, Promise.resolve<unknown>(undefined)];
   return {
     note(runId, report) {
@@ -129,6 +131,6 @@ function progressReporter(
       // The run does not depend on it.
       sending = sending.then(() => api.send({ method: "PUT", path: own("pipelines", runId), body })).catch(() => {});
     },
-    [Symbol.asyncDispose]: async () => void (await sending),
+    sent: () => sending,
   };
 }

@@ -314,7 +314,7 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
   const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
   const runsById = Map.groupBy(runs, ({ id }) => id);
   for (const { activationId, attempts, failure, response, name } of records.filter(
-    ({ name, cause }) => ["work", "single", "again"].includes(name) && !cause,
+    ({ name, cause }) => !["tick", "alarm"].includes(name) && !cause,
   )) {
     const ran = runsByCall.get(activationId) ?? [];
     expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { eventually, usePlatform } from "./support/platform.ts";
 import { FIRST_ANSWER, snapshotsIn, TABLE, testPrefetch, WHOLE_TABLE } from "./support/restores.ts";
@@ -7,12 +8,20 @@ const platform = usePlatform({ FW_VMM: "qemu", FW_SNAPSHOT_QUOTA_MB: "380", FW_I
 
 testPrefetch(platform);
 
+test("the working set leaves out what QEMU only read ahead", () => {
+  const [{ snapshot }] = snapshotsIn(platform.fw.home).map(({ report }) => report);
+  expect(snapshot.workingSetBytes).toBeLessThan(snapshot.bytes / 2);
+});
+
 test("REAP falls back to prefetching on QEMU; a spare's rehearsal runs no user code; idle spares go", async () => {
   const { fw } = platform;
   const { snapshot, warnings } = await platform.deploy("reap.js", TABLE, "--no-warmup", "--restore", "reap");
   expect([snapshot.restore, warnings]).toEqual(["prefetch", [expect.stringContaining("REAP needs Firecracker")]]);
   const reply = await fw.post("reap", WHOLE_TABLE);
   expect([reply.headers.get("x-fw-start"), await reply.json()]).toEqual(["spare", FIRST_ANSWER]);
+  const mayUseHugePages = (pid) => /THP_enabled:\s*1/.test(readFileSync(`/proc/${pid}/status`, "utf8"));
+  const [clone] = await fw.vmmPids();
+  expect([clone, fw.status.pid].map(mayUseHugePages)).toEqual([false, mayUseHugePages(process.pid)]);
   await eventually(async () => expect(await fw.vmmPids()).toEqual([]));
 });
 

@@ -154,6 +154,8 @@ test("user code has no V8 intrinsics and no gc", async () => {
 test("the baseline compiler starts only once a clone has served several calls", async () => {
   const guest = await loaded(
     `const { setFlagsFromString } = require("v8"); setFlagsFromString("--allow-natives-syntax");
+    // On another thread, the code may not be ready by the end of the call.
+    setFlagsFromString("--no-concurrent-sparkplug");
     const isBaseline = new Function("f", "return %ActiveTierIsSparkplug(f)");
     const neverOptimize = new Function("f", "%NeverOptimizeFunction(f)");
     let made = 0;

@@ -12,7 +12,7 @@ import { KERNEL_ARGUMENTS } from "./kernel-arguments.ts";
 import { QemuDriver } from "./qemu/driver.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
-const MACHINE_REVISION = 3;
+const MACHINE_REVISION = 4;
 
 export interface VmmOptions {
   choice: VmmChoice;

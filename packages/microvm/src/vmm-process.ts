@@ -6,6 +6,7 @@ import { birthOf, signalIfAlive } from "@fireworks/native";
 import type { Berth } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
+const QUOTED_CHARS = 1500;
 const EXIT_MS = 30_000;
 /** How nsenter and setpriv end when they cannot run their program. */
 const [NOT_EXECUTABLE, NOT_FOUND] = [126, 127];
@@ -27,6 +28,8 @@ export class VmmProcess implements AsyncDisposable {
   readonly child: ChildProcess;
   readonly ended: Promise<FwError>;
   #output = "";
+  /** The start of its stderr, where a VMM says what it refuses. What follows is hints, or a stack trace. */
+  #complaint = "";
   #onOutput = (): void => {};
 
   /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
@@ -46,6 +49,9 @@ export class VmmProcess implements AsyncDisposable {
         this.#onOutput();
       });
     }
+    this.child.stderr?.on("data", (chunk: Buffer) => {
+      this.#complaint = (this.#complaint + chunk.toString()).slice(0, QUOTED_CHARS);
+    });
     this.ended = new Promise((resolve) => {
       this.child.on("error", (cause) => {
         resolve(new FwError("VMM_START_FAILED", `${basename(program)} could not start: ${cause.message}`, { cause }));
@@ -94,10 +100,10 @@ export class VmmProcess implements AsyncDisposable {
     await withDeadline(this.ended, EXIT_MS, "a killed VMM to end");
   }
 
-  /** The message gets the last line of output. The log gets the rest, as the cause. */
+  /** The message quotes the VMM or, if that said nothing, the console's last line. The log gets all, as the cause. */
   #withOutput(code: ErrorCode, message: string): FwError {
-    const lastLine = this.#output.trim().split(/\r?\n/).at(-1);
-    return new FwError(code, lastLine ? `${message} Its last output: ${lastLine}` : message, {
+    const quote = this.#complaint.trim() || this.#output.trim().split(/\r?\n/).at(-1);
+    return new FwError(code, quote ? `${message} It said: ${quote}` : message, {
       cause: new Error(this.#output),
     });
   }

@@ -38,11 +38,9 @@ export function qemuArguments(plan: QemuPlan): string[] {
     ? `memory-backend-file,mem-path=${memoryFile.path},share=${memoryFile.shared ? "on" : "off"}`
     : "memory-backend-ram";
   return [
-    ...[
-      "-M",
-      `microvm,rtc=on,x-option-roms=off,memory-backend=ram${emulatedTscKhz ? EMULATED_BOARD : ""}`,
-      ...processor,
-    ],
+    // Option ROMs must stay on: QEMU 10 hands over to the kernel through one, and boots nothing without it.
+    ...["-M", `microvm,rtc=on,memory-backend=ram${emulatedTscKhz ? EMULATED_BOARD : ""}`],
+    ...processor,
     ...["-smp", String(size.cpus), "-m", String(size.memoryMb)],
     ...["-object", `${backend},id=ram,size=${size.memoryMb}M`],
     ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-S", "-sandbox", SANDBOX],

@@ -10,6 +10,7 @@ case $1 in
   checks) set -- checks "python=3.13" "numba=0.68" "numpy=2" requests pip pytest ruff mypy ;;
   couchdb) set -- couchdb "couchdb=3" ;;
   ffmpeg) set -- ffmpeg "ffmpeg 7.* gpl*" ;;
+  java) set -- java "openjdk=21" ;;
   minio) set -- minio minio-server ;;
   postgres) set -- postgres postgresql ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { zstdDecompressSync } from "node:zlib";
 import { FwError, type Settings } from "@fireworks/core";
 import { run, temporaryFolder } from "@fireworks/native";
-import { extractDebian, make } from "./recipe.ts";
+import { extractDebian } from "./debian.ts";
+import { make } from "./recipe.ts";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
 /** In load order. */

@@ -3,7 +3,8 @@ import { chmod, mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GUEST_NETWORK, GUEST_USER_ID, type HostAssets, type Settings } from "@fireworks/core";
 import { compilePython, packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
-import { extractDebian, make } from "./recipe.ts";
+import { extractDebian } from "./debian.ts";
+import { make } from "./recipe.ts";
 import type { Say } from "./toolchain.ts";
 
 type Prefixes = Pick<HostAssets, "nodePrefix" | "pythonPrefix">;

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
-import { extractDebian, make } from "./recipe.ts";
+import { extractDebian } from "./debian.ts";
+import { make } from "./recipe.ts";
 import { ensurePackages } from "./system-packages.ts";
 import type { Say } from "./toolchain.ts";
 

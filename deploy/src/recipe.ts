@@ -1,8 +1,7 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
-import { buildOnce, cacheKey, isRootless, run } from "@fireworks/native";
-import { DEBIAN_KEYRING } from "./system-packages.ts";
+import { buildOnce, cacheKey } from "@fireworks/native";
 import { CHECKOUT, type Say } from "./toolchain.ts";
 
 export const SLOW_STEP_MS = 20 * 60_000;
@@ -36,16 +35,5 @@ export function make(settings: Settings, say: Say, recipe: Recipe): Promise<stri
   return buildOnce(path, async (folder) => {
     say(recipe.announcement);
     await recipe.build(folder);
-  });
-}
-
-/** Unpacks Debian 13 packages and their dependencies, running none of their scripts. */
-export async function extractDebian(packages: string[], folder: string): Promise<void> {
-  const options = ["--variant=extract", `--keyring=${DEBIAN_KEYRING}`, `--include=${packages.join(",")}`];
-  if (isRootless) options.push("--mode=chrootless");
-  // With no script to run, nothing needs mounting, and so an interrupted run leaves no mount behind.
-  await run("mmdebstrap", [...options, "--skip=chroot/mount,setup/mknod", "trixie", folder], {
-    timeoutMs: SLOW_STEP_MS,
-    failsAs: "SETUP_FAILED",
   });
 }

@@ -5,7 +5,8 @@ import { GIB, type Settings } from "@fireworks/core";
 import { extendSparse, run } from "@fireworks/native";
 import type { Firecracker } from "../find-firecracker.ts";
 import { ensureKernelPackages, onlyMatch, packInitramfs } from "../guest-kernel.ts";
-import { extractDebian, make, SLOW_STEP_MS } from "../recipe.ts";
+import { extractDebian } from "../debian.ts";
+import { make, SLOW_STEP_MS } from "../recipe.ts";
 import { COMPILER_PACKAGES, MICROVM_PACKAGES } from "../system-packages.ts";
 import { CHECKOUT, type Say } from "../toolchain.ts";
 

@@ -6,7 +6,7 @@ import type { Settings } from "@fireworks/core";
 import { removeTree, run } from "@fireworks/native";
 import { make, SLOW_STEP_MS } from "../recipe.ts";
 import { ensurePackages } from "../system-packages.ts";
-import { CHECKOUT, type Say } from "../toolchain.ts";
+import { CHECKOUT, ensureEnvironment, type Say } from "../toolchain.ts";
 import type { Plan, Service } from "./service.ts";
 
 const POM = "deploy/kafka/pom.xml";
@@ -14,9 +14,13 @@ const JVM = ["-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1
 /** The operator's own settings, which win. */
 const EXTRA = "extra.properties";
 
-export async function ensureKafka(settings: Settings, say: Say): Promise<string> {
-  await ensurePackages(settings, say, { "default-jre-headless": "java" });
-  return make(settings, say, {
+/**
+ * Kafka needs Java 17 or later, and no one package gives that on every distribution, so its Java is conda-forge's.
+ * Maven runs on the host's, whatever its version, since that one trusts the host's certificates.
+ */
+export async function ensureKafka(settings: Settings, say: Say): Promise<{ java: string; classPath: string }> {
+  const javaPrefix = await ensureEnvironment(settings, say, "java");
+  const jars = await make(settings, say, {
     name: "kafka",
     announcement: "Fetching Kafka from Maven Central",
     sources: [POM],
@@ -34,6 +38,7 @@ export async function ensureKafka(settings: Settings, say: Say): Promise<string>
       await removeTree(join(folder, "downloads"));
     },
   });
+  return { java: join(javaPrefix, "bin/java"), classPath: join(jars, "libs/*") };
 }
 
 function properties({ host, kafkaPort, kafkaControllerPort }: Plan): string {
@@ -58,14 +63,15 @@ log.cleaner.dedupe.buffer.size=2097152
 export const kafka: Service = {
   title: "Kafka",
   async prepare(settings, say, folder, plan) {
-    const java = [...JVM, "-cp", join(await ensureKafka(settings, say), "libs/*")];
+    const { java, classPath } = await ensureKafka(settings, say);
+    const options = [...JVM, "-cp", classPath];
     const extra = existsSync(join(folder, EXTRA)) ? await readFile(join(folder, EXTRA), "utf8") : "";
     await writeFile(join(folder, "server.properties"), properties(plan) + extra.replace(/^\uFEFF/, ""));
     if (!existsSync(join(folder, "data/meta.properties"))) {
       const format = ["format", `--cluster-id=${randomBytes(16).toString("base64url")}`, "--config=server.properties"];
-      await run("java", [...java, "kafka.tools.StorageTool", ...format], { cwd: folder, failsAs: "SETUP_FAILED" });
+      await run(java, [...options, "kafka.tools.StorageTool", ...format], { cwd: folder, failsAs: "SETUP_FAILED" });
     }
-    return { program: "java", args: [...java, "kafka.Kafka", "server.properties"] };
+    return { program: java, args: [...options, "kafka.Kafka", "server.properties"] };
   },
   isReady: (_, log) => log.includes("Kafka Server started"),
   variables: ({ host, kafkaPort }) => ({ FW_KAFKA: `${host}:${kafkaPort}` }),

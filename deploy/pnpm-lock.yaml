@@ -197,15 +197,15 @@ importers:
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:deploy
-      '@fireworks/microvm':
-        specifier: workspace:*
-        version: link:packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:packages/native
       '@fireworks/network':
         specifier: workspace:*
         version: link:packages/network
+      '@fireworks/sandbox':
+        specifier: workspace:*
+        version: link:packages/sandbox
       '@seriousme/openapi-schema-validator':
         specifier: ^2.11.0
         version: 2.11.0
@@ -278,9 +278,6 @@ importers:
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:../deploy
-      '@fireworks/microvm':
-        specifier: workspace:*
-        version: link:../packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
@@ -290,6 +287,9 @@ importers:
       '@fireworks/placement':
         specifier: workspace:*
         version: link:../packages/placement
+      '@fireworks/sandbox':
+        specifier: workspace:*
+        version: link:../packages/sandbox
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../snapshotter
@@ -333,15 +333,15 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../packages/core
-      '@fireworks/microvm':
-        specifier: workspace:*
-        version: link:../packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
       '@fireworks/network':
         specifier: workspace:*
         version: link:../packages/network
+      '@fireworks/sandbox':
+        specifier: workspace:*
+        version: link:../packages/sandbox
       esbuild:
         specifier: 0.28.2
         version: 0.28.2
@@ -501,33 +501,21 @@ importers:
       '@fireworks/deploy':
         specifier: workspace:*
         version: link:../../deploy
+      '@fireworks/native':
+        specifier: workspace:*
+        version: link:../native
       '@fireworks/particle':
         specifier: workspace:*
         version: link:../particle
+      '@fireworks/sandbox':
+        specifier: workspace:*
+        version: link:../sandbox
       '@fireworks/snapshotter':
         specifier: workspace:*
         version: link:../../snapshotter
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
-      pino:
-        specifier: 10.4.0
-        version: 10.4.0
-      zod:
-        specifier: 4.6.7
-        version: 4.6.7
-
-  packages/microvm:
-    dependencies:
-      '@fireworks/core':
-        specifier: workspace:*
-        version: link:../core
-      '@fireworks/native':
-        specifier: workspace:*
-        version: link:../native
-      '@fireworks/network':
-        specifier: workspace:*
-        version: link:../network
       pino:
         specifier: 10.4.0
         version: 10.4.0
@@ -574,6 +562,24 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
+
+  packages/sandbox:
+    dependencies:
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
+      '@fireworks/native':
+        specifier: workspace:*
+        version: link:../native
+      '@fireworks/network':
+        specifier: workspace:*
+        version: link:../network
+      pino:
+        specifier: 10.4.0
+        version: 10.4.0
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
 
   packages/sprocket:
     dependencies:
@@ -656,15 +662,15 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../packages/core
-      '@fireworks/microvm':
-        specifier: workspace:*
-        version: link:../packages/microvm
       '@fireworks/native':
         specifier: workspace:*
         version: link:../packages/native
       '@fireworks/network':
         specifier: workspace:*
         version: link:../packages/network
+      '@fireworks/sandbox':
+        specifier: workspace:*
+        version: link:../packages/sandbox
       pino:
         specifier: 10.4.0
         version: 10.4.0

@@ -3,7 +3,7 @@ import { chmod, link, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { GUEST_CODE_ROOT, MIB } from "@fireworks/core";
-import { cgroupVersion } from "@fireworks/microvm";
+import { cgroupVersion } from "@fireworks/sandbox";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { annotate } from "../annotator/src/index.ts";
 import { invokeAgent } from "../snapshotter/src/call.ts";

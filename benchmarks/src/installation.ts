@@ -153,11 +153,12 @@ export class Installation implements AsyncDisposable {
     return JSON.parse(text);
   }
 
+  /** The first process of each sandbox. */
   async vmmPids(): Promise<number[]> {
     const pids: number[] = [];
     for (const pid of (await readdir("/proc")).map(Number).filter(Boolean)) {
       const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
-      const [, parent] = /\((?:qemu|firecracker).*\) [^Z] (\d+)/.exec(stat) ?? [];
+      const [, parent] = /\((?:qemu|firecracker|launcher).*\) [^Z] (\d+)/.exec(stat) ?? [];
       if (Number(parent) === this.status.pid) pids.push(pid);
     }
     return pids;

@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { memoryOfTree } from "@fireworks/native";
 
 /** Long enough for the last VM to have gone, and for a spare and a network slot to have been replaced. */
 const QUIET_MS = 700;
@@ -32,10 +32,9 @@ export async function timed<Value>(work: () => Promise<Value>): Promise<{ value:
   return { value, ms: performance.now() - started };
 }
 
-/** Proportional set size: each page counts as one over the number of processes that map it. */
+/** Proportional set size, of all a sandbox's processes: each page counts as one over the number that map it. */
 export async function pssMb(pid: number): Promise<number> {
-  const [, kilobytes] = /^Pss:\s+(\d+)/m.exec(await readFile(`/proc/${pid}/smaps_rollup`, "utf8")) ?? [];
-  return Number(kilobytes) / 1024;
+  return (await memoryOfTree(pid)).proportionalMb;
 }
 
 export const meanPssMb = async (vms: { pid: number }[]): Promise<number> =>

@@ -37,9 +37,9 @@ const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];
 async function describeHost(names: SuiteName[], { settings, say }: BenchOptions): Promise<string> {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}`;
   if (names.every((name) => NEED_NO_VM.includes(name))) return machine;
-  const { microvm } = await setUpHost(settings, say);
-  if (microvm) return `${microvm.vmm.name} (${microvm.vmm.accel}) on ${machine}`;
-  throw new FwError("BAD_SETTING", "The benchmark measures microVMs.", { remedy: "Unset FW_VMM." });
+  const { name, accel } = (await setUpHost(settings, say)).sandbox;
+  if (name !== "process") return `${name} (${accel}) on ${machine}`;
+  throw new FwError("BAD_SETTING", "The benchmark measures snapshots.", { remedy: "Unset FW_VMM." });
 }
 
 /** The installations run in the background, so they would outlive a command that a signal simply ended. */

@@ -1,5 +1,5 @@
 import { globSync } from "node:fs";
-import { cp } from "node:fs/promises";
+import { chmod, cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { HostAssets, Settings } from "@fireworks/core";
 import { compilePython, packDrive, run } from "@fireworks/native";
@@ -37,7 +37,7 @@ export async function ensureAgents(
     announcement: "Building init and the agents",
     sources: [
       "deploy/src/guest-agents.ts",
-      "runtimes/init/*.{c,h}",
+      "runtimes/init/{*.c,*.h,boot-gvisor.sh}",
       "runtimes/builder/builder.py",
       "runtimes/node/{flags.json,reseed.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
@@ -47,6 +47,8 @@ export async function ensureAgents(
       const source = (path: string): string => join(CHECKOUT, path);
       const init = globSync("runtimes/init/*.c", { cwd: CHECKOUT }).map(source);
       await run("gcc", ["-O2", "-Wall", "-static", "-s", "-o", join(folder, "init"), ...init]);
+      await cp(source("runtimes/init/boot-gvisor.sh"), join(folder, "boot-gvisor.sh"));
+      await chmod(join(folder, "boot-gvisor.sh"), 0o755);
 
       const { build } = await import("esbuild");
       const entryPoints = [source("runtimes/node/src/main.ts")];

@@ -2,7 +2,7 @@ import { existsSync, globSync, lstatSync } from "node:fs";
 import { chmod, mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GUEST_NETWORK, GUEST_USER_ID, type HostAssets, type Settings } from "@fireworks/core";
-import { compilePython, packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
+import { compilePython, DRIVE_FORMAT, packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
 import { extractDebian } from "./debian.ts";
 import { make } from "./recipe.ts";
 import type { Say } from "./toolchain.ts";
@@ -72,7 +72,7 @@ async function makeRoot(
     name,
     announcement: `${announcement}: Debian 13, Node 24, Python 3.13 and Numba`,
     sources: ["deploy/src/guest-root.ts"],
-    inputs: [nodePrefix, pythonPrefix, GUEST_NETWORK],
+    inputs: [nodePrefix, pythonPrefix, GUEST_NETWORK, DRIVE_FORMAT],
     async build(folder) {
       await using stack = new AsyncDisposableStack();
       const tree = join(await temporaryFolder(stack, folder), "tree");

@@ -1,10 +1,11 @@
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { FwError, type GuestImage, type Settings } from "@fireworks/core";
-import { run } from "@fireworks/native";
+import { FwError, type MicroVmImage, type Settings } from "@fireworks/core";
+import { isRootless, run } from "@fireworks/native";
 import { z } from "zod";
 import { make, productPath, type Recipe } from "./recipe.ts";
+import { tunObstacle } from "./rootless.ts";
 import type { Say } from "./toolchain.ts";
 
 const PROBE_MS = 60_000;
@@ -20,18 +21,17 @@ function kvmObstacle(): string | undefined {
   } catch (error) {
     return `/dev/kvm does not open (${(error as NodeJS.ErrnoException).code})`;
   }
+  if (isRootless && tunObstacle()) return "/dev/net/tun, which a microVM needs too, does not open";
   const hasFlag = /^flags\s*:.* (vmx|svm)\b/m.test(readFileSync("/proc/cpuinfo", "utf8"));
   return hasFlag ? undefined : "the CPU offers neither VT-x nor AMD-V";
 }
 
 /** Some hosts have a /dev/kvm on which guests hang, so a guest is booted. The verdict holds until the host reboots. */
-export async function probeKvm(settings: Settings, say: Say, image: GuestImage): Promise<KvmVerdict> {
-  if (!kvmObstacle()) {
-    await make(settings, say, {
-      ...verdictRecipe(),
-      build: async (folder) => writeFile(join(folder, VERDICT_FILE), JSON.stringify(await bootProbe(image))),
-    });
-  }
+export async function probeKvm(settings: Settings, say: Say, image: MicroVmImage): Promise<KvmVerdict> {
+  await make(settings, say, {
+    ...verdictRecipe(),
+    build: async (folder) => writeFile(join(folder, VERDICT_FILE), JSON.stringify(await bootProbe(image))),
+  });
   return knownKvmVerdict(settings);
 }
 
@@ -49,7 +49,7 @@ function verdictRecipe(): Omit<Recipe, "build"> {
   return { name: "kvm-verdict", announcement: "Checking that KVM can run a guest", sources: [], inputs };
 }
 
-async function bootProbe({ kernel, initrd }: GuestImage): Promise<KvmVerdict> {
+async function bootProbe({ kernel, initrd }: MicroVmImage): Promise<KvmVerdict> {
   const machine = ["-M", "microvm", "-accel", "kvm", "-cpu", "host", "-m", "192", "-nodefaults", "-no-user-config"];
   const guest = ["-kernel", kernel, "-initrd", initrd, "-append", "console=ttyS0 quiet reboot=t panic=-1 fw_probe=1"];
   try {

@@ -7,18 +7,23 @@ export const DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
 
 /** Package names, each with the program or file that shows it is there. */
 export const COMPILER_PACKAGES = { gcc: "gcc", "libc6-dev": "/usr/include/stdio.h" };
-export const MICROVM_PACKAGES = {
-  "qemu-system-x86": "qemu-system-x86_64",
+/** For the guests' root and network, on any sandbox. */
+export const GUEST_PACKAGES = {
   mmdebstrap: "mmdebstrap",
   "debian-archive-keyring": DEBIAN_KEYRING,
   "erofs-utils": "mkfs.erofs",
-  e2fsprogs: "mkfs.ext4",
   nftables: "nft",
   iproute2: "ip",
-  cpio: "cpio",
-  "xz-utils": "xz",
   "util-linux": "setpriv",
 };
+export const MICROVM_PACKAGES = {
+  "qemu-system-x86": "qemu-system-x86_64",
+  e2fsprogs: "mkfs.ext4",
+  cpio: "cpio",
+  "xz-utils": "xz",
+};
+/** runsc maps the gofer's user with this, when it is not root itself. */
+export const ROOTLESS_GVISOR_PACKAGES = { uidmap: "newuidmap" };
 
 export function findProgram(name: string): string | undefined {
   const candidates = name.includes("/")

@@ -2,6 +2,7 @@
 #include "init.h"
 #include <fcntl.h>
 #include <grp.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,11 +15,34 @@
 #include <unistd.h>
 
 #define USER_ID 1000
+#define USER_ID_AS_ROOT "1000 0 1"
 #define MAX_TASKS 1024
 #define MAX_FILES 4096
 // With less than this left, a write has just failed or is about to.
 #define LAST_BYTES (256 * 1024)
 #define CODE_DRIVE "/dev/vdc"
+
+static bool become_user(void) {
+  // So that the function can reopen them as /dev/stdout and /dev/stderr.
+  return fchown(STDOUT_FILENO, USER_ID, USER_ID) == 0 && fchown(STDERR_FILENO, USER_ID, USER_ID) == 0 &&
+         setgid(USER_ID) == 0 && setuid(USER_ID) == 0;
+}
+
+// gVisor shows the function's folder as root's, since it is a folder of the platform's and no drive. In a user
+// namespace that gives root's number the user's name, the function owns its files as it does in a microVM. It has
+// none of root's capabilities, and loses those of the namespace as it starts its program.
+static bool become_owner_of_the_code(void) {
+  return unshare(CLONE_NEWUSER) == 0 && write_file("/proc/self/uid_map", USER_ID_AS_ROOT) &&
+         write_file("/proc/self/gid_map", USER_ID_AS_ROOT);
+}
+
+// gVisor has as many CPUs as the host. Runtimes size their pools of threads by this mask.
+static void show_only_own_cpus(void) {
+  cpu_set_t cpus;
+  CPU_ZERO(&cpus);
+  for (int cpu = 0; cpu < atoi(getenv("fw_cpus")); cpu++) CPU_SET(cpu, &cpus);
+  sched_setaffinity(0, sizeof cpus, &cpus);
+}
 
 static _Noreturn void become_agent(char **words, int *descriptors, int count) {
   // Out of the way first, so that no dup2 closes one that is still needed.
@@ -28,14 +52,12 @@ static _Noreturn void become_agent(char **words, int *descriptors, int count) {
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, NULL);
-  join_user_group();
+  if (is_gvisor()) show_only_own_cpus();
   setrlimit(RLIMIT_NPROC, &(struct rlimit){MAX_TASKS, MAX_TASKS});
   setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_FILES, MAX_FILES});
-  // So that the function can reopen them as /dev/stdout and /dev/stderr.
-  if (fchown(STDOUT_FILENO, USER_ID, USER_ID) < 0 || fchown(STDERR_FILENO, USER_ID, USER_ID) < 0) die("chown");
-  if (setsid() < 0 || setgroups(0, NULL) < 0 || setgid(USER_ID) < 0 || setuid(USER_ID) < 0 ||
-      prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-    die("drop privileges");
+  if (setsid() < 0 || setgroups(0, NULL) < 0) die("start a session");
+  bool is_user = is_gvisor() ? become_owner_of_the_code() : become_user();
+  if (!is_user || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) die("drop privileges");
 
   clearenv();
   for (; **words != '/'; words++) putenv(*words);
@@ -61,14 +83,19 @@ void start_agent(struct agent *agent, char **words) {
   for (enum channel channel = AGENT; channel < CHANNELS; channel++) fcntl(agent->streams[channel], F_SETFL, O_NONBLOCK);
 }
 
-bool mount_code(void) {
+static bool mount_code_drive(void) {
   // The kernel may remember blocks of the empty drive that the base booted with.
   int drive = open(CODE_DRIVE, O_RDONLY | O_CLOEXEC);
   bool flushed = drive >= 0 && ioctl(drive, BLKFLSBUF) == 0;
   close(drive);
-  return flushed && mount(CODE_DRIVE, "/run/code", "erofs", MS_RDONLY | MS_NOSUID | MS_NODEV, NULL) == 0 &&
-         mount("task", "/var/task", "overlay", MS_NOSUID | MS_NODEV,
-               "lowerdir=/run/code,upperdir=/run/writable/upper,workdir=/run/writable/work") == 0;
+  return flushed && mount(CODE_DRIVE, "/run/code", "erofs", MS_RDONLY | MS_NOSUID | MS_NODEV, NULL) == 0;
+}
+
+// gVisor has /run/code from its start. Nothing looks into it before now, so it remembers nothing of a base's.
+bool mount_code(void) {
+  if (!is_gvisor() && !mount_code_drive()) return false;
+  const char *layers = "lowerdir=/run/code,upperdir=/run/writable/upper,workdir=/run/writable/work";
+  return mount("task", "/var/task", "overlay", MS_NOSUID | MS_NODEV, layers) == 0;
 }
 
 bool kernel_killed_for_memory(void) {

@@ -13,13 +13,11 @@ mount -t erofs -o ro /dev/vda /root
 mount -t erofs -o ro /dev/vdb /root/opt/fw
 mount -t sysfs sys /root/sys
 mount -t tmpfs -o mode=755 run /root/run
-mkdir /root/run/code /root/run/writable /root/run/freezer /dev/shm
+mkdir /root/run/code /root/run/writable /dev/shm
 # Programs read this file as the machine's id. A microVM has no firmware tables for the kernel to take it from.
 mkdir -p /root/run/class/dmi/id
 cat /proc/sys/kernel/random/boot_id >/root/run/class/dmi/id/product_uuid
 mount -t overlay -o ro,lowerdir=/root/run/class:/root/sys/class class /root/sys/class
-mount -t cgroup -o freezer freezer /root/run/freezer
-mkdir /root/run/freezer/user /root/run/freezer/held
 mount -t tmpfs -o nosuid,nodev shm /dev/shm
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin

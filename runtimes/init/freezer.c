@@ -1,28 +1,59 @@
 // Holds the user's threads and processes still from a snapshot until the agent has reseeded.
-// Version 1 of the freezer is used because it works on single threads.
+//
+// It stops each of them as a debugger would. A stop signal would not do, since that stops every thread of a process,
+// and the agent's own must run in order to reseed. gVisor has no freezer, and both kernels save a traced task's stop.
 #include "init.h"
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#define USER "/run/freezer/user/"
-#define HELD "/run/freezer/held/"
 #define MAX_OWN_TASKS 256
-#define FREEZE_ATTEMPTS 5000
+#define MAX_HELD_TASKS 4096
+#define STOP_ATTEMPTS 5000
 
-// The agent's own threads, as found at its first park, before any user code. It may need them to reseed.
-static int own_tasks[MAX_OWN_TASKS], own_count;
-static char listing[CHUNK_BYTES];
+// The agent's own threads, as found at its first park, before any user code.
+static int own_tasks[MAX_OWN_TASKS];
+static int own_count;
 
-void join_user_group(void) {
-  if (!write_file(USER "tasks", "0")) die("join the freezer");
+static struct held_task {
+  int id;
+  // A signal that was on its way as the task stopped. It is delivered when the task goes on.
+  int signal;
+} held_tasks[MAX_HELD_TASKS];
+static int held_count;
+
+// Calls `visit` for each thread of each process but init and the kernel's own, and sums what it returns.
+static int for_user_tasks(int (*visit)(int task)) {
+  int sum = 0;
+  DIR *processes = opendir("/proc");
+  if (!processes) die("list processes");
+  for (struct dirent *process; (process = readdir(processes));) {
+    int pid = atoi(process->d_name);
+    // init and the kernel's threads are in no session that was made for the agent, or by what it started.
+    if (pid <= 1 || getsid(pid) <= 1) continue;
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *threads = opendir(path);
+    if (!threads) continue;
+    for (struct dirent *thread; (thread = readdir(threads));)
+      if (thread->d_name[0] != '.') sum += visit(atoi(thread->d_name));
+    closedir(threads);
+  }
+  closedir(processes);
+  return sum;
 }
 
-int count_user_tasks(void) {
-  int count = 0;
-  if (read_file(USER "tasks", listing, sizeof listing))
-    for (char *line = listing; (line = strchr(line, '\n')); line++) count++;
-  return count;
+static int count_one(int task) { return 1; }
+
+int count_user_tasks(void) { return for_user_tasks(count_one); }
+
+static int note_as_own(int task) {
+  if (own_count < MAX_OWN_TASKS) own_tasks[own_count++] = task;
+  return 0;
 }
 
 static bool is_own(int task) {
@@ -31,29 +62,40 @@ static bool is_own(int task) {
   return false;
 }
 
-static int hold_strangers(void) {
-  if (!read_file(USER "tasks", listing, sizeof listing)) die("list tasks");
-  bool first_park = own_count == 0;
-  int moved = 0;
-  for (char *task = strtok(listing, "\n"); task; task = strtok(NULL, "\n")) {
-    if (first_park && own_count < MAX_OWN_TASKS) own_tasks[own_count++] = atoi(task);
-    if (!is_own(atoi(task)) && write_file(HELD "tasks", task)) moved++;
+// Returns 1 if the task was running, and is now told to stop. One that has ended, or is held already, is refused.
+static int interrupt(int task) {
+  if (is_own(task) || held_count == MAX_HELD_TASKS || ptrace(PTRACE_SEIZE, task, 0, 0) < 0) return 0;
+  ptrace(PTRACE_INTERRUPT, task, 0, 0);
+  held_tasks[held_count++] = (struct held_task){.id = task};
+  return 1;
+}
+
+// A task that ends instead counts as stopped.
+static bool await_stop(struct held_task *task) {
+  for (int attempt = 0; attempt < STOP_ATTEMPTS; attempt++) {
+    int status;
+    int changed = waitpid(task->id, &status, __WALL | WNOHANG);
+    bool stopped_for_signal = changed > 0 && WIFSTOPPED(status) && status >> 16 != PTRACE_EVENT_STOP;
+    if (stopped_for_signal) task->signal = WSTOPSIG(status);
+    if (changed != 0) return true;
+    usleep(1000);
   }
-  return moved;
+  errno = ETIMEDOUT;
+  return false;
 }
 
 // Returns how many tasks are held, or -1.
 int freeze_user_tasks(void) {
-  if (!write_file(HELD "freezer.state", "FROZEN")) return -1;
-  int held = 0;
-  for (int attempt = 0; attempt < FREEZE_ATTEMPTS; attempt++, usleep(1000)) {
-    // A task may fork between being listed and being moved.
-    int moved = hold_strangers();
-    held += moved;
-    if (moved || !read_file(HELD "freezer.state", listing, sizeof listing)) continue;
-    if (strcmp(listing, "FROZEN\n") == 0) return held || thaw_user_tasks() ? held : -1;
-  }
-  return -1;
+  if (own_count == 0) for_user_tasks(note_as_own);
+  // A task may start another between being listed and being stopped, so this goes on until a listing has no new one.
+  for (int stopped = held_count; for_user_tasks(interrupt) > 0;)
+    for (; stopped < held_count; stopped++)
+      if (!await_stop(&held_tasks[stopped])) return -1;
+  return held_count;
 }
 
-bool thaw_user_tasks(void) { return write_file(HELD "freezer.state", "THAWED"); }
+void thaw_user_tasks(void) {
+  for (int index = 0; index < held_count; index++)
+    ptrace(PTRACE_DETACH, held_tasks[index].id, 0, (void *)(long)held_tasks[index].signal);
+  held_count = 0;
+}

@@ -51,28 +51,25 @@ static long long monotonic_ns(void) {
 }
 
 // A write to /dev/urandom would not reseed the generator. These two calls do.
-static const char *reseed_kernel(const char *hex) {
+static void reseed_kernel(const unsigned char *bytes) {
   static int device = -1;
   if (device < 0) device = open("/dev/urandom", O_RDWR | O_CLOEXEC);
   struct {
     int bits, length;
     unsigned char bytes[KERNEL_ENTROPY_BYTES];
   } entropy = {.bits = 8 * KERNEL_ENTROPY_BYTES, .length = KERNEL_ENTROPY_BYTES};
-  const char *rest = read_hex(hex, entropy.bytes, KERNEL_ENTROPY_BYTES);
+  memcpy(entropy.bytes, bytes, KERNEL_ENTROPY_BYTES);
   if (ioctl(device, RNDADDENTROPY, &entropy) < 0 || ioctl(device, RNDRESEEDCRNG) < 0) die("reseed");
-  return rest;
 }
 
-void renew_identity(struct identity *identity) {
-  long long woken_ns = monotonic_ns();
-  // Kept from boot on, which spares each wake the making and freeing of a socket.
-  static int mmds;
-  static struct sockaddr_in address;
-  if (!address.sin_family) {
-    mmds = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    address = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(80)};
-    inet_pton(AF_INET, getenv("fw_mmds"), &address.sin_addr);
-  }
+static void set_clock(long long now_ns) {
+  if (clock_settime(CLOCK_REALTIME, &(struct timespec){now_ns / BILLION, now_ns % BILLION}) < 0) die("set the clock");
+}
+
+// The document is valid until the next call.
+static const char *fetch_document(void) {
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(80), .sin_addr = {inet_addr(getenv("fw_mmds"))}};
+  int mmds = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (connect(mmds, (void *)&address, sizeof address) < 0) die("connect to MMDS");
 
   static char reply[REPLY_BYTES], request[2 * REPLY_BYTES];
@@ -80,12 +77,22 @@ void renew_identity(struct identity *identity) {
   char *end = stpcpy(request, "GET /fireworks HTTP/1.1\r\nAccept: application/json\r\nX-metadata-token: ");
   stpcpy(stpcpy(end, session), "\r\n\r\n");
   const char *document = ask(mmds, request, reply);
-  // This sends a reset, which leaves no half-closed connection to be caught in the next snapshot.
-  if (connect(mmds, &(struct sockaddr){AF_UNSPEC}, sizeof(struct sockaddr)) < 0) die("disconnect from MMDS");
+  close_with_reset(mmds);
+  return document;
+}
 
-  long long now_ns = atoll(field(document, "\"timeMs\"")) * (BILLION / 1000) + monotonic_ns() - woken_ns;
-  if (clock_settime(CLOCK_REALTIME, &(struct timespec){now_ns / BILLION, now_ns % BILLION}) < 0) die("set the clock");
-  read_hex(reseed_kernel(field(document, "\"entropy\"")), identity->agent_entropy, WAKE_BYTES);
+void renew_identity(struct identity *identity) {
+  long long woken_ns = monotonic_ns();
+  const char *document = fetch_document();
+
+  unsigned char kernel_entropy[KERNEL_ENTROPY_BYTES] = {0};
+  const char *rest = read_hex(field(document, "\"entropy\""), kernel_entropy, KERNEL_ENTROPY_BYTES);
+  read_hex(rest, identity->agent_entropy, WAKE_BYTES);
+  // gVisor has no clock or generator of its own to renew: it reads the host's.
+  if (!is_gvisor()) {
+    set_clock(atoll(field(document, "\"timeMs\"")) * (BILLION / 1000) + monotonic_ns() - woken_ns);
+    reseed_kernel(kernel_entropy);
+  }
 
   const char *token = field(document, "\"token\"");
   size_t length = strcspn(token, "\"");

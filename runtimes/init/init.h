@@ -1,4 +1,4 @@
-// The guest's first process. It alone is root. packages/microvm/src/init-link.ts describes what it says to the host.
+// The guest's first process. It alone is root. packages/sandbox/src/guest/init-link.ts describes what it says to the host.
 #pragma once
 #define _GNU_SOURCE
 #include <stdbool.h>
@@ -11,9 +11,12 @@
 enum channel { CONTROL, AGENT, STDOUT, STDERR, CHANNELS };
 
 // system.c
+// Whether the kernel is gVisor's. Otherwise it is Linux, in a microVM.
+bool is_gvisor(void);
 _Noreturn void die(const char *what);
 bool write_all(int descriptor, const void *bytes, size_t length);
 bool read_all(int descriptor, void *bytes, size_t length);
+void close_with_reset(int connection);
 bool write_file(const char *path, const char *text);
 bool read_file(const char *path, char *text, size_t capacity);
 
@@ -25,10 +28,9 @@ struct identity {
 void renew_identity(struct identity *identity);
 
 // freezer.c
-void join_user_group(void);
 int count_user_tasks(void);
 int freeze_user_tasks(void);
-bool thaw_user_tasks(void);
+void thaw_user_tasks(void);
 
 // agent.c
 struct agent {

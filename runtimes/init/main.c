@@ -95,12 +95,10 @@ static void obey(char *text, size_t length) {
   if (strcmp(*words, "start") == 0) start_agent(&agent, words + 1);
   else if (strcmp(*words, "mount") == 0) answer = mount_code() ? 0 : -1;
   else if (strcmp(*words, "freeze") == 0) answer = freeze_user_tasks();
-  else if (strcmp(*words, "thaw") == 0) answer = thaw_user_tasks() ? 0 : -1;
+  else if (strcmp(*words, "thaw") == 0) thaw_user_tasks();
   else if (strcmp(*words, "health") == 0) answer = guest_health();
   else if (strcmp(*words, "hang-up") == 0) {
-    // A reset is the last packet, so the snapshot holds nothing of this connection.
-    setsockopt(host, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
-    close(host);
+    close_with_reset(host);
     host = -1;
     return;
   } else die(*words);

@@ -2,10 +2,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
-// When init exits the kernel panics, which ends the VMM.
+bool is_gvisor(void) { return getenv("fw_gvisor") != NULL; }
+
+// When init exits, the guest ends.
 void die(const char *what) {
   dprintf(STDERR_FILENO, "fw-init: %s: %s\n", what, strerror(errno));
   _exit(1);
@@ -27,6 +31,12 @@ bool read_all(int descriptor, void *bytes, size_t length) {
     done += count;
   }
   return true;
+}
+
+// A reset is the last packet, so a snapshot holds nothing of the connection.
+void close_with_reset(int connection) {
+  setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+  close(connection);
 }
 
 bool write_file(const char *path, const char *text) {

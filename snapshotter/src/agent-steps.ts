@@ -1,49 +1,34 @@
-/** The steps of the agent protocol that microVMs and the `process` sandbox share. */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { type AgentRequest, FwError, type HostAssets, LIMITS, type Runtime } from "@fireworks/core";
-import type { Agent, Reply } from "@fireworks/microvm";
+/** The steps of the agent protocol, which are the same on every machine. */
+import { type AgentRequest, FwError, LIMITS } from "@fireworks/core";
+import { GUEST_PATHS, guestVariables, type Machine, type Reply, type SavedState } from "@fireworks/sandbox";
 import { functionVariables } from "./call.ts";
 import { type Code, LAYERS_FOLDER } from "./code.ts";
-import type { LogBuffer } from "./log-buffer.ts";
-import type { TemplateRequest } from "./sandbox.ts";
+import type { TemplateRequest } from "./templates.ts";
 
-export const AGENT_START_MS = 120_000;
-export const GUEST_PATHS = { nodePrefix: "/opt/node", pythonPrefix: "/opt/python", agents: "/opt/fw" };
+const PARK_MS = 120_000;
 
-export interface Session {
-  readonly agent: Agent;
-  readonly logs: LogBuffer;
+type Session = Pick<Machine, "agent" | "logs">;
+
+/** Mounts the function's folder, and has the agent load it. */
+export async function loadFunction(
+  machine: Machine,
+  request: Pick<TemplateRequest, "version" | "loadSecrets">,
+  code: Code,
+  { apiHost, jit }: { apiHost: string; jit: boolean },
+): Promise<Reply<"loaded">> {
+  const root = await machine.mountCode();
+  const step = { code: "LOAD_FAILED", what: "Loading the function", ms: LIMITS.loadMs } as const;
+  return userStep(machine, loadRequest(request, code, { root, apiHost, jit }), "loaded", step);
 }
 
-export function guestVariables(paths: typeof GUEST_PATHS): Record<string, string> {
-  return {
-    PATH: `${paths.nodePrefix}/bin:${paths.pythonPrefix}/bin:/usr/bin:/bin`,
-    HOME: "/tmp",
-    LANG: "C.UTF-8",
-    TZ: "UTC",
-    // conda's builds look for these where they were installed, which is a path of the host.
-    SSL_CERT_FILE: `${paths.pythonPrefix}/ssl/cacert.pem`,
-    PYTHONTZPATH: `${paths.pythonPrefix}/share/zoneinfo`,
-  };
+/** Has the agent park and ask for its snapshot, and writes that into the folder. The machine never runs again. */
+export async function parkAndCheckpoint(machine: Machine, folder: string): Promise<Reply<"parked"> & SavedState> {
+  machine.agent.send({ type: "park" });
+  const parked = await machine.agent.expect("parked", PARK_MS);
+  return { ...parked, ...(await machine.checkpoint(folder)) };
 }
 
-/** `paths` are the places of the host's `assets` as the agent sees them. */
-export function agentCommand(
-  runtime: Runtime,
-  assets: HostAssets,
-  paths: typeof GUEST_PATHS,
-): { env: Record<string, string>; argv: string[] } {
-  const env = guestVariables(paths);
-  if (runtime === "python") {
-    const python = { PYTHONPATH: `${paths.agents}/python`, PYTHONDONTWRITEBYTECODE: "1" };
-    return { env: { ...env, ...python }, argv: [`${paths.pythonPrefix}/bin/python3`, "-P", "-m", "fireworks_agent"] };
-  }
-  const flags: string[] = JSON.parse(readFileSync(join(assets.agents, "node/flags.json"), "utf8"));
-  return { env, argv: [`${paths.nodePrefix}/bin/node`, ...flags, `${paths.agents}/node/agent.cjs`] };
-}
-
-export function loadRequest(
+function loadRequest(
   { version, loadSecrets }: Pick<TemplateRequest, "version" | "loadSecrets">,
   code: Code,
   place: { root: string; apiHost: string; jit: boolean },
@@ -61,10 +46,6 @@ export function loadRequest(
     env: { ...functionVariables(version, place.apiHost), ...withLayers, ...version.env, ...loadSecrets },
     withheldSecrets: version.secrets.filter(({ atLoad }) => !atLoad).map(({ name }) => name),
   };
-}
-
-export function load(session: Session, request: AgentRequest): Promise<Reply<"loaded">> {
-  return userStep(session, request, "loaded", { code: "LOAD_FAILED", what: "Loading the function", ms: LIMITS.loadMs });
 }
 
 export async function runHooks(

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { chmod, readdir } from "node:fs/promises";
+import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { GIB, type GuestSize, LIMITS, MIB, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
-import { buildOnce, cacheKey, extendSparse, removeTree, temporaryFolder } from "@fireworks/native";
+import { GIB, type GuestSize, MIB, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
+import { buildOnce, cacheKey, removeTree, temporaryFolder } from "@fireworks/native";
+import { type Checkpoint, expectOfPlatform } from "@fireworks/sandbox";
 import { z } from "zod";
-import { Guest } from "./guest.ts";
-import type { MicroVmHost } from "./host.ts";
+import { parkAndCheckpoint } from "./agent-steps.ts";
+import type { SnapshotHost } from "./host.ts";
 import { checkSnapshot, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
 import type { Stages } from "./stages.ts";
 import { workFolder } from "./template-folders.ts";
@@ -26,10 +27,10 @@ export interface BaseKind {
 
 /** Snapshots of a booted guest with its agent started, so that a deploy boots nothing. */
 export class Bases {
-  readonly #host: MicroVmHost;
+  readonly #host: SnapshotHost;
   readonly #checked = new Set<string>();
 
-  constructor(host: MicroVmHost) {
+  constructor(host: SnapshotHost) {
     this.#host = host;
   }
 
@@ -42,15 +43,15 @@ export class Bases {
     return (Math.floor(Date.now() / regenerateMs) + 1) * regenerateMs;
   }
 
-  /** Returns the base's folder, booting a guest to make it if need be. */
-  async ensure(kind: BaseKind, stages: Stages, signal: AbortSignal): Promise<string> {
-    const { settings, vmm, log } = this.#host;
+  /** Boots a guest to make the base, if need be. */
+  async ensure(kind: BaseKind, stages: Stages, signal: AbortSignal): Promise<Checkpoint> {
+    const { settings, guests, log } = this.#host;
     const label = `${kind.runtime ?? "os"}${kind.numba ? "+numba" : ""}`;
     const parent = join(kind.namespace === OPERATOR_NAMESPACE ? settings.cache : settings.home, "bases");
-    const folder = join(parent, `${label}-${cacheKey(kind, vmm.fingerprint)}-until-${this.expiry}`);
+    const folder = join(parent, `${label}-${cacheKey(kind, guests.fingerprint)}-until-${this.expiry}`);
 
     if (existsSync(folder) && !this.#checked.has(folder)) {
-      const check = await checkSnapshot(this.#host.addon, folder, vmm.fingerprint, z.unknown());
+      const check = await checkSnapshot(guests.addon, folder, guests.fingerprint, z.unknown());
       if ("fault" in check) {
         log.warn(`rebuilding the ${label} base snapshot: ${check.fault}`);
         await removeTree(folder);
@@ -63,29 +64,25 @@ export class Bases {
       await removeExpired(parent);
     }
     this.#checked.add(folder);
-    return folder;
+    return { folder, hasAgent: kind.runtime !== undefined, hasFrozenTasks: false };
   }
 
   async #build({ runtime, numba, size }: BaseKind, folder: string, signal: AbortSignal): Promise<void> {
-    await requireRoom(workFolder(this.#host.settings), Math.min(size.memoryMb * MIB, 2 * GIB));
+    const { settings, sandbox, guests } = this.#host;
+    await requireRoom(settings.home, Math.min(size.memoryMb * MIB, 2 * GIB));
     await using stack = new AsyncDisposableStack();
-    const codeDrive = await emptyCodeDrive(stack, this.#host);
-    const guest = stack.use(await Guest.launch(this.#host, { size, codeDrive, willSnapshot: true, allow: [], signal }));
+    const code = await temporaryFolder(stack, workFolder(settings));
+    await mkdir(join(code, "empty"));
+    await sandbox.packCode(join(code, "empty"), code);
+    const machine = stack.use(await sandbox.launch({ size, code, willCheckpoint: true, allow: [], signal }));
     if (runtime) {
-      await guest.startAgent(this.#host, runtime);
-      guest.agent.send({ type: "prepare", numba });
-      await guest.expectOfPlatform("done", PREPARE_MS);
+      await machine.startAgent(runtime);
+      machine.agent.send({ type: "prepare", numba });
+      await expectOfPlatform(machine, "done", PREPARE_MS);
     }
-    await (runtime ? guest.snapshot(folder) : guest.save(folder));
-    await sealSnapshot(this.#host.addon, folder, this.#host.vmm.fingerprint, null);
+    await (runtime ? parkAndCheckpoint(machine, folder) : machine.checkpoint(folder));
+    await sealSnapshot(guests.addon, folder, guests.fingerprint, null);
   }
-}
-
-async function emptyCodeDrive(stack: AsyncDisposableStack, { settings }: MicroVmHost): Promise<string> {
-  const drive = join(await temporaryFolder(stack, workFolder(settings)), "code.img");
-  await extendSparse(drive, LIMITS.codeDriveBytes);
-  await chmod(drive, 0o444);
-  return drive;
 }
 
 async function removeExpired(parent: string): Promise<void> {

@@ -1,23 +1,21 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { BuildReport, GUEST_CODE_ROOT, GUEST_NETWORK, parseAllowRule } from "@fireworks/core";
+import { BuildReport, parseAllowRule } from "@fireworks/core";
+import { allocatedBytes } from "@fireworks/native";
+import type { Checkpoint, MachinePlan } from "@fireworks/sandbox";
 import { z } from "zod";
-import { load, loadRequest, runHooks } from "./agent-steps.ts";
+import { loadFunction, parkAndCheckpoint, runHooks } from "./agent-steps.ts";
 import type { Bases } from "./bases.ts";
 import { type Code, prepareCode } from "./code.ts";
-import { packCodeDrive } from "./code-drive.ts";
 import type { BuildVms } from "./dependencies/build-vm.ts";
-import { Guest, type GuestPlan } from "./guest.ts";
-import type { MicroVmHost } from "./host.ts";
+import type { SnapshotHost } from "./host.ts";
 import { type Exercise, recordWorkingSet } from "./paging/record.ts";
 import { WorkingSet } from "./paging/working-set.ts";
-import type { TemplateRequest } from "./sandbox.ts";
-import { allocatedBytes, describeFiles, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
+import { describeFiles, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
 import { Stages } from "./stages.ts";
+import type { TemplateRequest } from "./templates.ts";
 import { forceCompilation, gatherFeedback, replay, settle, Tainted } from "./warm-up.ts";
 
-export const CODE_DRIVE = "code.img";
-export const GUEST_API_HOST = `http://${GUEST_NETWORK.servicesAddress}`;
 const MAX_PROFILE_CHARS = 512 * 1024;
 
 export const SnapshotDetails = z.object({
@@ -33,7 +31,7 @@ type Made = Pick<SnapshotDetails, "report" | "hasAfterRestoreHooks" | "hasFrozen
 
 /** Turns one version's code into its snapshot. */
 export class SnapshotBuild {
-  readonly #host: MicroVmHost;
+  readonly #host: SnapshotHost;
   readonly #request: TemplateRequest;
   readonly #stages: Stages;
   readonly #warnings: string[] = [];
@@ -43,7 +41,7 @@ export class SnapshotBuild {
   #samples: string[];
   #jit = false;
 
-  constructor(host: MicroVmHost, request: TemplateRequest) {
+  constructor(host: SnapshotHost, request: TemplateRequest) {
     this.#host = host;
     this.#request = request;
     this.#stages = new Stages(request);
@@ -62,22 +60,22 @@ export class SnapshotBuild {
     const code = await prepareCode(this.#host, this.#request, scratch, this.#stages, buildVms);
     this.#jit = code.jit;
     this.#warnings.push(...code.warnings);
-    const codeBytes = await packCodeDrive(code.root, join(folder, CODE_DRIVE));
+    const usedBytes = await this.#host.sandbox.packCode(code.root, folder);
     const { namespace, runtime, size } = version;
     const baseExpires = bases.expiry;
     const base = await bases.ensure({ namespace, runtime, size, numba: code.needsNumba }, this.#stages, signal);
 
-    await requireRoom(folder, await allocatedBytes(base));
+    await requireRoom(folder, await allocatedBytes(base.folder));
 
     for (;;) {
       try {
         const made = await this.#attempt(base, code, folder);
         // Before the recording, which empties the page cache of the snapshot.
         const files = await this.#stages.run("checksum", () =>
-          describeFiles(this.#host.addon, folder, { [CODE_DRIVE]: codeBytes }),
+          describeFiles(this.#host.guests.addon, folder, usedBytes),
         );
         const details = { ...made, baseExpires, workingSet: await this.#record(made, folder) };
-        await sealSnapshot(this.#host.addon, folder, fingerprint, details, files);
+        await sealSnapshot(this.#host.guests.addon, folder, fingerprint, details, files);
         return { folder, details };
       } catch (error) {
         if (!(error instanceof Tainted)) throw error;
@@ -100,27 +98,22 @@ export class SnapshotBuild {
     );
   }
 
-  async #attempt(base: string, code: Code, folder: string): Promise<Made> {
+  async #attempt(base: Checkpoint, code: Code, folder: string): Promise<Made> {
     const { version, loadSecrets } = this.#request;
     const stages = this.#stages;
     await using guest = await stages.run("restore the base", () =>
-      Guest.launch(this.#host, { ...this.#plan(folder), from: base, willSnapshot: true }),
+      this.#host.guests.restore(base, { ...this.#plan(folder), willCheckpoint: true }),
     );
     guest.logs.secrets = Object.values(loadSecrets);
     guest.agent.onProfile = (profile) => this.#keepProfile(profile);
 
-    const { handler, style } = await stages.run("load", async () => {
-      await guest.init.mountCode();
-      return load(
-        guest,
-        loadRequest(this.#request, code, { root: GUEST_CODE_ROOT, apiHost: GUEST_API_HOST, jit: this.#jit }),
-      );
-    });
+    const loading = { apiHost: this.#host.sandbox.apiHost(), jit: this.#jit };
+    const { handler, style } = await stages.run("load", () => loadFunction(guest, this.#request, code, loading));
 
     const warmUp = { guest, version, style, samples: this.#samples };
     const hasSamples = this.#samples.length > 0;
     const isSealed = hasSamples && !version.warmup.network;
-    if (isSealed) await guest.ownSlot.seal();
+    if (isSealed) await guest.seal();
     if (hasSamples) await stages.run("warm up", () => gatherFeedback(warmUp));
     if (this.#jit && (hasSamples || this.#profiles.size > 0)) {
       await stages.run("compile", async () => {
@@ -128,11 +121,11 @@ export class SnapshotBuild {
         if (hasSamples) await settle(warmUp);
       });
     }
-    if (isSealed) await guest.ownSlot.unseal();
+    if (isSealed) await guest.unseal();
 
     const { jit, warnings, hasAfterRestoreHooks, hasFrozenTasks } = await stages.run("snapshot", async () => {
       await runHooks(guest, "before-snapshot", {});
-      return guest.snapshot(folder);
+      return parkAndCheckpoint(guest, folder);
     });
     const snapshot = {
       stage: jit.compiled.length > 0 ? "post-jit" : "post-load",
@@ -145,40 +138,34 @@ export class SnapshotBuild {
   /** Adds to the report how the snapshot is restored. */
   async #record({ report, hasFrozenTasks }: Made, folder: string): Promise<WorkingSet> {
     const { version } = this.#request;
-    const lacksReap = version.restore === "reap" && !this.#host.vmm.hasUserfault;
+    const { guests } = this.#host;
+    const lacksReap = version.restore === "reap" && !guests.paging.hasUserfault;
     if (lacksReap) report.warnings.push("REAP needs Firecracker, so this snapshot is prefetched instead.");
     const restore = lacksReap ? "prefetch" : (version.restore ?? "prefetch");
     report.snapshot.restore = restore;
     if (restore === "lazy") return [];
 
     const exercise: Exercise = async (userfault) => {
-      const plan = {
-        ...this.#plan(folder),
-        from: folder,
-        willSnapshot: false,
-        hasFrozenTasks,
-        userfault,
-        isSealed: true,
-      };
+      const checkpoint = { folder, hasAgent: true, hasFrozenTasks, userfault };
       await using pending = new AsyncDisposableStack();
-      const guest = pending.use(await Guest.launch(this.#host, plan));
+      const guest = pending.use(await guests.restore(checkpoint, { ...this.#plan(folder), isSealed: true }));
       await replay({ guest, version, style: report.style, samples: this.#samples });
       pending.move();
       return guest;
     };
     const { groups, bytes } = await this.#stages.run("record the working set", () =>
-      recordWorkingSet(this.#host, restore, folder, exercise),
+      recordWorkingSet(guests, restore, folder, exercise),
     );
     report.snapshot.workingSetBytes = bytes;
     return groups;
   }
 
-  #plan(folder: string): Pick<GuestPlan, "size" | "allow" | "codeDrive" | "signal"> {
+  #plan(folder: string): MachinePlan {
     const { version, allow, signal } = this.#request;
     return {
       size: version.size,
       allow: allow().map(parseAllowRule),
-      codeDrive: join(folder, CODE_DRIVE),
+      code: folder,
       signal,
     };
   }

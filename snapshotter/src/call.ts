@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
-import type { Agent, Reply } from "@fireworks/microvm";
+import type { Agent, Reply } from "@fireworks/sandbox";
 
 export interface Call {
   version: Pick<FunctionVersion, "name" | "version" | "size">;

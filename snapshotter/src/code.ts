@@ -10,9 +10,9 @@ import { DependencyCache } from "./dependencies/cache.ts";
 import type { BuildJob } from "./dependencies/contract.ts";
 import { installNodePackages } from "./dependencies/npm.ts";
 import { installPythonPackages } from "./dependencies/pip.ts";
-import type { HostOptions } from "./host.ts";
-import type { TemplateRequest } from "./sandbox.ts";
+import type { TemplateHost } from "./host.ts";
 import type { Stages } from "./stages.ts";
+import type { TemplateRequest } from "./templates.ts";
 
 export const LAYERS_FOLDER = ".layers";
 const DEFAULT_FILE_NAMES = { nodejs: "index.js", python: "__main__.py" };
@@ -32,7 +32,7 @@ export interface Code {
 
 /** Unpacks the code under `folder`, annotates it, and adds its dependencies. None of it runs on the host. */
 export async function prepareCode(
-  { settings, assets, ensureLayer }: Pick<HostOptions, "settings" | "assets" | "ensureLayer">,
+  { settings, assets, ensureLayer }: Pick<TemplateHost, "settings" | "assets" | "ensureLayer">,
   request: TemplateRequest,
   folder: string,
   stages: Stages,

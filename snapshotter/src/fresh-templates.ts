@@ -1,36 +1,44 @@
-import { join, relative } from "node:path";
-import { type BuildReport, urlOfApi } from "@fireworks/core";
-import { startProcessAgent } from "@fireworks/microvm";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { type BuildReport, parseAllowRule } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
-import { AGENT_START_MS, agentCommand, load, loadRequest, runHooks } from "./agent-steps.ts";
+import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
+import { loadFunction, runHooks } from "./agent-steps.ts";
+import { Bases } from "./bases.ts";
 import { type Code, prepareCode } from "./code.ts";
-import type { HostOptions } from "./host.ts";
-import { LogBuffer } from "./log-buffer.ts";
-import type { Clone, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
+import { BuildVms } from "./dependencies/build-vm.ts";
+import type { TemplateHost } from "./host.ts";
 import { Stages } from "./stages.ts";
 import { TemplateFolders, workFolder } from "./template-folders.ts";
+import type { Template, TemplateRequest, Templates } from "./templates.ts";
 
-const NO_WARM_UP = "The process sandbox isolates nothing, takes no snapshot, and so makes no warm-up call.";
+const NO_GUESTS = "The process sandbox isolates nothing, takes no snapshot, and so makes no warm-up call.";
+const BASELINE = "FW_SNAPSHOTS is not on: each clone loads afresh, and no warm-up call is made.";
 
-/** Templates are folders, and a clone is a process that loads one afresh. */
-export class ProcessSandbox implements Sandbox {
-  readonly vmm = "process";
-  readonly accel = "none";
-  readonly overheadMb = 0;
-  readonly #host: HostOptions;
+type StartMachine = (plan: MachinePlan) => Promise<Machine>;
+
+/**
+ * Templates that are only code: each clone starts the runtime and loads the function. They serve a sandbox that takes
+ * no snapshots, and the baselines of benchmarks, where a guest boots or, with `FW_SNAPSHOTS=os`, is restored as it was
+ * just after booting.
+ */
+export class FreshTemplates implements Templates {
+  readonly sandbox: Sandbox;
+  readonly startKind: Templates["startKind"];
+  readonly #host: TemplateHost;
   readonly #folders: TemplateFolders;
+  readonly #buildVms: BuildVms | undefined;
 
-  private constructor(host: HostOptions, folders: TemplateFolders) {
+  private constructor(host: TemplateHost, folders: TemplateFolders) {
+    this.sandbox = host.sandbox;
+    this.startKind = host.sandbox.guests ? "snapshot" : "cold";
     this.#host = host;
     this.#folders = folders;
+    this.#buildVms = host.sandbox.guests && new BuildVms(host);
   }
 
-  static async open(host: HostOptions): Promise<ProcessSandbox> {
-    return new ProcessSandbox(host, await TemplateFolders.open(host.settings, "unpacked"));
-  }
-
-  apiHost(): string {
-    return urlOfApi(this.#host.apiAddress());
+  static async open(host: TemplateHost): Promise<FreshTemplates> {
+    return new FreshTemplates(host, await TemplateFolders.open(host.settings, "unpacked"));
   }
 
   /** Each clone loads afresh, so there is little to gain. */
@@ -39,60 +47,67 @@ export class ProcessSandbox implements Sandbox {
   }
 
   async prepare(request: TemplateRequest): Promise<Template> {
+    const { version } = request;
     const stages = new Stages(request);
     await using stack = new AsyncDisposableStack();
     const scratch = await temporaryFolder(stack, workFolder(this.#host.settings));
-    const prepared = await prepareCode(this.#host, request, scratch, stages);
-    const code = {
-      ...prepared,
-      root: join(await this.#folders.adopt(request.version.id, scratch), relative(scratch, prepared.root)),
-    };
+    const code = await prepareCode(this.#host, request, scratch, stages, this.#buildVms);
+    await mkdir(join(scratch, "packed"));
+    await this.sandbox.packCode(code.root, join(scratch, "packed"));
+    const folder = await this.#folders.adopt(version.id, join(scratch, "packed"));
 
-    await using trial = await stages.run("load", () => this.#load(request, code));
+    const startMachine = await this.#wayToStart(request, stages);
+    const start = (): Promise<Machine> =>
+      startMachine({ size: version.size, allow: request.allow().map(parseAllowRule), code: folder, inbox: version.id });
+    const { handler, style } = await stages.run("load", async () => {
+      await using trial = await start();
+      trial.logs.secrets = Object.values(request.loadSecrets);
+      return await this.#load(trial, request, code);
+    });
     const report: BuildReport = {
-      ...trial.loaded,
+      handler,
+      style,
       snapshot: { stage: "post-load", bytes: 0 },
       jit: { compiled: [], skipped: [] },
-      warnings: [...code.warnings, NO_WARM_UP],
+      warnings: [...code.warnings, this.sandbox.guests ? BASELINE : NO_GUESTS],
       stages: stages.done,
     };
-    return { report, clone: (secrets) => this.#load(request, code, secrets) };
+    return { report, clone: (secrets) => this.#clone(start, request, code, secrets) };
   }
 
   remove(unwanted: (versionId: string) => boolean): Promise<void> {
     return this.#folders.remove(unwanted);
   }
 
-  /** With `secrets`, goes on through the hooks, as a snapshot and a restore would. */
-  async #load(
+  async #wayToStart({ version, signal }: TemplateRequest, stages: Stages): Promise<StartMachine> {
+    const { guests } = this.sandbox;
+    if (!guests || this.#host.settings.snapshots !== "os") return (plan) => this.sandbox.launch(plan);
+    const kind = { namespace: version.namespace, size: version.size, numba: false };
+    const base = await new Bases({ ...this.#host, guests }).ensure(kind, stages, signal);
+    return (plan) => guests.restore(base, plan);
+  }
+
+  /** It goes through both kinds of hook, as a snapshot and a restore would. */
+  async #clone(
+    start: () => Promise<Machine>,
     request: TemplateRequest,
     code: Code,
-    secrets?: Record<string, string>,
-  ): Promise<Clone & { loaded: Pick<BuildReport, "handler" | "style"> }> {
+    secrets: Record<string, string>,
+  ): Promise<Machine> {
+    await using pending = new AsyncDisposableStack();
+    const machine = pending.use(await start());
     const started = performance.now();
-    const { assets } = this.#host;
-    await using stack = new AsyncDisposableStack();
-    const { env, argv } = agentCommand(request.version.runtime, assets, assets);
-    const { agent, pid } = startProcessAgent(stack, env, argv);
-    const session = { agent, logs: new LogBuffer(agent) };
-    session.logs.secrets = Object.values(secrets ?? request.loadSecrets);
-    await agent.expect("ready", AGENT_START_MS);
-    const { handler, style } = await load(
-      session,
-      loadRequest(request, code, { root: code.root, apiHost: this.apiHost(), jit: false }),
-    );
-    if (secrets) {
-      await runHooks(session, "before-snapshot", {});
-      await runHooks(session, "after-restore", secrets);
-    }
-    const undo = stack.move();
-    return {
-      ...session,
-      pid,
-      inbox: request.version.id,
-      loaded: { handler, style },
-      timing: { network: 0, restore: 0, wake: performance.now() - started },
-      [Symbol.asyncDispose]: () => undo.disposeAsync(),
-    };
+    machine.logs.secrets = Object.values(secrets);
+    await this.#load(machine, request, code);
+    await runHooks(machine, "before-snapshot", {});
+    await runHooks(machine, "after-restore", secrets);
+    machine.timing.wake += performance.now() - started;
+    pending.move();
+    return machine;
+  }
+
+  async #load(machine: Machine, request: TemplateRequest, code: Code): Promise<Reply<"loaded">> {
+    await machine.startAgent(request.version.runtime);
+    return loadFunction(machine, request, code, { apiHost: this.sandbox.apiHost(), jit: false });
   }
 }

@@ -1,8 +1,9 @@
+import type { Stats } from "node:fs";
 import { open, readdir, readFile, stat, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { FwError, MIB } from "@fireworks/core";
-import type { Addon } from "@fireworks/native";
+import { type Addon, folderChecksum } from "@fireworks/native";
 import { z } from "zod";
 import { PAGE_BYTES } from "./paging/working-set.ts";
 
@@ -33,7 +34,7 @@ export async function describeFiles(
 ): Promise<FileRecords> {
   const files = { ...known };
   for (const name of await readdir(folder)) {
-    const { size } = await stat(join(folder, name));
+    const size = sizeOf(await stat(join(folder, name)));
     const checkedBytes = usedBytes[name] ?? size;
     files[name] ??= { bytes: size, checkedBytes, crc32: await checksum(addon, join(folder, name), checkedBytes) };
   }
@@ -72,7 +73,11 @@ export async function checkSnapshot<Details>(
   for (const [name, record] of Object.entries(manifest.files)) {
     const path = join(folder, name);
     const found = await stat(path).catch(() => undefined);
-    if (found?.size !== record.bytes || (await checksum(addon, path, record.checkedBytes)) !== record.crc32) {
+    if (
+      !found ||
+      sizeOf(found) !== record.bytes ||
+      (await checksum(addon, path, record.checkedBytes)) !== record.crc32
+    ) {
       return { fault: `its file "${name}" is ${found ? "damaged" : "missing"}` };
     }
   }
@@ -87,14 +92,16 @@ export async function requireRoom(folder: string, bytes: number): Promise<void> 
   throw new FwError("DISK_FULL", `The host's disk is full: ${free} MB are free, and a snapshot needs ${needed} MB.`);
 }
 
-/** The disk space that the folder's files take, holes not counted. */
-export async function allocatedBytes(folder: string): Promise<number> {
-  const files = await Promise.all((await readdir(folder)).map((name) => stat(join(folder, name))));
-  return files.reduce((sum, { blocks }) => sum + blocks * 512, 0);
+/** A folder's own size is the filesystem's affair, and changes when it is copied. */
+const sizeOf = (found: Stats): number => (found.isDirectory() ? 0 : found.size);
+
+/** Sums a file, or the names, modes and contents of all that is in a folder. */
+async function checksum(addon: HoleFinder, path: string, bytes: number): Promise<number> {
+  return (await stat(path)).isDirectory() ? folderChecksum(path) : fileChecksum(addon, path, bytes);
 }
 
 /** Holes count as zeros but are not read, which would fill the page cache with them. */
-async function checksum(addon: HoleFinder, path: string, bytes: number): Promise<number> {
+async function fileChecksum(addon: HoleFinder, path: string, bytes: number): Promise<number> {
   await using file = await open(path);
   const hasData = addon.dataPages(file.fd);
   const buffer = Buffer.allocUnsafe(MIB);

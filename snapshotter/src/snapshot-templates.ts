@@ -1,19 +1,18 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Acceleration, FwError, MIB, parseAllowRule, type VmmName } from "@fireworks/core";
-import { SNAPSHOT_FILES } from "@fireworks/microvm";
+import { FwError, MIB, parseAllowRule } from "@fireworks/core";
 import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import type { Network } from "@fireworks/network";
+import { type JobPlacement, type Machine, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
-import { CODE_DRIVE, GUEST_API_HOST, SnapshotBuild, SnapshotDetails } from "./build.ts";
+import { SnapshotBuild, SnapshotDetails } from "./build.ts";
 import { BuildVms } from "./dependencies/build-vm.ts";
-import { Guest } from "./guest.ts";
-import type { MicroVmHost } from "./host.ts";
+import type { SnapshotHost } from "./host.ts";
 import { Prefetcher } from "./paging/prefetcher.ts";
-import type { Clone, JobPlacement, Sandbox, Template, TemplateRequest } from "./sandbox.ts";
 import { checkSnapshot } from "./snapshot-folder.ts";
 import { TemplateFolders, workFolder } from "./template-folders.ts";
+import type { Clone, Template, TemplateRequest, Templates } from "./templates.ts";
 
 interface Snapshot {
   folder: string;
@@ -26,34 +25,30 @@ function stampOf(path: string): string {
   return `${found?.size} ${found?.mtimeMs}`;
 }
 
-/** Templates are snapshots, and clones are microVMs restored from them. */
-export class MicroVmSandbox implements Sandbox {
-  readonly vmm: VmmName;
-  readonly accel: Acceleration;
-  readonly overheadMb: number;
+/** Templates are snapshots, and clones are guests restored from them. */
+export class SnapshotTemplates implements Templates {
+  readonly sandbox: Sandbox;
+  readonly startKind = "snapshot";
   readonly network: Network;
-  readonly #host: MicroVmHost;
+  readonly #host: SnapshotHost;
   readonly #makers: { bases: Bases; buildVms: BuildVms };
   readonly #folders: TemplateFolders;
 
-  private constructor(host: MicroVmHost, folders: TemplateFolders) {
-    this.vmm = host.vmm.choice.name;
-    this.accel = host.vmm.choice.accel;
-    this.overheadMb = host.vmm.overheadMb;
-    this.network = host.network;
+  private constructor(host: SnapshotHost, folders: TemplateFolders) {
+    this.sandbox = host.sandbox;
+    this.network = host.guests.network;
     this.#host = host;
     this.#makers = { bases: new Bases(host), buildVms: new BuildVms(host) };
     this.#folders = folders;
   }
 
-  static async open(host: MicroVmHost): Promise<MicroVmSandbox> {
+  static async open(host: SnapshotHost): Promise<SnapshotTemplates> {
     const { settings } = host;
     for (const parent of [join(settings.cache, "bases"), join(settings.home, "bases")]) await sweepUnfinished(parent);
-    return new MicroVmSandbox(host, await TemplateFolders.open(settings, "snapshots", settings.snapshotQuotaMb * MIB));
-  }
-
-  apiHost(): string {
-    return GUEST_API_HOST;
+    return new SnapshotTemplates(
+      host,
+      await TemplateFolders.open(settings, "snapshots", settings.snapshotQuotaMb * MIB),
+    );
   }
 
   isWorthPreparing(versionId: string): boolean {
@@ -66,7 +61,7 @@ export class MicroVmSandbox implements Sandbox {
     const { folder, details } = snapshot;
     const memory = join(folder, SNAPSHOT_FILES.memory);
     const checked = stampOf(memory);
-    const prefetcher = new Prefetcher(this.#host.addon, memory, details.workingSet);
+    const prefetcher = new Prefetcher(this.#host.guests.addon, memory, details.workingSet);
     return {
       report: details.report,
       clone: async (secrets, placement) => {
@@ -89,12 +84,12 @@ export class MicroVmSandbox implements Sandbox {
 
   async #findOrBuild(request: TemplateRequest): Promise<Snapshot> {
     const { version, loadSecrets } = request;
-    const { settings, vmm, log } = this.#host;
+    const { settings, guests, log } = this.#host;
     // The version's id stands for its code and settings, which never change.
-    const fingerprint = { ...vmm.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
+    const fingerprint = { ...guests.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
     const found = !request.isRenewal && this.#folders.find(version.id);
     if (found) {
-      const check = await checkSnapshot(this.#host.addon, found, fingerprint, SnapshotDetails);
+      const check = await checkSnapshot(guests.addon, found, fingerprint, SnapshotDetails);
       if ("details" in check) return { folder: found, details: check.details };
       log.warn(`rebuilding the snapshot of ${version.name} ${version.version}: ${check.fault}`);
     }
@@ -111,25 +106,36 @@ export class MicroVmSandbox implements Sandbox {
     placement: JobPlacement | undefined,
   ): Promise<Clone> {
     await using stack = new AsyncDisposableStack();
-    const guest = await Guest.launch(this.#host, {
-      size: version.size,
-      allow: allow().map(parseAllowRule),
-      from: folder,
-      codeDrive: join(folder, CODE_DRIVE),
-      willSnapshot: false,
-      userfault: details.report.snapshot.restore === "reap" ? {} : undefined,
-      inbox: version.id,
-      placement,
+    stack.use(this.#folders.hold(folder));
+    const checkpoint = {
+      folder,
+      hasAgent: true,
       hasFrozenTasks: details.hasFrozenTasks,
-    });
-    stack.use(guest);
+      userfault: details.report.snapshot.restore === "reap" ? {} : undefined,
+    };
+    const plan = { size: version.size, allow: allow().map(parseAllowRule), code: folder, inbox: version.id, placement };
+    const guest = stack.use(await this.#host.guests.restore(checkpoint, plan));
     guest.logs.secrets = Object.values(secrets);
     if (details.hasAfterRestoreHooks) {
       const started = performance.now();
       await runHooks(guest, "after-restore", secrets);
       guest.timing.wake += performance.now() - started;
     }
-    stack.move();
-    return guest;
+    return cloneOf(guest, stack.move());
   }
+}
+
+/** `undo` releases the machine, and then its hold on the snapshot's folder. */
+function cloneOf(machine: Machine, undo: AsyncDisposableStack): Clone {
+  const { agent, logs, inbox, pid, timing } = machine;
+  return {
+    agent,
+    logs,
+    inbox,
+    pid,
+    timing,
+    actFor: (caller) => machine.actFor(caller),
+    exhaustion: () => machine.exhaustion(),
+    [Symbol.asyncDispose]: () => undo.disposeAsync(),
+  };
 }

@@ -1,5 +1,5 @@
 import type { BuildStage } from "@fireworks/core";
-import type { TemplateRequest } from "./sandbox.ts";
+import type { TemplateRequest } from "./templates.ts";
 
 /** Times the stages of a build, and reports them as they go. */
 export class Stages {

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Settings } from "@fireworks/core";
-import { removeTree, sweepUnfinished } from "@fireworks/native";
-import { allocatedBytes } from "./snapshot-folder.ts";
+import { allocatedBytes, removeTree, sweepUnfinished } from "@fireworks/native";
+import { CODE_FOLDER } from "@fireworks/sandbox";
 
 /** How exactly a folder's time of last use is kept across a restart. */
 const STAMP_MS = 60_000;
@@ -17,19 +18,30 @@ interface Entry {
   stampedAt: number;
 }
 
+/** The clones that run from one folder. */
+interface Holders {
+  count: number;
+  /** Set once the template is deleted. Resolves when its code has been moved aside, with where that is. */
+  keptCode?: Promise<string>;
+}
+
 /**
  * Finished templates, named `VERSION-ID.RANDOM`: a rebuilt one never takes a name that a restore may be reading.
  * Past the quota, those that were used longest ago are deleted.
  */
 export class TemplateFolders {
   readonly #parent: string;
+  readonly #workFolder: string;
   readonly #quotaBytes: number;
   /** By version id, least recently used first. */
   readonly #entries = new Map<string, Entry>();
+  /** By folder. */
+  readonly #holders = new Map<string, Holders>();
   #bytes = 0;
 
-  private constructor(parent: string, quotaBytes: number) {
+  private constructor(parent: string, work: string, quotaBytes: number) {
     this.#parent = parent;
+    this.#workFolder = work;
     this.#quotaBytes = quotaBytes;
   }
 
@@ -42,7 +54,7 @@ export class TemplateFolders {
     await removeTree(workFolder(settings));
     await sweepUnfinished(join(settings.home, "dependencies"));
     await mkdir(parent, { recursive: true, mode: 0o700 });
-    const folders = new TemplateFolders(parent, quotaBytes);
+    const folders = new TemplateFolders(parent, workFolder(settings), quotaBytes);
     const found: [string, Entry][] = [];
     for (const entry of await readdir(parent)) {
       const folder = join(parent, entry);
@@ -72,6 +84,23 @@ export class TemplateFolders {
     if (now.getTime() - entry.stampedAt < STAMP_MS) return;
     entry.stampedAt = now.getTime();
     utimes(entry.folder, now, now).catch(() => {});
+  }
+
+  /**
+   * Keeps the folder's code for a clone, even if the template is deleted meanwhile. A function may open any of its
+   * files at any time. A mount follows its folder when that is moved, so the code waits among the unfinished work.
+   */
+  hold(folder: string): AsyncDisposable {
+    const holders = this.#holders.get(folder) ?? { count: 0 };
+    this.#holders.set(folder, holders);
+    holders.count++;
+    return {
+      [Symbol.asyncDispose]: async () => {
+        if (--holders.count > 0) return;
+        this.#holders.delete(folder);
+        if (holders.keptCode) await removeTree(await holders.keptCode);
+      },
+    };
   }
 
   /** Moves a finished folder in, in place of the version's old one. */
@@ -104,6 +133,18 @@ export class TemplateFolders {
     if (!entry) return;
     this.#entries.delete(versionId);
     this.#bytes -= entry.bytes;
+    const holders = this.#holders.get(entry.folder);
+    if (holders && existsSync(join(entry.folder, CODE_FOLDER))) {
+      holders.keptCode = this.#moveCodeAside(entry.folder);
+      await holders.keptCode;
+    }
     await removeTree(entry.folder);
+  }
+
+  async #moveCodeAside(folder: string): Promise<string> {
+    const aside = join(this.#workFolder, basename(folder));
+    await mkdir(this.#workFolder, { recursive: true, mode: 0o700 });
+    await rename(join(folder, CODE_FOLDER), aside);
+    return aside;
   }
 }

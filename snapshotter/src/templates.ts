@@ -1,31 +1,15 @@
-import type { Acceleration, BuildReport, Caller, FunctionVersion, Timing, VmmName } from "@fireworks/core";
-import type { Agent, InitLink } from "@fireworks/microvm";
-import type { Berth, Network } from "@fireworks/network";
-import type { LogBuffer } from "./log-buffer.ts";
+import type { BuildReport, FunctionVersion, StartKind } from "@fireworks/core";
+import type { Network } from "@fireworks/network";
+import type { JobPlacement, Machine, Sandbox } from "@fireworks/sandbox";
 
 /** Told when a stage begins and, with its time, when it ends. */
 export type Progress = (stage: string, ms?: number) => void;
 
-/** A loaded function that is ready for a call. */
-export interface Clone extends AsyncDisposable {
-  readonly agent: Agent;
-  readonly logs: LogBuffer;
-  /** The version whose calls it may be given, as its MMDS identity says. */
-  readonly inbox: string;
-  /** The VMM's, or the process's. */
-  readonly pid: number;
-  readonly timing: Pick<Timing, "network" | "restore" | "wake">;
-  /** Absent in the process sandbox, which has no limits to meet. */
-  readonly init?: Pick<InitLink, "exhaustion">;
-  /** Absent in the process sandbox, whose requests reach the API unmarked. */
-  readonly slot?: { caller: Caller | undefined };
-}
-
-/** For a member of a job: its place in the job's network, and what its MMDS holds beside its identity. */
-export interface JobPlacement {
-  berth: Berth;
-  metadata: object;
-}
+/** A machine whose function is loaded, and ready for a call. */
+export type Clone = Pick<
+  Machine,
+  "agent" | "logs" | "inbox" | "pid" | "timing" | "actFor" | "exhaustion" | typeof Symbol.asyncDispose
+>;
 
 /** What a version's clones are made from. */
 export interface Template {
@@ -56,15 +40,13 @@ export interface TemplateRequest {
   signal: AbortSignal;
 }
 
-export interface Sandbox {
-  readonly vmm: VmmName;
-  readonly accel: Acceleration;
-  /** What a clone takes beyond its guest's memory. */
-  readonly overheadMb: number;
+/** Makes and keeps the templates of one host. */
+export interface Templates {
+  readonly sandbox: Pick<Sandbox, "name" | "accel" | "isBoundary" | "overheadMb">;
+  /** What a call that waited for a new clone is recorded as. */
+  readonly startKind: Extract<StartKind, "snapshot" | "cold">;
   /** Absent where clones cannot be placed in a job. */
   readonly network?: Network;
-  /** The platform's API, as a function reaches it. */
-  apiHost(): string;
   /** Whether to make the version's template before any call needs it. */
   isWorthPreparing(versionId: string): boolean;
   /** Finds the version's template, or builds it if it is missing, stale or damaged. */

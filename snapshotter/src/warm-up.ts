@@ -1,6 +1,6 @@
 import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style } from "@fireworks/core";
+import type { Machine } from "@fireworks/sandbox";
 import { invokeAgent, rehearse } from "./call.ts";
-import type { Guest } from "./guest.ts";
 
 /** V8 silently declines to optimise a function that has run fewer times. */
 const ROUNDS_FOR_FEEDBACK = { nodejs: 2, python: 1 };
@@ -21,7 +21,7 @@ export class Tainted extends Error {
 }
 
 export interface WarmUp {
-  guest: Guest;
+  guest: Machine;
   version: FunctionVersion;
   style: Style;
   samples: string[];
@@ -32,7 +32,7 @@ export async function gatherFeedback(warmUp: WarmUp): Promise<void> {
   for (let round = 0; round < ROUNDS_FOR_FEEDBACK[warmUp.version.runtime]; round++) await runRound(warmUp);
 }
 
-export async function forceCompilation(guest: Guest, profiles: string[]): Promise<void> {
+export async function forceCompilation(guest: Machine, profiles: string[]): Promise<void> {
   guest.agent.send({ type: "optimize", profiles, budgetMs: LIMITS.compileMs / 2 });
   try {
     await guest.agent.expect("done", LIMITS.compileMs, "the compiler");
@@ -70,7 +70,7 @@ async function runRound(warmUp: WarmUp): Promise<number> {
     const started = performance.now();
     const fault = await runSample(warmUp, sample);
     ms += performance.now() - started;
-    if (!warmUp.version.warmup.network && (await warmUp.guest.ownSlot.sealedAttempts()) > 0) {
+    if (!warmUp.version.warmup.network && (await warmUp.guest.sealedAttempts()) > 0) {
       throw new Tainted(sample, "tried to use the network, which is sealed during warm-up (--warmup-network opens it)");
     }
     if (fault) throw new Tainted(sample, fault);

@@ -1,19 +1,19 @@
 import { strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { type FunctionVersion, type GuestSize, OPERATOR_NAMESPACE, type Settings } from "@fireworks/core";
+import { basename } from "node:path";
+import {
+  type ApiAddress,
+  type FunctionVersion,
+  FwError,
+  type GuestSize,
+  OPERATOR_NAMESPACE,
+  type Settings,
+} from "@fireworks/core";
 import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
 import { temporaryFolder } from "@fireworks/native";
-import {
-  BootSandbox,
-  type Clone,
-  CODE_DRIVE,
-  Guest,
-  invokeAgent,
-  type MicroVmHost,
-  openMicroVmHost,
-} from "@fireworks/snapshotter";
+import { openSandbox } from "@fireworks/sandbox";
+import { type Clone, FreshTemplates, invokeAgent, type SnapshotHost } from "@fireworks/snapshotter";
 import { pino } from "pino";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
@@ -23,11 +23,11 @@ import type { Deployed } from "./factors.ts";
 
 const CALL_MS = 600_000;
 
-/** The VMM driven directly: no HTTP, bus, scheduler, store or control group. */
+/** The sandbox driven directly: no HTTP, bus, scheduler, store or control group. */
 export class BareHost {
-  readonly host: MicroVmHost;
+  readonly host: SnapshotHost;
 
-  private constructor(host: MicroVmHost) {
+  private constructor(host: SnapshotHost) {
     this.host = host;
   }
 
@@ -35,31 +35,32 @@ export class BareHost {
   static async open(stack: AsyncDisposableStack, given: Settings, say: (line: string) => void): Promise<BareHost> {
     const settings: Settings = { ...given, home: await temporaryFolder(stack, SCRATCH, "fw-"), egress: "off" };
     const assets = await setUpHost(settings, say);
-    const host = await openMicroVmHost({
-      ...{ settings, assets, withoutCgroups: true },
-      log: pino({ level: "silent" }),
-      apiAddress: () => ({ host: "127.0.0.1", port: 0 }),
+    const log = pino({ level: "silent" });
+    const apiAddress = (): ApiAddress => ({ host: "127.0.0.1", port: 0 });
+    const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress, withoutCgroups: true }));
+    const { guests } = sandbox;
+    if (!guests) throw new FwError("BAD_SETTING", "The benchmark measures snapshots.", { remedy: "Unset FW_VMM." });
+    return new BareHost({
+      settings,
+      assets,
+      sandbox,
+      guests,
+      log,
       ensureLayer: (layer) => ensureLayer(settings, say, layer),
       ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     });
-    return new BareHost(stack.use(host));
   }
 
   /** Restores the snapshot that a platform has made. */
   restore({ folder, size }: Deployed): Promise<Clone> {
-    return Guest.launch(this.host, {
-      size,
-      from: folder,
-      codeDrive: join(folder, CODE_DRIVE),
-      willSnapshot: false,
-      allow: [],
-    });
+    const checkpoint = { folder, hasAgent: true, hasFrozenTasks: false };
+    return this.host.guests.restore(checkpoint, { size, code: folder, allow: [] });
   }
 
   /** Returns a way to start VMs that load the workload after a boot, or after an OS snapshot. */
   async loader(workload: Workload, size: GuestSize, snapshots: "off" | "os"): Promise<() => Promise<Clone>> {
-    const sandbox = await BootSandbox.open({ ...this.host, settings: { ...this.host.settings, snapshots } });
-    const template = await sandbox.prepare({
+    const templates = await FreshTemplates.open({ ...this.host, settings: { ...this.host.settings, snapshots } });
+    const template = await templates.prepare({
       version: versionOf(workload, size),
       getCode: () => readFile(workload.file),
       loadSecrets: {},

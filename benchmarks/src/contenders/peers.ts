@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { delimiter, extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { type Runtime, type Settings, withDeadline } from "@fireworks/core";
-import { ensureGVisor, setUpHost } from "@fireworks/deploy";
+import { ensurePackages, ensureRunsc, setUpHost } from "@fireworks/deploy";
 import { run, temporaryFolder } from "@fireworks/native";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
@@ -58,7 +58,8 @@ export class Peers {
     const scratch = await temporaryFolder(stack, SCRATCH, "fw-");
     const { nodePrefix, pythonPrefix } = await setUpHost(settings, say);
     const runtimes = { nodejs: await quickestNode(nodePrefix), python: join(pythonPrefix, "bin/python3") };
-    return new Peers(runtimes, scratch, await ensureGVisor(settings, say));
+    await ensurePackages(settings, say, { bubblewrap: "bwrap" });
+    return new Peers(runtimes, scratch, await ensureRunsc(settings, say));
   }
 
   /** Gives two variants: the start of the sandbox with its first call, and the second call. */

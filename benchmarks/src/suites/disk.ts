@@ -4,8 +4,8 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { finished } from "node:stream/promises";
 import type { RestoreMode } from "@fireworks/core";
-import { SNAPSHOT_FILES } from "@fireworks/microvm";
 import { evictFromPageCache } from "@fireworks/native";
+import { SNAPSHOT_FILES } from "@fireworks/sandbox";
 import { BareHost } from "../contenders/bare-host.ts";
 import { type Contender, interleave } from "../contenders/contender.ts";
 import { type Deployed, deployWorkload, ON_DEMAND, timeCall } from "../contenders/factors.ts";
@@ -28,13 +28,13 @@ const TABLE: Workload = {
 
 export const disk: Suite = async (stack, { settings, rounds, say }) => {
   const platform = stack.use(await Installation.start());
-  const { addon, vmm } = (await BareHost.open(stack, settings, say)).host;
+  const { addon, paging } = (await BareHost.open(stack, settings, say)).host.guests;
   const deploy = (name: string, mode: RestoreMode): Promise<Deployed> =>
     deployWorkload(platform, TABLE, name, [...ON_DEMAND, "--restore", mode], 512);
   const variants = [
     await deploy("lazy", "lazy"),
     await deploy("prefetched", "prefetch"),
-    ...(vmm.hasUserfault ? [await deploy("REAP", "reap")] : []),
+    ...(paging.hasUserfault ? [await deploy("REAP", "reap")] : []),
     await deploy("cached", "lazy"),
   ];
   const contender = (deployed: Deployed, mb: number): Contender => ({

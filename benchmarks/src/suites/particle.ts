@@ -12,7 +12,7 @@ const ENDPOINTS = [100, 1000];
 const TEAR_DOWN_MS_EACH = 20;
 
 export const particle: Suite = async (stack, { settings, rounds, say }) => {
-  const { network } = (await BareHost.open(stack, settings, say)).host;
+  const { network } = (await BareHost.open(stack, settings, say)).host.guests;
   const unpooled = { takeSlot: () => network.buildSlot() };
   const [rows, targets]: [Row[], Target[]] = [[], []];
   for (const endpoints of ENDPOINTS) {

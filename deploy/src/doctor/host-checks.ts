@@ -1,11 +1,13 @@
 import { statfsSync } from "node:fs";
 import { FwError, GIB, type Settings } from "@fireworks/core";
-import { cgroupVersion, isCgroupWritable } from "@fireworks/microvm";
 import { isRootless, run } from "@fireworks/native";
+import { cgroupVersion, gVisorVersion, isCgroupWritable } from "@fireworks/sandbox";
 import { findFirecracker, jailObstacle } from "../find-firecracker.ts";
+import { findRunsc, GVISOR_NEEDS, gVisorObstacle, hasRunGuest } from "../gvisor.ts";
 import { knownKvmVerdict } from "../kvm.ts";
 import { nearestExisting } from "../mounts.ts";
-import { packagesFor, rootlessObstacle } from "../rootless.ts";
+import { expectsMicroVms, packagesFor } from "../needed-packages.ts";
+import { rootlessObstacle } from "../rootless.ts";
 import { findProgram, missingPackages } from "../system-packages.ts";
 import { type Finding, fail, ok, warn } from "./check.ts";
 
@@ -15,12 +17,10 @@ const KVM_REMEDY =
 /** A first set-up takes about 3 GB, and each function's snapshot 0.1 to 0.4 GB. */
 const FREE_GB = { needed: 1, comfortable: 5 };
 
-export async function checkRoot(): Promise<Finding> {
+export async function checkRoot(settings: Settings): Promise<Finding> {
   if (!isRootless) return ok("running as root");
-  const obstacle = await rootlessObstacle();
-  return obstacle
-    ? fail(obstacle.message, obstacle.remedy)
-    : ok("not needed: user namespaces and /dev/net/tun are open");
+  const obstacle = await rootlessObstacle(settings);
+  return obstacle ? fail(obstacle.message, obstacle.remedy) : ok("not needed: user namespaces are open");
 }
 
 export function checkPackages(settings: Settings): Finding {
@@ -36,16 +36,34 @@ export function checkKvm(settings: Settings): Finding {
   const { works, reason } = knownKvmVerdict(settings);
   if (works) return ok(reason);
   if (settings.vmm === "firecracker") return fail(`${reason}, and Firecracker needs KVM`, KVM_REMEDY);
-  return warn(`${reason}, so guests are emulated: slower, and no security boundary`, KVM_REMEDY);
+  if (settings.vmm === "qemu") {
+    return warn(`${reason}, so guests are emulated: slower, and no security boundary`, KVM_REMEDY);
+  }
+  return ok(`not used: ${reason}`);
 }
 
 export async function checkVmm(settings: Settings): Promise<Finding> {
   if (settings.vmm === "process") return warn("the process sandbox, which isolates nothing", "Unset FW_VMM.");
-  if (settings.vmm === "firecracker" || (!settings.vmm && knownKvmVerdict(settings).works)) {
-    return checkFirecracker(settings);
-  }
+  if (!expectsMicroVms(settings)) return checkGVisor(settings);
+  if (settings.vmm !== "qemu") return checkFirecracker(settings);
   if (!findProgram(QEMU)) return warn("QEMU is not installed", "`fw up` installs it.");
   return ok((await run(QEMU, ["--version"])).split("\n")[0] ?? "QEMU");
+}
+
+async function checkGVisor(settings: Settings): Promise<Finding> {
+  try {
+    const obstacle = gVisorObstacle();
+    if (obstacle) throw obstacle;
+    const runsc = findRunsc(settings);
+    if (!runsc) return warn("gVisor is not installed", "`fw up` fetches it, or FW_RUNSC names your own.");
+    const found = `gVisor (${await gVisorVersion(runsc)}) at ${runsc}`;
+    if (hasRunGuest(settings, runsc)) return ok(`${found}; a test guest booted`);
+    return warn(`${found} has run no guest since this host started`, `\`fw setup\` tries one. ${GVISOR_NEEDS}`);
+  } catch (thrown) {
+    const { message, remedy } = FwError.from(thrown);
+    const isDemanded = settings.vmm === "gvisor" || settings.runsc !== undefined;
+    return isDemanded ? fail(message, remedy) : warn(`${message} Emulated QEMU runs in its place.`, remedy);
+  }
 }
 
 async function checkFirecracker(settings: Settings): Promise<Finding> {
@@ -66,7 +84,10 @@ export function checkCgroups(): Finding {
   const version = cgroupVersion();
   if (!version || !isCgroupWritable()) {
     const fault = version ? "/sys/fs/cgroup cannot be written" : "the memory and cpu controllers are not mounted";
-    return warn(`${fault}, so VMMs get no limits`, "Mount cgroup2, writable, on /sys/fs/cgroup, and run as root.");
+    return warn(
+      `${fault}, so sandboxes get no share of CPU, and a coarser limit on memory`,
+      "Mount cgroup2, writable, on /sys/fs/cgroup, and run as root.",
+    );
   }
   return ok(`version ${version}, with the memory and cpu controllers`);
 }

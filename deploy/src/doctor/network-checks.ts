@@ -3,6 +3,7 @@ import { FwError, type Settings } from "@fireworks/core";
 import { IN_USER_NAMESPACE, isRootless, run } from "@fireworks/native";
 import { FORWARDING, LINK_PREFIX, TABLE_PREFIX } from "@fireworks/network";
 import { z } from "zod";
+import { expectsMicroVms } from "../needed-packages.ts";
 import { findProgram } from "../system-packages.ts";
 import { type Finding, fail, ok, warn } from "./check.ts";
 
@@ -47,12 +48,15 @@ async function tryInNamespace(program: string, args: string[], input: string): P
   }
 }
 
-export async function checkTun(): Promise<Finding> {
+export async function checkTun(settings: Settings): Promise<Finding> {
   if (!findProgram("ip")) return warn("not checked: iproute2 is not installed", "`fw up` installs it.");
-  const fault = await tryInNamespace("ip", ["-batch", "-"], "tuntap add tap0 mode tap\nlink add type veth\n");
-  if (fault === undefined) return ok("a namespace with a tap and a veth pair can be made");
+  const commands = ["link add type veth"];
+  if (expectsMicroVms(settings)) commands.push("tuntap add tap0 mode tap");
+  const subject = `a namespace with ${commands.length > 1 ? "a tap and " : ""}a veth pair`;
+  const fault = await tryInNamespace("ip", ["-batch", "-"], `${commands.join("\n")}\n`);
+  if (fault === undefined) return ok(`${subject} can be made`);
   return fail(
-    `a namespace with a tap and a veth pair cannot be made: ${fault}`,
+    `${subject} cannot be made: ${fault}`,
     "As root, run: modprobe -a tun veth. A container needs --privileged.",
   );
 }

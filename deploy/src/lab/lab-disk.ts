@@ -3,19 +3,35 @@ import { copyFile, mkdir, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { GIB, type Settings } from "@fireworks/core";
 import { extendSparse, run } from "@fireworks/native";
+import { extractDebian } from "../debian.ts";
 import type { Firecracker } from "../find-firecracker.ts";
 import { ensureKernelPackages, onlyMatch, packInitramfs } from "../guest-kernel.ts";
-import { extractDebian } from "../debian.ts";
 import { make, SLOW_STEP_MS } from "../recipe.ts";
-import { COMPILER_PACKAGES, MICROVM_PACKAGES } from "../system-packages.ts";
+import { COMPILER_PACKAGES, GUEST_PACKAGES, MICROVM_PACKAGES } from "../system-packages.ts";
 import { CHECKOUT, type Say } from "../toolchain.ts";
 
 /** Where the lab has the user's Firecracker and its jailer. It is on PATH. */
 export const LAB_PROGRAMS = "/usr/local/bin";
 const DISK_BYTES = 32 * GIB;
 
-const BASICS = ["base-files", "bash", "dash", "coreutils", "diffutils", "grep", "sed", "mount", "procps", "libc-bin"];
-const PACKAGES = [...BASICS, "busybox-static", ...Object.keys({ ...COMPILER_PACKAGES, ...MICROVM_PACKAGES })];
+const BASICS = [
+  "base-files",
+  "bash",
+  "dash",
+  "coreutils",
+  "diffutils",
+  "grep",
+  "sed",
+  "mount",
+  "procps",
+  "libc-bin",
+  "tar",
+];
+const PACKAGES = [
+  ...BASICS,
+  "busybox-static",
+  ...Object.keys({ ...COMPILER_PACKAGES, ...GUEST_PACKAGES, ...MICROVM_PACKAGES }),
+];
 
 /** In load order. */
 const MODULES = [

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { FwError, type Settings } from "@fireworks/core";
 import { loadAddon, lock, removeTree, temporaryFolder } from "@fireworks/native";
 import type { Firecracker } from "../find-firecracker.ts";
+import { ensureRunsc } from "../gvisor.ts";
+import { ensureHelpers } from "../helpers.ts";
 import { productsInUse } from "../recipe.ts";
 import { setUpHost } from "../set-up.ts";
 import { CHECKOUT, type Say } from "../toolchain.ts";
@@ -23,8 +25,10 @@ export async function runInLab(
   firecracker: Firecracker,
   command: string[],
 ): Promise<number> {
-  const { nodePrefix, pythonPrefix, microvm } = await setUpHost({ ...settings, vmm: "qemu" }, say);
-  if (!microvm) throw new Error("Set-up made no guest image.");
+  const { nodePrefix, pythonPrefix } = await setUpHost({ ...settings, vmm: "qemu" }, say);
+  const { addon } = await ensureHelpers(settings, say, nodePrefix);
+  // With this, the lab can also try gVisor on control groups of version 2.
+  await ensureRunsc(settings, say);
   const cached = [nodePrefix, pythonPrefix, ...productsInUse()];
   const host = await ensureLabHost(settings, say);
 
@@ -47,7 +51,7 @@ export async function runInLab(
 
   say("Booting the lab (emulated)");
   // On a busy host the kernel cannot calibrate its clock against emulated timers.
-  const clock = `tsc_early_khz=${loadAddon(microvm.addon).measureTscKhz()} tsc=reliable no_timer_check`;
+  const clock = `tsc_early_khz=${loadAddon(addon).measureTscKhz()} tsc=reliable no_timer_check`;
   const args = [
     ...["-M", "q35", "-accel", "tcg", "-cpu", "EPYC,+svm,+npt,check=off", "-m", String(MEMORY_MB)],
     // With more, QEMU before 8.1 can run stale code after the kernel patches itself, as KVM does for each new VM.

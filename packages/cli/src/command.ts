@@ -16,6 +16,6 @@ export async function currentApi(output: Output): Promise<ApiClient> {
 
 /** For a command that runs clones itself. Without root it starts over from here, so it must have done nothing yet. */
 export async function prepareToRunClones(settings: Settings, output: Output): Promise<void> {
-  const { microvm } = await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
-  if (microvm) (await import("@fireworks/native")).enterUserNamespace();
+  const { sandbox } = await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
+  if (sandbox.name !== "process") (await import("@fireworks/native")).enterUserNamespace();
 }

@@ -23,6 +23,7 @@ export const ERRORS = {
   SECRET_READ_AT_LOAD: user(400, "Read it inside the handler, or deploy with --secret NAME:load."),
   UNAUTHORIZED: user(401, "Send the key that `fw status` shows."),
   FORBIDDEN: user(403, "Use a key of that namespace."),
+  NO_BOUNDARY: user(403, "The operator can use gVisor or KVM, or trust all tenants with FW_TRUST_TENANTS=on."),
   NOT_FOUND: user(404, "`fw list` shows what is deployed."),
   CONFLICT: user(409, "Choose another name, or overwrite it."),
   TOO_LARGE: user(413, "Stay within the limits in docs/limits.md."),

@@ -1,17 +1,45 @@
-import type { Acceleration } from "./settings.ts";
+/** The programs that set-up compiles from packages/native. */
+export interface Helpers {
+  addon: string;
+  pager: string;
+  launcher: string;
+}
 
-export interface GuestImage {
-  /** Changes whenever any of the files does. */
-  id: string;
+export interface MicroVmImage {
   kernel: string;
   initrd: string;
   rootDrive: string;
   agentsDrive: string;
 }
 
-export type VmmChoice =
-  | { name: "qemu"; accel: Exclude<Acceleration, "none"> }
-  | { name: "firecracker"; accel: "kvm"; binary: string; jailer: string };
+export interface FirecrackerAssets {
+  name: "firecracker";
+  accel: "kvm";
+  helpers: Helpers;
+  image: MicroVmImage;
+  binary: string;
+  jailer: string;
+}
+
+export interface QemuAssets {
+  name: "qemu";
+  accel: "kvm" | "emulated";
+  helpers: Helpers;
+  image: MicroVmImage;
+}
+
+export interface GVisorAssets {
+  name: "gvisor";
+  accel: "native";
+  helpers: Helpers;
+  runsc: string;
+  rootDrive: string;
+  /** A folder, where a microVM has a drive. */
+  agents: string;
+}
+
+/** For a sandbox whose machines are guests, with a kernel of their own. */
+export type GuestAssets = FirecrackerAssets | QemuAssets | GVisorAssets;
 
 /** What set-up has made ready, by path. */
 export interface HostAssets {
@@ -20,6 +48,6 @@ export interface HostAssets {
   pythonPrefix: string;
   /** The agents as a folder, the same as the guest's /opt/fw. */
   agents: string;
-  /** Absent for the `process` sandbox. */
-  microvm?: { vmm: VmmChoice; image: GuestImage; addon: string; pager: string };
+  /** The sandbox that was chosen for this host. */
+  sandbox: GuestAssets | { name: "process"; accel: "none" };
 }

@@ -8,10 +8,11 @@ import { MIB } from "./limits.ts";
 
 const count = z.coerce.number().int().min(0);
 
-export const VmmName = z.enum(["firecracker", "qemu", "process"]);
+export const VmmName = z.enum(["firecracker", "qemu", "gvisor", "process"]);
 export type VmmName = z.infer<typeof VmmName>;
 
-export const Acceleration = z.enum(["kvm", "emulated", "none"]);
+/** From the strongest boundary to the weakest. */
+export const Acceleration = z.enum(["kvm", "native", "emulated", "none"]);
 export type Acceleration = z.infer<typeof Acceleration>;
 
 const HOST_MEMORY_SHARE = 0.75;
@@ -27,6 +28,8 @@ export const Settings = z
     FW_VMM: anyCase(VmmName).optional(),
     FW_FIRECRACKER: z.string().optional(),
     FW_FIRECRACKER_RELEASES: z.url({ protocol: /^https?$/ }).optional(),
+    FW_RUNSC: z.string().optional(),
+    FW_TRUST_TENANTS: anyCase(z.enum(["on", "off"])).default("off"),
     FW_EGRESS: anyCase(z.enum(["public", "off"])).default("public"),
     FW_SNAPSHOTS: anyCase(z.enum(["on", "os", "off"])).default("on"),
     FW_SNAPSHOT_QUOTA_MB: count.min(1).default(32_768),
@@ -52,6 +55,8 @@ export const Settings = z
     vmm: env.FW_VMM,
     firecracker: env.FW_FIRECRACKER,
     firecrackerReleases: env.FW_FIRECRACKER_RELEASES,
+    runsc: env.FW_RUNSC,
+    trustsTenants: env.FW_TRUST_TENANTS === "on",
     egress: env.FW_EGRESS,
     snapshots: env.FW_SNAPSHOTS,
     snapshotQuotaMb: env.FW_SNAPSHOT_QUOTA_MB,
@@ -84,6 +89,7 @@ export function variablesFor({
   home,
   cache,
   firecracker,
+  runsc,
   host,
   port,
   vmm,
@@ -92,9 +98,12 @@ export function variablesFor({
   kafka,
 }: Settings): NodeJS.ProcessEnv {
   const absolute = (path: string | undefined): string | undefined => path && resolve(path);
+  // A bare name is looked up on PATH.
+  const program = (path: string | undefined): string | undefined => (path?.includes("/") ? resolve(path) : path);
   return {
     ...{ FW_HOME: home, FW_CACHE: cache, FW_HOST: host, FW_PORT: String(port), FW_VMM: vmm, FW_EGRESS: egress },
-    FW_FIRECRACKER: firecracker?.includes("/") ? resolve(firecracker) : firecracker,
+    FW_FIRECRACKER: program(firecracker),
+    FW_RUNSC: program(runsc),
     FW_TLS_CERT: tls?.cert,
     FW_TLS_KEY: tls?.key,
     FW_KAFKA_CA: absolute(kafka?.tls?.ca),

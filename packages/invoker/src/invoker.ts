@@ -1,7 +1,7 @@
 import { regularly } from "@fireworks/core";
 import { Desk } from "@fireworks/delivery";
 import type { Invoker, InvokerOptions } from "./contract.ts";
-import { openSandbox } from "./open-sandbox.ts";
+import { openHostTemplates } from "./open-templates.ts";
 import { Worker } from "./worker.ts";
 
 /** How soon a change that this invoker was not told of reaches it. */
@@ -13,8 +13,8 @@ const NO_API_YET = { host: "127.0.0.1", port: 0 };
 export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
   const { id: invokerId, settings, bus, store, log } = options;
   await using stack = new AsyncDisposableStack();
-  const sandbox = await openSandbox(stack, options, () => options.api ?? worker.lastSender ?? NO_API_YET);
-  const worker: Worker = stack.use(new Worker(options, sandbox));
+  const templates = await openHostTemplates(stack, options, () => options.api ?? worker.lastSender ?? NO_API_YET);
+  const worker: Worker = stack.use(new Worker(options, templates));
   await worker.reconcile();
   const desk = stack.use(await Desk.open({ invokerId, bus, store, log }, worker));
   const onFault = (err: unknown): void => log.debug({ err }, "upkeep failed");
@@ -28,5 +28,6 @@ export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
   stack.use(regularly(RECONCILE_MS, () => worker.reconcile(), onFault));
   stack.use(regularly(MEASURE_MS, () => worker.measureMemory(), onFault));
   const undo = stack.move();
-  return { sandbox: { vmm: sandbox.vmm, accel: sandbox.accel }, [Symbol.asyncDispose]: () => undo.disposeAsync() };
+  const { name: vmm, accel } = templates.sandbox;
+  return { sandbox: { vmm, accel }, [Symbol.asyncDispose]: () => undo.disposeAsync() };
 }

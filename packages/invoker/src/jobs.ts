@@ -1,6 +1,6 @@
 import { FwError, type Invocation, type JobPlan, LIMITS, parseAllowRule } from "@fireworks/core";
 import { HostedJobs, jobEnded } from "@fireworks/particle";
-import type { Sandbox } from "@fireworks/snapshotter";
+import type { Templates } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
 import type { Member, Pool } from "./pool.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -8,20 +8,20 @@ import type { Scheduler } from "./scheduler.ts";
 /** Gives Particle's jobs their clones. Those are no pool's, and count against the budget as a reservation. */
 export class Jobs implements AsyncDisposable {
   readonly #hosted: HostedJobs<Member & AsyncDisposable>;
-  readonly #sandbox: Sandbox;
+  readonly #templates: Templates;
   readonly #scheduler: Scheduler;
 
-  constructor(sandbox: Sandbox, scheduler: Scheduler, log: Logger) {
+  constructor(templates: Templates, scheduler: Scheduler, log: Logger) {
     this.#hosted = new HostedJobs((err) => log.error({ err }, "a job failed"));
-    this.#sandbox = sandbox;
+    this.#templates = templates;
     this.#scheduler = scheduler;
   }
 
   admit(plan: JobPlan, invokerId: string, findPool: () => Promise<Pool>): Promise<void> {
     return this.#hosted.admit(plan, invokerId, async () => {
-      const { network } = this.#sandbox;
+      const { network } = this.#templates;
       if (!network)
-        throw new FwError("BAD_REQUEST", "A job needs snapshots of microVMs.", {
+        throw new FwError("BAD_REQUEST", "A job needs a sandbox that takes snapshots.", {
           remedy: "Unset FW_VMM and FW_SNAPSHOTS.",
         });
       const pool = await findPool();

@@ -1,24 +1,24 @@
-import type { ApiAddress, Layer } from "@fireworks/core";
+import type { ApiAddress } from "@fireworks/core";
 import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
-import { BootSandbox, MicroVmSandbox, openMicroVmHost, ProcessSandbox, type Sandbox } from "@fireworks/snapshotter";
+import { openSandbox } from "@fireworks/sandbox";
+import { openTemplates, type Templates } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
 
-/** Opens the sandbox that the settings ask for. What it holds is released with `stack`. */
-export async function openSandbox(
+/** Opens the sandbox that the settings ask for, and the templates on it. What they hold is released with `stack`. */
+export async function openHostTemplates(
   stack: AsyncDisposableStack,
   { settings, log }: InvokerOptions,
   apiAddress: () => ApiAddress,
-): Promise<Sandbox> {
+): Promise<Templates> {
   const say = (line: string): void => log.info(line);
   const assets = await setUpHost(settings, say);
-  const options = {
+  const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress }));
+  return openTemplates({
     settings,
     assets,
+    sandbox,
     log,
-    apiAddress,
     ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
-    ensureLayer: (layer: Layer) => ensureLayer(settings, say, layer),
-  };
-  if (!assets.microvm) return ProcessSandbox.open(options);
-  return (settings.snapshots === "on" ? MicroVmSandbox : BootSandbox).open(stack.use(await openMicroVmHost(options)));
+    ensureLayer: (layer) => ensureLayer(settings, say, layer),
+  });
 }

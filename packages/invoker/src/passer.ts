@@ -68,7 +68,7 @@ export async function passParameters(
       { depth: invocation.depth, trace: invocation.facts.trace },
       invocation.env.__OW_API_KEY,
     );
-    if (clone.slot) clone.slot.caller = caller;
+    clone.actFor(caller);
     if (caller.apiKey) clone.logs.secrets = [...Object.values(secrets), ...formsOfKey(caller.apiKey)];
     if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
     const env = {
@@ -109,10 +109,10 @@ export async function passParameters(
 }
 
 /** What a failed call has used up would fail the clone's next call too. A guest too busy to say is no better. */
-function exhaustionOf({ init }: Clone): Promise<FwError | undefined> | undefined {
+function exhaustionOf(clone: Clone): Promise<FwError | undefined> {
   const overrun = (): FwError =>
     new FwError("FUNCTION_FAILED", "The function failed, and left its guest unresponsive.");
-  return init && withDeadline(init.exhaustion(), HEALTH_MS, overrun).catch(FwError.from);
+  return withDeadline(clone.exhaustion(), HEALTH_MS, overrun).catch(FwError.from);
 }
 
 const formsOfKey = (key: string): string[] => [btoa(key), key.slice(key.indexOf(":") + 1)];

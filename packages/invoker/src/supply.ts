@@ -1,15 +1,10 @@
 import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
-import {
-  type Clone,
-  type JobPlacement,
-  type Progress,
-  rehearse,
-  type Sandbox,
-  type Template,
-} from "@fireworks/snapshotter";
+import type { JobPlacement } from "@fireworks/sandbox";
+import { type Clone, type Progress, rehearse, type Template, type Templates } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import type { Grants } from "./grants.ts";
+import type { Tenancy } from "./tenancy.ts";
 
 export type Secrets = Record<string, string>;
 
@@ -24,7 +19,8 @@ interface Prepared {
 }
 
 export interface SupplyContext {
-  sandbox: Sandbox;
+  templates: Templates;
+  tenancy: Tenancy;
   store: Pick<Store, "code" | "secrets">;
   grants: Grants;
   log: Logger;
@@ -117,11 +113,12 @@ export class Supply {
   }
 
   async #prepare(loadSecrets: Secrets, isRenewal: boolean): Promise<Prepared> {
-    const { sandbox, store, stopping: signal } = this.#context;
+    const { templates, tenancy, store, stopping: signal } = this.#context;
+    tenancy.admit(this.version.namespace);
     const { version, progress } = this;
     const getCode = (): Promise<Buffer> => store.code.get(version.code.sha256);
     const allow = (): string[] => this.allow;
-    const template = await sandbox.prepare({ version, getCode, allow, loadSecrets, progress, signal, isRenewal });
+    const template = await templates.prepare({ version, getCode, allow, loadSecrets, progress, signal, isRenewal });
     return { template, loadSecrets: JSON.stringify(loadSecrets) };
   }
 }

@@ -43,8 +43,8 @@ export class Versions {
     this.#adopted.add(pool);
     const { supply } = pool;
     this.#lastAdoption = this.#lastAdoption.then(async () => {
-      const { sandbox, stopping } = this.#context;
-      if (pool.isRetired || supply.report || stopping.aborted || !sandbox.isWorthPreparing(supply.version.id)) return;
+      const { templates, stopping } = this.#context;
+      if (pool.isRetired || supply.report || stopping.aborted || !templates.isWorthPreparing(supply.version.id)) return;
       try {
         const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), LIMITS.queueMs);
         this.#scheduler.release(member, "unused");
@@ -89,12 +89,12 @@ export class Versions {
     this.#pools.delete(versionId);
     this.#lastUsed.delete(versionId);
     if (pool) await this.#scheduler.retire(pool);
-    if (!keepsSnapshot) await this.#context.sandbox.remove((id) => id === versionId && !this.#pools.has(id));
+    if (!keepsSnapshot) await this.#context.templates.remove((id) => id === versionId && !this.#pools.has(id));
   }
 
   /** Adopts what is live in the store, and lets the rest go. */
   async reconcile(): Promise<void> {
-    const { store, sandbox } = this.#context;
+    const { store, templates } = this.#context;
     const isFirst = !this.#live;
     const revision = await store.revision();
     // A store with no revision is changed only by this process, whose commands all arrive. Only a call to a version
@@ -106,7 +106,7 @@ export class Versions {
     }
     const liveIds = new Set(this.#live.releases.map(({ version }) => version.id));
     const replacedIds = new Set(this.#live.releases.map(({ replaces }) => replaces));
-    if (isFirst) await sandbox.remove((id) => !liveIds.has(id) && !replacedIds.has(id));
+    if (isFirst) await templates.remove((id) => !liveIds.has(id) && !replacedIds.has(id));
     for (const { version } of this.#live.releases) this.adopt(this.poolOf(version));
     for (const id of this.#pools.keys()) {
       const isInUse = this.#tasks.has(id) || performance.now() - (this.#lastUsed.get(id) ?? -NOT_LIVE_MS) < NOT_LIVE_MS;

@@ -13,7 +13,7 @@ import {
   type ToController,
 } from "@fireworks/core";
 import type { Run, Runner } from "@fireworks/delivery";
-import type { Sandbox } from "@fireworks/snapshotter";
+import type { Templates } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
 import { Grants } from "./grants.ts";
 import { Jobs } from "./jobs.ts";
@@ -21,6 +21,7 @@ import { passParameters } from "./passer.ts";
 import type { Member, Pool } from "./pool.ts";
 import { residentMemory } from "./resident-memory.ts";
 import { Scheduler } from "./scheduler.ts";
+import { Tenancy } from "./tenancy.ts";
 import { Versions } from "./versions.ts";
 
 const BUILD_MS = 60 * 60_000;
@@ -33,7 +34,8 @@ export class Worker implements Runner, AsyncDisposable {
   lastSender: Invocation["api"] | undefined;
 
   readonly #options: InvokerOptions;
-  readonly #sandbox: Sandbox;
+  readonly #templates: Templates;
+  readonly #tenancy: Tenancy;
   readonly #scheduler: Scheduler;
   readonly #versions: Versions;
   readonly #jobs: Jobs;
@@ -41,21 +43,22 @@ export class Worker implements Runner, AsyncDisposable {
   #residentMb: HostState["residentMb"];
   #regranted = Promise.resolve();
 
-  constructor(options: InvokerOptions, sandbox: Sandbox) {
+  constructor(options: InvokerOptions, templates: Templates) {
     const { settings, store, log } = options;
     this.#options = options;
-    this.#sandbox = sandbox;
+    this.#templates = templates;
+    this.#tenancy = new Tenancy(templates.sandbox, settings);
     this.#scheduler = new Scheduler({
       budgetMb: settings.memoryBudgetMb,
-      overheadMb: sandbox.overheadMb,
+      overheadMb: templates.sandbox.overheadMb,
       idleMs: settings.idleMs,
       parallelStarts: 2 * availableParallelism(),
       log,
       onChange: () => this.onChange(),
     });
-    this.#jobs = new Jobs(sandbox, this.#scheduler, log);
+    this.#jobs = new Jobs(templates, this.#scheduler, log);
     this.#versions = new Versions(
-      { sandbox, store, grants: new Grants(store), log, stopping: this.#stopping.signal },
+      { templates, tenancy: this.#tenancy, store, grants: new Grants(store), log, stopping: this.#stopping.signal },
       this.#scheduler,
     );
   }
@@ -115,8 +118,8 @@ export class Worker implements Runner, AsyncDisposable {
 
   state(only?: Pool, returning?: Member): HostState {
     return {
-      vmm: this.#sandbox.vmm,
-      accel: this.#sandbox.accel,
+      vmm: this.#templates.sandbox.name,
+      accel: this.#templates.sandbox.accel,
       residentMb: this.#residentMb,
       address: this.#options.settings.peerAddress,
       ...this.#scheduler.state(only, returning),
@@ -132,6 +135,7 @@ export class Worker implements Runner, AsyncDisposable {
   async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
     let member: Member;
     try {
+      this.#tenancy.admit(invocation.facts.namespace);
       await this.#regranted;
       const pool = this.#inUse(await this.#versions.find(invocation.versionId));
       member = invocation.job
@@ -144,7 +148,7 @@ export class Worker implements Runner, AsyncDisposable {
     }
     if (!(await mayStart())) return void this.#scheduler.release(member, "unused");
 
-    const startKind = this.#sandbox.vmm === "process" && member.kind === "snapshot" ? "cold" : member.kind;
+    const startKind = member.kind === "snapshot" ? this.#templates.startKind : member.kind;
     // The controller notices a part that is lost, and cuts the response off.
     const sendPart = (part: StreamPart): void =>
       void this.#options.bus.toControllers.publish(invocation.replyTo, part).catch(() => {});

@@ -13,6 +13,11 @@ export async function temporaryFolder(stack: AsyncDisposableStack, parent: strin
   return stack.adopt(await mkdtemp(join(parent, prefix)), removeTree);
 }
 
+/** The disk space that a folder takes, holes not counted. */
+export async function allocatedBytes(folder: string): Promise<number> {
+  return Number.parseInt(await run("du", ["--summarize", "--block-size=1", "--", folder]), 10);
+}
+
 /** Creates the file, or pads it, with a hole. */
 export async function extendSparse(path: string, bytes: number): Promise<void> {
   await using file = await open(path, "a");
@@ -42,10 +47,13 @@ export async function moveSparse(source: string, target: string): Promise<void> 
   }
 }
 
+/** gVisor can map a file only if its tail is in a block of its own, and opens none that has extended attributes. */
+export const DRIVE_FORMAT = ["-E", "noinline_data", "-x", "-1"];
+
 /** Packs a folder as a read-only drive that a VMM can read whichever user it runs as. */
 export async function packDrive(folder: string, drive: string, ownerId: number): Promise<void> {
   const owner = [`--force-uid=${ownerId}`, `--force-gid=${ownerId}`];
-  await run("mkfs.erofs", ["--quiet", "-x", "-1", ...owner, drive, folder], { timeoutMs: 600_000 });
+  await run("mkfs.erofs", ["--quiet", ...DRIVE_FORMAT, ...owner, drive, folder], { timeoutMs: 600_000 });
   await chmod(drive, 0o444);
 }
 

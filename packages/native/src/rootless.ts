@@ -9,7 +9,7 @@ export const isRootless = USER_ID !== 0;
 /** Runs a program as the same user, with the rights over new namespaces that root has over the host's. */
 export const IN_USER_NAMESPACE = ["/usr/bin/unshare", "--user", "--map-current-user", "--keep-caps", "--"] as const;
 
-/** Starts this command over in a user namespace, if it needs one to run microVMs. Call it before doing anything else. */
+/** Starts this command over in a user namespace, if it needs one to run guests. Call it before doing anything else. */
 export function enterUserNamespace(): void {
   const [, effective = "0"] = /^CapEff:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8")) ?? [];
   if (!isRootless || BigInt(`0x${effective}`) & CAP_NET_ADMIN) return;

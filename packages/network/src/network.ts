@@ -4,6 +4,7 @@ import { type Addon, isRootless } from "@fireworks/native";
 import type { Logger } from "pino";
 import { ApiProxy } from "./api-proxy.ts";
 import { parseResolver, serveDns } from "./dns.ts";
+import type { LinkKind } from "./guest-link.ts";
 import { HostPorts } from "./host-ports.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
 import { TcpRelay } from "./relay.ts";
@@ -21,6 +22,7 @@ const FIRST_CLONE_ADDRESS = 2;
 
 export interface NetworkOptions {
   addon: Addon;
+  linkKind: LinkKind;
   installationId: string;
   egress: Settings["egress"];
   apiAddress: () => ApiAddress;
@@ -52,7 +54,7 @@ export class Network implements AsyncDisposable {
     });
   }
 
-  static async open({ addon, installationId, egress, apiAddress, log }: NetworkOptions): Promise<Network> {
+  static async open({ addon, linkKind, installationId, egress, apiAddress, log }: NetworkOptions): Promise<Network> {
     if (!isRootless) await closeUplink(installationId);
     await using stack = new AsyncDisposableStack();
     const hub = stack.use(new Namespace(addon));
@@ -75,7 +77,7 @@ export class Network implements AsyncDisposable {
       stack.use(new ApiProxy(hub, apiAddress, (address) => network.#slots.get(address)?.caller)),
     ];
     const network: Network = new Network(
-      { addon, hub, hostPorts: new HostPorts(hub), egress },
+      { addon, linkKind, hub, hostPorts: new HostPorts(hub), egress },
       relays,
       log,
       stack.move(),

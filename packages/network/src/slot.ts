@@ -2,6 +2,7 @@ import { randomInt } from "node:crypto";
 import { Socket } from "node:net";
 import { type AllowRule, type Caller, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import { type Addon, isRootless, USER_ID } from "@fireworks/native";
+import { GuestLink, type LinkKind } from "./guest-link.ts";
 import type { HostPorts } from "./host-ports.ts";
 import { createMmdsServer } from "./mmds.ts";
 import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
@@ -12,6 +13,7 @@ const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
 
 export interface SlotContext {
   addon: Addon;
+  linkKind: LinkKind;
   hub: Namespace;
   hostPorts: HostPorts;
   egress: Settings["egress"];
@@ -19,20 +21,9 @@ export interface SlotContext {
 
 export const newUserId = (): number => (isRootless ? USER_ID : randomInt(USER_IDS.min, USER_IDS.max));
 
-/** For `ip`: a tap as every snapshot remembers it. */
-export function tapCommands(tap: string, userId: number): string[] {
-  const { address, mac, gatewayMac, mtu } = GUEST_NETWORK;
-  return [
-    `tuntap add ${tap} mode tap user ${userId}`,
-    `link set ${tap} address ${gatewayMac} mtu ${mtu} up`,
-    `neighbour add ${address} lladdr ${mac} dev ${tap} nud permanent`,
-  ];
-}
-
 /** What a VM needs of a network: a slot of its own, or a place in a job's. */
 export interface Berth {
-  readonly namespace: Namespace;
-  readonly tap: string;
+  readonly link: GuestLink;
   /** Owns the tap. The VMM runs as this user. */
   readonly userId: number;
   caller: Caller | undefined;
@@ -41,9 +32,9 @@ export interface Berth {
   serveMmds(store: object): Disposable;
 }
 
-/** One VM's network: a namespace with the tap that its snapshot remembers, and NAT to an address of its own. */
+/** One VM's network: a namespace with the link that its snapshot remembers, and NAT to an address of its own. */
 export class Slot implements Berth, AsyncDisposable {
-  readonly tap = GUEST_NETWORK.tap;
+  readonly link: GuestLink;
   readonly userId = newUserId();
   caller: Caller | undefined;
   readonly address: string;
@@ -55,6 +46,12 @@ export class Slot implements Berth, AsyncDisposable {
     this.#context = context;
     this.address = address;
     this.namespace = this.#undo.use(new Namespace(context.addon));
+    this.link = this.addLink(GUEST_NETWORK.tap);
+  }
+
+  /** A link that goes with the slot. The caller runs its commands. */
+  addLink(name: string): GuestLink {
+    return this.#undo.use(new GuestLink(this.#context, this.namespace, name));
   }
 
   /** `link` names the hub's end. The kernel frees such names late, so none is used twice. */
@@ -71,13 +68,14 @@ export class Slot implements Berth, AsyncDisposable {
     ]);
     await slot.namespace.ip([
       "link set lo up",
-      ...tapCommands(tap, slot.userId),
+      ...slot.link.routerCommands(slot.userId),
       `address add ${gateway}/30 dev ${tap}`,
       `address add ${mmdsAddress}/32 dev lo`,
       `link set ${TO_HUB} up`,
       `address add ${address} peer ${HUB_ADDRESS} dev ${TO_HUB}`,
       `route add default via ${HUB_ADDRESS}`,
     ]);
+    await slot.link.setUpGuestEnd();
     await slot.namespace.nft(slotRules(address, context.egress));
     stack.move();
     return slot;

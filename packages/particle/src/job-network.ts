@@ -1,14 +1,7 @@
 import { createServer, type Server, Socket } from "node:net";
-import { GUEST_NETWORK, type JobPlan } from "@fireworks/core";
-import {
-  type Berth,
-  createMmdsServer,
-  HTTP_PORT,
-  type Network,
-  newUserId,
-  type Slot,
-  tapCommands,
-} from "@fireworks/network";
+import { availableParallelism } from "node:os";
+import { GUEST_NETWORK, inParallel, type JobPlan } from "@fireworks/core";
+import { type Berth, createMmdsServer, HTTP_PORT, type Network, newUserId, type Slot } from "@fireworks/network";
 import { MEMBER_RANGE, memberAddress, ranksByHost } from "./addresses.ts";
 import { joinHosts, OVERLAY } from "./overlay.ts";
 
@@ -68,11 +61,13 @@ export class JobNetwork implements AsyncDisposable {
     await namespace.nft(rules(ranks));
     await namespace.ip([
       `route add unreachable ${MEMBER_RANGE}`,
-      ...[...job.berths].flatMap(([rank, { tap, userId }]) => [
-        ...tapCommands(tap, userId),
-        `route add ${memberAddress(rank)} via ${GUEST} dev ${tap} onlink src ${gateway}`,
+      ...[...job.berths].flatMap(([rank, { link, userId }]) => [
+        ...link.routerCommands(userId),
+        `route add ${memberAddress(rank)} via ${GUEST} dev ${link.name} onlink src ${gateway}`,
       ]),
     ]);
+    const berths = [...job.berths.values()];
+    await inParallel(berths.length, availableParallelism(), (index) => (berths[index] as Berth).link.setUpGuestEnd());
     if (plan.hosts.length > 1) job.#undo.use(await joinHosts(namespace, plan, place));
     job.#serveMetadata();
     stack.move();
@@ -92,9 +87,8 @@ export class JobNetwork implements AsyncDisposable {
     const slot = this.#slot;
     const address = memberAddress(rank);
     return {
-      tap: tapOf(rank),
+      link: slot.addLink(tapOf(rank)),
       userId: newUserId(),
-      namespace: slot.namespace,
       // The members share one address towards the API, and work for the same caller.
       get caller() {
         return slot.caller;

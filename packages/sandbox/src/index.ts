@@ -1,6 +1,10 @@
-export { Agent, type AgentListener, type AgentTransport, type LogStream, type Reply } from "./agent.ts";
-export { cgroupVersion, isCgroupWritable } from "./cgroups.ts";
-export * from "./contract.ts";
-export { InitLink } from "./init-link.ts";
-export { openVmm, type VmmOptions } from "./open-vmm.ts";
-export { startProcessAgent } from "./process-agent.ts";
+export type { Agent, AgentListener, Reply } from "./agent/agent.ts";
+export { GUEST_PATHS, guestVariables } from "./agent/command.ts";
+export { expectOfPlatform } from "./agent/expect-of-platform.ts";
+export type { LogBuffer } from "./agent/log-buffer.ts";
+export { CODE_FOLDER } from "./code.ts";
+export { cgroupVersion, isCgroupWritable } from "./guest/cgroups.ts";
+export { gVisorVersion, probeGVisor } from "./gvisor/probe.ts";
+export * from "./machine.ts";
+export { openSandbox } from "./open-sandbox.ts";
+export type { SandboxOptions } from "./options.ts";

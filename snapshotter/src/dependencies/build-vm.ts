@@ -1,13 +1,11 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import { FwError, GUEST_CODE_ROOT, type GuestSize, LIMITS, MIB, withDeadline } from "@fireworks/core";
-import type { AgentListener } from "@fireworks/microvm";
-import { GUEST_PATHS, guestVariables } from "../agent-steps.ts";
+import { FwError, type GuestSize, LIMITS, MIB, withDeadline } from "@fireworks/core";
+import { type AgentListener, GUEST_PATHS, guestVariables } from "@fireworks/sandbox";
 import { unzip } from "../archive.ts";
-import { packCodeDrive } from "../code-drive.ts";
-import { Guest } from "../guest.ts";
-import type { MicroVmHost } from "../host.ts";
+import type { TemplateHost } from "../host.ts";
 import type { BuildJob } from "./contract.ts";
+import { linkTree } from "./trees.ts";
 
 const SIZE: GuestSize = { memoryMb: 1024, cpus: 1, diskMb: 8192 };
 const KEPT_OUTPUT_CHARS = 3000;
@@ -16,10 +14,10 @@ const END_OF_ZIP = { bytes: 22, signature: 0x06054b50 };
 
 /** Runs dependencies' install scripts and source builds in a throwaway VM that has compilers. */
 export class BuildVms {
-  readonly #host: MicroVmHost;
+  readonly #host: TemplateHost;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(host: MicroVmHost) {
+  constructor(host: TemplateHost) {
     this.#host = host;
   }
 
@@ -34,17 +32,17 @@ export class BuildVms {
     signal.throwIfAborted();
     const rootDrive = await this.#host.ensureBuildRoot();
     const work = await mkdtemp(join(scratch, "build-"));
-    const codeDrive = join(work, "input.img");
-    await packCodeDrive(folder, codeDrive);
+    const { sandbox } = this.#host;
+    // Packing may take the folder that it is given, and this one is needed afterwards.
+    await linkTree(folder, join(work, "input"));
+    await sandbox.packCode(join(work, "input"), work);
     const allow = hostPort === undefined ? [] : [{ kind: "host", port: hostPort } as const];
-    const plan = { size: SIZE, rootDrive, codeDrive, allow, willSnapshot: false, signal };
-    await using guest = await Guest.launch(this.#host, plan);
-    await guest.init.mountCode();
+    await using machine = await sandbox.launch({ size: SIZE, rootDrive, code: work, allow, signal });
+    const root = await machine.mountCode();
 
     const { listener, archive } = collectArchive();
-    guest.init.listen(listener);
     const builder = [`${GUEST_PATHS.pythonPrefix}/bin/python3`, "-IS", `${GUEST_PATHS.agents}/builder.py`];
-    await guest.init.startAgent({ ...guestVariables(GUEST_PATHS), ...env }, [...builder, GUEST_CODE_ROOT, ...argv]);
+    await machine.startProgram({ ...guestVariables(GUEST_PATHS), ...env }, [...builder, root, ...argv], listener);
     const overrun = (): FwError => buildFailure(`It took more than ${LIMITS.dependenciesMs / 1000} s.`);
     const changes = await mkdtemp(join(work, "changes-"));
     await unzip(await withDeadline(archive, LIMITS.dependenciesMs, overrun), changes);
@@ -71,7 +69,9 @@ function collectArchive(): { listener: AgentListener; archive: Promise<Buffer> }
       const isWhole =
         zip.length >= END_OF_ZIP.bytes && zip.readUInt32LE(zip.length - END_OF_ZIP.bytes) === END_OF_ZIP.signature;
       if (isWhole) resolve(zip);
-      else reject(reason.blame === "platform" ? reason : buildFailure(`Its last output:\n${output.trim()}`));
+      else if (reason.blame === "platform") reject(reason);
+      else if (reason.code === "OUT_OF_MEMORY") reject(buildFailure(`It needed more than ${SIZE.memoryMb} MB.`));
+      else reject(buildFailure(`Its last output:\n${output.trim()}`));
     },
   };
   return { listener, archive };

@@ -3,7 +3,7 @@ import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, LIMITS } from "@fireworks/core";
 import { run } from "@fireworks/native";
-import { GUEST_PATHS } from "../agent-steps.ts";
+import { GUEST_PATHS } from "@fireworks/sandbox";
 import type { Installation } from "./contract.ts";
 import {
   checkLocalPaths,

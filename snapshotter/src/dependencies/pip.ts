@@ -3,7 +3,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, GUEST_CODE_ROOT, GUEST_NETWORK, LIMITS } from "@fireworks/core";
 import { compilePython, removeTree, run } from "@fireworks/native";
-import { GUEST_PATHS } from "../agent-steps.ts";
+import { GUEST_PATHS } from "@fireworks/sandbox";
 import type { Installation } from "./contract.ts";
 import { IndexMirror } from "./index-mirror.ts";
 import { isFromTheIndex, readRequirements } from "./requirements.ts";

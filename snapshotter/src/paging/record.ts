@@ -1,9 +1,8 @@
-import { open } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { RestoreMode } from "@fireworks/core";
-import { type Launch, SNAPSHOT_FILES } from "@fireworks/microvm";
 import { evictFromPageCache } from "@fireworks/native";
-import type { MicroVmHost } from "../host.ts";
+import { type Checkpoint, type GuestSupport, SNAPSHOT_FILES } from "@fireworks/sandbox";
 import { mappedPages } from "./mapped-pages.ts";
 import { writePagesFile } from "./pages-file.ts";
 import { Prefetcher } from "./prefetcher.ts";
@@ -20,16 +19,21 @@ export interface Recording {
 }
 
 /** Restores a clone of the snapshot that is thrown away, and runs the samples in it. The caller disposes it. */
-export type Exercise = (userfault?: Launch["userfault"]) => Promise<AsyncDisposable & { pid: number }>;
+export type Exercise = (userfault?: Checkpoint["userfault"]) => Promise<AsyncDisposable & { pid: number }>;
 
 /** Finds the pages that a clone needs, in the way that its kind of restore will use. */
 export async function recordWorkingSet(
-  { addon, vmm }: Pick<MicroVmHost, "addon" | "vmm">,
+  { addon, paging }: Pick<GuestSupport, "addon" | "paging">,
   mode: Exclude<RestoreMode, "lazy">,
   folder: string,
   exercise: Exercise,
 ): Promise<Recording> {
   const memoryPath = join(folder, SNAPSHOT_FILES.memory);
+  if (paging.memory === "copied") {
+    // Every restore reads all of it. Reading ahead lets the disk work while the sandbox is still starting.
+    const groups = [[0, Math.ceil((await stat(memoryPath)).size / PAGE_BYTES)]];
+    return { groups, bytes: bytesOf(groups) };
+  }
   if (mode === "reap") {
     const chunks: Buffer[] = [];
     await (await exercise({ onFaults: (chunk) => chunks.push(chunk) }))[Symbol.asyncDispose]();
@@ -55,7 +59,7 @@ export async function recordWorkingSet(
     look();
     await keepWhatItMaps(vm);
   }
-  if (vmm.faultsInHugePages) {
+  if (paging.faultsInHugePages) {
     // That clone mapped most of the file. Prefetched pages are small, so the next one maps little more than it uses.
     await evictFromPageCache(addon, memoryPath);
     await new Prefetcher(addon, memoryPath, recorder.finish()).run();

@@ -7,7 +7,6 @@ export const setupCommand: AddCommand = (program, output) =>
     .action(async () => {
       const { setUpHost } = await import("@fireworks/deploy");
       const settings = currentSettings();
-      const { microvm } = await setUpHost(settings, output.say);
-      const { name: vmm = "process", accel = "none" } = microvm?.vmm ?? {};
+      const { name: vmm, accel } = (await setUpHost(settings, output.say)).sandbox;
       output.result({ cache: settings.cache, vmm, accel }, `Ready to run ${vmm} (${accel}), from ${settings.cache}`);
     });

@@ -1,4 +1,4 @@
-import type { HostState, PoolState } from "@fireworks/core";
+import { Acceleration, type HostState, type PoolState } from "@fireworks/core";
 import type { Roster } from "./roster.ts";
 
 export type InvokerView = ReturnType<typeof invokerView>;
@@ -41,7 +41,7 @@ function invokerView(report: HostState & { id: string; isDraining: boolean; isSi
 /** The cluster as its last announcements show it. `vmm` and `accel` are those of the least isolating invoker. */
 export function clusterView(roster: Roster) {
   const invokers = roster.invokers.map(invokerView).sort((one, other) => one.id.localeCompare(other.id));
-  const weakest = ["none", "emulated", "kvm"].flatMap((accel) => invokers.filter((one) => one.accel === accel))[0];
+  const weakest = Acceleration.options.flatMap((accel) => invokers.filter((one) => one.accel === accel)).at(-1);
   const clones = (kind: keyof InvokerView["clones"]): number => sum(invokers, (one) => one.clones[kind]);
   const memory = (kind: keyof InvokerView["memoryMb"]): number => sum(invokers, (one) => one.memoryMb[kind]);
   return {

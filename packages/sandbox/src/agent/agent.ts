@@ -95,3 +95,5 @@ export function agentExit(how: { status: number } | { signal: string }): FwError
   const ending = "status" in how ? `exited with status ${how.status}` : `was killed by ${how.signal}`;
   return new FwError("FUNCTION_EXITED", `The function's process ${ending}.`);
 }
+
+export const outOfMemory = (): FwError => new FwError("OUT_OF_MEMORY", "The function ran out of memory.");

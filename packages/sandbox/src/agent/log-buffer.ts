@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { FwError, LIMITS } from "@fireworks/core";
-import type { Agent, LogStream } from "@fireworks/microvm";
+import type { Agent, LogStream } from "./agent.ts";
 
 /** A line's time and stream count towards the limit, or a flood of empty lines would get round it. */
 const LINE_OVERHEAD_BYTES = 34;

@@ -1,7 +1,8 @@
 /** What the driver asks of Firecracker. Paths are relative to the jail, so every clone finds its own files at them. */
 import { GUEST_NETWORK } from "@fireworks/core";
-import { type Launch, SNAPSHOT_FILES } from "../contract.ts";
-import { kernelArguments } from "../kernel-arguments.ts";
+import { kernelArguments } from "../guest/kernel-arguments.ts";
+import type { Launch } from "../guest/launch.ts";
+import { SNAPSHOT_FILES } from "../machine.ts";
 import type { ApiCall } from "./api.ts";
 import { PAGER_SOCKET } from "./pager.ts";
 
@@ -51,7 +52,9 @@ export function loadSnapshot({ willSnapshot, userfault, slot }: Launch): ApiCall
       : { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
     track_dirty_pages: willSnapshot,
     resume_vm: false,
-    ...(slot.tap !== GUEST_NETWORK.tap && { network_overrides: [{ iface_id: NIC, host_dev_name: slot.tap }] }),
+    ...(slot.link.name !== GUEST_NETWORK.tap && {
+      network_overrides: [{ iface_id: NIC, host_dev_name: slot.link.name }],
+    }),
   });
 }
 

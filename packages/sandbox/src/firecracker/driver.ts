@@ -1,11 +1,14 @@
 import { copyFile, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type GuestImage, MIB } from "@fireworks/core";
+import { type FirecrackerAssets, MIB } from "@fireworks/core";
 import { run, shortFolderPath } from "@fireworks/native";
-import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
-import { ENCLOSURES_FOLDER, type Enclosure } from "../enclosure.ts";
-import { BOOT_MS, INIT_LISTENING } from "../kernel-arguments.ts";
-import type { VmmCommand } from "../vmm-process.ts";
+import { CODE_DRIVE, packCodeDrive } from "../code.ts";
+import type { Driver, DriverContext, Vm } from "../guest/driver.ts";
+import { ENCLOSURES_FOLDER, type Enclosure } from "../guest/enclosure.ts";
+import { KERNEL_ARGUMENTS } from "../guest/kernel-arguments.ts";
+import { BOOT_MS, INIT_LISTENING, type Launch } from "../guest/launch.ts";
+import type { VmmCommand } from "../guest/vmm-process.ts";
+import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
 import { type ApiCall, FirecrackerApi } from "./api.ts";
 import { CREATE_SNAPSHOT, configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
 import { startPager } from "./pager.ts";
@@ -17,45 +20,45 @@ const SNAPSHOT_MS = 600_000;
 const API_SOCKET = "api.sock";
 const MEMORY_MODE = 0o444;
 
-export interface FirecrackerOptions {
-  binary: string;
-  jailer: string;
-  pager: string;
-  image: GuestImage;
-  runFolder: string;
-}
+type FirecrackerOptions = FirecrackerAssets & Pick<DriverContext, "runFolder">;
 
 /** Runs each VM under the jailer, which gives it a user and a root folder of its own. */
 export class FirecrackerDriver implements Driver {
   readonly version: string;
+  readonly imageFiles: string[];
+  readonly shape = KERNEL_ARGUMENTS;
   readonly overheadMb = 24;
+  readonly paging: Paging = { memory: "mapped", faultsInHugePages: false, hasUserfault: true };
+  readonly linkKind = "tap";
+  readonly packCode = packCodeDrive;
   readonly #options: FirecrackerOptions;
   readonly #shared: SharedFiles;
 
   private constructor(version: string, options: FirecrackerOptions, shared: SharedFiles) {
     this.version = version;
+    this.imageFiles = Object.values(options.image);
     this.#options = options;
     this.#shared = shared;
   }
 
-  static async open(options: FirecrackerOptions): Promise<FirecrackerDriver> {
-    const { image, runFolder } = options;
+  static async open(assets: FirecrackerAssets, { runFolder }: DriverContext): Promise<FirecrackerDriver> {
     // The jailer names its folder after the binary. A copy also keeps an upgrade from changing it under live snapshots.
     const binary = join(runFolder, "bin", ENCLOSURES_FOLDER);
     await mkdir(join(binary, ".."), { recursive: true, mode: 0o700 });
     await rm(binary, { force: true });
-    await copyFile(options.binary, binary);
+    await copyFile(assets.binary, binary);
     const shared = new SharedFiles(join(runFolder, "shared"));
-    await shared.keepOnly([image.kernel, image.initrd, image.rootDrive, image.agentsDrive]);
+    await shared.keepOnly(Object.values(assets.image));
     const [version = ""] = (await run(binary, ["--version"])).split("\n");
-    return new FirecrackerDriver(version, { ...options, binary }, shared);
+    return new FirecrackerDriver(version, { ...assets, binary, runFolder }, shared);
   }
 
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
     const { undo, jail } = enclosure;
+    await enclosure.addScratchDrive();
     await this.#furnish(enclosure, launch);
-    const pager = launch.userfault && (await startPager(this.#options.pager, enclosure, launch));
-    const { vmm, confined } = enclosure.spawn("Firecracker", this.overheadMb, this.#command(enclosure));
+    const pager = launch.userfault && (await startPager(this.#options.helpers.pager, enclosure, launch));
+    const { vmm, confined } = enclosure.spawnConfined("Firecracker", this.overheadMb, this.#command(enclosure));
     // Firecracker would not notice, and the guest would hang at its next fault.
     pager?.ended.then(() => vmm.kill());
     const socketPath = join(shortFolderPath(undo, jail), API_SOCKET);
@@ -82,7 +85,6 @@ export class FirecrackerDriver implements Driver {
         await vmm[Symbol.asyncDispose]();
         await enclosure.collectSnapshot(folder, MEMORY_MODE);
       },
-      [Symbol.asyncDispose]: () => enclosure[Symbol.asyncDispose](),
     };
   }
 
@@ -93,7 +95,7 @@ export class FirecrackerDriver implements Driver {
     const readOnly = {
       [JAILED.rootDrive]: launch.rootDrive ?? image.rootDrive,
       [JAILED.agentsDrive]: image.agentsDrive,
-      [JAILED.codeDrive]: launch.codeDrive,
+      [JAILED.codeDrive]: join(launch.code, CODE_DRIVE),
       ...(from
         ? { [JAILED.restoredState]: join(from, state) }
         : { [JAILED.kernel]: image.kernel, [JAILED.initrd]: image.initrd }),

@@ -1,8 +1,9 @@
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
-import { type Launch, SNAPSHOT_FILES } from "../contract.ts";
-import type { Enclosure } from "../enclosure.ts";
-import { VmmProcess } from "../vmm-process.ts";
+import type { Enclosure } from "../guest/enclosure.ts";
+import type { Launch } from "../guest/launch.ts";
+import { VmmProcess } from "../guest/vmm-process.ts";
+import { SNAPSHOT_FILES } from "../machine.ts";
 
 export const PAGER_SOCKET = "pager.sock";
 const START_MS = 60_000;
@@ -14,7 +15,7 @@ export async function startPager(program: string, enclosure: Enclosure, launch: 
   const open = (path: string): number => opened.adopt(openSync(path, "r"), closeSync);
   const pages = userfault?.onFaults ? "ignore" : open(join(from, SNAPSHOT_FILES.pages));
   const pager = enclosure.undo.use(
-    new VmmProcess("The pager", slot, join(enclosure.folder, "pager.pid"), {
+    new VmmProcess("The pager", slot.link.namespace, join(enclosure.folder, "pager.pid"), {
       // That user cannot reach the cache, so the program too comes as a descriptor.
       ...enclosure.unprivileged("/proc/self/fd/5", [PAGER_SOCKET]),
       descriptors: [open(join(from, SNAPSHOT_FILES.memory)), pages, open(program)],

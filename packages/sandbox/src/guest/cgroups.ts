@@ -8,28 +8,43 @@ const CGROUP_ROOT = "/sys/fs/cgroup";
 const PERIOD_US = 100_000;
 const REMOVE_ATTEMPTS = 100;
 
+/** What is left out stays as it is. */
 export interface CgroupLimits {
-  memoryMb: number;
-  cpus: number;
+  memoryMb?: number;
+  cpus?: number;
 }
+
+/** Settings by the name of their file. */
+type Files = Record<string, string | number>;
 
 interface Hierarchy {
   mount: string;
-  files(limits: CgroupLimits): Record<string, string | number>;
+  forMemory?(bytes: number): Files;
+  forCpu?(quotaUs: number): Files;
+  /** The file that counts the processes that were killed for memory, as `oom_kill`. */
+  events?: string;
 }
 
-const quotaUs = ({ cpus }: CgroupLimits): number => Math.round(cpus * PERIOD_US);
+/** A host that has no swap has no such file. */
+const NO_SWAP = "memory.swap.max";
 
+// A group gets no swap: a function past its memory would thrash the host's disk, where it should fail.
 const VERSION_2: Hierarchy[] = [
   {
     mount: CGROUP_ROOT,
-    files: (limits) => ({ "memory.max": limits.memoryMb * MIB, "cpu.max": `${quotaUs(limits)} ${PERIOD_US}` }),
+    forMemory: (bytes) => ({ "memory.max": bytes, [NO_SWAP]: 0 }),
+    forCpu: (quotaUs) => ({ "cpu.max": `${quotaUs} ${PERIOD_US}` }),
+    events: "memory.events",
   },
 ];
 
 const VERSION_1: Hierarchy[] = [
-  { mount: join(CGROUP_ROOT, "memory"), files: (limits) => ({ "memory.limit_in_bytes": limits.memoryMb * MIB }) },
-  { mount: join(CGROUP_ROOT, "cpu"), files: (limits) => ({ "cpu.cfs_quota_us": quotaUs(limits) }) },
+  {
+    mount: join(CGROUP_ROOT, "memory"),
+    forMemory: (bytes) => ({ "memory.limit_in_bytes": bytes, "memory.swappiness": 0 }),
+    events: "memory.oom_control",
+  },
+  { mount: join(CGROUP_ROOT, "cpu"), forCpu: (quotaUs) => ({ "cpu.cfs_quota_us": quotaUs }) },
 ];
 
 /** Which version has both the memory and the cpu controller. */
@@ -65,16 +80,37 @@ export class Cgroups implements AsyncDisposable {
     if (version === 2) writeFileSync(join(CGROUP_ROOT, this.#parent, "cgroup.subtree_control"), "+memory +cpu");
   }
 
+  /** Returns the group's folders, one in each hierarchy. */
+  async create(name: string, limits: CgroupLimits): Promise<string[]> {
+    const groups = this.#hierarchies.map(({ mount }) => join(mount, this.#parent, name));
+    await Promise.all(groups.map((group) => mkdir(group)));
+    await this.limit(name, limits);
+    return groups;
+  }
+
+  async limit(name: string, { memoryMb, cpus }: CgroupLimits): Promise<void> {
+    for (const { mount, forMemory, forCpu } of this.#hierarchies) {
+      const files: Files = {};
+      if (memoryMb) Object.assign(files, forMemory?.(memoryMb * MIB));
+      if (cpus) Object.assign(files, forCpu?.(Math.round(cpus * PERIOD_US)));
+      for (const [file, value] of Object.entries(files)) {
+        const path = join(mount, this.#parent, name, file);
+        if (file !== NO_SWAP || existsSync(path)) await writeFile(path, String(value));
+      }
+    }
+  }
+
+  /** Makes the group, and moves a process that has no children yet into it. */
   async confine(name: string, pid: number, limits: CgroupLimits): Promise<void> {
-    await Promise.all(
-      this.#hierarchies.map(async ({ mount, files }) => {
-        const group = join(mount, this.#parent, name);
-        await mkdir(group);
-        for (const [file, value] of Object.entries({ ...files(limits), "cgroup.procs": pid })) {
-          await writeFile(join(group, file), String(value));
-        }
-      }),
-    );
+    const groups = await this.create(name, limits);
+    await Promise.all(groups.map((group) => writeFile(join(group, "cgroup.procs"), String(pid))));
+  }
+
+  hasKilledForMemory(name: string): boolean {
+    return this.#hierarchies.some(({ mount, events }) => {
+      const path = events && join(mount, this.#parent, name, events);
+      return path && existsSync(path) && /^oom_kill [1-9]/m.test(readFileSync(path, "utf8"));
+    });
   }
 
   async remove(name: string): Promise<void> {

@@ -14,12 +14,13 @@ import {
   run,
   USER_ID,
 } from "@fireworks/native";
+import { SNAPSHOT_FILES } from "../machine.ts";
 import type { Cgroups } from "./cgroups.ts";
-import { type Launch, SNAPSHOT_FILES } from "./contract.ts";
+import type { Launch } from "./launch.ts";
 import { killRecorded, type VmmCommand, VmmProcess } from "./vmm-process.ts";
 
 /** What the VMM's own threads may use beside the guest's CPUs. */
-const VMM_CPU_SHARE = 0.5;
+export const VMM_CPU_SHARE = 0.5;
 
 /** Firecracker's jailer keeps its jails in a folder named after the binary. */
 export const ENCLOSURES_FOLDER = "firecracker";
@@ -38,12 +39,13 @@ export class Enclosure implements AsyncDisposable {
   readonly folder: string;
   /** The only folder that the VMM can write. Its place is the one that Firecracker's jailer uses. */
   readonly jail: string;
-  readonly #cgroups: Cgroups | undefined;
+  /** The group, once it is made, is named by `id`. */
+  readonly cgroups: Cgroups | undefined;
   readonly #launch: Launch;
   readonly #groupId: number;
 
   constructor({ folder, cgroups }: EnclosureContext, launch: Launch) {
-    this.#cgroups = cgroups;
+    this.cgroups = cgroups;
     this.#launch = launch;
     this.userId = launch.slot.userId;
     this.#groupId = isRootless ? GROUP_ID : this.userId;
@@ -52,6 +54,7 @@ export class Enclosure implements AsyncDisposable {
     this.undo.defer(() => removeTree(this.folder));
     mkdirSync(this.jail, { recursive: true, mode: 0o700 });
     chownSync(this.jail, this.userId, this.#groupId);
+    this.undo.defer(() => cgroups?.remove(this.id));
   }
 
   /** Gives the VM a file of its own: a copy of `source`, or else `bytes` of zeros. */
@@ -93,26 +96,29 @@ export class Enclosure implements AsyncDisposable {
     };
   }
 
-  /** `confined` settles once the limits hold. The guest must not run before that. */
-  spawn(name: string, overheadMb: number, command: VmmCommand): { vmm: VmmProcess; confined: Promise<void> } {
-    const { slot, size, willSnapshot } = this.#launch;
+  spawn(name: string, command: VmmCommand): VmmProcess {
+    const { namespace } = this.#launch.slot.link;
+    return this.undo.use(new VmmProcess(name, namespace, join(this.folder, "vmm.pid"), command));
+  }
+
+  /** For a VMM that is one process. `confined` settles once the limits hold. The guest must not run before that. */
+  spawnConfined(name: string, overheadMb: number, command: VmmCommand): { vmm: VmmProcess; confined: Promise<void> } {
+    const { size, willSnapshot } = this.#launch;
     let confined: Promise<void> = Promise.resolve();
-    this.undo.defer(async () => {
-      await confined.catch(() => {});
-      await this.#cgroups?.remove(this.id);
-    });
-    const vmm = this.undo.use(new VmmProcess(name, slot, join(this.folder, "vmm.pid"), command));
+    // The group cannot be removed while it is still being made. The driver reports a failure to make it.
+    this.undo.defer(() => confined.catch(() => {}));
+    const vmm = this.spawn(name, command);
     // Writing a snapshot charges the group for the file's pages too.
     const limits = {
       memoryMb: size.memoryMb * (willSnapshot ? 2 : 1) + 2 * overheadMb,
       cpus: size.cpus + VMM_CPU_SHARE,
     };
-    if (this.#cgroups && vmm.pid) confined = this.#cgroups.confine(this.id, vmm.pid, limits);
+    if (this.cgroups && vmm.pid) confined = this.cgroups.confine(this.id, vmm.pid, limits);
     confined.catch(() => {});
     return { vmm, confined };
   }
 
-  /** Takes a snapshot's files from a VMM that has ended, and makes them the platform's. */
+  /** Takes a microVM's snapshot from a VMM that has ended, and makes its files the platform's. */
   async collectSnapshot(folder: string, memoryMode: number): Promise<void> {
     const { memory, state, scratch } = SNAPSHOT_FILES;
     for (const name of this.#launch.size.diskMb > 0 ? [memory, state, scratch] : [memory, state]) {

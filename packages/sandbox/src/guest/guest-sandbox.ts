@@ -1,75 +1,78 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { release } from "node:os";
 import { join } from "node:path";
-import type { GuestImage, VmmChoice } from "@fireworks/core";
-import { type Addon, cacheKey } from "@fireworks/native";
-import type { Logger } from "pino";
+import { GUEST_NETWORK, type GuestAssets } from "@fireworks/core";
+import { cacheKey, loadAddon } from "@fireworks/native";
+import { Network } from "@fireworks/network";
+import type { Sandbox } from "../machine.ts";
+import type { SandboxOptions } from "../options.ts";
 import { Cgroups } from "./cgroups.ts";
-import type { Driver, Vmm } from "./contract.ts";
-import { ENCLOSURES_FOLDER, Enclosure, sweepEnclosures } from "./enclosure.ts";
-import { FirecrackerDriver } from "./firecracker/driver.ts";
-import { KERNEL_ARGUMENTS } from "./kernel-arguments.ts";
-import { QemuDriver } from "./qemu/driver.ts";
+import type { Driver, DriverContext } from "./driver.ts";
+import { ENCLOSURES_FOLDER, sweepEnclosures } from "./enclosure.ts";
+import { Guest } from "./guest.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
 const MACHINE_REVISION = 4;
 
-export interface VmmOptions {
-  choice: VmmChoice;
-  image: GuestImage;
-  addon: Addon;
-  pager: string;
-  /** For measuring the VMM alone. */
-  withoutCgroups?: boolean | undefined;
-  /** The installation's folder for what lasts only while it runs. */
-  runFolder: string;
-  installationId: string;
-  log: Logger;
-}
+/** Puts a driver together with what all guests need: a network, control groups and a folder for each. */
+export async function openGuestSandbox(
+  options: SandboxOptions,
+  { name, accel, helpers }: GuestAssets,
+  openDriver: (context: DriverContext) => Promise<Driver>,
+): Promise<Sandbox> {
+  const { settings, assets, apiAddress, log } = options;
+  await mkdir(settings.home, { recursive: true, mode: 0o700 });
+  const installationId = cacheKey(realpathSync(settings.home)).slice(0, 8);
+  const runFolder = join(settings.home, "run");
+  const addon = loadAddon(helpers.addon);
 
-/** Also sweeps up the VMs of an earlier run that crashed. Dispose every VM before the VMM. */
-export async function openVmm(options: VmmOptions): Promise<Vmm> {
-  const { choice, image, addon, pager, runFolder } = options;
   await using stack = new AsyncDisposableStack();
-  const context = { folder: join(runFolder, ENCLOSURES_FOLDER), cgroups: stack.use(openCgroups(options)) };
-  await sweepEnclosures(context);
-  const driver: Driver =
-    choice.name === "firecracker"
-      ? await FirecrackerDriver.open({ ...choice, image, pager, runFolder })
-      : await QemuDriver.open(image, addon, choice.accel === "emulated");
+  const cgroups = stack.use(openCgroups(installationId, options));
+  const enclosures = { folder: join(runFolder, ENCLOSURES_FOLDER), cgroups };
+  await sweepEnclosures(enclosures);
+  const driver = await openDriver({ addon, runFolder });
+  const { linkKind } = driver;
+  const { egress } = settings;
+  const network = stack.use(await Network.open({ addon, linkKind, installationId, egress, apiAddress, log }));
+
   const fingerprint = {
-    VMM: `${choice.name} (${choice.accel})`,
+    VMM: `${name} (${accel})`,
     "VMM version": driver.version,
     CPU: describeCpu(),
-    "guest image": image.id,
-    machine: cacheKey(MACHINE_REVISION, KERNEL_ARGUMENTS),
-    ...(choice.accel === "kvm" && { "host kernel": release() }),
+    // One recipe can give different files on different days.
+    "guest image": cacheKey(driver.imageFiles.map((path) => [path, statSync(path).mtimeMs])),
+    machine: cacheKey(MACHINE_REVISION, driver.shape),
+    ...(accel === "kvm" && { "host kernel": release() }),
   };
+  const host = { driver, enclosures, network, assets };
   const undo = stack.move();
   return {
-    choice,
-    fingerprint,
+    name,
+    accel,
+    // QEMU does not count a flaw in its emulation as a flaw in security.
+    isBoundary: accel !== "emulated",
     overheadMb: driver.overheadMb,
-    hasUserfault: choice.name === "firecracker",
-    faultsInHugePages: choice.name === "qemu",
-    async create(launch) {
-      await using pending = new AsyncDisposableStack();
-      const enclosure = pending.use(new Enclosure(context, launch));
-      await enclosure.addScratchDrive();
-      const vm = await driver.create(enclosure, launch);
-      pending.move();
-      return vm;
+    guests: {
+      fingerprint,
+      paging: driver.paging,
+      network,
+      addon,
+      restore: (checkpoint, plan) => Guest.start(host, plan, checkpoint),
     },
+    apiHost: () => `http://${GUEST_NETWORK.servicesAddress}`,
+    packCode: driver.packCode,
+    launch: (plan) => Guest.start(host, plan),
     [Symbol.asyncDispose]: () => undo.disposeAsync(),
   };
 }
 
-function openCgroups({ installationId, withoutCgroups, log }: VmmOptions): Cgroups | undefined {
+function openCgroups(installationId: string, { withoutCgroups, log }: SandboxOptions): Cgroups | undefined {
   if (withoutCgroups) return undefined;
   try {
     return new Cgroups(installationId);
   } catch (error) {
-    log.warn(`VMMs run without memory and CPU limits, because control groups are not usable: ${error}`);
+    log.warn(`Guests have only the limits that need no control groups, since those are not usable: ${error}`);
     return undefined;
   }
 }

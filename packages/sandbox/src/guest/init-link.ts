@@ -2,8 +2,9 @@ import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FwError, KIB, withDeadline } from "@fireworks/core";
-import { type AgentListener, type AgentTransport, agentExit } from "./agent.ts";
-import { Inbox } from "./inbox.ts";
+import { type AgentListener, type AgentTransport, agentExit, outOfMemory } from "../agent/agent.ts";
+import { Inbox } from "../agent/inbox.ts";
+import type { Vm } from "./driver.ts";
 
 const CHANNELS = ["control", "agent", "stdout", "stderr"] as const;
 const PREFIX_BYTES = 5;
@@ -25,14 +26,16 @@ const EXPLANATION_MS = 500;
  */
 export class InitLink implements AgentTransport, Disposable {
   readonly #socket: Socket;
+  readonly #vm: Pick<Vm, "ended" | "ranOutOfMemory">;
   readonly #replies = new Inbox<[word: string, detail: string]>();
   readonly #closed = Promise.withResolvers<void>();
   #listener: AgentListener | undefined;
   #buffered: Buffer = Buffer.alloc(0);
 
-  constructor(socket: Socket, vmEnded: Promise<FwError>) {
+  constructor(socket: Socket, vm: Pick<Vm, "ended" | "ranOutOfMemory">) {
     this.#socket = socket;
-    vmEnded.then((reason) => this.#fail(reason));
+    this.#vm = vm;
+    vm.ended.then((reason) => this.#fail(reason));
     socket.on("data", (chunk: Buffer) => this.#receive(chunk));
     socket.on("error", () => {});
     socket.once("close", async () => {
@@ -68,7 +71,8 @@ export class InitLink implements AgentTransport, Disposable {
   /** What the function has used up, if anything. */
   async exhaustion(): Promise<FwError | undefined> {
     const found = EXHAUSTIONS[Number(await this.#command("health")) - 1];
-    return found && new FwError(found.code, found.message);
+    if (found) return new FwError(found.code, found.message);
+    return this.#vm.ranOutOfMemory?.() ? outOfMemory() : undefined;
   }
 
   /** Leaves init waiting to be woken, which is the state to snapshot. */
@@ -131,10 +135,13 @@ export class InitLink implements AgentTransport, Disposable {
     const [word = "", ...rest] = text.split(" ");
     const detail = rest.join(" ");
     if (word === "exited") this.#listener?.end(agentExit({ status: Number(detail) }));
-    else if (word === "killed") this.#listener?.end(agentExit({ signal: signalName(Number(detail)) }));
-    else if (word === "out-of-memory")
-      this.#listener?.end(new FwError("OUT_OF_MEMORY", "The function ran out of memory."));
+    else if (word === "killed") this.#listener?.end(this.#explainKill(Number(detail)));
+    else if (word === "out-of-memory") this.#listener?.end(outOfMemory());
     else if (!this.#replies.put([word, detail])) this.#breakOff("sent replies that nobody asked for");
+  }
+
+  #explainKill(signal: number): FwError {
+    return this.#vm.ranOutOfMemory?.() ? outOfMemory() : agentExit({ signal: signalName(signal) });
   }
 
   #breakOff(fault: string): void {

@@ -1,12 +1,10 @@
-import { GUEST_NETWORK } from "@fireworks/core";
-import type { Launch } from "./contract.ts";
+import { INIT_SETTINGS } from "./init-settings.ts";
+import type { Launch } from "./launch.ts";
 
-export const INIT_LISTENING = "fw-init: listening";
-export const BOOT_MS = 300_000;
 /** A kernel that clears freed pages also writes all of its memory as it boots. */
 const MOST_CLEARED_MB = 2048;
 
-/** The kernel hands the `fw_` settings to init as its environment. */
+/** For a microVM's Linux. */
 export const KERNEL_ARGUMENTS = [
   "console=ttyS0",
   "quiet",
@@ -19,12 +17,7 @@ export const KERNEL_ARGUMENTS = [
   "lsm=landlock audit=0 psi=0 cgroup_disable=memory,cpu,cpuacct,blkio noautogroup",
   // Each would wake an idle guest about once a second.
   "nowatchdog sysctl.vm.compaction_proactiveness=0 sysctl.vm.stat_interval=600",
-  `fw_address=${GUEST_NETWORK.address}`,
-  `fw_gateway=${GUEST_NETWORK.gateway}`,
-  `fw_gateway_mac=${GUEST_NETWORK.gatewayMac}`,
-  `fw_mtu=${GUEST_NETWORK.mtu}`,
-  `fw_port=${GUEST_NETWORK.initPort}`,
-  `fw_mmds=${GUEST_NETWORK.mmdsAddress}`,
+  ...INIT_SETTINGS,
 ];
 
 /** Pages that are cleared when freed, and not when allocated, become holes in a snapshot. */

@@ -3,7 +3,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
 import { birthOf, signalIfAlive } from "@fireworks/native";
-import type { Berth } from "@fireworks/network";
+import type { Namespace } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
 const QUOTED_CHARS = 1500;
@@ -19,6 +19,8 @@ export interface VmmCommand {
   cwd: string;
   /** Of the platform's own environment it gets only PATH. */
   env?: Record<string, string>;
+  /** What ends it at once, if that is not SIGKILL. */
+  killSignal?: NodeJS.Signals;
   /** Takes its stdout, which is then no part of its output. */
   onStdout?: ((chunk: Buffer) => void) | undefined;
 }
@@ -27,16 +29,18 @@ export interface VmmCommand {
 export class VmmProcess implements AsyncDisposable {
   readonly child: ChildProcess;
   readonly ended: Promise<FwError>;
+  readonly #killSignal: NodeJS.Signals;
   #output = "";
   /** The start of its stderr, where a VMM says what it refuses. What follows is hints, or a stack trace. */
   #complaint = "";
   #onOutput = (): void => {};
 
   /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
-  constructor(name: string, slot: Berth, pidFile: string, command: VmmCommand) {
-    const { program, args, descriptors = [], cwd, env, onStdout } = command;
+  constructor(name: string, namespace: Pick<Namespace, "command">, pidFile: string, command: VmmCommand) {
+    const { program, args, descriptors = [], cwd, env, onStdout, killSignal = "SIGKILL" } = command;
+    this.#killSignal = killSignal;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.
-    this.child = spawn(...slot.namespace.command(program, args), {
+    this.child = spawn(...namespace.command(program, args), {
       cwd,
       env: { ...env, PATH: process.env.PATH },
       detached: true,
@@ -92,7 +96,7 @@ export class VmmProcess implements AsyncDisposable {
   }
 
   kill(): void {
-    this.child.kill("SIGKILL");
+    this.child.kill(this.#killSignal);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

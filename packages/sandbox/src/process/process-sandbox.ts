@@ -1,44 +1,112 @@
+/** Machines that are plain children of the platform, with no isolation, no limits and no snapshot. */
 import { spawn } from "node:child_process";
+import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import { FwError, withDeadline } from "@fireworks/core";
+import { FwError, type HostAssets, type Runtime, urlOfApi, withDeadline } from "@fireworks/core";
 import { dyingWithParent } from "@fireworks/native";
-import { Agent, agentExit } from "./agent.ts";
+import { Agent, type AgentListener, agentExit } from "../agent/agent.ts";
+import { AGENT_START_MS, agentCommand } from "../agent/command.ts";
+import { LogBuffer } from "../agent/log-buffer.ts";
+import { CODE_FOLDER, packCodeFolder } from "../code.ts";
+import type { Machine, MachinePlan, Sandbox } from "../machine.ts";
+import type { SandboxOptions } from "../options.ts";
 
 const EXIT_MS = 30_000;
 
-/** The `process` sandbox: an agent as a plain child of the platform, with no isolation and no snapshot. */
-export function startProcessAgent(
-  stack: AsyncDisposableStack,
-  env: Record<string, string>,
-  [program = "", ...args]: string[],
-): { agent: Agent; pid: number } {
-  const child = spawn(...dyingWithParent(program, args), {
-    env,
-    detached: true,
-    stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
-  });
-  const ended = new Promise<FwError>((resolve) => {
-    child.on("error", (cause) => resolve(new FwError("VMM_START_FAILED", cause.message, { cause })));
-    child.once("exit", (status, signal) => resolve(agentExit(signal ? { signal } : { status: status ?? 0 })));
-  });
-  stack.defer(async () => {
-    killGroup(child.pid);
-    await withDeadline(ended, EXIT_MS, "a killed process to end");
-    for (const stream of child.stdio) stream?.destroy();
-  });
+export function openProcessSandbox({ assets, apiAddress }: SandboxOptions): Sandbox {
+  return {
+    name: "process",
+    accel: "none",
+    isBoundary: false,
+    overheadMb: 0,
+    guests: undefined,
+    apiHost: () => urlOfApi(apiAddress()),
+    packCode: packCodeFolder,
+    launch: async (plan) => new ProcessMachine(assets, plan),
+    [Symbol.asyncDispose]: async () => {},
+  };
+}
 
-  const link = (child.stdio[3] as Duplex).on("error", () => {});
-  const agent = new Agent({
-    write: (bytes) => void link.write(bytes),
-    listen(listener) {
-      // Output that was written first is read in the same turn of the event loop, so a turn's delay puts it first.
-      link.on("data", (chunk: Buffer) => setImmediate(() => listener.data(chunk)));
-      ended.then((reason) => setImmediate(() => listener.end(reason)));
-      child.stdout?.on("data", (chunk: Buffer) => listener.log("stdout", chunk));
-      child.stderr?.on("data", (chunk: Buffer) => listener.log("stderr", chunk));
-    },
+class ProcessMachine implements Machine {
+  readonly agent: Agent;
+  readonly logs: LogBuffer;
+  readonly inbox: string;
+  readonly timing = { network: 0, restore: 0, wake: 0 };
+  pid = 0;
+  readonly startProgram = needsGuest;
+  readonly seal = needsGuest;
+  readonly unseal = needsGuest;
+  readonly sealedAttempts = needsGuest;
+  readonly checkpoint = needsGuest;
+  readonly #assets: HostAssets;
+  readonly #code: string;
+  readonly #undo = new AsyncDisposableStack();
+  #link: Duplex | undefined;
+  #listener: AgentListener | undefined;
+
+  constructor(assets: HostAssets, { code, inbox = "" }: MachinePlan) {
+    this.#assets = assets;
+    this.#code = code;
+    this.inbox = inbox;
+    this.agent = new Agent({
+      write: (bytes) => void this.#link?.write(bytes),
+      listen: (listener) => {
+        this.#listener = listener;
+      },
+    });
+    this.logs = new LogBuffer(this.agent);
+  }
+
+  async startAgent(runtime: Runtime): Promise<void> {
+    const { env, argv } = agentCommand(runtime, this.#assets, this.#assets);
+    const [program = "", ...args] = argv;
+    const child = spawn(...dyingWithParent(program, args), {
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
+    });
+    const ended = new Promise<FwError>((resolve) => {
+      child.on("error", (cause) => resolve(new FwError("VMM_START_FAILED", cause.message, { cause })));
+      child.once("exit", (status, signal) => resolve(agentExit(signal ? { signal } : { status: status ?? 0 })));
+    });
+    this.#undo.defer(async () => {
+      killGroup(child.pid);
+      await withDeadline(ended, EXIT_MS, "a killed process to end");
+      for (const stream of child.stdio) stream?.destroy();
+    });
+    this.pid = child.pid ?? 0;
+
+    // A broken link is reported as the process's end.
+    this.#link = (child.stdio[3] as Duplex).on("error", () => {});
+    // Output that was written first is read in the same turn of the event loop, so a turn's delay puts it first.
+    this.#link.on("data", (chunk: Buffer) => setImmediate(() => this.#listener?.data(chunk)));
+    ended.then((reason) => setImmediate(() => this.#listener?.end(reason)));
+    child.stdout?.on("data", (chunk: Buffer) => this.#listener?.log("stdout", chunk));
+    child.stderr?.on("data", (chunk: Buffer) => this.#listener?.log("stderr", chunk));
+    await this.agent.expect("ready", AGENT_START_MS);
+  }
+
+  async mountCode(): Promise<string> {
+    return join(this.#code, CODE_FOLDER);
+  }
+
+  /** A process reaches the API directly, so nothing stands between to mark its requests. */
+  actFor(): void {}
+
+  /** It has no limits to meet. */
+  async exhaustion(): Promise<undefined> {
+    return undefined;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#undo.disposeAsync();
+  }
+}
+
+async function needsGuest(): Promise<never> {
+  throw new FwError("BAD_SETTING", "A plain process has no root, network or snapshot of its own.", {
+    remedy: "Unset FW_VMM.",
   });
-  return { agent, pid: child.pid ?? 0 };
 }
 
 function killGroup(pid: number | undefined): void {

@@ -4,12 +4,15 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { type GuestImage, MIB } from "@fireworks/core";
+import { MIB, type MicroVmImage, type QemuAssets } from "@fireworks/core";
 import { type Addon, run, shortFolderPath, withoutHugePages } from "@fireworks/native";
-import { type Driver, type Launch, SNAPSHOT_FILES, type Vm } from "../contract.ts";
-import type { Enclosure } from "../enclosure.ts";
-import { BOOT_MS, INIT_LISTENING, kernelArguments } from "../kernel-arguments.ts";
-import type { VmmCommand } from "../vmm-process.ts";
+import { CODE_DRIVE, packCodeDrive } from "../code.ts";
+import type { Driver, DriverContext, Vm } from "../guest/driver.ts";
+import type { Enclosure } from "../guest/enclosure.ts";
+import { KERNEL_ARGUMENTS, kernelArguments } from "../guest/kernel-arguments.ts";
+import { BOOT_MS, INIT_LISTENING, type Launch } from "../guest/launch.ts";
+import type { VmmCommand } from "../guest/vmm-process.ts";
+import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
 import { qemuArguments } from "./command-line.ts";
 import { Qmp } from "./qmp.ts";
 
@@ -30,26 +33,33 @@ const CAPABILITIES = ["x-ignore-shared", "events"].map((capability) => ({ capabi
 
 export class QemuDriver implements Driver {
   readonly version: string;
+  readonly imageFiles: string[];
+  readonly shape = KERNEL_ARGUMENTS;
   readonly overheadMb: number;
-  readonly #image: GuestImage;
+  readonly paging: Paging = { memory: "mapped", faultsInHugePages: true, hasUserfault: false };
+  readonly linkKind = "tap";
+  readonly packCode = packCodeDrive;
+  readonly #image: MicroVmImage;
   readonly #addon: Addon;
   readonly #emulatedTscKhz: number | undefined;
 
-  private constructor(version: string, image: GuestImage, addon: Addon, emulated: boolean) {
+  private constructor(version: string, image: MicroVmImage, addon: Addon, emulated: boolean) {
     this.version = version;
+    this.imageFiles = Object.values(image);
     this.#image = image;
     this.#addon = addon;
     this.#emulatedTscKhz = emulated ? addon.measureTscKhz() : undefined;
     this.overheadMb = emulated ? 128 : 48;
   }
 
-  static async open(image: GuestImage, addon: Addon, emulated: boolean): Promise<QemuDriver> {
+  static async open({ image, accel }: QemuAssets, { addon }: DriverContext): Promise<QemuDriver> {
     const [version = ""] = (await run(QEMU, ["--version"])).split("\n");
-    return new QemuDriver(version, image, addon, emulated);
+    return new QemuDriver(version, image, addon, accel === "emulated");
   }
 
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
     const { from, size, slot, willSnapshot } = launch;
+    await enclosure.addScratchDrive();
     if (willSnapshot) {
       await enclosure.addOwnFile(SNAPSHOT_FILES.memory, from && join(from, SNAPSHOT_FILES.memory), size.memoryMb * MIB);
     }
@@ -58,7 +68,7 @@ export class QemuDriver implements Driver {
     const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
     const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
-    const spawn = (env = {}) => enclosure.spawn("QEMU", overheadMb, { ...command, env });
+    const spawn = (env = {}) => enclosure.spawnConfined("QEMU", overheadMb, { ...command, env });
     // Huge pages would round each of QEMU's own buffers up to 2 MB. A clone's guest memory can use none anyway.
     const { vmm, confined } = from && !willSnapshot ? withoutHugePages(this.#addon, () => spawn(ONE_HEAP)) : spawn();
     descriptors[Symbol.dispose]();
@@ -89,7 +99,6 @@ export class QemuDriver implements Driver {
         await vmm[Symbol.asyncDispose]();
         await enclosure.collectSnapshot(folder, MEMORY_MODE);
       },
-      [Symbol.asyncDispose]: () => enclosure[Symbol.asyncDispose](),
     };
   }
 
@@ -99,7 +108,7 @@ export class QemuDriver implements Driver {
     const inherit = (path: string): string => `/proc/self/fd/${descriptors.open(path)}`;
     const restoredMemory = () =>
       from ? { path: inherit(join(from, SNAPSHOT_FILES.memory)), shared: false } : undefined;
-    const readOnlyDrives = [launch.rootDrive ?? image.rootDrive, image.agentsDrive, launch.codeDrive];
+    const readOnlyDrives = [launch.rootDrive ?? image.rootDrive, image.agentsDrive, join(launch.code, CODE_DRIVE)];
     const args = qemuArguments({
       size,
       emulatedTscKhz: this.#emulatedTscKhz,
@@ -115,7 +124,7 @@ export class QemuDriver implements Driver {
         ? undefined
         : { kernel: inherit(image.kernel), initrd: inherit(image.initrd), arguments: kernelArguments(launch) },
       qmpDescriptor,
-      tapDescriptor: descriptors.pass(slot.namespace.openTap(slot.tap)),
+      tapDescriptor: descriptors.pass(slot.link.namespace.openTap(slot.link.name)),
     });
     const groupId = this.#emulatedTscKhz ? undefined : statSync("/dev/kvm").gid;
     return { ...enclosure.unprivileged(QEMU, args, groupId), descriptors: descriptors.list };

@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import type { Helpers, HostAssets, MicroVmImage, Settings } from "@fireworks/core";
+import { isRootless } from "@fireworks/native";
+import type { Candidates } from "./choose-sandbox.ts";
+import { ensureAgentsDrive } from "./guest-agents.ts";
+import { ensureKernel } from "./guest-kernel.ts";
+import { ensureRoot } from "./guest-root.ts";
+import { setUpGVisor } from "./gvisor.ts";
+import { ensureHelpers } from "./helpers.ts";
+import { knownKvmVerdict, probeKvm } from "./kvm.ts";
+import { tunObstacle } from "./rootless.ts";
+import { ensurePackages, MICROVM_PACKAGES } from "./system-packages.ts";
+import type { Say } from "./toolchain.ts";
+
+/** Makes what all guests need. What only one kind needs is made when that kind is tried. */
+export async function guestSetUp(
+  settings: Settings,
+  say: Say,
+  runtimes: Omit<HostAssets, "sandbox">,
+): Promise<Candidates> {
+  const { agents } = runtimes;
+  const rootDrive = await ensureRoot(settings, say, runtimes);
+  const helpers = await ensureHelpers(settings, say, runtimes.nodePrefix);
+
+  async function microVm(): Promise<{ image: MicroVmImage; helpers: Helpers }> {
+    const obstacle = isRootless && tunObstacle();
+    if (obstacle) throw obstacle;
+    await ensurePackages(settings, say, MICROVM_PACKAGES);
+    const boot = await ensureKernel(settings, say);
+    const agentsDrive = await ensureAgentsDrive(settings, agents);
+    return { helpers, image: { kernel: join(boot, "vmlinux"), initrd: join(boot, "initrd"), rootDrive, agentsDrive } };
+  }
+
+  return {
+    microVm,
+    async kvm() {
+      const known = knownKvmVerdict(settings);
+      return known.works ? probeKvm(settings, say, (await microVm()).image) : known;
+    },
+    gVisor: () => setUpGVisor(settings, say, { helpers, rootDrive, agents }),
+  };
+}

@@ -1,0 +1,48 @@
+import { readdir, readFile } from "node:fs/promises";
+
+/** A process may end while it is being looked at. It then has no children, and holds no memory. */
+const readIfAlive = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
+
+/** The process and all its descendants, parents first. */
+export async function processTree(pid: number): Promise<number[]> {
+  const tree = [pid];
+  for (const parent of tree) {
+    // A child is listed under the thread that started it.
+    for (const thread of await readdir(`/proc/${parent}/task`).catch(() => [])) {
+      const children = await readIfAlive(`/proc/${parent}/task/${thread}/children`);
+      tree.push(...children.split(" ").filter(Boolean).map(Number));
+    }
+  }
+  return tree;
+}
+
+export interface TreeMemory {
+  /** Each page counts as one over the number of processes that map it: PSS. */
+  proportionalMb: number;
+  /** What the tree would hold if it shared no page with another. */
+  unsharedMb: number;
+}
+
+/** The memory of a process and all its descendants. */
+export async function memoryOfTree(pid: number): Promise<TreeMemory> {
+  let proportionalKb = 0;
+  let sharedMemoryKb = 0;
+  let anonymousKb = 0;
+  let mostFileKb = 0;
+  for (const member of await processTree(pid)) {
+    const summary = await readIfAlive(`/proc/${member}/smaps_rollup`);
+    const status = await readIfAlive(`/proc/${member}/status`);
+    proportionalKb += kilobytes(summary, "Pss");
+    sharedMemoryKb += kilobytes(summary, "Pss_Shmem");
+    anonymousKb += kilobytes(status, "RssAnon");
+    // The members of a tree map mostly the same files, so the largest stands for all.
+    mostFileKb = Math.max(mostFileKb, kilobytes(status, "RssFile"));
+  }
+  const unsharedKb = Math.max(proportionalKb, sharedMemoryKb + anonymousKb + mostFileKb);
+  return { proportionalMb: proportionalKb / 1024, unsharedMb: unsharedKb / 1024 };
+}
+
+/** A field of a file under /proc, or 0. */
+export function kilobytes(text: string, field: string): number {
+  return Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(text)?.[1] ?? 0);
+}

@@ -1,0 +1,34 @@
+/** How an agent is started. */
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { HostAssets, Runtime } from "@fireworks/core";
+
+export const AGENT_START_MS = 120_000;
+export const GUEST_PATHS = { nodePrefix: "/opt/node", pythonPrefix: "/opt/python", agents: "/opt/fw" };
+
+export function guestVariables(paths: typeof GUEST_PATHS): Record<string, string> {
+  return {
+    PATH: `${paths.nodePrefix}/bin:${paths.pythonPrefix}/bin:/usr/bin:/bin`,
+    HOME: "/tmp",
+    LANG: "C.UTF-8",
+    TZ: "UTC",
+    // conda's builds look for these where they were installed, which is a path of the host.
+    SSL_CERT_FILE: `${paths.pythonPrefix}/ssl/cacert.pem`,
+    PYTHONTZPATH: `${paths.pythonPrefix}/share/zoneinfo`,
+  };
+}
+
+/** `paths` are the places of the host's `assets` as the agent sees them. */
+export function agentCommand(
+  runtime: Runtime,
+  assets: HostAssets,
+  paths: typeof GUEST_PATHS,
+): { env: Record<string, string>; argv: string[] } {
+  const env = guestVariables(paths);
+  if (runtime === "python") {
+    const python = { PYTHONPATH: `${paths.agents}/python`, PYTHONDONTWRITEBYTECODE: "1" };
+    return { env: { ...env, ...python }, argv: [`${paths.pythonPrefix}/bin/python3`, "-P", "-m", "fireworks_agent"] };
+  }
+  const flags: string[] = JSON.parse(readFileSync(join(assets.agents, "node/flags.json"), "utf8"));
+  return { env, argv: [`${paths.nodePrefix}/bin/node`, ...flags, `${paths.agents}/node/agent.cjs`] };
+}

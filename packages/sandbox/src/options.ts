@@ -1,0 +1,11 @@
+import type { ApiAddress, HostAssets, Settings } from "@fireworks/core";
+import type { Logger } from "pino";
+
+export interface SandboxOptions {
+  settings: Pick<Settings, "home" | "egress">;
+  assets: HostAssets;
+  apiAddress(): ApiAddress;
+  log: Logger;
+  /** For measuring the sandbox alone. */
+  withoutCgroups?: boolean;
+}

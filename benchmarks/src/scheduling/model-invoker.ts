@@ -74,12 +74,12 @@ export class ModelInvoker {
 
   /** Every invoker has every snapshot, so no host is preferred for one, and reports leave them out. */
   report(only?: Pool): InvokerReport {
-    const stateOf = ({ fn, idle }: Pool): PoolState => ({
+    const stateOf = ({ fn, idle, waiting }: Pool): PoolState => ({
       versionId: fn.versionId,
       costMb: fn.memoryMb,
       hasSnapshot: false,
-      isAtLimit: false,
       busy: 0,
+      waiting: waiting.size,
       idle: idle.map(({ since }) => ({ kind: "warm", idleMs: this.#world.now - since })),
     });
     return {

@@ -7,9 +7,12 @@ export const PoolState = z.object({
   /** What one clone takes of the budget. */
   costMb: z.number(),
   hasSnapshot: z.boolean(),
-  /** It has as many clones as `--max-clones` allows. */
-  isAtLimit: z.boolean(),
+  /** The function's `--max-clones`, if it has one. */
+  maxClones: z.int().optional(),
+  /** Calls that have a clone. */
   busy: z.int(),
+  /** Calls that have none yet. */
+  waiting: z.int(),
   idle: z.array(z.object({ kind: z.enum(["warm", "spare"]), idleMs: z.number() })),
 });
 export type PoolState = z.infer<typeof PoolState>;
@@ -22,7 +25,7 @@ export const HostState = z.object({
   budgetMb: z.number(),
   /** What a clone takes beyond its guest's memory. */
   overheadMb: z.number(),
-  /** Taken by clones that are not idle, and needed by calls that wait for one. */
+  /** Taken by clones that are not idle, and needed for those that waiting calls may still start. */
   activeMb: z.number(),
   idleMb: z.number(),
   queued: z.int(),

@@ -3,32 +3,92 @@ import type { Member, Pool } from "./pool.ts";
 
 export type SchedulerState = Omit<HostState, "vmm" | "accel">;
 
+/** A call that has been read from the bus, and has not asked for its clone yet. */
+export interface Arrival {
+  versionId: string;
+  memoryMb: number;
+}
+
 export interface Holdings extends Pick<HostState, "budgetMb" | "overheadMb" | "queued"> {
   usedMb: number;
   /** The pools that have clones or waiters. */
   active: Iterable<Pool>;
+  arriving: Iterable<Arrival>;
 }
 
-/** Describes the `listed` pools. `returning` is about to be given back fit for another call, and counts as that. */
+/** A pool's numbers once the arriving calls have asked for their clones, and the returning clone is back. */
+interface Outlook {
+  busy: number;
+  waiting: number;
+  idle: number;
+  /** How many more clones the waiting calls need, of those that `--max-clones` allows. */
+  toStart: number;
+}
+
+/**
+ * Describes the `listed` pools as they are about to be. `returning` is about to be given back fit for another call, and
+ * counts as that. Arriving calls count as if they had asked for their clones: a controller stops allowing for a call
+ * once a report says that it has been read, and would otherwise promise the same clone to a second call.
+ */
 export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returning?: Member): SchedulerState {
   const { budgetMb, overheadMb, queued, usedMb, active } = holdings;
-  const costMb = (pool: Pool): number => pool.memoryMb + overheadMb;
-  const comesFree = returning && !returning.pool.supply.version.fresh && returning.pool.waiters.length === 0;
-  let [idleMb, waitingMb] = [comesFree ? costMb(returning.pool) : 0, 0];
+  const arrivals = Map.groupBy(holdings.arriving, ({ versionId }) => versionId);
+  const costMb = ({ memoryMb }: { memoryMb: number }): number => memoryMb + overheadMb;
+  const outlookOf = (pool: Pool): Outlook =>
+    lookAhead(pool, arrivals.get(pool.supply.version.id)?.length ?? 0, returning?.pool === pool);
+
+  let idleMb = 0;
+  let neededMb = 0;
+  const arrivalsWithoutClones = new Map(arrivals);
   for (const pool of active) {
-    idleMb += pool.idle.length * costMb(pool);
-    waitingMb += Math.max(0, pool.waiters.length - pool.starting) * costMb(pool);
+    const { idle, toStart } = outlookOf(pool);
+    idleMb += idle * costMb(pool);
+    neededMb += toStart * costMb(pool);
+    arrivalsWithoutClones.delete(pool.supply.version.id);
   }
+  for (const arrival of [...arrivalsWithoutClones.values()].flat()) neededMb += costMb(arrival);
+  const activeMb = usedMb - idleMb + neededMb;
+
   const now = performance.now();
   const pools = Array.from(listed, (pool): PoolState => {
-    const idle: PoolState["idle"] = pool.idle.map(({ kind, idleSince }) => ({
-      kind: kind === "warm" ? kind : "spare",
-      idleMs: Math.round(now - idleSince),
-    }));
-    if (comesFree) idle.push({ kind: "warm", idleMs: 0 });
-    const { supply, isAtLimit, busy } = pool;
-    const hasSnapshot = supply.report !== undefined;
-    return { versionId: supply.version.id, costMb: costMb(pool), hasSnapshot, isAtLimit, busy, idle };
+    const { busy, waiting, idle } = outlookOf(pool);
+    const { version, report } = pool.supply;
+    return {
+      versionId: version.id,
+      costMb: costMb(pool),
+      hasSnapshot: report !== undefined,
+      maxClones: version.maxClones,
+      busy,
+      waiting,
+      idle: idleClones(pool, returning?.pool === pool, now).slice(0, idle),
+    };
   });
-  return { budgetMb, overheadMb, activeMb: usedMb - idleMb + waitingMb, idleMb, queued, pools };
+  return { budgetMb, overheadMb, activeMb, idleMb, queued, pools };
+}
+
+function lookAhead(pool: Pool, arriving: number, hasReturning: boolean): Outlook {
+  const { fresh, maxClones = Number.POSITIVE_INFINITY } = pool.supply.version;
+  const free = pool.idle.length + (hasReturning && !fresh ? 1 : 0);
+  const wanting = pool.waiters.length + arriving;
+  const served = Math.min(free, wanting);
+  const waiting = wanting - served;
+  return {
+    busy: pool.busy - (hasReturning ? 1 : 0) + served,
+    waiting,
+    idle: free - served,
+    toStart: Math.max(0, Math.min(waiting - pool.starting, maxClones - pool.size)),
+  };
+}
+
+/** Calls take these from the end: warm clones before spares, and the one that was used last before the others. */
+function idleClones(pool: Pool, hasReturning: boolean, now: number): PoolState["idle"] {
+  const spares: PoolState["idle"] = [];
+  const warm: PoolState["idle"] = [];
+  for (const { kind, idleSince } of pool.idle) {
+    const idleMs = Math.round(now - idleSince);
+    if (kind === "warm") warm.push({ kind, idleMs });
+    else spares.push({ kind: "spare", idleMs });
+  }
+  if (hasReturning && !pool.supply.version.fresh) warm.push({ kind: "warm", idleMs: 0 });
+  return [...spares, ...warm];
 }

@@ -1,6 +1,6 @@
 import { FwError, LIMITS } from "@fireworks/core";
 import type { Logger } from "pino";
-import { describeHost, type SchedulerState } from "./host-state.ts";
+import { type Arrival, describeHost, type SchedulerState } from "./host-state.ts";
 import { Overdrafts } from "./overdrafts.ts";
 import type { Member, Pool, Waiter } from "./pool.ts";
 import { Shares } from "./shares.ts";
@@ -32,6 +32,7 @@ export class Scheduler implements AsyncDisposable {
   readonly #pools = new Set<Pool>();
   readonly #trimming = setInterval(() => this.#trimSpares(), TRIM_EVERY_MS).unref();
   readonly #busy = new Set<Member>();
+  readonly #arriving = new Set<Arrival>();
   readonly #transitions = new Set<Promise<void>>();
   readonly #starts = { restores: 0, builds: 0 };
   readonly #whenEmpty = new Map<Pool, PromiseWithResolvers<void>>();
@@ -49,6 +50,13 @@ export class Scheduler implements AsyncDisposable {
 
   get pids(): number[] {
     return [...this.#busy, ...[...this.#pools].flatMap(({ idle }) => idle)].map(({ clone }) => clone.pid);
+  }
+
+  /** Counts a call in `state` until the result is disposed, which must be in the same turn as the call's `acquire`. */
+  noteArrival(versionId: string, memoryMb: number): Disposable {
+    const arrival = { versionId, memoryMb };
+    this.#arriving.add(arrival);
+    return { [Symbol.dispose]: () => this.#arriving.delete(arrival) };
   }
 
   /** The caller gives the clone back with `release`. */
@@ -144,7 +152,14 @@ export class Scheduler implements AsyncDisposable {
   /** Given a clone that a call is about to give back fit for another, describes only its pool, and as it will then be. */
   state(only?: Pool, returning?: Member): SchedulerState {
     const { budgetMb, overheadMb } = this.#options;
-    const holdings = { budgetMb, overheadMb, usedMb: this.#usedMb, queued: this.#queued, active: this.#pools };
+    const holdings = {
+      budgetMb,
+      overheadMb,
+      usedMb: this.#usedMb,
+      queued: this.#queued,
+      active: this.#pools,
+      arriving: this.#arriving,
+    };
     return describeHost(holdings, only ? [only] : this.#known, returning);
   }
 

@@ -136,15 +136,14 @@ export class Worker implements Runner, AsyncDisposable {
     let member: Member;
     try {
       this.#tenancy.admit(invocation.facts.namespace);
-      await this.#regranted;
-      const pool = this.#inUse(await this.#versions.find(invocation.versionId));
-      member = invocation.job
-        ? this.#jobs.memberFor(invocation.job)
-        : await this.#scheduler.acquire(pool, await pool.supply.currentSecrets(), LIMITS.queueMs, invocation.depth);
+      member = await (invocation.job
+        ? this.#cloneInJob(invocation.versionId, invocation.job)
+        : this.#cloneFromPool(invocation));
     } catch (error) {
       const outcome = outcomeOfFault(invocation.facts, this.#logged(error, invocation.facts.activationId));
-      const state = { ...this.state(), pools: [] };
-      return (await mayStart()) ? { outcome, state, lateLogs: Promise.resolve([]) } : undefined;
+      if (!(await mayStart())) return undefined;
+      // The state is taken after that wait, since its report will claim to take in every call that was read meanwhile.
+      return { outcome, state: { ...this.state(), pools: [] }, lateLogs: Promise.resolve([]) };
     }
     if (!(await mayStart())) return void this.#scheduler.release(member, "unused");
 
@@ -159,6 +158,22 @@ export class Worker implements Runner, AsyncDisposable {
       state: this.state(member.pool, settled === true && !invocation.job ? member : undefined),
       lateLogs: this.#release(member, settled),
     };
+  }
+
+  async #cloneInJob(versionId: string, job: NonNullable<Invocation["job"]>): Promise<Member> {
+    await this.#regranted;
+    this.#inUse(await this.#versions.find(versionId));
+    return this.#jobs.memberFor(job);
+  }
+
+  async #cloneFromPool({ versionId, facts, depth }: Invocation): Promise<Member> {
+    // Finding the version and its secrets may need the store, and reports go out meanwhile.
+    using _arrival = this.#scheduler.noteArrival(versionId, facts.memoryMb);
+    await this.#regranted;
+    const pool = this.#inUse(await this.#versions.find(versionId));
+    const secrets = await pool.supply.currentSecrets();
+    // This is not awaited, so the call stops counting as an arrival at the moment when it joins the pool's queue.
+    return this.#scheduler.acquire(pool, secrets, LIMITS.queueMs, depth);
   }
 
   /** Stopping a clone and starting a spare take time, so the reply gets a turn of the event loop to leave first. */

@@ -97,6 +97,22 @@ test("max-clones bounds one function", async () => {
   expect(clones.most).toBe(2);
 });
 
+test("calls that wait behind max-clones are reported as waiting, and as needing no memory", async () => {
+  const { scheduler, pool } = bench(10);
+  const f = pool({ maxClones: 1 });
+  const held = await scheduler.acquire(f, {}, PATIENCE_MS);
+  for (const _ of [1, 2, 3]) scheduler.acquire(f, {}, PATIENCE_MS).catch(() => {});
+  expect(scheduler.state()).toMatchObject({ activeMb: 100, pools: [{ maxClones: 1, busy: 1, waiting: 3 }] });
+  expect(scheduler.state(f, held).pools).toMatchObject([{ busy: 1, waiting: 2, idle: [] }]);
+});
+
+test("a clone that is about to be given back is reported as idle, and no longer as busy", async () => {
+  const { scheduler, pool } = bench(10);
+  const f = pool({ maxClones: 1 });
+  const held = await scheduler.acquire(f, {}, PATIENCE_MS);
+  expect(scheduler.state(f, held)).toMatchObject({ activeMb: 0, pools: [{ busy: 0, idle: [{ kind: "warm" }] }] });
+});
+
 test.for([{}, { maxClones: 1 }])(
   "calls that wait for their own calls never deadlock a full host %j",
   async (version) => {

@@ -16,13 +16,16 @@ export interface Debit {
   costMb: number;
   /** In the host's topic. Infinite until the bus has said. */
   position: number;
-  tookIdle: boolean;
+  /** What the call is expected to do there: take an idle clone, start a new one, or wait behind `--max-clones`. */
+  effect: "takes-idle" | "starts" | "waits";
 }
 
 interface Pool {
   costMb: number;
   hasSnapshot: boolean;
-  isAtLimit: boolean;
+  maxClones: number;
+  /** Those that run and those that wait. */
+  calls: number;
   /** On this controller's clock, oldest first. */
   idleSince: number[];
 }
@@ -66,8 +69,17 @@ export class Host {
     return this.availableMb >= this.costOf(demand);
   }
 
+  /**
+   * How many of the version's calls must end before `--max-clones` lets another run. It counts calls and not clones,
+   * because a clone that is starting as a spare, or stopping, uses up the limit only for a moment.
+   */
+  callsAhead(versionId: string): number {
+    const pool = this.#pools.get(versionId);
+    return pool ? Math.max(0, pool.calls + 1 - pool.maxClones) : 0;
+  }
+
   canStart(demand: Demand): boolean {
-    return this.hasRoomFor(demand) && !this.#pools.get(demand.versionId)?.isAtLimit;
+    return this.hasRoomFor(demand) && this.callsAhead(demand.versionId) === 0;
   }
 
   isLargeEnoughFor(demand: Demand): boolean {
@@ -90,11 +102,11 @@ export class Host {
   }
 
   debit(demand: Demand): Debit {
-    const debit = {
+    const debit: Debit = {
       versionId: demand.versionId,
       costMb: this.costOf(demand),
       position: Number.POSITIVE_INFINITY,
-      tookIdle: false,
+      effect: "starts",
     };
     this.debits.add(debit);
     this.#charge(debit, true);
@@ -107,9 +119,17 @@ export class Host {
     if ((report.session - last.session || report.sequence - last.sequence) < 0) return [];
     const changed = report.hasAllPools ? [...this.#pools.keys()] : [];
     if (report.hasAllPools) this.#pools = new Map();
-    for (const { versionId, costMb, hasSnapshot, isAtLimit, idle } of report.pools) {
+    for (const {
+      versionId,
+      costMb,
+      hasSnapshot,
+      maxClones = Number.POSITIVE_INFINITY,
+      busy,
+      waiting,
+      idle,
+    } of report.pools) {
       const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
-      this.#pools.set(versionId, { costMb, hasSnapshot, isAtLimit, idleSince });
+      this.#pools.set(versionId, { costMb, hasSnapshot, maxClones, calls: busy + waiting, idleSince });
       changed.push(versionId);
     }
     [this.#report, this.#activeMb, this.#idleMb] = [report, report.activeMb, report.idleMb];
@@ -123,8 +143,16 @@ export class Host {
 
   /** A pool that the last report left out still shows the debit's effect. */
   #charge(debit: Debit, isPoolFresh: boolean): void {
-    if (isPoolFresh) debit.tookIdle = this.#pools.get(debit.versionId)?.idleSince.pop() !== undefined;
-    this.#activeMb += debit.costMb;
-    if (debit.tookIdle) this.#idleMb -= debit.costMb;
+    if (isPoolFresh) debit.effect = this.#addCall(debit.versionId);
+    if (debit.effect !== "waits") this.#activeMb += debit.costMb;
+    if (debit.effect === "takes-idle") this.#idleMb -= debit.costMb;
+  }
+
+  #addCall(versionId: string): Debit["effect"] {
+    const pool = this.#pools.get(versionId);
+    if (!pool) return "starts";
+    pool.calls++;
+    if (pool.idleSince.pop() !== undefined) return "takes-idle";
+    return pool.calls > pool.maxClones ? "waits" : "starts";
   }
 }

@@ -110,11 +110,13 @@ export class Placement {
     const chosen = choose(withSnapshot);
     if (chosen) return chosen;
     const any = this.#all.sample(SAMPLE_SIZE, this.#random);
-    // With no room anywhere, the call queues where the queue is shortest.
     return (
       choose(any) ??
-      mostAvailable(withSnapshot) ??
-      mostAvailable(any.filter((host) => host.isLargeEnoughFor(demand))) ??
+      shortestQueue(withSnapshot, demand) ??
+      shortestQueue(
+        any.filter((host) => host.isLargeEnoughFor(demand)),
+        demand,
+      ) ??
       any[0]
     );
   }
@@ -128,6 +130,15 @@ export class Placement {
     this.#withIdle.set(versionId, host, host.hasIdle(versionId));
     this.#withSnapshot.set(versionId, host, host.hasSnapshot(versionId));
   }
+}
+
+/**
+ * For a call that must wait wherever it goes. Behind `--max-clones` it waits for calls of its own version, however much
+ * memory is free, so those count first. Calls that wait for memory show in what is available.
+ */
+function shortestQueue(hosts: Host[], { versionId }: Demand): Host | undefined {
+  const fewest = Math.min(...hosts.map((host) => host.callsAhead(versionId)));
+  return mostAvailable(hosts.filter((host) => host.callsAhead(versionId) === fewest));
 }
 
 function mostAvailable(hosts: Host[]): Host | undefined {

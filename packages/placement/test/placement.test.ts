@@ -5,7 +5,7 @@ import { firstInStickyOrder } from "../src/sticky-order.ts";
 
 const F = { versionId: "f", key: "guest/f", memoryMb: 100 };
 const pool = (versionId, idleSeconds = []) => ({
-  ...{ versionId, costMb: 100, hasSnapshot: true, busy: 0 },
+  ...{ versionId, costMb: 100, hasSnapshot: true, busy: 0, waiting: 0 },
   idle: idleSeconds.map((seconds) => ({ kind: "warm", idleMs: seconds * 1000 })),
 });
 
@@ -53,8 +53,41 @@ test("a new clone goes where eviction costs least, which is not where most is av
 });
 
 test("a host where the function has all the clones that it may is passed over", () => {
-  const capped = report("capped", { pools: [{ ...pool("f"), isAtLimit: true }] });
+  const capped = report("capped", { pools: [{ ...pool("f"), maxClones: 1, busy: 1 }] });
   expect(cluster([capped, report("other", { pools: [pool("f")], activeMb: 300 })]).next(1)).toEqual(["other"]);
+});
+
+test("a host whose only clone is still starting as a spare is chosen before one whose only clone is in use", () => {
+  const { next } = cluster([
+    report("in use", { pools: [{ ...pool("f"), maxClones: 1, busy: 1 }], activeMb: 100 }),
+    report("starting", { pools: [{ ...pool("f"), maxClones: 1 }], activeMb: 400 }),
+  ]);
+  expect(next(1)).toEqual(["starting"]);
+});
+
+test("calls that no report has taken in yet count against max-clones", () => {
+  const pools = [{ ...pool("f"), maxClones: 2 }];
+  const { placement, next } = cluster([report("roomy", { pools, budgetMb: 9000 }), report("small", { pools })]);
+  expect(next(2)).toEqual(["roomy", "roomy"]);
+  placement.update(report("roomy", { pools, budgetMb: 9000, sequence: 1 }), 0);
+  expect(next(2)).toEqual(["small", "small"]);
+});
+
+test("behind max-clones, calls join the shortest queue, whichever host has most memory", () => {
+  const capped = (waiting) => [{ ...pool("f"), maxClones: 1, busy: 1, waiting }];
+  const { next } = cluster([
+    report("roomy", { pools: capped(2), activeMb: 100, budgetMb: 9000 }),
+    report("small", { pools: capped(0), activeMb: 100 }),
+  ]);
+  expect(next(4)).toEqual(["small", "small", "roomy", "small"]);
+});
+
+test("calls that wait behind max-clones leave the host's memory to other functions", () => {
+  const capped = { ...pool("f"), maxClones: 1, busy: 1 };
+  const { placement, next } = cluster([report("a", { pools: [capped, pool("g")], activeMb: 100 })]);
+  next(5);
+  placement.update(report("b", { pools: [pool("g")], activeMb: 300 }), 0);
+  expect(placement.place({ ...F, versionId: "g" }, 0).invokerId).toBe("a");
 });
 
 test("a clone is promised once, until a report that has taken in the call says otherwise", () => {

@@ -80,6 +80,7 @@ export class ModelInvoker {
       hasSnapshot: false,
       busy: 0,
       waiting: waiting.size,
+      stuck: 0,
       idle: idle.map(({ since }) => ({ kind: "warm", idleMs: this.#world.now - since })),
     });
     return {

@@ -13,6 +13,8 @@ export const PoolState = z.object({
   busy: z.int(),
   /** Calls that have none yet. */
   waiting: z.int(),
+  /** How many of those have waited a while behind `--max-clones` or for memory, and are on offer to other invokers. */
+  stuck: z.int(),
   idle: z.array(z.object({ kind: z.enum(["warm", "spare"]), idleMs: z.number() })),
 });
 export type PoolState = z.infer<typeof PoolState>;

@@ -37,6 +37,8 @@ export const Invocation = Sender.extend({
   previous: Outcome.optional(),
   /** Whether there may be other copies of this message. Such an attempt runs only after claiming it in the store. */
   mayHaveCopies: z.boolean(),
+  /** How long it waited for a clone on the invokers that it was moved from. Moving does not restart that deadline. */
+  waitedMs: z.number().optional(),
   /** For a member of a job, whose clone is waiting for it. */
   job: z.object({ id: z.string(), rank: z.int() }).optional(),
   /** Whether its response may be sent on in parts. */
@@ -52,6 +54,8 @@ export const InvokerCommand = z.discriminatedUnion("type", [
   Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
   /** A call is about to come, so a clone may as well start now. */
   z.object({ type: z.literal("expect"), versionId: z.uuid() }),
+  /** The invoker `to` has room for a call of this version, and is to get the one that has been stuck here longest. */
+  z.object({ type: z.literal("move"), versionId: z.uuid(), to: z.string() }),
   /** Starts this invoker's members of a job, all or none; and destroys them. Each is answered with `job`. */
   z.object({ type: z.literal("job-admit"), replyTo: z.string(), plan: JobPlan }),
   z.object({ type: z.literal("job-end"), replyTo: z.string(), plan: JobPlan }),

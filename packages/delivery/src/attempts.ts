@@ -11,6 +11,7 @@ export function nextAttempt(invocation: Invocation, previous: Outcome): Invocati
     facts: { ...facts, attempts: facts.attempts + 1 },
     retriesLeft: retriesLeft - 1,
     previous,
+    waitedMs: undefined,
     mayHaveCopies: true,
   };
 }

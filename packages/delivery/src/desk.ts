@@ -1,12 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ActivationRecord, type Invocation, type Outcome, persist, withDeadline } from "@fireworks/core";
+import {
+  type ActivationRecord,
+  type Invocation,
+  invokerTopic,
+  type Outcome,
+  persist,
+  withDeadline,
+} from "@fireworks/core";
 import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
 import type { DeliveryOptions } from "./journal.ts";
 import { Membership } from "./membership.ts";
 import { Outbox } from "./outbox.ts";
-import type { Run, Runner } from "./runner.ts";
+import type { Run, Runner, Withdrawal } from "./runner.ts";
 import type { Session } from "./session.ts";
 
 const FIRST_RETRY_PAUSE_MS = 1000;
@@ -84,6 +91,7 @@ export class Desk implements AsyncDisposable {
     if (!invocation) return this.#abandonRetry(given, position, session);
     const run = await this.#runner.run(invocation, () => this.#mayStart(invocation, position, session));
     if (!run) return;
+    if ("to" in run) return this.#move(given, position, session, run);
 
     const outcome = withEarlierLogs(invocation, run.outcome);
     if (outcome.status !== "success" && invocation.retriesLeft > 0) {
@@ -94,6 +102,24 @@ export class Desk implements AsyncDisposable {
     await this.#conclude(invocation, position, { ...invocation.facts, ...outcome }, run);
     const logs = await run.lateLogs;
     if (logs.length > 0) await this.#options.store.activations.appendLogs(invocation.facts.activationId, logs);
+  }
+
+  /**
+   * Sends a call that has not started to another invoker. It is settled here only once it is in that invoker's topic,
+   * so it is never without an owner. If this invoker is lost in between, a controller places it again too, and a write
+   * that is tried twice may land twice. Every such copy must claim the call in the store, so only one runs.
+   */
+  async #move(invocation: Invocation, position: number, session: Session, { to, waitedMs }: Withdrawal): Promise<void> {
+    // The calls of a session that has ended are placed again by whoever reads the topic.
+    if (session.ended.aborted) return;
+    const copy = { ...invocation, mayHaveCopies: true, waitedMs };
+    try {
+      await persist(() => this.#options.bus.toInvokers.publish(invokerTopic(to), copy), session.ended);
+    } catch {
+      // That gives up only when the session ends.
+      return;
+    }
+    this.#membership.settle(position);
   }
 
   /** Waits out the pause. Returns the attempt, on the live version if its input fits that, or nothing if it is off. */

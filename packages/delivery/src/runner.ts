@@ -8,10 +8,17 @@ export interface Run {
   lateLogs: Promise<string[]>;
 }
 
+/** A call that was taken out of the queue for another invoker. It has not asked to start here, and never will. */
+export interface Withdrawal {
+  to: string;
+  /** For a clone, here and on earlier invokers. */
+  waitedMs: number;
+}
+
 /** The part of an invoker that runs functions. */
 export interface Runner {
   /** Asks `mayStart` just before it runs or refuses the call, and returns nothing if the answer is no. Never rejects. */
-  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined>;
+  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | Withdrawal | undefined>;
   obey(command: InvokerCommand): void;
   state(): HostState;
   /** The desk sets this, to be told when clones have come or gone. */

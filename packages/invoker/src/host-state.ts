@@ -53,6 +53,8 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
   const pools = Array.from(listed, (pool): PoolState => {
     const { busy, waiting, idle } = outlookOf(pool);
     const { version, report } = pool.supply;
+    // Otherwise its calls wait only for their turn to start a clone, and would do so on another host too.
+    const isBlocked = pool.isAtLimit || activeMb > budgetMb;
     return {
       versionId: version.id,
       costMb: costMb(pool),
@@ -60,6 +62,7 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
       maxClones: version.maxClones,
       busy,
       waiting,
+      stuck: isBlocked ? pool.stuckWaiters(now).length : 0,
       idle: idleClones(pool, returning?.pool === pool, now).slice(0, idle),
     };
   });

@@ -2,6 +2,11 @@ import type { Clone } from "@fireworks/snapshotter";
 import { Demand } from "./demand.ts";
 import type { Secrets, Supply } from "./supply.ts";
 
+/** A shorter wait is not worth a move, which costs writes to the bus and the store, and often a restore. */
+const STUCK_AFTER_MS = 1000;
+/** Bounds the work of a report, and the moves that one report can cause, however long the queue is. */
+const MOST_STUCK = 32;
+
 /** A clone, and what the scheduler knows of its life. */
 export interface Member {
   readonly pool: Pool;
@@ -22,6 +27,9 @@ export interface Waiter extends PromiseWithResolvers<Member> {
   /** Its place among the waiters of all pools. */
   readonly arrival: number;
   readonly depth: number;
+  readonly since: number;
+  /** A call can run on any invoker. A build is for this one. */
+  readonly isMovable: boolean;
 }
 
 /** One version's clones, and the calls that wait for one. */
@@ -77,6 +85,12 @@ export class Pool {
   /** The first waiter that no starting clone is meant for. */
   get unserved(): Waiter | undefined {
     return this.waiters[this.starting];
+  }
+
+  /** The calls that have waited a while and that no starting clone is meant for, longest first. */
+  stuckWaiters(now: number): Waiter[] {
+    const next = this.waiters.slice(this.starting, this.starting + MOST_STUCK);
+    return next.filter(({ isMovable, since }) => isMovable && now - since >= STUCK_AFTER_MS);
   }
 
   get sparesWanted(): number {

@@ -24,6 +24,12 @@ export interface SchedulerOptions {
   onChange?(): void;
 }
 
+export interface WaitingCall {
+  depth: number;
+  /** The part of its patience that it has used up on other invokers. */
+  waitedMs?: number | undefined;
+}
+
 /** Gives calls their clones: an idle one, or whichever is first to start or come free, within the memory budget. */
 export class Scheduler implements AsyncDisposable {
   readonly #options: SchedulerOptions;
@@ -59,19 +65,26 @@ export class Scheduler implements AsyncDisposable {
     return { [Symbol.dispose]: () => this.#arriving.delete(arrival) };
   }
 
-  /** The caller gives the clone back with `release`. */
-  async acquire(pool: Pool, secrets: Secrets, patienceMs: number, depth = 0): Promise<Member> {
+  /** The caller gives the clone back with `release`. `call` is absent for a build. */
+  async acquire(pool: Pool, secrets: Secrets, patienceMs: number, call?: WaitingCall): Promise<Member> {
     this.#admit(pool);
     clearTimeout(pool.expected.shift());
     this.#useSecrets(pool, secrets);
-    const waiter: Waiter = { ...Promise.withResolvers<Member>(), arrival: this.#arrivals++, depth };
+    const waiter: Waiter = {
+      ...Promise.withResolvers<Member>(),
+      arrival: this.#arrivals++,
+      depth: call?.depth ?? 0,
+      since: performance.now(),
+      isMovable: call !== undefined,
+    };
+    const leftMs = Math.max(0, patienceMs - (call?.waitedMs ?? 0));
     this.#overdrafts.noteWaiting(waiter, pool);
     pool.waiters.push(waiter);
     this.#queued++;
     const timer = setTimeout(() => {
       pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
       waiter.reject(new FwError("OVERLOADED", `No clone came free in ${patienceMs / 1000} s.`));
-    }, patienceMs);
+    }, leftMs);
     try {
       this.#dispatch();
       return await waiter.promise;
@@ -84,6 +97,15 @@ export class Scheduler implements AsyncDisposable {
       clearTimeout(timer);
       this.#queued--;
     }
+  }
+
+  /** Takes the version's longest stuck call out of its queue, if there is one. Its `acquire` rejects with `reason`. */
+  withdrawStuck(versionId: string, reason: Error): void {
+    const pool = [...this.#pools].find(({ supply }) => supply.version.id === versionId);
+    const waiter = pool?.stuckWaiters(performance.now())[0];
+    if (!pool || !waiter) return;
+    pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
+    waiter.reject(reason);
   }
 
   /** `unused`: no call ran in it. `used`: one ran, and left it fit for another. `broken`: anything else. */

@@ -12,7 +12,7 @@ import {
   type StreamPart,
   type ToController,
 } from "@fireworks/core";
-import type { Run, Runner } from "@fireworks/delivery";
+import type { Run, Runner, Withdrawal } from "@fireworks/delivery";
 import type { Templates } from "@fireworks/snapshotter";
 import type { InvokerOptions } from "./contract.ts";
 import { Grants } from "./grants.ts";
@@ -26,6 +26,16 @@ import { Versions } from "./versions.ts";
 
 const BUILD_MS = 60 * 60_000;
 const VERIFY_STAGE = "restore a clone";
+
+/** Ends a call's wait for a clone, because it is to run on another invoker. */
+class CallWithdrawn extends Error {
+  readonly to: string;
+
+  constructor(to: string) {
+    super(`The call is moving to the invoker ${to}.`);
+    this.to = to;
+  }
+}
 
 /** Runs calls and builds in this host's sandbox. */
 export class Worker implements Runner, AsyncDisposable {
@@ -75,12 +85,12 @@ export class Worker implements Runner, AsyncDisposable {
     return this.#versions.renewExpired();
   }
 
-  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
+  run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | Withdrawal | undefined> {
     this.lastSender = invocation.api;
     const run = this.#run(invocation, mayStart);
     this.#versions.track(
       invocation.versionId,
-      run.then((ended) => ended?.lateLogs),
+      run.then((ended) => (ended && "lateLogs" in ended ? ended.lateLogs : undefined)),
     );
     return run;
   }
@@ -103,6 +113,8 @@ export class Worker implements Runner, AsyncDisposable {
       );
     } else if (command.type === "job-admit" || command.type === "job-end") {
       versions.track(command.plan.versionId, this.#serveJob(command));
+    } else if (command.type === "move") {
+      this.#scheduler.withdrawStuck(command.versionId, new CallWithdrawn(command.to));
     } else if (command.type === "regrant") {
       // Calls that follow wait for it, so that none gets a clone with a rule that has been taken back.
       const regranted = () => persist(() => versions.regrant(), this.#stopping.signal);
@@ -132,7 +144,8 @@ export class Worker implements Runner, AsyncDisposable {
     await this.#versions.settled();
   }
 
-  async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | undefined> {
+  async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | Withdrawal | undefined> {
+    const arrivedAt = performance.now();
     let member: Member;
     try {
       this.#tenancy.admit(invocation.facts.namespace);
@@ -140,6 +153,10 @@ export class Worker implements Runner, AsyncDisposable {
         ? this.#cloneInJob(invocation.versionId, invocation.job)
         : this.#cloneFromPool(invocation));
     } catch (error) {
+      if (error instanceof CallWithdrawn) {
+        const waitedHereMs = performance.now() - arrivedAt;
+        return { to: error.to, waitedMs: (invocation.waitedMs ?? 0) + waitedHereMs };
+      }
       const outcome = outcomeOfFault(invocation.facts, this.#logged(error, invocation.facts.activationId));
       if (!(await mayStart())) return undefined;
       // The state is taken after that wait, since its report will claim to take in every call that was read meanwhile.
@@ -166,14 +183,14 @@ export class Worker implements Runner, AsyncDisposable {
     return this.#jobs.memberFor(job);
   }
 
-  async #cloneFromPool({ versionId, facts, depth }: Invocation): Promise<Member> {
+  async #cloneFromPool({ versionId, facts, depth, waitedMs }: Invocation): Promise<Member> {
     // Finding the version and its secrets may need the store, and reports go out meanwhile.
     using _arrival = this.#scheduler.noteArrival(versionId, facts.memoryMb);
     await this.#regranted;
     const pool = this.#inUse(await this.#versions.find(versionId));
     const secrets = await pool.supply.currentSecrets();
     // This is not awaited, so the call stops counting as an arrival at the moment when it joins the pool's queue.
-    return this.#scheduler.acquire(pool, secrets, LIMITS.queueMs, depth);
+    return this.#scheduler.acquire(pool, secrets, LIMITS.queueMs, { depth, waitedMs });
   }
 
   /** Stopping a clone and starting a spare take time, so the reply gets a turn of the event loop to leave first. */

@@ -113,13 +113,47 @@ test("a clone that is about to be given back is reported as idle, and no longer 
   expect(scheduler.state(f, held)).toMatchObject({ activeMb: 0, pools: [{ busy: 0, idle: [{ kind: "warm" }] }] });
 });
 
+test.for([
+  ["behind max-clones", 10, { maxClones: 1 }],
+  ["for memory", 1, {}],
+])("a call that has waited a while %s is stuck and can be withdrawn, but a build cannot", async ([, room, version]) => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { scheduler, pool } = bench(room);
+  const f = pool({ id: "f", ...version });
+  const held = await scheduler.acquire(f, {}, PATIENCE_MS);
+  const build = scheduler.acquire(f, {}, PATIENCE_MS);
+  const old = scheduler.acquire(f, {}, PATIENCE_MS, { depth: 0 });
+  vi.advanceTimersByTime(1000);
+  const recent = scheduler.acquire(f, {}, PATIENCE_MS, { depth: 0 });
+  expect(scheduler.state().pools).toMatchObject([{ waiting: 3, stuck: 1 }]);
+
+  scheduler.withdrawStuck("f", new Error("moved"));
+  scheduler.withdrawStuck("f", new Error("moved too"));
+  await expect(old).rejects.toThrow("moved");
+  expect(scheduler.state()).toMatchObject({ queued: 2, pools: [{ waiting: 2, stuck: 0 }] });
+  scheduler.release(held, "used");
+  scheduler.release(await build, "used");
+  expect(await recent).toBe(held);
+});
+
+test("calls that wait only for their clones to start are not stuck", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { scheduler, pool } = bench(10);
+  const f = pool();
+  for (let count = 0; count < 8; count++) scheduler.acquire(f, {}, PATIENCE_MS, { depth: 0 }).catch(() => {});
+  vi.advanceTimersByTime(1000);
+  expect(scheduler.state().pools).toMatchObject([{ waiting: 8, stuck: 0 }]);
+});
+
 test.for([{}, { maxClones: 1 }])(
   "calls that wait for their own calls never deadlock a full host %j",
   async (version) => {
     const { scheduler, clones, pool } = bench(2);
     const pools = [pool(version), pool(version)];
     async function nest(depth) {
-      const member = await scheduler.acquire(pools[depth % 2], {}, PATIENCE_MS, depth);
+      const member = await scheduler.acquire(pools[depth % 2], {}, PATIENCE_MS, { depth });
       if (depth < 4) await Promise.all([nest(depth + 1), nest(depth + 1)]);
       scheduler.release(member, "used");
     }

@@ -1,3 +1,4 @@
+import { LIMITS } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Worker } from "../src/worker.ts";
@@ -57,4 +58,25 @@ test("the state that comes with a refusal takes in the calls that were read whil
     return true;
   });
   expect(refused.state.activeMb).toBe(100);
+});
+
+test("a stuck call that is told to move never asks to start, and takes its wait so far along", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { worker, run } = bench();
+  run();
+  const mayStart = vi.fn();
+  const moved = run({ waitedMs: 500 }, mayStart);
+  await new Promise(setImmediate);
+  vi.advanceTimersByTime(2000);
+  worker.obey({ type: "move", versionId: VERSION.id, to: "other" });
+  expect(await moved).toEqual({ to: "other", waitedMs: 2500 });
+  expect(mayStart).not.toHaveBeenCalled();
+});
+
+test("a call that has used up its patience on other invokers does not wait again", async () => {
+  const { run } = bench();
+  run();
+  const refused = await run({ waitedMs: LIMITS.queueMs }, async () => true);
+  expect(refused.outcome.failure.code).toBe("OVERLOADED");
 });

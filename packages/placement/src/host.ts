@@ -3,11 +3,15 @@ import type { InvokerReport } from "@fireworks/core";
 /** Sophon's decay rate: the chance that a clone is wanted again falls as exp(-0.3 x seconds idle). */
 const DECAY_PER_MS = 0.3 / 1000;
 
-export interface Demand {
+/** The clone that a call needs. */
+export interface Need {
   versionId: string;
+  memoryMb: number;
+}
+
+export interface Demand extends Need {
   /** The function's name, which keeps its place in the sticky order across versions. */
   key: string;
-  memoryMb: number;
 }
 
 /** A call that has been placed on a host, and that no report of the host's has taken in yet. */
@@ -61,12 +65,12 @@ export class Host {
     return this.#pools.get(versionId)?.hasSnapshot ?? false;
   }
 
-  costOf({ memoryMb }: Demand): number {
+  costOf({ memoryMb }: Need): number {
     return memoryMb + this.#report.overheadMb;
   }
 
-  hasRoomFor(demand: Demand): boolean {
-    return this.availableMb >= this.costOf(demand);
+  hasRoomFor(need: Need): boolean {
+    return this.availableMb >= this.costOf(need);
   }
 
   /**
@@ -78,17 +82,17 @@ export class Host {
     return pool ? Math.max(0, pool.calls + 1 - pool.maxClones) : 0;
   }
 
-  canStart(demand: Demand): boolean {
-    return this.hasRoomFor(demand) && this.callsAhead(demand.versionId) === 0;
+  canStart(need: Need): boolean {
+    return this.hasRoomFor(need) && this.callsAhead(need.versionId) === 0;
   }
 
-  isLargeEnoughFor(demand: Demand): boolean {
-    return this.#report.budgetMb >= this.costOf(demand);
+  isLargeEnoughFor(need: Need): boolean {
+    return this.#report.budgetMb >= this.costOf(need);
   }
 
   /** The warm starts that a new clone may be expected to cost, by evicting the clones that have idled longest. */
-  evictionCost(demand: Demand, now: number): number {
-    let lackingMb = this.costOf(demand) - (this.availableMb - this.#idleMb);
+  evictionCost(need: Need, now: number): number {
+    let lackingMb = this.costOf(need) - (this.availableMb - this.#idleMb);
     if (lackingMb <= 0) return 0;
     const idle: [since: number, costMb: number][] = [];
     for (const { idleSince, costMb } of this.#pools.values()) for (const since of idleSince) idle.push([since, costMb]);
@@ -101,10 +105,10 @@ export class Host {
     return cost;
   }
 
-  debit(demand: Demand): Debit {
+  debit(need: Need): Debit {
     const debit: Debit = {
-      versionId: demand.versionId,
-      costMb: this.costOf(demand),
+      versionId: need.versionId,
+      costMb: this.costOf(need),
       position: Number.POSITIVE_INFINITY,
       effect: "starts",
     };

@@ -1,5 +1,5 @@
 import type { InvokerReport, PolicyName } from "@fireworks/core";
-import { type Demand, Host } from "./host.ts";
+import { type Demand, Host, type Need } from "./host.ts";
 import { SampleSet } from "./sample-set.ts";
 import { firstInStickyOrder } from "./sticky-order.ts";
 
@@ -10,6 +10,13 @@ export interface Ticket {
   invokerId: string;
   /** Says where the call landed in the invoker's topic; with no position, that it was not sent. */
   sent(position?: number): void;
+}
+
+/** One call of the version is to leave the queue of the invoker `from`. */
+export interface Move {
+  versionId: string;
+  from: string;
+  to: string;
 }
 
 /** For each version, the hosts that have some property. */
@@ -32,7 +39,8 @@ class Index {
 
 /**
  * Sophon: chooses each call's invoker from the state of every clone. That state is always a little old. A wrong guess
- * costs only time, since an invoker restores or queues as it must. Times are the caller's, in milliseconds.
+ * costs only time, since an invoker restores or queues as it must, and a call that is stuck in a queue can be moved.
+ * Times are the caller's, in milliseconds.
  */
 export class Placement {
   readonly #policy: PolicyName;
@@ -91,6 +99,32 @@ export class Placement {
     };
   }
 
+  /** Finds other invokers for the report's stuck calls, for as many as could start there at once. */
+  planMoves({ id: from, pools, overheadMb }: InvokerReport, now: number): Move[] {
+    const moves: Move[] = [];
+    for (const { versionId, costMb, stuck } of pools) {
+      const need = { versionId, memoryMb: costMb - overheadMb };
+      for (let planned = 0; planned < stuck; planned++) {
+        const host = this.#hostForMove(need, from, now);
+        if (!host) break;
+        // The invoker sends the call, so its position is never known here. The debit lasts until the host's next report.
+        host.debit(need).position = -1;
+        this.#index(host, versionId);
+        moves.push({ versionId, from, to: host.id });
+      }
+    }
+    return moves;
+  }
+
+  /** Only a host with the snapshot will do: a build could take longer than the wait, and the version may be retired. */
+  #hostForMove(need: Need, from: string, now: number): Host | undefined {
+    const othersIn = (index: Index): Host[] => {
+      const sample = index.get(need.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
+      return sample.filter(({ id }) => id !== from);
+    };
+    return mostAvailable(othersIn(this.#withIdle)) ?? this.#bestToStartOn(othersIn(this.#withSnapshot), need, now);
+  }
+
   #warmHost(demand: Demand): Host | undefined {
     const hosts = this.#withIdle.get(demand.versionId);
     if (!hosts) return undefined;
@@ -100,18 +134,11 @@ export class Placement {
 
   #coldHost(demand: Demand, now: number): Host | undefined {
     const withSnapshot = this.#withSnapshot.get(demand.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
-    const choose = (sample: Host[]): Host | undefined => {
-      const hosts = sample.filter((host) => host.canStart(demand));
-      if (this.#policy.endsWith("/ma")) return mostAvailable(hosts);
-      const costs = hosts.map((host) => host.evictionCost(demand, now));
-      const least = Math.min(...costs);
-      return mostAvailable(hosts.filter((_, index) => costs[index] === least));
-    };
-    const chosen = choose(withSnapshot);
+    const chosen = this.#bestToStartOn(withSnapshot, demand, now);
     if (chosen) return chosen;
     const any = this.#all.sample(SAMPLE_SIZE, this.#random);
     return (
-      choose(any) ??
+      this.#bestToStartOn(any, demand, now) ??
       shortestQueue(withSnapshot, demand) ??
       shortestQueue(
         any.filter((host) => host.isLargeEnoughFor(demand)),
@@ -119,6 +146,14 @@ export class Placement {
       ) ??
       any[0]
     );
+  }
+
+  #bestToStartOn(sample: Host[], need: Need, now: number): Host | undefined {
+    const hosts = sample.filter((host) => host.canStart(need));
+    if (this.#policy.endsWith("/ma")) return mostAvailable(hosts);
+    const costs = hosts.map((host) => host.evictionCost(need, now));
+    const least = Math.min(...costs);
+    return mostAvailable(hosts.filter((_, index) => costs[index] === least));
   }
 
   #sticky({ key }: Demand, accepts: (host: Host) => boolean): Host | undefined {

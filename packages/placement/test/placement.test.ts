@@ -5,7 +5,7 @@ import { firstInStickyOrder } from "../src/sticky-order.ts";
 
 const F = { versionId: "f", key: "guest/f", memoryMb: 100 };
 const pool = (versionId, idleSeconds = []) => ({
-  ...{ versionId, costMb: 100, hasSnapshot: true, busy: 0, waiting: 0 },
+  ...{ versionId, costMb: 100, hasSnapshot: true, busy: 0, waiting: 0, stuck: 0 },
   idle: idleSeconds.map((seconds) => ({ kind: "warm", idleMs: seconds * 1000 })),
 });
 
@@ -110,6 +110,34 @@ test("a full cluster spreads its queue, and a host that has gone gets nothing", 
   expect(next(4).sort()).toEqual(["a", "a", "b", "b"]);
   for (const id of ["a", "b"]) placement.remove(id);
   expect(next(1)).toEqual([undefined]);
+});
+
+test("stuck calls move to idle clones and then to room for new ones, and no more than can start at once", () => {
+  const capped = { ...pool("f"), maxClones: 1, busy: 1 };
+  const source = report("source", { pools: [{ ...capped, waiting: 5, stuck: 5 }] });
+  const { placement } = cluster([
+    source,
+    report("idle", { pools: [{ ...pool("f", [1]), maxClones: 1 }], activeMb: 300 }),
+    report("room", { pools: [{ ...pool("f"), maxClones: 1 }] }),
+    report("capped", { pools: [capped] }),
+    report("full", { pools: [pool("f")], activeMb: 400 }),
+    report("no snapshot"),
+  ]);
+  expect(placement.planMoves(source, 0)).toEqual([
+    { versionId: "f", from: "source", to: "idle" },
+    { versionId: "f", from: "source", to: "room" },
+  ]);
+  expect(placement.planMoves(source, 0)).toEqual([]);
+});
+
+test("only stuck calls move, never to their own host, and room that a move did not use is offered again", () => {
+  const source = report("source", { pools: [{ ...pool("f", [0]), waiting: 3, stuck: 1 }], budgetMb: 9000 });
+  const other = { pools: [{ ...pool("f"), maxClones: 2 }] };
+  const { placement } = cluster([source, report("other", other)]);
+  const destinations = () => placement.planMoves(source, 0).map(({ to }) => to);
+  expect([destinations(), destinations(), destinations()]).toEqual([["other"], ["other"], []]);
+  placement.update(report("other", { ...other, sequence: 1 }), 0);
+  expect(destinations()).toEqual(["other"]);
 });
 
 test("among 1,000 hosts it finds the one warm clone, and looks at only 10 for a cold start", () => {

@@ -5,6 +5,7 @@ import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import type { InvokerLink } from "./invoker-link.ts";
 import type { Roster } from "./roster.ts";
+import { moveStuckCalls } from "./stuck-calls.ts";
 
 /** A lost invoker's topic is read this long for calls that were still on their way to it, and longer if any wait. */
 const WATCH_MS = 30 * 60_000;
@@ -18,7 +19,10 @@ export interface RecoveryOptions {
   log: Logger;
 }
 
-/** Takes over the calls of lost invokers. The controller whose name sorts first does it; two at once do no harm. */
+/**
+ * Takes over the calls of lost invokers, and has those that are stuck on live ones moved. The controller whose name
+ * sorts first does it; two at once do no harm.
+ */
 export function recoverLostInvokers({ controllerId, roster, link, bus, store, log }: RecoveryOptions): AsyncDisposable {
   const takeovers = new Map<string, { reader: AsyncDisposable; lastNeeded: number }>();
 
@@ -40,12 +44,19 @@ export function recoverLostInvokers({ controllerId, roster, link, bus, store, lo
       });
       takeovers.set(invokerId, Object.assign(need, { reader }));
     }
+    // A call that has been moved needs the store to start. This comes after the read of the checkpoints, so that while
+    // the store is away calls stay where they can still run.
+    await moveStuckCalls(roster, bus);
   }
 
   const stack = new AsyncDisposableStack();
   stack.defer(async () => {
     for (const { reader } of takeovers.values()) await reader[Symbol.asyncDispose]();
   });
-  stack.use(regularly(HEARTBEAT_MS, check, (err) => log.debug({ err }, "lost invokers could not be looked for")));
+  stack.use(
+    regularly(HEARTBEAT_MS, check, (err) =>
+      log.debug({ err }, "lost invokers and stuck calls could not be looked for"),
+    ),
+  );
   return stack;
 }

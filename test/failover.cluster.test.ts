@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Installation } from "@fireworks/benchmarks";
-import { afterAll, beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { openHost, openLan, SERVICES_ADDRESS, WITNESS_PORT } from "./support/cluster-hosts.ts";
 import { eventually } from "./support/platform.ts";
 import { useServices } from "./support/services.ts";
@@ -12,17 +12,26 @@ const services = useServices(["--host", SERVICES_ADDRESS], () => openLan(lan));
 const stack = new AsyncDisposableStack();
 afterAll(() => stack.disposeAsync());
 
+/** Each caller of `underLoad` makes at least so many calls, so that the last test has its records on any machine. */
+const LEAST_CALLS_PER_CALLER = 5;
+/** The records of the alarm's feed action and of its trigger's firings. No function runs for these. */
+const ALARM_FEED_RECORDS = ["alarm", "tick"];
+
 const source = (version) => `const http = require("http");
-  exports.main = async ({ id, hold = "", text }) => {
-    const url = "http://host.fw.internal:${WITNESS_PORT}/" + [process.env.__OW_ACTIVATION_ID, id, hold].join("/");
+  exports.main = async ({ id, text }) => {
+    const url = "http://host.fw.internal:${WITNESS_PORT}/" + [process.env.__OW_ACTIVATION_ID, id].join("/");
     await new Promise((done, fail) => http.get(url, { agent: false }, (reply) => done(reply.resume())).on("error", fail));
     return { id, text, version: "${version}" };
   }`;
 
-/** Every time that user code ran. One with `hold` waits for its `release`. */
+/** Every time that user code ran. */
 const runs = [];
+/** The ids of this test's calls that were made with `hold`. Each run of one waits for its `release`. */
+const heldIds = new Set();
 /** Every call that a controller accepted, by activation id. */
 const accepted = new Map();
+/** Undoes what the present test has done to the cluster. */
+let repairs: AsyncDisposableStack;
 let [controllers, invokers, client, key] = [];
 
 beforeAll(async () => {
@@ -32,9 +41,9 @@ beforeAll(async () => {
   };
   const open = (name, role, number) => {
     const witness = ({ url }, response) => {
-      const [, activationId, id, hold] = url.split("/");
+      const [, activationId, id] = url.split("/");
       runs.push({ activationId, id, host: name, release: () => response.end() });
-      if (!hold) response.end();
+      if (!heldIds.has(id)) response.end();
     };
     return openHost(stack, { ...shared, name, role, number, witness });
   };
@@ -47,18 +56,57 @@ beforeAll(async () => {
   await deploy(controllers[1], "again", "1", "--retries", "1", "--spares", "0", "--timeout", "600");
 });
 
-beforeEach(() =>
-  onTestFailed(() => {
-    for (const host of [...controllers, ...invokers])
-      console.error(
-        host.name,
-        host
-          .log()
-          .replace(/"stack":".*?[^\\]"/g, "")
-          .slice(-2500),
-      );
-  }),
-);
+beforeEach(() => {
+  repairs = new AsyncDisposableStack();
+});
+
+// The tests share one cluster, so each must leave it whole, however far it got.
+afterEach(async ({ task }) => {
+  const hasFailed = task.result.state === "fail";
+  if (hasFailed) printLogs();
+  // A held call that is still in a queue must not wait when its turn comes.
+  heldIds.clear();
+  for (const run of runs) run.release();
+  await repairs.disposeAsync();
+  if (hasFailed) await isWhole();
+});
+
+function printLogs() {
+  for (const host of [...controllers, ...invokers]) {
+    const withoutStacks = host.log().replace(/"stack":".*?[^\\]"/g, "");
+    console.error(host.name, withoutStacks.slice(-2500));
+  }
+}
+
+/** Returns a function that makes the repair. If the test has not called it by its end, it is called then. */
+function repairLater(repair) {
+  let repaired: Promise<unknown> | undefined;
+  const repairOnce = () => {
+    repaired ??= repair();
+    return repaired;
+  };
+  repairs.defer(repairOnce);
+  return repairOnce;
+}
+
+/** Returns the function that starts the host again. */
+async function kill(host) {
+  await host.signal("SIGKILL");
+  return repairLater(() => host.start());
+}
+
+/** Returns the function that reconnects the host. */
+async function cutOff(host) {
+  await host.cutOff();
+  return repairLater(() => host.reconnect());
+}
+
+/** Returns the function that starts the service again. */
+async function stopService(name) {
+  const restart = repairLater(() => services.up(name));
+  await services.down(name);
+  return restart;
+}
 
 async function fw(controller, ...args) {
   const { status, stdout, stderr } = await client.run([...args, "--json"], "", { FW_URL: controller.url, FW_KEY: key });
@@ -80,8 +128,9 @@ async function api(controller, path, body?: object, patienceMs = 120_000) {
   return { status: reply.status, json: await reply.json() };
 }
 
-async function invoke(controller, name, { wait = false, patienceMs = undefined, ...parameters } = {}) {
-  const id = randomUUID();
+async function invoke(controller, name, options = {}) {
+  const { id = randomUUID(), wait = false, hold = false, patienceMs, ...parameters } = options;
+  if (hold) heldIds.add(id);
   const reply = await api(controller, `namespaces/_/actions/${name}?wait=${wait}`, { id, ...parameters }, patienceMs);
   if (reply.json.activationId) accepted.set(reply.json.activationId, { id, replied: reply.json.response });
   return { ...reply, id, activationId: reply.json.activationId };
@@ -114,15 +163,41 @@ const isWhole = () =>
 /** Calls of both kinds through both controllers, until the test ends. */
 function underLoad() {
   let isOn = true;
-  const callers = controllers.flatMap((controller) =>
-    [true, false].map(async (wait) => {
-      for (; isOn; await sleep(300)) await invoke(controller, "work", { wait, patienceMs: 30_000 }).catch(() => {});
-    }),
-  );
-  onTestFinished(async () => {
-    isOn = false;
-    await Promise.all(callers);
+  const callers = controllers.flatMap((controller) => [true, false].map((wait) => ({ controller, wait, calls: 0 })));
+  const loops = callers.map(async (caller) => {
+    while (isOn) {
+      // A call fails while its controller or a service is down.
+      const call = await invoke(caller.controller, "work", { wait: caller.wait, patienceMs: 30_000 }).catch(() => {});
+      if (call?.activationId) caller.calls++;
+      await sleep(300);
+    }
   });
+  repairs.defer(async () => {
+    try {
+      await eventually(() => {
+        for (const { calls } of callers) expect(calls).toBeGreaterThanOrEqual(LEAST_CALLS_PER_CALLER);
+      });
+    } finally {
+      isOn = false;
+      await Promise.all(loops);
+    }
+  });
+}
+
+/** Has a call hold the one clone of `single` on each invoker, and queues more behind each. */
+async function blockEveryInvoker() {
+  const held = [];
+  for (const _ of invokers) {
+    const call = await invoke(controllers[0], "single", { hold: true });
+    await hasRun(call);
+    held.push(call);
+  }
+  const queued = await Promise.all(Array.from({ length: 9 }, () => invoke(controllers[0], "single")));
+  await eventually(async () => {
+    const { json } = await api(controllers[0], "status");
+    for (const { id, queued: waiting } of json.invokers) expect(waiting, id).toBeGreaterThan(0);
+  });
+  return { held, queued };
 }
 
 test("an invoker joins by starting, builds its snapshots before any call, and fw status lists it", async () => {
@@ -153,21 +228,22 @@ test("parameters and results larger than a Kafka message arrive whole", async ()
   expect([call.json, await recordOf(call)].map(({ response }) => response.result.text === text)).toEqual([true, true]);
 });
 
+test("calls that wait behind long ones move to the invoker whose clone comes free", async () => {
+  const { held, queued } = await blockEveryInvoker();
+  const [freed] = runsOf(held[0]);
+  freed.release();
+  for (const call of queued) expect((await recordOf(call)).response.success).toBe(true);
+  expect(queued.map((call) => runsOf(call).map(({ host }) => host))).toEqual(queued.map(() => [freed.host]));
+});
+
 test("when an invoker is killed, what had started there fails, and what had not runs elsewhere", async () => {
   underLoad();
-  const held = [];
-  for (const _ of invokers) await hasRun(held[held.push(await invoke(controllers[0], "single", { hold: true })) - 1]);
-  const queued = await Promise.all(Array.from({ length: 9 }, () => invoke(controllers[0], "single")));
+  const { held, queued } = await blockEveryInvoker();
   const retried = await invoke(controllers[0], "again", { hold: true });
   await hasRun(retried);
   const victim = invokerNamed(runsOf(retried)[0].host);
-  await eventually(async () => {
-    expect(
-      (await api(controllers[0], "status")).json.invokers.find(({ id }) => id === victim.name).queued,
-    ).toBeGreaterThan(0);
-  });
 
-  await victim.signal("SIGKILL");
+  const restart = await kill(victim);
   for (const call of held) runsOf(call)[0].release();
   await hasRun(retried, 2);
   runsOf(retried)[1].release();
@@ -178,7 +254,7 @@ test("when an invoker is killed, what had started there fails, and what had not 
       runsOf(call)[0].host === victim.name ? "INVOKER_LOST" : undefined,
     );
   }
-  await victim.start();
+  await restart();
   await isWhole();
 });
 
@@ -186,10 +262,10 @@ test("a call outlives the controller that accepted it", async () => {
   underLoad();
   const call = await invoke(controllers[0], "single", { hold: true });
   await hasRun(call);
-  await controllers[0].signal("SIGKILL");
+  const restart = await kill(controllers[0]);
   runsOf(call)[0].release();
   expect((await recordOf(call)).response.success).toBe(true);
-  await controllers[0].start();
+  await restart();
   await isWhole();
 });
 
@@ -197,10 +273,10 @@ test("a controller that is cut off fences nobody, and comes back by itself", asy
   underLoad();
   const call = await invoke(controllers[1], "single", { hold: true });
   await hasRun(call);
-  await controllers[0].cutOff();
+  const reconnect = await cutOff(controllers[0]);
   await eventually(async () => expect((await api(controllers[1], "status")).json.controllers).toEqual(["c2"]));
   await sleep(8000);
-  await controllers[0].reconnect();
+  await reconnect();
   await isWhole();
   runsOf(call)[0].release();
   expect((await recordOf(call)).response.success).toBe(true);
@@ -208,17 +284,12 @@ test("a controller that is cut off fences nobody, and comes back by itself", asy
 
 test("an invoker that is cut off never starts what was placed elsewhere, and joins again", async () => {
   underLoad();
-  const held = [];
-  for (const _ of invokers) await hasRun(held[held.push(await invoke(controllers[0], "single", { hold: true })) - 1]);
-  const queued = await Promise.all(Array.from({ length: 9 }, () => invoke(controllers[0], "single")));
-  await eventually(async () =>
-    expect((await api(controllers[0], "status")).json.invokers[0].queued).toBeGreaterThan(0),
-  );
-  await invokers[0].cutOff();
+  const { held, queued } = await blockEveryInvoker();
+  const reconnect = await cutOff(invokers[0]);
   // Its clone comes free, and its queue is next in line.
   for (const call of held) runsOf(call)[0].release();
   for (const call of queued) expect((await recordOf(call)).response.success).toBe(true);
-  await invokers[0].reconnect();
+  await reconnect();
   await isWhole();
   expect(queued.map((call) => runsOf(call).map(({ host }) => host !== "i1"))).toEqual(queued.map(() => [true]));
 });
@@ -228,13 +299,13 @@ test("while Kafka is down calls get a 503 that names it, and one in flight is an
   const [id, before] = [randomUUID(), controllers[0].log().length];
   const inFlight = invoke(controllers[0], "single", { wait: true, hold: true, id });
   await hasRun({ id });
-  await services.down("kafka");
+  const restartKafka = await stopService("kafka");
   expect(await invoke(controllers[0], "work")).toMatchObject({
     status: 503,
     json: { error: expect.stringContaining("Kafka") },
   });
   runsOf({ id })[0].release();
-  await services.up("kafka");
+  await restartKafka();
   expect((await inFlight).status).toBe(200);
   await isWhole();
   expect(controllers[0].log().slice(before)).not.toContain("taking over");
@@ -242,7 +313,7 @@ test("while Kafka is down calls get a 503 that names it, and one in flight is an
 
 test("while CouchDB is down calls go on, reads get a 503 that names it, and the records are written afterwards", async () => {
   underLoad();
-  await services.down("couchdb");
+  const restartCouchDb = await stopService("couchdb");
   const call = await invoke(controllers[0], "work", { wait: true });
   expect(call.status).toBe(200);
   expect(await api(controllers[0], "namespaces/_/activations")).toMatchObject({
@@ -251,10 +322,10 @@ test("while CouchDB is down calls go on, reads get a 503 that names it, and the 
   });
   // Now only Kafka has that call's result.
   const victim = invokerNamed(runsOf(call)[0].host);
-  await victim.signal("SIGKILL");
-  await services.up("couchdb");
+  const restart = await kill(victim);
+  await restartCouchDb();
   expect((await recordOf(call)).response.result).toMatchObject({ id: call.id });
-  await victim.start();
+  await restart();
   await isWhole();
 });
 
@@ -272,13 +343,14 @@ test("an alarm fires once for each time, with two controllers and when the one i
     "--payload",
     '{"id":"tick"}',
   );
+  const deleteTrigger = repairLater(() => fw(controllers[1], "trigger", "delete", "tick"));
   const began = Date.now();
   await eventually(async () => expect((await firings()).length).toBeGreaterThan(2));
-  await controllers[0].signal("SIGKILL");
+  const restart = await kill(controllers[0]);
   const before = (await firings()).length;
   await eventually(async () => expect((await firings()).length).toBeGreaterThan(before + 1));
-  await controllers[0].start();
-  await fw(controllers[1], "trigger", "delete", "tick");
+  await restart();
+  await deleteTrigger();
   expect((await firings()).length).toBeLessThanOrEqual(2 + (Date.now() - began) / 3000);
   await isWhole();
 });
@@ -289,6 +361,10 @@ test("on SIGTERM an invoker takes no more calls, and finishes those that it has"
   await hasRun(call);
   const leaver = invokerNamed(runsOf(call)[0].host);
   const exit = leaver.signal("SIGTERM");
+  repairLater(async () => {
+    await exit;
+    await leaver.start();
+  });
   const stateOf = async () =>
     (await api(controllers[0], "status")).json.invokers.find(({ id }) => id === leaver.name)?.state;
   await eventually(async () => expect(await stateOf()).toBe("draining"));
@@ -313,17 +389,26 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
 
   const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
   const runsById = Map.groupBy(runs, ({ id }) => id);
-  for (const { activationId, attempts, failure, response, name } of records.filter(
-    ({ name, cause }) => !["tick", "alarm"].includes(name) && !cause,
-  )) {
+  const calls = records.filter(({ name }) => !ALARM_FEED_RECORDS.includes(name));
+  for (const { activationId, attempts, cause, failure, response, name } of calls) {
     const ran = runsByCall.get(activationId) ?? [];
     expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);
-    if (response.success) expect(runsById.get(response.result.id)).toEqual(ran);
-    else expect(failure?.code, JSON.stringify(response)).toMatch(/^(INVOKER_LOST|SERVICE_UNREACHABLE)$/);
+    if (!response.success) {
+      expect(failure?.code, JSON.stringify(response)).toMatch(/^(INVOKER_LOST|SERVICE_UNREACHABLE)$/);
+    } else if (cause) {
+      // All of the alarm's calls have the same id, so it is their firings that tell them apart.
+      expect(ran, activationId).toMatchObject([{ id: response.result.id }]);
+      expect(
+        calls.filter((call) => call.cause === cause),
+        cause,
+      ).toHaveLength(1);
+    } else {
+      expect(runsById.get(response.result.id)).toEqual(ran);
+    }
     const { replied = response } = accepted.get(activationId) ?? {};
     expect(response.status).toBe(replied.status);
   }
-  const failed = records.filter(({ response }) => !response.success).length;
+  const failed = calls.filter(({ response }) => !response.success).length;
   console.log(`${accepted.size} calls acknowledged, ${records.length} records, ${failed} failed, ${runs.length} runs`);
-  expect(records.length - failed).toBeGreaterThan(100);
+  expect(calls.length - failed).toBeGreaterThan(100);
 });

@@ -2,34 +2,37 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { FirecrackerApi } from "../packages/microvm/src/firecracker/api.ts";
-import { openVmHost } from "./support/vm-host.ts";
+import { FirecrackerApi } from "../packages/sandbox/src/firecracker/api.ts";
+import { FirecrackerDriver } from "../packages/sandbox/src/firecracker/driver.ts";
+import { ENCLOSURES_FOLDER, Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
+import { openSandboxHost } from "./support/sandbox-host.ts";
 
 const STAND_IN = join(import.meta.dirname, "support/firecracker-stand-in.ts");
 const stack = new AsyncDisposableStack();
-let bench: Awaited<ReturnType<typeof openVmHost>>;
-let codeDrive: string;
+let bench: Awaited<ReturnType<typeof openSandboxHost>>;
+let driver: FirecrackerDriver;
+let runFolder: string;
+let code: string;
 
 beforeAll(async () => {
-  bench = await openVmHost(stack, "qemu", { name: "firecracker", accel: "kvm", binary: "/bin/true", jailer: STAND_IN });
-  codeDrive = await bench.pack(await bench.folder("code"));
+  bench = await openSandboxHost(stack, "qemu");
+  runFolder = join(bench.settings.home, "run");
+  const assets = { ...bench.assets.sandbox, name: "firecracker", accel: "kvm", binary: "/bin/true", jailer: STAND_IN };
+  driver = await FirecrackerDriver.open(assets, { addon: bench.sandbox.guests.addon, runFolder });
+  code = await bench.pack(await bench.folder("code"));
 });
 afterEach(async () => expect(await bench.leftovers()).toEqual([]));
 afterAll(() => stack.disposeAsync());
 
 /** Takes a VM through its life, and returns the calls that the stand-in accepted. */
-async function callsOf(launch, snapshotInto?: string) {
-  const log = join(bench.host.settings.home, "run/calls.jsonl");
+async function callsOf({ from }, snapshotInto?: string) {
+  const log = join(runFolder, "calls.jsonl");
   rmSync(log, { force: true });
-  await using slot = await bench.host.network.takeSlot();
+  await using slot = await bench.sandbox.guests.network.takeSlot();
   const size = { memoryMb: 192, cpus: 2, diskMb: 0 };
-  await using vm = await bench.host.vmm.create({
-    slot,
-    size,
-    codeDrive,
-    willSnapshot: Boolean(snapshotInto),
-    ...launch,
-  });
+  const launch = { slot, size, code, from, willSnapshot: Boolean(snapshotInto) };
+  await using enclosure = new Enclosure({ folder: join(runFolder, ENCLOSURES_FOLDER), cgroups: undefined }, launch);
+  const vm = await driver.create(enclosure, launch);
   await vm.start(() => ({ fireworks: { token: "t" } }));
   if (snapshotInto) await vm.snapshot(snapshotInto);
   return readFileSync(log, "utf8").trim().split("\n").map(JSON.parse);
@@ -68,6 +71,6 @@ test.for([
 });
 
 test("a path too long for a socket is refused by name", async () => {
-  const connecting = FirecrackerApi.connect(join(bench.host.settings.home, "api.sock"), AbortSignal.timeout(10_000));
+  const connecting = FirecrackerApi.connect(join(bench.settings.home, "api.sock"), AbortSignal.timeout(10_000));
   await expect(connecting).rejects.toMatchObject({ code: "VMM_PATH_TOO_LONG" });
 });

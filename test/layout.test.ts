@@ -10,7 +10,7 @@ const LAYERS = [
   ["core"],
   ["native", "bus", "store", "placement", "console"],
   ["network", "annotator", "delivery", "sprocket"],
-  ["microvm", "particle"],
+  ["sandbox", "particle"],
   ["snapshotter", "deploy"],
   ["controller", "invoker"],
   ["benchmarks"],

@@ -14,12 +14,10 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SCRATCH } from "@fireworks/benchmarks";
-import { parseSettings } from "@fireworks/core";
-import { setUpHost } from "@fireworks/deploy";
-import { loadAddon } from "@fireworks/native";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Namespace } from "../packages/network/src/namespace.ts";
 import { installPackages, packTarball, succeed, usersEnvironment } from "./support/installed.ts";
+import { hostAddon } from "./support/sandbox-host.ts";
 import { ADDRESSES } from "./support/sealed-world.ts";
 
 const USER = 4321;
@@ -102,7 +100,7 @@ test("with /dev/net/tun closed, fw doctor says so, and fw dev works with no gues
 test("with it open, an ordinary user sets up and runs microVMs, whose egress keeps to the rules", async () => {
   setTunMode("666");
   await fw("setup");
-  const addon = loadAddon((await setUpHost(parseSettings(process.env), console.error)).microvm.addon);
+  const addon = await hostAddon();
   const world = stack.use(new Namespace(addon));
   machine = stack.use(new Namespace(addon));
   stack.defer(() => (machine = undefined));

@@ -4,15 +4,17 @@ import { once } from "node:events";
 import { chmodSync, globSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { parseSettings } from "@fireworks/core";
+import { FwError, parseSettings } from "@fireworks/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith } from "../../test/support/folder.ts";
-import { chooseVmm } from "../src/choose-vmm.ts";
+import { chooseSandbox } from "../src/choose-sandbox.ts";
+import { findRunsc } from "../src/gvisor.ts";
 import { findProgram } from "../src/system-packages.ts";
 
 const KVM = { works: true, reason: "" };
 const NO_KVM = { works: false, reason: "there is no /dev/kvm" };
 const QEMU_ON_KVM = { name: "qemu", accel: "kvm" };
+const GVISOR = { name: "gvisor", accel: "native" };
 const ARCHIVE = "/v1.16.1/firecracker-v1.16.1-x86_64.tgz";
 /** /tmp may be mounted so that nothing runs from it. */
 const RUNNABLE = { parent: "/var/tmp" };
@@ -45,19 +47,37 @@ async function host(publish = (files) => files) {
   const [cache, tools, said] = [folderWith({}, RUNNABLE), folderWith(), []];
   for (const name of ["tar", "gzip", "flock"]) symlinkSync(findProgram(name), join(tools, name));
   onTestFinished(() => void vi.unstubAllEnvs());
-  const choose = (variables = {}, kvm = KVM) => {
+  const choose = (variables = {}, kvm = KVM, gVisor = async () => GVISOR) => {
     vi.stubEnv("PATH", `${tools}:${variables.PATH ?? tools}`);
     const own = { FW_HOME: cache, FW_CACHE: cache, FW_FIRECRACKER_RELEASES: `http://127.0.0.1:${site.address().port}` };
-    return chooseVmm(parseSettings({ ...own, ...variables }), (line) => said.push(line), kvm);
+    const candidates = { kvm: async () => kvm, microVm: async () => ({}), gVisor };
+    return chooseSandbox(parseSettings({ ...own, ...variables }), (line) => said.push(line), candidates);
   };
   return { choose, said, requests, installed: () => globSync("image/*/*", { cwd: cache }) };
 }
 
-test("without KVM, QEMU emulates, and Firecracker is refused with the reason", async () => {
+test("without KVM, gVisor runs, QEMU emulates if it is asked for, and Firecracker is refused", async () => {
   const { choose, requests } = await host();
-  expect(await choose({ PATH: programs("1.16.1") }, NO_KVM)).toEqual({ name: "qemu", accel: "emulated" });
+  expect(await choose({ PATH: programs("1.16.1") }, NO_KVM)).toEqual(GVISOR);
+  expect(await choose({ FW_VMM: "qemu" }, NO_KVM)).toEqual({ name: "qemu", accel: "emulated" });
   await expect(choose({ FW_VMM: "firecracker" }, NO_KVM)).rejects.toThrow("needs KVM, but there is no /dev/kvm");
+  expect(await choose({ FW_VMM: "gvisor" }, KVM)).toEqual(GVISOR);
   expect(requests).toEqual([]);
+});
+
+test("emulation replaces gVisor only where the host cannot run it, and the user did not ask for it", async () => {
+  const { choose, said } = await host();
+  const failing = (code) => () => Promise.reject(new FwError(code, "It has no ptrace."));
+  expect(await choose({}, NO_KVM, failing("HOST_UNSUPPORTED"))).toEqual({ name: "qemu", accel: "emulated" });
+  expect(said).toEqual([expect.stringMatching(/no security boundary.*It has no ptrace/)]);
+  await expect(choose({}, NO_KVM, failing("COMMAND_FAILED"))).rejects.toThrow("no ptrace");
+  await expect(choose({ FW_VMM: "gvisor" }, NO_KVM, failing("HOST_UNSUPPORTED"))).rejects.toThrow("no ptrace");
+  await expect(choose({ FW_RUNSC: "/bin/sh" }, NO_KVM, failing("HOST_UNSUPPORTED"))).rejects.toThrow("no ptrace");
+});
+
+test("FW_RUNSC names a program, or is an error", () => {
+  expect(findRunsc(parseSettings({ FW_RUNSC: "/bin/sh" }))).toBe("/bin/sh");
+  expect(() => findRunsc(parseSettings({ FW_RUNSC: "/bin/absent" }))).toThrow("/bin/absent, which is no program");
 });
 
 test("with KVM, the user's Firecracker is used unless QEMU is asked for", async () => {

@@ -4,11 +4,9 @@ import { closeSync, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { Installation } from "@fireworks/benchmarks";
-import { parseSettings } from "@fireworks/core";
-import { setUpHost } from "@fireworks/deploy";
-import { loadAddon } from "@fireworks/native";
 import { ip, Namespace } from "../../packages/network/src/namespace.ts";
 import { CHECKOUT } from "./platform.ts";
+import { hostAddon } from "./sandbox-host.ts";
 
 export const SERVICES_ADDRESS = "10.77.0.1";
 /** On each host's own loopback, where its functions say that they ran. */
@@ -21,8 +19,7 @@ export async function openLan(stack: AsyncDisposableStack) {
 
 /** A machine of the cluster: a namespace on the LAN, a home, and `fw serve`. `witness` answers its functions. */
 export async function openHost(stack: AsyncDisposableStack, { name, role, number, settings, key, witness }) {
-  const { microvm } = await setUpHost(parseSettings(process.env), console.error);
-  const namespace = stack.use(new Namespace(loadAddon(microvm.addon)));
+  const namespace = stack.use(new Namespace(await hostAddon()));
   const address = `10.77.0.${number}`;
   await ip([`link add ${name} master lan up type veth peer name eth0 netns ${namespace.path}`]);
   await namespace.ip(["link set lo up", "link set eth0 up", `address add ${address}/24 dev eth0`]);

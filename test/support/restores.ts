@@ -1,10 +1,9 @@
 import { closeSync, globSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseSettings } from "@fireworks/core";
-import { setUpHost } from "@fireworks/deploy";
-import { evictFromPageCache, loadAddon } from "@fireworks/native";
+import { evictFromPageCache } from "@fireworks/native";
 import { expect, test } from "vitest";
 import { eventually } from "./platform.ts";
+import { hostAddon } from "./sandbox-host.ts";
 
 /** Its answer depends on pages that no sample touches. */
 export const TABLE = `
@@ -35,7 +34,7 @@ export function testPrefetch(platform) {
     const [{ folder, workingSet }] = snapshotsIn(platform.fw.home);
     expect(workingSet.length).toBeGreaterThan(1);
 
-    const addon = loadAddon((await setUpHost(parseSettings(process.env), console.error)).microvm.addon);
+    const addon = await hostAddon();
     using stack = new DisposableStack();
     const file = stack.adopt(openSync(join(folder, "memory"), "r"), closeSync);
     const firstPages = workingSet.flat().filter((_, at) => at % 2 === 0);

@@ -3,37 +3,50 @@ import { join } from "node:path";
 import { SCRATCH } from "@fireworks/benchmarks";
 import { parseSettings } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
-import { cacheKey, temporaryFolder } from "@fireworks/native";
+import { cacheKey, loadAddon, temporaryFolder } from "@fireworks/native";
+import { openSandbox } from "@fireworks/sandbox";
 import { pino } from "pino";
-import { packCodeDrive } from "../../snapshotter/src/code-drive.ts";
-import { openMicroVmHost } from "../../snapshotter/src/host.ts";
 
-/** A VMM and a network with no platform above them. Its home is too deep for any socket's address. */
-export async function openVmHost(stack: AsyncDisposableStack, vmm: string, replaceChoice?: object, egress = "off") {
+/** The addon that makes namespaces and looks into the page cache. */
+export async function hostAddon() {
+  const { sandbox } = await setUpHost(parseSettings(process.env), console.error);
+  return loadAddon(sandbox.helpers.addon);
+}
+
+/**
+ * A sandbox with no platform above it. Its home is too deep for any socket's address. `chosen` overrides fields of
+ * what set-up chose.
+ */
+export async function openSandboxHost(
+  stack: AsyncDisposableStack,
+  vmm: string,
+  { chosen = {}, egress = "off", withoutCgroups = false } = {},
+) {
   const scratch = await temporaryFolder(stack, SCRATCH, "fw-");
   const home = join(scratch, "a folder, with a long name ".repeat(5), "home");
   const settings = parseSettings({ ...process.env, FW_HOME: home, FW_VMM: vmm, FW_EGRESS: egress });
   const assets = await setUpHost(settings, console.error);
-  if (replaceChoice) assets.microvm.vmm = replaceChoice;
-  const options = {
-    settings,
-    assets,
-    log: pino({ level: "warn" }),
-    apiAddress: () => ({ host: "127.0.0.1", port: 0 }),
-  };
-  const host = stack.use(await openMicroVmHost(options));
+  Object.assign(assets.sandbox, chosen);
+  const log = pino({ level: "warn" });
+  const apiAddress = () => ({ host: "127.0.0.1", port: 0 });
+  const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress, withoutCgroups }));
   const folder = async (name) => {
     await mkdir(join(scratch, name));
     return join(scratch, name);
   };
   return {
-    host,
+    settings,
+    assets,
+    log,
+    sandbox,
     folder,
+    /** Returns a folder that a machine's plan can name as its code. */
     async pack(root) {
-      await packCodeDrive(root, `${root}.img`);
-      return `${root}.img`;
+      await mkdir(`${root}.packed`);
+      await sandbox.packCode(root, `${root}.packed`);
+      return `${root}.packed`;
     },
-    /** The folders and control groups of VMs. */
+    /** The folders and control groups of machines. */
     async leftovers() {
       const parent = `fireworks-${cacheKey(home).slice(0, 8)}`;
       const places = [

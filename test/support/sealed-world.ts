@@ -4,11 +4,10 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { parseSettings } from "@fireworks/core";
-import { setUpHost } from "@fireworks/deploy";
-import { loadAddon, temporaryFolder } from "@fireworks/native";
+import { temporaryFolder } from "@fireworks/native";
 import { decode, encode } from "dns-packet";
 import { ip, Namespace } from "../../packages/network/src/namespace.ts";
+import { hostAddon } from "./sandbox-host.ts";
 
 /** Each stands for a kind of address. All lead to one stand-in server. */
 export const ADDRESSES = {
@@ -28,8 +27,7 @@ export function requireSealedNamespace() {
 /** A stand-in internet in a namespace of its own, with a web server and a resolver. `seen` is what the server has had. */
 export async function openWorld(stack: AsyncDisposableStack) {
   requireSealedNamespace();
-  const { microvm } = await setUpHost(parseSettings(process.env), console.error);
-  const world = stack.use(new Namespace(loadAddon(microvm.addon)));
+  const world = stack.use(new Namespace(await hostAddon()));
   const { host, ...own } = ADDRESSES;
   await ip(["link set lo up", `link add world up type veth peer name eth0 netns ${world.path}`]);
   stack.defer(() => ip(["link delete world"]));

@@ -1,6 +1,6 @@
 import { LIMITS } from "@fireworks/core";
 import { expect, test } from "vitest";
-import { LogBuffer } from "../src/log-buffer.ts";
+import { LogBuffer } from "../src/agent/log-buffer.ts";
 
 function logsOf(chunks, secrets = []) {
   const agent = {};

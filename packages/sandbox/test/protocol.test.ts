@@ -2,8 +2,8 @@ import { EventEmitter } from "node:events";
 import { encodeFrame } from "@fireworks/core";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Agent } from "../src/agent.ts";
-import { InitLink } from "../src/init-link.ts";
+import { Agent } from "../src/agent/agent.ts";
+import { InitLink } from "../src/guest/init-link.ts";
 
 const RUNS = { seed: 3, numRuns: 300 };
 const [CONTROL, AGENT, STDOUT] = [0, 1, 2];
@@ -26,7 +26,7 @@ function cut(bytes, places) {
 /** Feeds the bytes to the host's side of a guest's connection, which then ends. */
 async function hear(pieces) {
   const socket = Object.assign(new EventEmitter(), { write() {}, resetAndDestroy() {} });
-  using link = new InitLink(socket, new Promise(() => {}));
+  using link = new InitLink(socket, { ended: new Promise(() => {}) });
   const agent = new Agent(link);
   const logs = [];
   agent.onLog = (_, bytes) => logs.push(bytes);

@@ -1,5 +1,6 @@
 /** Machines that are plain children of the platform, with no isolation, no limits and no snapshot. */
 import { spawn } from "node:child_process";
+import { addAbortListener } from "node:events";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { FwError, type HostAssets, type Runtime, urlOfApi, withDeadline } from "@fireworks/core";
@@ -40,13 +41,15 @@ class ProcessMachine implements Machine {
   readonly checkpoint = needsGuest;
   readonly #assets: HostAssets;
   readonly #code: string;
+  readonly #signal: AbortSignal | undefined;
   readonly #undo = new AsyncDisposableStack();
   #link: Duplex | undefined;
   #listener: AgentListener | undefined;
 
-  constructor(assets: HostAssets, { code, inbox = "" }: MachinePlan) {
+  constructor(assets: HostAssets, { code, inbox = "", signal }: MachinePlan) {
     this.#assets = assets;
     this.#code = code;
+    this.#signal = signal;
     this.inbox = inbox;
     this.agent = new Agent({
       write: (bytes) => void this.#link?.write(bytes),
@@ -74,6 +77,7 @@ class ProcessMachine implements Machine {
       await withDeadline(ended, EXIT_MS, "a killed process to end");
       for (const stream of child.stdio) stream?.destroy();
     });
+    if (this.#signal) this.#undo.use(addAbortListener(this.#signal, () => killGroup(child.pid)));
     this.pid = child.pid ?? 0;
 
     // A broken link is reported as the process's end.

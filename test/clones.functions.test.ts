@@ -3,15 +3,19 @@ import { expect, test } from "vitest";
 import { usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
+const microVms = usePlatform({ FW_VMM: "qemu" });
 const FRESH = ["--fresh", "--spares", "0"];
 
 /** For each key of the results, how many different values four clones gave. */
-async function variety(name) {
-  const results = await Promise.all([1, 2, 3, 4].map(() => platform.fw.call(name)));
+async function variety(name, { fw } = platform) {
+  const results = await Promise.all([1, 2, 3, 4].map(() => fw.call(name)));
   return Object.fromEntries(Object.keys(results[0]).map((key) => [key, new Set(results.map((one) => one[key])).size]));
 }
 
-test("Node: every generator is fresh in each clone, in timers and TLS too", async () => {
+test.for([
+  ["the default sandbox", platform],
+  ["microVMs", microVms],
+])("Node on %s: every generator is fresh in each clone, in timers and TLS too", async ([, host]) => {
   const source = `
     const crypto = require("crypto"), tls = require("tls"), { Duplex } = require("stream");
     const { random } = Math, { randomUUID } = crypto;
@@ -27,8 +31,8 @@ test("Node: every generator is fresh in each clone, in timers and TLS too", asyn
       pooled: await new Promise((done) => crypto.randomBytes(8, (_, bytes) => done(bytes.toString("hex")))),
       timer: await new Promise((done) => { ticked = done }), tls: await clientRandom(),
     });`;
-  expect((await platform.deploy("dice.js", source, ...FRESH)).warnings).toEqual([]);
-  expect(await variety("dice")).toEqual({
+  expect((await host.deploy("dice.js", source, ...FRESH)).warnings).toEqual([]);
+  expect(await variety("dice", host)).toEqual({
     math: 4,
     uuid: 4,
     int: 4,

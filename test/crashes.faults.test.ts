@@ -1,18 +1,9 @@
 import { execFileSync } from "node:child_process";
-import {
-  globSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statfsSync,
-  truncateSync,
-  writeFileSync,
-} from "node:fs";
+import { globSync, mkdirSync, readdirSync, rmSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Installation } from "@fireworks/benchmarks";
-import { cacheKey } from "@fireworks/native";
+import { cacheKey, processTree } from "@fireworks/native";
 import { expect, onTestFinished, test } from "vitest";
 import { eventually, isRunning, jailsIn, recorder, usePlatform } from "./support/platform.ts";
 import { snapshotsIn } from "./support/restores.ts";
@@ -26,19 +17,17 @@ const start = async (name, parameters) =>
   (await platform.fw.api("POST", `namespaces/_/actions/${name}`, parameters)).activationId;
 const recordOf = (id) => eventually(() => platform.fw.api("GET", `namespaces/_/activations/${id}`));
 
-const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-
 /** Kills the platform, starts it again, and checks that nothing of the dead one is left. */
 async function crash() {
   const { fw } = platform;
   const { pid } = fw.status;
   process.kill(pid, "SIGSTOP");
   const work = globSync("work/*", { cwd: fw.home });
-  const [children, jails] = [childrenOf(pid), jailsIn(fw.home)];
+  const [processes, jails] = [await processTree(pid), jailsIn(fw.home)];
   process.kill(pid, "SIGKILL");
   await eventually(() => expect(isRunning(pid)).toBe(false));
   await fw.up();
-  expect(children.filter(isRunning)).toEqual([]);
+  expect(processes.filter(isRunning)).toEqual([]);
   const groups = globSync(`{,*/}fireworks-${cacheKey(fw.home).slice(0, 8)}/*`, { cwd: "/sys/fs/cgroup" });
   const now = [...jailsIn(fw.home), ...groups, ...globSync("work/*", { cwd: fw.home })];
   expect(now.filter((name) => [...jails, ...work].some((old) => name.endsWith(old)))).toEqual([]);

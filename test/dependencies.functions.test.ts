@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
+const microVms = usePlatform({ FW_VMM: "qemu" });
 const json = JSON.stringify;
 const stagesOf = ({ stages }) => stages.map(({ name }) => name).join();
 const HOST_BOOT = readFileSync("/proc/sys/kernel/random/boot_id", "utf8");
@@ -69,15 +70,18 @@ test("install scripts and node-gyp run in a build VM, and not on the host", asyn
   expect(builtOn).not.toBe(HOST_BOOT);
 });
 
-test("a registry package's install script runs once, and its result is cached", async () => {
+test.for([
+  ["the default sandbox", platform],
+  ["microVMs", microVms],
+])("on %s, a registry package's install script runs once, and its result is cached", async ([, host]) => {
   const files = {
     "package.json": json({ dependencies: { esbuild: "0.28.2" } }),
     "index.js": `exports.main = () => ({ start: require("fs").readFileSync("node_modules/esbuild/bin/esbuild", "latin1").slice(1, 4) })`,
   };
-  expect(stagesOf(await platform.deploy("swapped", files, ...QUICKLY))).toContain("build VM");
-  expect(stagesOf(await platform.deploy("swapped", files, ...QUICKLY))).not.toContain("build VM");
+  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).toContain("build VM");
+  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).not.toContain("build VM");
   // Its script replaces a JavaScript launcher with the program itself.
-  expect(await platform.fw.call("swapped")).toEqual({ start: "ELF" });
+  expect(await host.fw.call("swapped")).toEqual({ start: "ELF" });
 });
 
 test("binary wheels load, and boto3, numpy and requests are there without asking", async () => {

@@ -39,16 +39,21 @@ beforeAll(async () => {
     key: randomBytes(32),
     settings: { ...services.variables, FW_LOST_SECONDS: "8", FW_MEMORY_MB: "2000" },
   };
-  const open = (name, role, number) => {
+  const open = (name, role, number, own = {}) => {
     const witness = ({ url }, response) => {
       const [, activationId, id] = url.split("/");
       runs.push({ activationId, id, host: name, release: () => response.end() });
       if (!heldIds.has(id)) response.end();
     };
-    return openHost(stack, { ...shared, name, role, number, witness });
+    return openHost(stack, { ...shared, settings: { ...shared.settings, ...own }, name, role, number, witness });
   };
   controllers = [await open("c1", "controller", 11), await open("c2", "controller", 12)];
-  invokers = [await open("i1", "invoker", 21), await open("i2", "invoker", 22), await open("i3", "invoker", 23)];
+  // The one that joins later runs microVMs.
+  invokers = [
+    await open("i1", "invoker", 21),
+    await open("i2", "invoker", 22),
+    await open("i3", "invoker", 23, { FW_VMM: "qemu" }),
+  ];
   [{ key }] = await Promise.all([...controllers, invokers[0], invokers[1]].map((host) => host.start()));
   client = stack.use(await Installation.create());
   await deploy(controllers[0], "work", "1", "--spares", "1");

@@ -1,27 +1,28 @@
 import { randomUUID } from "node:crypto";
 import { globSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import * as fc from "fast-check";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { Agent } from "../packages/microvm/src/agent.ts";
-import { Cgroups } from "../packages/microvm/src/cgroups.ts";
-import { Enclosure } from "../packages/microvm/src/enclosure.ts";
-import { InitLink } from "../packages/microvm/src/init-link.ts";
-import { Qmp } from "../packages/microvm/src/qemu/qmp.ts";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { Network } from "../packages/network/src/network.ts";
 import { Slot } from "../packages/network/src/slot.ts";
-import { invokeAgent } from "../snapshotter/src/call.ts";
-import { MicroVmSandbox } from "../snapshotter/src/microvm-sandbox.ts";
+import { Agent } from "../packages/sandbox/src/agent/agent.ts";
+import { Cgroups } from "../packages/sandbox/src/guest/cgroups.ts";
+import { Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
+import { InitLink } from "../packages/sandbox/src/guest/init-link.ts";
+import { VmmProcess } from "../packages/sandbox/src/guest/vmm-process.ts";
+import { Qmp } from "../packages/sandbox/src/qemu/qmp.ts";
+import { invokeAgent, openTemplates, type Templates } from "../snapshotter/src/index.ts";
 import { Stages } from "../snapshotter/src/stages.ts";
 import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
 import { eventually } from "./support/platform.ts";
-import { openVmHost } from "./support/vm-host.ts";
+import { openSandboxHost } from "./support/sandbox-host.ts";
 
 const SEED = Number(process.env.FW_TEST_SEED ?? 8);
 const STEPS = [
   [Network, "takeSlot"],
   [Slot, "allow", "seal", "unseal", "sealedAttempts"],
   [Enclosure, "addScratchDrive", "addOwnFile", "collectSnapshot"],
-  [Cgroups, "confine"],
+  [Cgroups, "create", "limit"],
+  [VmmProcess, "printed"],
   [Qmp, "execute", "migrate"],
   [InitLink, "hello", "mountCode", "freeze", "hangUp"],
   [Agent, "expect"],
@@ -31,20 +32,17 @@ const STEPS = [
 /** These return what their caller must release, which it could not do if they failed afterwards. */
 const FAIL_ONLY_BEFORE = /takeSlot|restore the base|adopt/;
 
-const stack = new AsyncDisposableStack();
-let bench: Awaited<ReturnType<typeof openVmHost>>;
-let sandbox: MicroVmSandbox;
+let bench: Awaited<ReturnType<typeof openSandboxHost>>;
+let templates: Templates;
 let seen: string[] = [];
 let fault: { step: string; isAfter: boolean; hasStruck?: boolean } | undefined;
 
-beforeAll(async () => {
-  bench = await openVmHost(stack, "qemu");
-  sandbox = await MicroVmSandbox.open(bench.host);
+beforeAll(() => {
   for (const [owner, ...methods] of STEPS) {
     for (const method of methods) {
       const real = owner.prototype[method];
       vi.spyOn(owner.prototype, method).mockImplementation(async function (...args) {
-        const step = `${owner.name}.${method} ${/^[a-z][\w -]+$/.test(args[0]) && method !== "confine" && method !== "adopt" ? args[0] : ""}`;
+        const step = `${owner.name}.${method} ${/^[a-z][\w -]+$/.test(args[0]) && owner !== Cgroups && method !== "adopt" ? args[0] : ""}`;
         seen.push(step);
         if (fault?.step !== step || fault.hasStruck) return real.apply(this, args);
         fault.hasStruck = true;
@@ -54,7 +52,6 @@ beforeAll(async () => {
     }
   }
 });
-afterAll(() => stack.disposeAsync());
 
 const version = {
   ...{ id: randomUUID(), namespace: "guest", name: "f", version: "0.0.1", runtime: "nodejs", parameters: "{}" },
@@ -63,7 +60,7 @@ const version = {
   warmup: { samples: ["{}"], network: false },
 };
 const deploy = () =>
-  sandbox.prepare({
+  templates.prepare({
     ...{ version, loadSecrets: {}, isRenewal: true, progress() {}, signal: new AbortController().signal },
     allow: () => ["host:9"],
     getCode: async () => Buffer.from('require("fireworks").afterRestore(() => {}); exports.main = () => ({ ok: 1 })'),
@@ -80,7 +77,7 @@ async function holdings() {
   return {
     enclosures: await bench.leftovers(),
     children: readFileSync(`/proc/self/task/${process.pid}/children`, "utf8"),
-    work: globSync("work/*", { cwd: bench.host.settings.home }),
+    work: globSync("work/*", { cwd: bench.settings.home }),
     namespaces: descriptors.filter((target) => target.startsWith("net:")).length,
     sockets: descriptors.filter((target) => target.startsWith("socket:")).length,
     files: descriptors.filter((target) => target.startsWith("/")).sort(),
@@ -120,21 +117,33 @@ async function failEachStep(work) {
   return { steps, survived };
 }
 
-test("a deploy that fails at any step reports it and leaks nothing", async () => {
-  const { steps, survived } = await failEachStep(deploy);
-  expect(steps.length).toBeGreaterThan(25);
-  expect(survived).toEqual([]);
-});
+describe.for([
+  { vmm: "gvisor", deploySteps: 18, restoreSteps: 6 },
+  { vmm: "qemu", deploySteps: 25, restoreSteps: 10 },
+])("on $vmm", ({ vmm, deploySteps, restoreSteps }) => {
+  const stack = new AsyncDisposableStack();
+  beforeAll(async () => {
+    bench = await openSandboxHost(stack, vmm);
+    templates = await openTemplates(bench);
+  });
+  afterAll(() => stack.disposeAsync());
 
-test("a restore that fails at any step reports it and leaks nothing, and the next one works", async () => {
-  const template = await deploy();
-  const restore = async () => {
-    await using clone = await template.clone({});
-    const call = { version, activationId: "0", input: "{}", env: {}, timeoutMs: 60_000, warmup: false };
-    expect((await invokeAgent(clone.agent, call)).body).toBe('{"ok":1}');
-  };
-  const { steps, survived } = await failEachStep(restore);
-  expect(steps.length).toBeGreaterThan(10);
-  expect(survived).toEqual([]);
-  await restore();
+  test("a deploy that fails at any step reports it and leaks nothing", async () => {
+    const { steps, survived } = await failEachStep(deploy);
+    expect(steps.length).toBeGreaterThan(deploySteps);
+    expect(survived).toEqual([]);
+  });
+
+  test("a restore that fails at any step reports it and leaks nothing, and the next one works", async () => {
+    const template = await deploy();
+    const restore = async () => {
+      await using clone = await template.clone({});
+      const call = { version, activationId: "0", input: "{}", env: {}, timeoutMs: 60_000, warmup: false };
+      expect((await invokeAgent(clone.agent, call)).body).toBe('{"ok":1}');
+    };
+    const { steps, survived } = await failEachStep(restore);
+    expect(steps.length).toBeGreaterThan(restoreSteps);
+    expect(survived).toEqual([]);
+    await restore();
+  });
 });

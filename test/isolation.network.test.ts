@@ -4,12 +4,12 @@ import { once } from "node:events";
 import { closeSync, writeSync } from "node:fs";
 import { createServer } from "node:net";
 import { GUEST_NETWORK } from "@fireworks/core";
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { Guest } from "../snapshotter/src/guest.ts";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { QemuDriver } from "../packages/sandbox/src/qemu/driver.ts";
 import { eventually, hostNetwork, isRunning, usePlatform } from "./support/platform.ts";
 import { snapshotsIn } from "./support/restores.ts";
+import { openSandboxHost } from "./support/sandbox-host.ts";
 import { ADDRESSES, openWorld } from "./support/sealed-world.ts";
-import { openVmHost } from "./support/vm-host.ts";
 
 const KAFKA_AND_COUCHDB = [9092, 5984];
 const ECHO_PORT = 7000;
@@ -31,7 +31,6 @@ beforeAll(async () => {
   }
 });
 afterAll(() => stack.disposeAsync());
-const platform = usePlatform({ FW_VMM: "qemu", FW_EGRESS: "public", FW_HOST: ADDRESSES.host });
 
 const PROBE = `
   const net = require("net");
@@ -43,44 +42,6 @@ const PROBE = `
     socket.bind(5555, () => socket.send(text, ${ECHO_PORT}, "${ADDRESSES.public}"));
   });
   exports.main = async ({ targets, text }) => (text ? listen(text) : { outcomes: await Promise.all(targets.map(knock)) });`;
-
-test("the host's services are out of reach by every address, over IPv4 and IPv6", async () => {
-  await platform.deploy("probe.js", PROBE, "--no-warmup", "--fresh", "--spares", "0");
-  const { gateway, servicesAddress, hostAddress } = GUEST_NETWORK;
-  const hosts = [
-    ADDRESSES.host,
-    "198.19.0.1",
-    "198.18.0.1",
-    gateway,
-    servicesAddress,
-    hostAddress,
-    "2001:db8::1",
-    `::ffff:${ADDRESSES.host}`,
-  ];
-  const targets = [...hosts.flatMap((host) => KAFKA_AND_COUCHDB.map((port) => [host, port])), [ADDRESSES.public, 80]];
-  const { outcomes } = await platform.fw.call("probe", { targets });
-  expect(targets.filter((_, index) => outcomes[index] === "reached")).toEqual([[ADDRESSES.public, 80]]);
-  expect(reached).toBe(0);
-});
-
-test("listening beyond loopback without TLS is warned of", () => {
-  expect(platform.log()).toContain("without TLS");
-});
-
-test("what is sent to a clone that has gone reaches no later one", async () => {
-  const say = async (text) => {
-    const reply = platform.fw.call("probe", { text });
-    const from = await eventually(() => datagrams.find((one) => one.text === text) ?? expect.unreachable());
-    return { reply, answer: (words) => outside.send(words, from.port, from.address) };
-  };
-  const first = await say("first");
-  first.answer("for the first");
-  expect(await first.reply).toEqual({ heard: "for the first" });
-  const second = await say("second");
-  first.answer("late, for the first");
-  second.answer("for the second");
-  expect(await second.reply).toEqual({ heard: "for the second" });
-});
 
 /** A UDP datagram as the guest's NIC would hand it to the tap. */
 function frameFrom(source, text) {
@@ -110,47 +71,86 @@ function frameFrom(source, text) {
   return Buffer.concat([Buffer.from(link), header, Buffer.from(udp), Buffer.from(text)]);
 }
 
-test("a guest cannot pass for another by its address or by its token", async () => {
-  const own = new AsyncDisposableStack();
-  onTestFinished(() => own.disposeAsync());
-  const { host } = await openVmHost(own, "qemu", undefined, "public");
-  // A function has no raw sockets. This stands for a guest whose kernel has been broken into.
-  const [slot, victim] = [own.use(await host.network.takeSlot()), own.use(await host.network.takeSlot())];
-  const tap = own.adopt(slot.namespace.openTap(GUEST_NETWORK.tap), closeSync);
-  datagrams.length = 0;
-  for (const source of [victim.address, slot.address, ADDRESSES.host]) writeSync(tap, frameFrom(source, "forged"));
-  writeSync(tap, frameFrom(GUEST_NETWORK.address, "honest"));
-  await eventually(() => expect(datagrams.map(({ text }) => text)).toEqual(["honest"]));
+describe.for(["gvisor", "qemu"])("on %s", (vmm) => {
+  const platform = usePlatform({ FW_VMM: vmm, FW_EGRESS: "public", FW_HOST: ADDRESSES.host });
 
-  const [{ folder }] = snapshotsIn(platform.fw.home);
-  const plan = {
-    size: { memoryMb: 256, cpus: 1, diskMb: 0 },
-    from: folder,
-    codeDrive: `${folder}/code.img`,
-    allow: [],
-    willSnapshot: false,
-  };
-  const create = host.vmm.create;
-  let firstIdentity: object;
-  vi.spyOn(host.vmm, "create").mockImplementation(async (launch) => {
-    const vm = await create(launch);
-    return { ...vm, start: (metadata) => vm.start(() => (firstIdentity ??= metadata())) };
+  test("the host's services are out of reach by every address, over IPv4 and IPv6", async () => {
+    await platform.deploy("probe.js", PROBE, "--no-warmup", "--fresh", "--spares", "0");
+    const { gateway, servicesAddress, hostAddress } = GUEST_NETWORK;
+    const hosts = [
+      ADDRESSES.host,
+      "198.19.0.1",
+      "198.18.0.1",
+      gateway,
+      servicesAddress,
+      hostAddress,
+      "2001:db8::1",
+      `::ffff:${ADDRESSES.host}`,
+    ];
+    const targets = [...hosts.flatMap((host) => KAFKA_AND_COUCHDB.map((port) => [host, port])), [ADDRESSES.public, 80]];
+    const { outcomes } = await platform.fw.call("probe", { targets });
+    expect(targets.filter((_, index) => outcomes[index] === "reached")).toEqual([[ADDRESSES.public, 80]]);
+    expect(reached).toBe(0);
   });
-  own.use(await Guest.launch(host, plan));
-  await expect(Guest.launch(host, plan)).rejects.toMatchObject({ code: "GUEST_PROTOCOL" });
-});
 
-test("after a kill, fw down removes its own link and rules, and no other installation's", async () => {
-  const own = new AsyncDisposableStack();
-  onTestFinished(() => own.disposeAsync());
-  const { fw } = platform;
-  await fw.json("down");
-  await openVmHost(own, "qemu", undefined, "public");
-  const before = hostNetwork();
-  const { pid } = await fw.up();
-  expect(hostNetwork()).not.toEqual(before);
-  process.kill(pid, "SIGKILL");
-  await eventually(() => expect(isRunning(pid)).toBe(false));
-  await fw.json("down");
-  expect(hostNetwork()).toEqual(before);
+  test("listening beyond loopback without TLS is warned of", () => {
+    expect(platform.log()).toContain("without TLS");
+  });
+
+  test("what is sent to a clone that has gone reaches no later one", async () => {
+    const say = async (text) => {
+      const reply = platform.fw.call("probe", { text });
+      const from = await eventually(() => datagrams.find((one) => one.text === text) ?? expect.unreachable());
+      return { reply, answer: (words) => outside.send(words, from.port, from.address) };
+    };
+    const first = await say("first");
+    first.answer("for the first");
+    expect(await first.reply).toEqual({ heard: "for the first" });
+    const second = await say("second");
+    first.answer("late, for the first");
+    second.answer("for the second");
+    expect(await second.reply).toEqual({ heard: "for the second" });
+  });
+
+  // Only a tap takes frames that the test writes.
+  test.runIf(vmm === "qemu")("a guest cannot pass for another by its address or by its token", async () => {
+    const own = new AsyncDisposableStack();
+    onTestFinished(() => own.disposeAsync());
+    const { guests } = (await openSandboxHost(own, "qemu", { egress: "public" })).sandbox;
+    // A function has no raw sockets. This stands for a guest whose kernel has been broken into.
+    const [slot, victim] = [own.use(await guests.network.takeSlot()), own.use(await guests.network.takeSlot())];
+    const tap = own.adopt(slot.namespace.openTap(GUEST_NETWORK.tap), closeSync);
+    datagrams.length = 0;
+    for (const source of [victim.address, slot.address, ADDRESSES.host]) writeSync(tap, frameFrom(source, "forged"));
+    writeSync(tap, frameFrom(GUEST_NETWORK.address, "honest"));
+    await eventually(() => expect(datagrams.map(({ text }) => text)).toEqual(["honest"]));
+
+    const [{ folder }] = snapshotsIn(platform.fw.home);
+    const checkpoint = { folder, hasAgent: true, hasFrozenTasks: false };
+    const plan = { size: { memoryMb: 256, cpus: 1, diskMb: 0 }, code: folder, allow: [] };
+    const { create } = QemuDriver.prototype;
+    let firstIdentity: object;
+    const spy = vi.spyOn(QemuDriver.prototype, "create").mockImplementation(async function (...args) {
+      const vm = await create.apply(this, args);
+      return { ...vm, start: (metadata) => vm.start(() => (firstIdentity ??= metadata())) };
+    });
+    own.defer(() => spy.mockRestore());
+    own.use(await guests.restore(checkpoint, plan));
+    await expect(guests.restore(checkpoint, plan)).rejects.toMatchObject({ code: "GUEST_PROTOCOL" });
+  });
+
+  test("after a kill, fw down removes its own link and rules, and no other installation's", async () => {
+    const own = new AsyncDisposableStack();
+    onTestFinished(() => own.disposeAsync());
+    const { fw } = platform;
+    await fw.json("down");
+    await openSandboxHost(own, "qemu", { egress: "public" });
+    const before = hostNetwork();
+    const { pid } = await fw.up();
+    expect(hostNetwork()).not.toEqual(before);
+    process.kill(pid, "SIGKILL");
+    await eventually(() => expect(isRunning(pid)).toBe(false));
+    await fw.json("down");
+    expect(hostNetwork()).toEqual(before);
+  });
 });

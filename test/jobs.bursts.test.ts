@@ -39,14 +39,17 @@ let [controller, invokers, client, key] = [];
 
 beforeAll(async () => {
   const secretsKey = randomBytes(32);
-  const open = (name, role, number) => {
-    // Room for four members of 192 MB on each.
-    const settings = { ...services.variables, FW_MEMORY_MB: "1400", FW_PEER_ADDRESS: `10.77.0.${number}` };
+  const open = (name, role, number, own = {}) => {
+    const settings = { ...services.variables, ...own, FW_PEER_ADDRESS: `10.77.0.${number}` };
     const witness = (_, response) => waiting.push(response);
     return openHost(stack, { name, role, number, settings, witness, key: secretsKey });
   };
   controller = await open("c", "controller", 11);
-  invokers = [await open("i1", "invoker", 21), await open("i2", "invoker", 22)];
+  // Each has room for four members of 192 MB. A job that spans them joins microVMs and gVisor in one network.
+  invokers = [
+    await open("i1", "invoker", 21, { FW_VMM: "gvisor", FW_MEMORY_MB: "1100" }),
+    await open("i2", "invoker", 22, { FW_VMM: "qemu", FW_MEMORY_MB: "1400" }),
+  ];
   const started = await Promise.all([controller, ...invokers].map((host) => host.start()));
   key = started[0].key;
   for (const [at, invoker] of invokers.entries()) invoker.pid = started[at + 1].pid;
@@ -90,7 +93,8 @@ function held() {
       .filter((path) => readlinkSync(path).startsWith("net:"))
       .map((path) => execFileSync("nsenter", [`--net=${path}`, "ip", "-brief", "link"], { encoding: "utf8" }));
     const children = execFileSync("ps", ["--ppid", pid, "--pid", pid, "-o", "comm="], { encoding: "utf8" });
-    return [links, children].join("\n").match(/^(?:tapm|overlay|qemu)/gm) ?? [];
+    const names = [...links, children].join("\n").replace(/^(?:qemu|launcher)/gm, "member");
+    return names.match(/^(?:tapm|overlay|member)/gm) ?? [];
   });
 }
 const leavesNothing = () =>
@@ -116,7 +120,9 @@ test("two jobs with the same addresses each hear only their own members", async 
   const small = burst(2, { label: "small" });
   await haveMet(8);
   await eventually(() =>
-    expect(["tapm", "overlay", "qemu"].map((kind) => held().filter((name) => name === kind).length)).toEqual([8, 2, 8]),
+    expect(["tapm", "overlay", "member"].map((kind) => held().filter((name) => name === kind).length)).toEqual([
+      8, 2, 8,
+    ]),
   );
   expect(await burst(1, {})).toMatchObject({ status: 429, error: expect.stringContaining("does not fit now") });
   letGo();

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, globSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseSettings } from "@fireworks/core";
+import { processTree } from "@fireworks/native";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { ensureEnvironment } from "../deploy/src/toolchain.ts";
 import { CHECKOUT, eventually, isRunning, usePlatform } from "./support/platform.ts";
@@ -66,7 +67,7 @@ test("it gives them too when one worker is killed and another stalls", async () 
   for (const pid of await vmsOnceAt("decode")) process.kill(pid, "SIGKILL");
   // The stalled one is a warm clone, so it is busy or takes the next call.
   const [stalled] = await vmsOnceAt("encode");
-  process.kill(stalled, "SIGSTOP");
+  for (const pid of await processTree(stalled)) process.kill(pid, "SIGSTOP");
   onTestFinished(() => void (isRunning(stalled) && process.kill(stalled, "SIGKILL")));
   const { attempts } = await running;
   expect(isRunning(stalled), "the command ends without waiting for the stalled call").toBe(true);

@@ -14,6 +14,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { SCRATCH } from "@fireworks/benchmarks";
+import { processTree } from "@fireworks/native";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Namespace } from "../packages/network/src/namespace.ts";
 import { installPackages, packTarball, succeed, usersEnvironment } from "./support/installed.ts";
@@ -48,7 +49,7 @@ function setTunMode(mode) {
 }
 
 beforeAll(() => {
-  installPackages("slirp4netns", "python3-pip");
+  installPackages("slirp4netns", "uidmap", "python3-pip");
   folder = stack.adopt(mkdtempSync(join(SCRATCH, "fw-")), (path) => rmSync(path, { recursive: true }));
   chownSync(folder, USER, USER);
   succeed(["npm", "install", "-g", "--prefix", join(folder, "global"), packTarball(folder)], {
@@ -73,9 +74,13 @@ beforeAll(() => {
 });
 afterAll(() => stack.disposeAsync());
 
-test("with /dev/net/tun closed, fw doctor says so, and fw dev works with no guest image", async () => {
+test("with /dev/net/tun closed, fw doctor says that microVMs need it, and fw dev works with no guest image", async () => {
   setTunMode("600");
-  const { status, stdout } = spawnSync(...command("doctor", "--json"), { env, cwd: folder, encoding: "utf8" });
+  const { status, stdout } = spawnSync(...command("doctor", "--json"), {
+    env: { ...env, FW_VMM: "qemu" },
+    cwd: folder,
+    encoding: "utf8",
+  });
   expect([status, JSON.parse(stdout)[0]]).toMatchObject([
     1,
     { status: "fail", remedy: expect.stringContaining("chmod 666 /dev/net/tun") },
@@ -97,9 +102,8 @@ test("with /dev/net/tun closed, fw doctor says so, and fw dev works with no gues
   expect(readdirSync(join(env.FW_CACHE, "image")).filter((name) => /^(?:root|kernel)/.test(name))).toEqual([]);
 });
 
-test("with it open, an ordinary user sets up and runs microVMs, whose egress keeps to the rules", async () => {
-  setTunMode("666");
-  await fw("setup");
+/** From here on, commands run where the only uplink leads to a stand-in internet. */
+async function enterSealedMachine() {
   const addon = await hostAddon();
   const world = stack.use(new Namespace(addon));
   machine = stack.use(new Namespace(addon));
@@ -116,24 +120,47 @@ test("with it open, an ordinary user sets up and runs microVMs, whose egress kee
     const server = createServer((_, response) => response.end()).listen({ fd: namespace.listenTcp("0.0.0.0", 80) });
     stack.defer(() => void server.close().closeAllConnections());
   }
-
   env.FW_EGRESS = "public";
+}
+
+async function expectEgressByTheRules() {
+  const { host } = ADDRESSES;
   expect((await fw("doctor")).filter(({ status }) => status === "fail")).toEqual([]);
   await fw("deploy", "probe.js", "--spares", "0");
   const targets = [ADDRESSES.public, ADDRESSES.private, ADDRESSES.linkLocal, host, "198.19.0.2", "host.fw.internal"];
   const { response, startKind } = await fw("invoke", "probe", JSON.stringify({ targets }));
   expect([startKind, response.result.outcomes]).toEqual(["snapshot", ["reached", ...Array(5).fill("ECONNREFUSED")]]);
+}
 
-  const { pid, vmm } = await fw("status");
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-  const qemu = children
-    .map((child) => readFileSync(`/proc/${child}/status`, "utf8"))
-    .find((status) => status.includes("qemu"));
-  expect([vmm, /^Uid:\s+(\d+)/m.exec(qemu)[1], /^CapEff:\s+(\w+)/m.exec(qemu)[1]]).toEqual([
-    "qemu",
-    String(USER),
-    "0".repeat(16),
-  ]);
+/** The /proc status of each process that the platform has started. */
+async function platformsProcesses() {
+  const { pid } = await fw("status");
+  return (await processTree(pid)).map((member) => readFileSync(`/proc/${member}/status`, "utf8"));
+}
+
+const fieldOf = (status, name) => new RegExp(`^${name}:\\s+(\\w+)`, "m").exec(status)[1];
+
+test("with it open, an ordinary user sets up and runs gVisor, whose egress keeps to the rules", async () => {
+  setTunMode("666");
+  for (const vmm of ["qemu", "gvisor"]) {
+    env.FW_VMM = vmm;
+    await fw("setup");
+  }
+  await enterSealedMachine();
+  await expectEgressByTheRules();
+  expect((await fw("status")).vmm).toBe("gvisor");
+  const statuses = await platformsProcesses();
+  expect(statuses.map((status) => fieldOf(status, "Name"))).toContain("launcher");
+  expect(new Set(statuses.map((status) => fieldOf(status, "Uid")))).toEqual(new Set([String(USER)]));
+});
+
+test("and microVMs likewise", async () => {
+  await fw("down");
+  env.FW_VMM = "qemu";
+  await fw("up");
+  await expectEgressByTheRules();
+  const qemu = (await platformsProcesses()).find((status) => status.includes("qemu"));
+  expect([fieldOf(qemu, "Uid"), Number(fieldOf(qemu, "CapEff"))]).toEqual([String(USER), 0]);
 });
 
 test("fw uninstall stops the platform and removes what set-up made, and data only if asked", async () => {

@@ -4,7 +4,12 @@ import { eventually, usePlatform } from "./support/platform.ts";
 import { FIRST_ANSWER, snapshotsIn, TABLE, testPrefetch, WHOLE_TABLE } from "./support/restores.ts";
 
 // Two snapshots fit, and three do not.
-const platform = usePlatform({ FW_VMM: "qemu", FW_SNAPSHOT_QUOTA_MB: "380", FW_IDLE_SECONDS: "8" });
+const platform = usePlatform({
+  FW_VMM: "qemu",
+  FW_TRUST_TENANTS: "on",
+  FW_SNAPSHOT_QUOTA_MB: "380",
+  FW_IDLE_SECONDS: "8",
+});
 
 testPrefetch(platform);
 

@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { eventually, recorder, usePlatform } from "./support/platform.ts";
 
 // Room for two clones.
-const platform = usePlatform({ FW_VMM: "qemu", FW_MEMORY_MB: "800", FW_LIMIT_QUEUE: "5", FW_LOG_LEVEL: "debug" });
+const platform = usePlatform({ FW_VMM: "gvisor", FW_MEMORY_MB: "800", FW_LIMIT_QUEUE: "5", FW_LOG_LEVEL: "debug" });
 
 const FETCH = `exports.main = ({ url }) => fetch(url).then(async (reply) => ({ got: await reply.text() }), (error) => ({ got: error.cause.code }))`;
 const QUICK = ["--no-warmup", "--spares", "0", "--restore", "lazy"];

@@ -1,7 +1,5 @@
-import { beforeAll, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { eventually, jailsIn, recorder, usePlatform } from "./support/platform.ts";
-
-const platform = usePlatform({ FW_LIMIT_LOG_KB: "64" });
 
 const UNRULY = `
   const fs = require("fs");
@@ -28,73 +26,76 @@ const UNRULY = `
 
 const WAITER = "exports.main = async ({ url }) => ({ text: await (await fetch(url)).text() })";
 
-/** In flight in another function's clone throughout. */
-let bystander: { release(): void; reply: Promise<unknown> };
+describe.for(["gvisor", "qemu"])("on %s", (vmm) => {
+  const platform = usePlatform({ FW_VMM: vmm, FW_LIMIT_LOG_KB: "64" });
+  /** In flight in another function's clone throughout. */
+  let bystander: { release(): void; reply: Promise<unknown> };
 
-beforeAll(async () => {
-  const { fw } = platform;
-  await fw.write({ "unruly.js": UNRULY, "waiter.js": WAITER });
-  await fw.deploy("unruly.js", "--spares", "0", "--disk", "16", "--memory", "512", "--timeout", "120");
-  await fw.deploy("unruly.js", "--name", "hasty", "--spares", "0", "--timeout", "3");
-});
+  beforeAll(async () => {
+    const { fw } = platform;
+    await fw.write({ "unruly.js": UNRULY, "waiter.js": WAITER });
+    await fw.deploy("unruly.js", "--spares", "0", "--disk", "16", "--memory", "512", "--timeout", "120");
+    await fw.deploy("unruly.js", "--name", "hasty", "--spares", "0", "--timeout", "3");
+  });
 
-async function expectFailure(reply, status, reason) {
-  expect([reply.status, (await reply.json()).reason]).toEqual([status, reason]);
-  const record = await platform.fw.json("activation", reply.headers.get("x-fw-activation-id"));
-  expect(record.failure.code).toBe(reason);
-  return record;
-}
+  async function expectFailure(reply, status, reason) {
+    expect([reply.status, (await reply.json()).reason]).toEqual([status, reason]);
+    const record = await platform.fw.json("activation", reply.headers.get("x-fw-activation-id"));
+    expect(record.failure.code).toBe(reason);
+    return record;
+  }
 
-/** Only the bystander's VM is left, and the function's next call is served. */
-async function expectRecovery(name) {
-  const { fw } = platform;
-  await eventually(async () => expect([(await fw.vmmPids()).length, jailsIn(fw.home).length]).toEqual([1, 1]));
-  const next = await fw.post(name);
-  expect([next.headers.get("x-fw-start"), await next.json()]).toEqual(["snapshot", { files: [] }]);
-}
+  /** Only the bystander's VM is left, and the function's next call is served. */
+  async function expectRecovery(name) {
+    const { fw } = platform;
+    await eventually(async () => expect([(await fw.vmmPids()).length, jailsIn(fw.home).length]).toEqual([1, 1]));
+    const next = await fw.post(name);
+    expect([next.headers.get("x-fw-start"), await next.json()]).toEqual(["snapshot", { files: [] }]);
+  }
 
-test("a killed VMM ends its call alone", async () => {
-  const { fw } = platform;
-  const held = await recorder({ hold: true, outlivesTest: true });
-  const url = `http://host.fw.internal:${held.port}/`;
-  await fw.deploy("waiter.js", "--no-warmup", "--spares", "0", "--timeout", "900", "--allow", `host:${held.port}`);
-  bystander = { release: held.release, reply: fw.call("waiter", { url }) };
-  await eventually(() => expect(held.paths).toHaveLength(1));
-  const [spared] = await fw.vmmPids();
+  test("a killed VMM ends its call alone", async () => {
+    const { fw } = platform;
+    const held = await recorder({ hold: true, outlivesTest: true });
+    const url = `http://host.fw.internal:${held.port}/`;
+    await fw.deploy("waiter.js", "--no-warmup", "--spares", "0", "--timeout", "900", "--allow", `host:${held.port}`);
+    bystander = { release: held.release, reply: fw.call("waiter", { url }) };
+    await eventually(() => expect(held.paths).toHaveLength(1));
+    const [spared] = await fw.vmmPids();
 
-  const doomed = fw.post("waiter", { url });
-  await eventually(() => expect(held.paths).toHaveLength(2));
-  process.kill(
-    (await fw.vmmPids()).find((pid) => pid !== spared),
-    "SIGKILL",
-  );
-  await expectFailure(await doomed, 500, "VMM_EXITED");
-});
+    const doomed = fw.post("waiter", { url });
+    await eventually(() => expect(held.paths).toHaveLength(2));
+    process.kill(
+      (await fw.vmmPids()).find((pid) => pid !== spared),
+      "SIGKILL",
+    );
+    await expectFailure(await doomed, 500, "VMM_EXITED");
+  });
 
-test.for([
-  ["exit", "FUNCTION_EXITED"],
-  ["hoard", "OUT_OF_MEMORY"],
-  ["fill", "OUT_OF_SPACE"],
-  ["fork", "TOO_MANY_PROCESSES"],
-  ["flood", "LOG_FLOOD"],
-  ["garble", "GUEST_PROTOCOL"],
-  ["invent", "GUEST_PROTOCOL"],
-  ["overstate", "GUEST_PROTOCOL"],
-])("%s ends with %s, and its clone goes", async ([deed, reason]) => {
-  const { logs } = await expectFailure(await platform.fw.post("unruly", { deed }), 502, reason);
-  expect(logs.join("").length).toBeLessThan(66_000);
-  await expectRecovery("unruly");
-});
+  test.for([
+    ["exit", "FUNCTION_EXITED"],
+    ["hoard", "OUT_OF_MEMORY"],
+    ["fill", "OUT_OF_SPACE"],
+    ["fork", "TOO_MANY_PROCESSES"],
+    ["flood", "LOG_FLOOD"],
+    ["garble", "GUEST_PROTOCOL"],
+    ["invent", "GUEST_PROTOCOL"],
+    ["overstate", "GUEST_PROTOCOL"],
+  ])("%s ends with %s, and its clone goes", async ([deed, reason]) => {
+    const { logs } = await expectFailure(await platform.fw.post("unruly", { deed }), 502, reason);
+    expect(logs.join("").length).toBeLessThan(66_000);
+    await expectRecovery("unruly");
+  });
 
-test("an oversized result is refused, and an endless loop is ended", async () => {
-  const { fw } = platform;
-  await expectFailure(await fw.post("unruly", { deed: "boast" }), 502, "RESULT_TOO_LARGE");
-  await fw.json("delete", "unruly");
-  await expectFailure(await fw.post("hasty", { deed: "spin" }), 504, "FUNCTION_TIMED_OUT");
-  await expectRecovery("hasty");
-});
+  test("an oversized result is refused, and an endless loop is ended", async () => {
+    const { fw } = platform;
+    await expectFailure(await fw.post("unruly", { deed: "boast" }), 502, "RESULT_TOO_LARGE");
+    await fw.json("delete", "unruly");
+    await expectFailure(await fw.post("hasty", { deed: "spin" }), 504, "FUNCTION_TIMED_OUT");
+    await expectRecovery("hasty");
+  });
 
-test("a call that was in flight all the while is unharmed", async () => {
-  bystander.release();
-  expect(await bystander.reply).toEqual({ text: "ok" });
+  test("a call that was in flight all the while is unharmed", async () => {
+    bystander.release();
+    expect(await bystander.reply).toEqual({ text: "ok" });
+  });
 });

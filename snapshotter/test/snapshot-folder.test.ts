@@ -29,3 +29,16 @@ test("a changed byte, a lost file and a lost manifest are each found", async () 
   rmSync(join(folder, "manifest.json"));
   expect(await check()).toEqual({ fault: expect.stringContaining("manifest") });
 });
+
+test.for([
+  ["changed", (code) => writeFileSync(join(code, "lib/a.js"), "ONE")],
+  ["lost", (code) => rmSync(join(code, "lib/a.js"))],
+  ["added", (code) => writeFileSync(join(code, "lib/b.js"), "")],
+])("a file of the code folder that is %s is found", async ([, harm]) => {
+  const folder = folderWith({ memory: "pages", "code/lib/a.js": "one" });
+  await sealSnapshot(NO_HOLES, folder, HOST, "details");
+  const check = () => checkSnapshot(NO_HOLES, folder, HOST, z.string());
+  expect(await check()).toEqual({ details: "details" });
+  harm(join(folder, "code"));
+  expect(await check()).toEqual({ fault: 'its file "code" is damaged' });
+});

@@ -14,5 +14,9 @@ test("the jailer's root holds only the VM's files, with the memory file linked r
   const files = ["agents.img", "api.sock", "code.img", "dev", "firecracker", "firecracker.pid", "memory"];
   expect(readdirSync(root).sort()).toEqual([...files, "restored-state", "root.img", "run", "scratch.img"]);
   const { ino, uid, mode } = statSync(`${root}/memory`);
-  expect({ ino, uid, mode: mode & 0o777 }).toEqual({ ino: statSync(`${probe.loaded.folder}/memory`).ino, uid: 0, mode: 0o444 });
+  expect({ ino, uid, mode: mode & 0o777 }).toEqual({
+    ino: statSync(`${probe.loaded.folder}/memory`).ino,
+    uid: 0,
+    mode: 0o444,
+  });
 });

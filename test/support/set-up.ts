@@ -10,7 +10,7 @@ import { ensurePackages } from "../../deploy/src/system-packages.ts";
 import { ensureEnvironment } from "../../deploy/src/toolchain.ts";
 
 /** What the tests run themselves, beside what the platform does. */
-const TOOLS = { procps: "ps", openssl: "openssl", git: "git" };
+const TOOLS = { procps: "ps", openssl: "openssl", git: "git", python3: "python3" };
 
 const needs = process.argv.slice(2);
 const settings = parseSettings(process.env);
@@ -20,6 +20,7 @@ await ensurePackages(settings, say, TOOLS);
 await setUpHost({ ...settings, vmm: "process" }, say);
 if (needs.includes("sandboxes")) {
   await setUpHost(settings, say);
+  await setUpHost({ ...settings, vmm: "gvisor" }, say);
   await setUpHost({ ...settings, vmm: "qemu" }, say);
 }
 if (needs.includes("services")) {

@@ -51,6 +51,11 @@ export class BareHost {
     });
   }
 
+  /** Some targets hold only for guests that boot a Linux kernel, and whose clones share a snapshot's pages. */
+  get hasMicroVms(): boolean {
+    return this.host.guests.paging.memory === "mapped";
+  }
+
   /** Restores the snapshot that a platform has made. */
   restore({ folder, size }: Deployed): Promise<Clone> {
     const checkpoint = { folder, hasAgent: true, hasFrozenTasks: false };
@@ -78,7 +83,7 @@ export class BareHost {
         const { value, ms: startUpMs } = await timed(() => this.restore(deployed));
         await using clone = value;
         const call = await timed(() => callClone(clone, deployed, deployed.workload.input));
-        return [["bare VMM", { totalMs: startUpMs + call.ms, startUpMs, executionMs: call.value.ms ?? 0 }]];
+        return [["bare sandbox", { totalMs: startUpMs + call.ms, startUpMs, executionMs: call.value.ms ?? 0 }]];
       },
     };
   }

@@ -27,7 +27,7 @@ async function quickestNode(guestsPrefix: string): Promise<string> {
   return quickest.path;
 }
 
-/** Sandboxes that run at native speed, with the guests' Python and the host's quickest Node.js. */
+/** Sandboxes that run at native speed, with the guests' Python. */
 export class Peers {
   readonly #runtimes: Record<Runtime, string>;
   readonly #scratch: string;
@@ -54,10 +54,17 @@ export class Peers {
     };
   }
 
-  static async open(stack: AsyncDisposableStack, settings: Settings, say: (line: string) => void): Promise<Peers> {
+  /** A start is fairly compared with the host's quickest Node.js, and computing with the guests' own. */
+  static async open(
+    stack: AsyncDisposableStack,
+    settings: Settings,
+    say: (line: string) => void,
+    node: "quickest" | "guests'" = "quickest",
+  ): Promise<Peers> {
     const scratch = await temporaryFolder(stack, SCRATCH, "fw-");
     const { nodePrefix, pythonPrefix } = await setUpHost(settings, say);
-    const runtimes = { nodejs: await quickestNode(nodePrefix), python: join(pythonPrefix, "bin/python3") };
+    const nodejs = node === "quickest" ? await quickestNode(nodePrefix) : join(nodePrefix, "bin/node");
+    const runtimes = { nodejs, python: join(pythonPrefix, "bin/python3") };
     await ensurePackages(settings, say, { bubblewrap: "bwrap" });
     return new Peers(runtimes, scratch, await ensureRunsc(settings, say));
   }

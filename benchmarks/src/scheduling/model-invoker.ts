@@ -87,6 +87,7 @@ export class ModelInvoker {
       id: this.id,
       vmm: "qemu",
       accel: "emulated",
+      takesTenants: true,
       session: 0,
       isDraining: false,
       overheadMb: 0,

@@ -40,8 +40,13 @@ export const DENSITY_CHART = { kind: "lines", x: "VMs", y: "total MB", series: "
 export const density: Suite = async (stack, { settings, clones, say }) => {
   const platform = stack.use(await Installation.start());
   const deployed = await deployWorkload(platform, faasdom("fact"), "fact", ON_DEMAND);
-  const { cloneMb, bootedMb, rows } = await measureDensity(await BareHost.open(stack, settings, say), deployed, clones);
+  const bare = await BareHost.open(stack, settings, say);
+  const { cloneMb, bootedMb, rows } = await measureDensity(bare, deployed, clones);
   const [among20, among50] = [cloneMb.get(20), cloneMb.get(50)];
+  const targets = [
+    ...(among50 ? [atLeast("PSS, booted / each of 50 clones", bootedMb / among50, 10)] : []),
+    ...(among20 ? [atMost("PSS of each of 20 clones, MB", among20, 40)] : []),
+  ];
   return [
     {
       id: "density",
@@ -49,10 +54,7 @@ export const density: Suite = async (stack, { settings, clones, say }) => {
       method: `FaaSdom's fact in Node.js; every VM has served one call. Booted VMs share no guest memory, so ${BOOTED} are measured.`,
       rows,
       chart: DENSITY_CHART,
-      targets: [
-        ...(among50 ? [atLeast("PSS, booted / each of 50 clones", bootedMb / among50, 10)] : []),
-        ...(among20 ? [atMost("PSS of each of 20 clones, MB", among20, 40)] : []),
-      ],
+      targets: bare.hasMicroVms ? targets : [],
     },
   ];
 };

@@ -1,8 +1,9 @@
 import { BareHost } from "../contenders/bare-host.ts";
-import { interleave, PARTS } from "../contenders/contender.ts";
+import { interleave, PARTS, type Results } from "../contenders/contender.ts";
 import { Factors } from "../contenders/factors.ts";
+import { Peers } from "../contenders/peers.ts";
 import { FAASDOM, titleOf } from "../faasdom.ts";
-import { atLeast, type Row, type Target } from "../report/section.ts";
+import { atLeast, atMost, type Row, type Target } from "../report/section.ts";
 import { pssAmongTen, VMS_MEASURED } from "./memory.ts";
 import type { Suite } from "./suite.ts";
 
@@ -12,20 +13,38 @@ const JIT_TARGETS: Record<string, number> = {
   "matrix-mult, Node.js": 3,
 };
 const WARM_CALLS = 5;
+const COMPUTING = ["fact", "matrix-mult"];
+const MOST_SLOWDOWN = 1.25;
+
+/** What a user gets from a clone's first call and its later ones, and what the sandbox costs without the compiler. */
+function computeTargets(title: string, results: Results): Target[] {
+  const pairs = [
+    ["first call, clone / process", "post-JIT snapshot", "process, cold"],
+    ["later call, clone / process", "warm", "process, warm"],
+    ["first call, uncompiled clone / process", "post-load snapshot", "process, cold"],
+  ] as const;
+  return pairs.map(([measure, inClone, inProcess]) =>
+    atMost(`${title}: ${measure}`, results.ratio(inClone, inProcess, "executionMs"), MOST_SLOWDOWN),
+  );
+}
 
 export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) => {
   const factors = await Factors.open(stack);
   const bare = await BareHost.open(stack, settings, say);
+  const peers = await Peers.open(stack, settings, say, "guests'");
   const [times, memory, targets]: [Row[], Row[], Target[]] = [[], [], []];
   for (const workload of FAASDOM) {
     const title = titleOf(workload);
     say(`  ${title}`);
     const [booted, os] = await Promise.all([factors.coldBoot(workload), factors.osSnapshot(workload)]);
     const [loaded, compiled] = [await factors.postLoad(workload), await factors.postJit(workload)];
-    const results = await interleave([booted, os, loaded, compiled, await factors.spareThenWarm(workload)], rounds);
+    const kept = await factors.spareThenWarm(workload);
+    const plain = peers.contender("process", workload);
+    const results = await interleave([booted, os, loaded, compiled, kept, plain], rounds);
     times.push(...results.rows().map((row) => ({ workload: title, ...row })));
     const gain = results.ratio("post-load snapshot", "post-JIT snapshot", "executionMs");
-    if (JIT_TARGETS[title])
+    if (COMPUTING.includes(workload.name)) targets.push(...computeTargets(title, results));
+    if (JIT_TARGETS[title] && bare.hasMicroVms)
       targets.push(atLeast(`${title}: execution, post-load / post-JIT`, gain, JIT_TARGETS[title]));
     if (workload.name !== "fact") continue;
 
@@ -46,7 +65,7 @@ export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) =>
       id: "faasdom",
       title: "FaaSdom by kind of start, in ms",
       method:
-        "Request to reply over HTTP. Start-up is from Server-Timing, and execution from the function's own clock. A post-load snapshot has had no warm-up call, and its Python is interpreted.",
+        "Request to reply over HTTP. Start-up is from Server-Timing, and execution from the function's own clock. A post-load snapshot has had no warm-up call, and its Python is interpreted. A process has the guests' runtime, and is timed over a pipe.",
       rows: times,
       chart: { kind: "bars", label: "variant", values: PARTS, unit: "ms", facet: "workload" },
       targets,
@@ -54,7 +73,7 @@ export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) =>
     {
       id: "memory",
       title: "Memory by kind of start, in MB",
-      method: `The VMM's PSS among ${VMS_MEASURED} such VMs, each after one call. A spare has served none, and a warm clone ${WARM_CALLS}. A booted VM shares no guest memory, and is measured alone.`,
+      method: `The PSS of a guest's processes, among ${VMS_MEASURED} such guests, each after one call. A spare has served none, and a warm clone ${WARM_CALLS}. A booted one shares no guest memory, and is measured alone.`,
       rows: memory,
       chart: { kind: "bars", label: "variant", values: ["PSS"], unit: "MB", facet: "workload" },
     },

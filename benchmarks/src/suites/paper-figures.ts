@@ -67,8 +67,9 @@ export function besideThePaper(run: PaperRun): Row[] {
 
 export function deviations(vmm: string, accel: string, hasOpenWhisk: boolean): string[] {
   return [
-    ...(accel === "kvm" ? [] : ["Guests are emulated, while gVisor and the container run at native speed."]),
-    ...(vmm === "firecracker" ? [] : ["The VMM is QEMU, not Firecracker."]),
+    ...(accel === "emulated" ? ["Guests are emulated, while gVisor and the container run at native speed."] : []),
+    ...(vmm === "qemu" ? ["The VMM is QEMU, not Firecracker."] : []),
+    ...(vmm === "gvisor" ? ["Guests run on gVisor, not in microVMs, so clones share only mapped files."] : []),
     hasOpenWhisk
       ? "OpenWhisk runs on its own hardware, and is not in Figure 9, whose devices and database it cannot reach."
       : "A bubblewrap container stands in for OpenWhisk, without its controller and queue. --openwhisk adds a real one.",

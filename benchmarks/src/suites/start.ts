@@ -22,23 +22,27 @@ export const start: Suite = async (stack, { settings, rounds, say }) => {
     [await factors.coldBoot(workload), ...quick.map((contender) => ({ ...contender, turns: TURNS }))],
     rounds,
   );
+  const ofAnySandbox = [
+    atMost("warm / cold process", results.ratio("warm", "process, cold"), 0.15),
+    atMost("spare / cold process", results.ratio("spare", "process, cold"), 0.5),
+    atMost("restore on demand / cold process", results.ratio("post-JIT snapshot", "process, cold"), 7),
+    atMost("restore on demand / bare sandbox", results.ratio("post-JIT snapshot", "bare sandbox"), 1.3),
+    atLeast("cold gVisor / spare", results.ratio("gVisor, cold", "spare"), 8),
+  ];
+  const ofMicroVms = [
+    atLeast("cold boot / restore on demand", results.ratio("cold boot", "post-JIT snapshot"), 40),
+    atLeast("cold boot / spare", results.ratio("cold boot", "spare"), 300),
+    atLeast("cold boot / a whole deploy", results.medianOf("cold boot") / deployMs, 1),
+  ];
   return [
     {
       id: "start",
       title: "Request to reply, in ms",
       method:
-        "FaaSdom's netlatency in Node.js. The microVMs are timed over HTTP, except the bare VMM, which restores the same snapshot and calls it with no platform. A process, bubblewrap and gVisor run at native speed, and are timed over a pipe.",
+        "FaaSdom's netlatency in Node.js. The platform's guests are timed over HTTP, except the bare sandbox, which restores the same snapshot and calls it with no platform. A process, bubblewrap and gVisor alone run at native speed with the host's quickest Node.js, and are timed over a pipe.",
       rows: results.rows().map(({ execution: _, ...row }) => row),
       chart: { kind: "bars", label: "variant", values: ["median"], unit: "ms" },
-      targets: [
-        atMost("restore on demand / bare VMM", results.ratio("post-JIT snapshot", "bare VMM"), 1.3),
-        atLeast("cold boot / restore on demand", results.ratio("cold boot", "post-JIT snapshot"), 40),
-        atLeast("cold boot / spare", results.ratio("cold boot", "spare"), 300),
-        atMost("spare / cold process", results.ratio("spare", "process, cold"), 1),
-        atLeast("cold gVisor / spare", results.ratio("gVisor, cold", "spare"), 8),
-        atMost("warm / cold process", results.ratio("warm", "process, cold"), 0.4),
-        atLeast("cold boot / a whole deploy", results.medianOf("cold boot") / deployMs, 1),
-      ],
+      targets: [...ofAnySandbox, ...(bare.hasMicroVms ? ofMicroVms : [])],
     },
   ];
 };

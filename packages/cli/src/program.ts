@@ -53,7 +53,7 @@ const COMMANDS = {
 export function createProgram(output: Output): CommandUnknownOpts {
   applyLimits(HIGHEST_LIMITS);
   const program = new Command("fw")
-    .description("Serverless functions in microVMs that start already loaded and already compiled")
+    .description("Serverless functions in sandboxes that start already loaded and already compiled")
     .version(packageJson.version)
     .option("--json", "print one JSON value on stdout")
     .configureHelp({ showGlobalOptions: true })

@@ -26,6 +26,7 @@ export function failedOutcome(code, message) {
 const STATE = {
   vmm: "process",
   accel: "none",
+  takesTenants: true,
   budgetMb: 1024,
   overheadMb: 0,
   activeMb: 0,

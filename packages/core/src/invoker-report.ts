@@ -22,6 +22,8 @@ export type PoolState = z.infer<typeof PoolState>;
 export const HostState = z.object({
   vmm: VmmName,
   accel: Acceleration,
+  /** Whether it runs the functions of namespaces other than the operator's. */
+  takesTenants: z.boolean(),
   /** Where other invokers send a job's packets. With none, it takes only jobs that fit on it alone. */
   address: z.ipv4().optional(),
   budgetMb: z.number(),

@@ -1,7 +1,7 @@
 import type { HostState, PoolState } from "@fireworks/core";
 import type { Member, Pool } from "./pool.ts";
 
-export type SchedulerState = Omit<HostState, "vmm" | "accel">;
+export type SchedulerState = Omit<HostState, "vmm" | "accel" | "takesTenants">;
 
 /** A call that has been read from the bus, and has not asked for its clone yet. */
 export interface Arrival {

@@ -132,6 +132,7 @@ export class Worker implements Runner, AsyncDisposable {
     return {
       vmm: this.#templates.sandbox.name,
       accel: this.#templates.sandbox.accel,
+      takesTenants: this.#tenancy.takesTenants,
       residentMb: this.#residentMb,
       address: this.#options.settings.peerAddress,
       ...this.#scheduler.state(only, returning),

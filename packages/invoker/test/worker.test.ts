@@ -14,9 +14,9 @@ function bench() {
   };
   const agent = { isAlive: true, ended: never(), send() {}, expect: never };
   const clone = async () => ({ agent, [Symbol.asyncDispose]: async () => {} });
-  const sandbox = { overheadMb: 0, prepare: async () => ({ report: {}, clone }) };
+  const templates = { sandbox: { overheadMb: 0, isBoundary: true }, prepare: async () => ({ report: {}, clone }) };
   const settings = { memoryBudgetMb: 1000, idleMs: 60_000 };
-  const worker = new Worker({ settings, store, log: pino({ level: "silent" }) }, sandbox);
+  const worker = new Worker({ settings, store, log: pino({ level: "silent" }) }, templates);
   const ending = Promise.withResolvers();
   onTestFinished(() => {
     ending.resolve(false);

@@ -1,16 +1,23 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { type FunctionVersion, FwError, type InvokerReport, type JobPlan } from "@fireworks/core";
+import { type FunctionVersion, FwError, type InvokerReport, type JobPlan, OPERATOR_NAMESPACE } from "@fireworks/core";
 
 const VXLAN_IDS = 2 ** 24;
 
-type Candidate = Pick<InvokerReport, "id" | "address" | "budgetMb" | "activeMb" | "overheadMb">;
+type Candidate = Pick<InvokerReport, "id" | "address" | "budgetMb" | "activeMb" | "overheadMb" | "takesTenants">;
+
+/** If no host takes tenants, a tenant's job is planned on any, which refuses it and says why. */
+function willingHosts(namespace: string, invokers: Candidate[]): Candidate[] {
+  const willing = invokers.filter(({ takesTenants }) => takesTenants || namespace === OPERATOR_NAMESPACE);
+  return willing.length > 0 ? willing : invokers;
+}
 
 /** Uses as few hosts as it can, since members on one host talk fastest. Refuses a job that does not fit whole. */
 export function planJob(
-  version: Pick<FunctionVersion, "id" | "size" | "maxClones">,
+  version: Pick<FunctionVersion, "id" | "namespace" | "size" | "maxClones">,
   size: number,
-  invokers: Candidate[],
+  ready: Candidate[],
 ): JobPlan {
+  const invokers = willingHosts(version.namespace, ready);
   const fitting = (megabytes: number, { overheadMb }: Candidate): number =>
     Math.max(0, Math.min(Math.floor(megabytes / (version.size.memoryMb + overheadMb)), version.maxClones ?? size));
   const roomOn = (invoker: Candidate): number => fitting(invoker.budgetMb - invoker.activeMb, invoker);

@@ -12,6 +12,8 @@ export interface Need {
 export interface Demand extends Need {
   /** The function's name, which keeps its place in the sticky order across versions. */
   key: string;
+  /** Whether the function is a tenant's, which only some hosts will run. */
+  isForTenant?: boolean;
 }
 
 /** A call that has been placed on a host, and that no report of the host's has taken in yet. */
@@ -51,6 +53,10 @@ export class Host {
   /** What is not in use by calls. Idle clones count as available, since they can be evicted. */
   get availableMb(): number {
     return this.#report.budgetMb - this.#activeMb;
+  }
+
+  get takesTenants(): boolean {
+    return this.#report.takesTenants;
   }
 
   get versions(): Iterable<string> {

@@ -47,6 +47,7 @@ export class Placement {
   readonly #random: () => number;
   readonly #byId = new Map<string, Host>();
   readonly #all = new SampleSet<Host>();
+  readonly #takingTenants = new SampleSet<Host>();
   readonly #withIdle = new Index();
   readonly #withSnapshot = new Index();
   #inOrder: Host[] | undefined;
@@ -65,6 +66,7 @@ export class Placement {
       this.#inOrder = undefined;
     }
     for (const versionId of host.update(report, now)) this.#index(host, versionId);
+    this.#takingTenants.set(host, host.takesTenants);
   }
 
   has(invokerId: string): boolean {
@@ -76,6 +78,7 @@ export class Placement {
     if (!host) return;
     this.#byId.delete(invokerId);
     this.#all.set(host, false);
+    this.#takingTenants.set(host, false);
     this.#inOrder = undefined;
     for (const versionId of host.versions) {
       for (const index of [this.#withIdle, this.#withSnapshot]) index.set(versionId, host, false);
@@ -86,7 +89,7 @@ export class Placement {
   place(demand: Demand, now: number): Ticket | undefined {
     const host =
       this.#policy === "sticky-random"
-        ? (this.#sticky(demand, (one) => one.hasRoomFor(demand)) ?? this.#all.sample(1, this.#random)[0])
+        ? this.#stickyRandomHost(demand)
         : (this.#warmHost(demand) ?? this.#coldHost(demand, now));
     if (!host) return undefined;
     const debit = host.debit(demand);
@@ -125,6 +128,17 @@ export class Placement {
     return mostAvailable(othersIn(this.#withIdle)) ?? this.#bestToStartOn(othersIn(this.#withSnapshot), need, now);
   }
 
+  /** If no host takes tenants, a tenant's call goes to any, which refuses it and says why. */
+  #candidates({ isForTenant }: Demand): SampleSet<Host> {
+    return isForTenant && this.#takingTenants.size > 0 ? this.#takingTenants : this.#all;
+  }
+
+  #stickyRandomHost(demand: Demand): Host | undefined {
+    const candidates = this.#candidates(demand);
+    const withRoom = this.#sticky(demand, (host) => candidates.has(host) && host.hasRoomFor(demand));
+    return withRoom ?? candidates.sample(1, this.#random)[0];
+  }
+
   #warmHost(demand: Demand): Host | undefined {
     const hosts = this.#withIdle.get(demand.versionId);
     if (!hosts) return undefined;
@@ -136,7 +150,7 @@ export class Placement {
     const withSnapshot = this.#withSnapshot.get(demand.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
     const chosen = this.#bestToStartOn(withSnapshot, demand, now);
     if (chosen) return chosen;
-    const any = this.#all.sample(SAMPLE_SIZE, this.#random);
+    const any = this.#candidates(demand).sample(SAMPLE_SIZE, this.#random);
     return (
       this.#bestToStartOn(any, demand, now) ??
       shortestQueue(withSnapshot, demand) ??

@@ -171,3 +171,12 @@ test("the sticky order meets every host once", () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test.for(["ma/mc", "sticky-random"])("%s keeps a tenant's calls on the hosts that take tenants", (policy) => {
+  const hosts = [report("emulated", { budgetMb: 4000 }), report("gvisor", { takesTenants: true })];
+  const { placement } = cluster(hosts, policy);
+  const next = () => placement.place({ ...F, isForTenant: true }, 0).invokerId;
+  expect(Array.from({ length: 10 }, next)).toEqual(Array(10).fill("gvisor"));
+  placement.remove("gvisor");
+  expect(next()).toBe("emulated");
+});

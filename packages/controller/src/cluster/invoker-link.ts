@@ -11,6 +11,7 @@ import {
   type InvokerCommand,
   invokerTopic,
   type JobPlan,
+  OPERATOR_NAMESPACE,
   persist,
   type StreamPart,
   type ToController,
@@ -89,11 +90,11 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   async build(version: FunctionVersion, onProgress: Progress): Promise<BuildReport> {
-    const { id: versionId, namespace, name, size } = version;
+    const { id: versionId, name, size } = version;
     const build: Build = { ...Promise.withResolvers<BuildReport>(), onProgress };
     this.#builds.set(versionId, build);
     try {
-      const demand = { versionId, key: `${namespace}/${name}`, memoryMb: size.memoryMb };
+      const demand = demandOf(versionId, version, size.memoryMb);
       this.#send(demand, { type: "build", ...this.#sender(), version }, build).catch(build.reject);
       return await withDeadline(build.promise, this.#options.patience.buildMs, `the build of ${name}`);
     } finally {
@@ -167,24 +168,17 @@ export class InvokerLink implements AsyncDisposable {
   }
 
   /** Chooses the invoker for a call that is about to be made, and has it start a clone. */
-  reserve({ id: versionId, namespace, name, size }: FunctionVersion): Reservation | undefined {
+  reserve(version: FunctionVersion): Reservation | undefined {
+    const { id: versionId, size } = version;
     const { roster, bus } = this.#options;
-    const ticket = roster.placement.place(
-      { versionId, key: `${namespace}/${name}`, memoryMb: size.memoryMb },
-      performance.now(),
-    );
+    const ticket = roster.placement.place(demandOf(versionId, version, size.memoryMb), performance.now());
     if (ticket) bus.toInvokers.publish(invokerTopic(ticket.invokerId), { type: "expect", versionId }).catch(() => {});
     return ticket && { ticket };
   }
 
   place(invocation: Invocation, reservation?: Reservation): Promise<void> {
-    const { namespace, name, memoryMb } = invocation.facts;
-    return this.#send(
-      { versionId: invocation.versionId, key: `${namespace}/${name}`, memoryMb },
-      invocation,
-      {},
-      reservation,
-    );
+    const { versionId, facts } = invocation;
+    return this.#send(demandOf(versionId, facts, facts.memoryMb), invocation, {}, reservation);
   }
 
   /** An invoker that misses it finds the change in the store later. */
@@ -256,6 +250,14 @@ export class InvokerLink implements AsyncDisposable {
     else if (message.type === "built") build?.resolve(message.report);
     else build?.reject(FwError.fromFailure(message.failure));
   }
+}
+
+function demandOf(
+  versionId: string,
+  { namespace, name }: Pick<FunctionVersion, "namespace" | "name">,
+  memoryMb: number,
+): Demand {
+  return { versionId, key: `${namespace}/${name}`, memoryMb, isForTenant: namespace !== OPERATOR_NAMESPACE };
 }
 
 const stopped = (): FwError => new FwError("UNAVAILABLE", "The platform stopped before the work was done.");

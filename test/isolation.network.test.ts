@@ -98,6 +98,7 @@ describe.for(["gvisor", "qemu"])("on %s", (vmm) => {
   });
 
   test("what is sent to a clone that has gone reaches no later one", async () => {
+    datagrams.length = 0;
     const say = async (text) => {
       const reply = platform.fw.call("probe", { text });
       const from = await eventually(() => datagrams.find((one) => one.text === text) ?? expect.unreachable());

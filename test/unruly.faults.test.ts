@@ -34,7 +34,9 @@ describe.for(["gvisor", "qemu"])("on %s", (vmm) => {
   beforeAll(async () => {
     const { fw } = platform;
     await fw.write({ "unruly.js": UNRULY, "waiter.js": WAITER });
-    await fw.deploy("unruly.js", "--spares", "0", "--disk", "16", "--memory", "512", "--timeout", "120");
+    // On gVisor each process takes about 1 MB, so a smaller clone runs out of memory before it runs out of processes.
+    const memoryMb = vmm === "gvisor" ? "1280" : "512";
+    await fw.deploy("unruly.js", "--spares", "0", "--disk", "16", "--memory", memoryMb, "--timeout", "120");
     await fw.deploy("unruly.js", "--name", "hasty", "--spares", "0", "--timeout", "3");
   });
 

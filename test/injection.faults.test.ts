@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { globSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { BuildStages } from "@fireworks/core";
+import { invokeAgent } from "@fireworks/sandbox";
 import * as fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { Builder } from "../packages/builder/src/index.ts";
 import { Network } from "../packages/network/src/network.ts";
 import { Slot } from "../packages/network/src/slot.ts";
 import { Agent } from "../packages/sandbox/src/agent/agent.ts";
@@ -10,8 +13,7 @@ import { Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
 import { InitLink } from "../packages/sandbox/src/guest/init-link.ts";
 import { VmmProcess } from "../packages/sandbox/src/guest/vmm-process.ts";
 import { Qmp } from "../packages/sandbox/src/qemu/qmp.ts";
-import { invokeAgent, openTemplates, type Templates } from "../snapshotter/src/index.ts";
-import { Stages } from "../snapshotter/src/stages.ts";
+import { openTemplates, type Templates } from "../snapshotter/src/index.ts";
 import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
 import { eventually } from "./support/platform.ts";
 import { openSandboxHost } from "./support/sandbox-host.ts";
@@ -26,7 +28,7 @@ const STEPS = [
   [Qmp, "execute", "migrate"],
   [InitLink, "hello", "mountCode", "freeze", "hangUp"],
   [Agent, "expect"],
-  [Stages, "run"],
+  [BuildStages, "run"],
   [TemplateFolders, "adopt"],
 ];
 /** These return what their caller must release, which it could not do if they failed afterwards. */
@@ -34,6 +36,7 @@ const FAIL_ONLY_BEFORE = /takeSlot|restore the base|adopt/;
 
 let bench: Awaited<ReturnType<typeof openSandboxHost>>;
 let templates: Templates;
+let builder: Builder;
 let seen: string[] = [];
 let fault: { step: string; isAfter: boolean; hasStruck?: boolean } | undefined;
 
@@ -59,12 +62,14 @@ const version = {
   size: { memoryMb: 256, cpus: 1, diskMb: 0 },
   warmup: { samples: ["{}"], network: false },
 };
-const deploy = () =>
-  templates.prepare({
-    ...{ version, loadSecrets: {}, isRenewal: true, progress() {}, signal: new AbortController().signal },
-    allow: () => ["host:9"],
-    getCode: async () => Buffer.from('require("fireworks").afterRestore(() => {}); exports.main = () => ({ ok: 1 })'),
-  });
+const source = Buffer.from('require("fireworks").afterRestore(() => {}); exports.main = () => ({ ok: 1 })');
+
+async function deploy() {
+  const { signal } = new AbortController();
+  const stages = new BuildStages(signal);
+  await using code = await builder.build({ version, source, stages, signal });
+  return await templates.make({ version, loadSecrets: {}, allow: () => ["host:9"], signal }, code, stages);
+}
 
 async function holdings() {
   const descriptors = readdirSync("/proc/self/fd").flatMap((name) => {
@@ -125,6 +130,7 @@ describe.for([
   beforeAll(async () => {
     bench = await openSandboxHost(stack, vmm);
     templates = await openTemplates(bench);
+    builder = await Builder.open(bench);
   });
   afterAll(() => stack.disposeAsync());
 

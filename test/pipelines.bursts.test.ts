@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { parseSettings } from "@fireworks/core";
 import { processTree } from "@fireworks/native";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { ensureEnvironment } from "../deploy/src/toolchain.ts";
+import { ensureEnvironment } from "../deploy/host/toolchain.ts";
 import { CHECKOUT, eventually, isRunning, usePlatform } from "./support/platform.ts";
 import { requireSealedNamespace } from "./support/sealed-world.ts";
 

@@ -16,7 +16,7 @@ import { text } from "node:stream/consumers";
 import { SCRATCH } from "@fireworks/benchmarks";
 import { processTree } from "@fireworks/native";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Namespace } from "../packages/network/src/namespace.ts";
+import { NetNamespace } from "../packages/network/src/net-namespace.ts";
 import { installPackages, packTarball, succeed, usersEnvironment } from "./support/installed.ts";
 import { hostAddon } from "./support/sandbox-host.ts";
 import { ADDRESSES } from "./support/sealed-world.ts";
@@ -26,7 +26,7 @@ const stack = new AsyncDisposableStack();
 let folder: string;
 let env: NodeJS.ProcessEnv;
 /** A machine with no uplink but to a stand-in internet. Commands run in it once it is set. */
-let machine: Namespace | undefined;
+let machine: NetNamespace | undefined;
 
 function command(...args) {
   const asUser = [`--reuid=${USER}`, `--regid=${USER}`, "--clear-groups", join(folder, "global/bin/fw"), ...args];
@@ -105,8 +105,8 @@ test("with /dev/net/tun closed, fw doctor says that microVMs need it, and fw dev
 /** From here on, commands run where the only uplink leads to a stand-in internet. */
 async function enterSealedMachine() {
   const addon = await hostAddon();
-  const world = stack.use(new Namespace(addon));
-  machine = stack.use(new Namespace(addon));
+  const world = stack.use(new NetNamespace(addon));
+  machine = stack.use(new NetNamespace(addon));
   stack.defer(() => (machine = undefined));
   const { host, ...others } = ADDRESSES;
   await machine.ip([

@@ -1,6 +1,6 @@
+import type { AnnotatedFile } from "@fireworks/core";
 import { FwError } from "@fireworks/core";
 import type { FunctionFolder } from "../src/function-folder.ts";
-import type { AnnotatedFile } from "./manifest.ts";
 import { type ProjectConfig, readProjectConfig } from "./project-config.ts";
 import { isScript, needsTranspiling, resolveImport } from "./resolve.ts";
 import { SourceFile } from "./source-file.ts";

@@ -1,6 +1,6 @@
+import type { ModuleFormat } from "@fireworks/core";
 import { type Program, parse } from "acorn";
 import { sourceError } from "../src/source-error.ts";
-import type { ModuleFormat } from "./manifest.ts";
 
 export interface Parsed {
   code: string;

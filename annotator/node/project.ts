@@ -1,10 +1,9 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { MIB } from "@fireworks/core";
+import { CLOSING, MANIFEST_PATH, type Manifest, MIB, OPENING, RECORDER } from "@fireworks/core";
 import type MagicString from "magic-string";
 import type { Entry } from "../src/entry.ts";
 import type { FunctionFolder } from "../src/function-folder.ts";
-import { CLOSING, MANIFEST_PATH, type Manifest, OPENING, RECORDER } from "./manifest.ts";
 import { type Module, readModules } from "./module-graph.ts";
 import { packageOf } from "./resolve.ts";
 import { insertSites, SiteTable } from "./sites.ts";

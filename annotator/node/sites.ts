@@ -11,8 +11,9 @@
  *
  * Each form leaves the function where the language gives it its name.
  */
+
+import { type Manifest, RECORDER, type UserFunction } from "@fireworks/core";
 import type { AnyNode, Class, MethodDefinition, ObjectExpression, Property } from "acorn";
-import { type Manifest, RECORDER, type UserFunction } from "./manifest.ts";
 import { constantText, isFunction, lastName } from "./outline.ts";
 import type { Parsed } from "./parse.ts";
 import type { Splicer } from "./splicer.ts";

@@ -1,9 +1,9 @@
 import { SourceMap } from "node:module";
+import type { ModuleFormat } from "@fireworks/core";
 import remapping from "@jridgewell/remapping";
 import type { AnyNode } from "acorn";
 import type MagicString from "magic-string";
 import type { FunctionFolder } from "../src/function-folder.ts";
-import type { ModuleFormat } from "./manifest.ts";
 import { lastName, type Outline, outline } from "./outline.ts";
 import { type Parsed, parseScript } from "./parse.ts";
 import { isInModulePackage } from "./project-config.ts";

@@ -1,6 +1,6 @@
+import { CLOSING, OPENING } from "@fireworks/core";
 import type { AnyNode } from "acorn";
 import MagicString from "magic-string";
-import { CLOSING, OPENING } from "./manifest.ts";
 import type { Parsed } from "./parse.ts";
 
 /** Inserts text into a file, never a line break, so that every line keeps its number. Work from the inside out. */

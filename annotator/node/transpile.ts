@@ -1,6 +1,6 @@
+import type { ModuleFormat } from "@fireworks/core";
 import type { Loader, TransformFailure } from "esbuild";
 import { sourceError } from "../src/source-error.ts";
-import type { ModuleFormat } from "./manifest.ts";
 import { extensionOf } from "./resolve.ts";
 
 export interface Transpiled {

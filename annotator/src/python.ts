@@ -6,7 +6,8 @@ import { z } from "zod";
 import type { FunctionFolder } from "./function-folder.ts";
 import { sourceError } from "./source-error.ts";
 
-const PACKAGE_PARENT = path.join(import.meta.dirname, "../python");
+/** The annotator finds hot code with the compiler's own analysis, so that the two always agree. */
+const PYTHON_PATH = ["../python", "../../runtimes/python"].map((folder) => path.join(import.meta.dirname, folder));
 const TIME_LIMIT_MS = 120_000;
 
 const Survey = z.object({ needsNumba: z.boolean(), imports: z.array(z.string()) });
@@ -32,8 +33,8 @@ export async function showPython(python: string, folder: FunctionFolder, file: s
 async function runTool(python: string, args: string[]): Promise<string> {
   try {
     // -P, -s and -B: nothing of the user's is imported or written.
-    const { stdout } = await promisify(execFile)(python, ["-P", "-s", "-B", "-m", "fireworks_jit", ...args], {
-      env: { PYTHONPATH: PACKAGE_PARENT, PYTHONUTF8: "1" },
+    const { stdout } = await promisify(execFile)(python, ["-P", "-s", "-B", "-m", "fireworks_annotator", ...args], {
+      env: { PYTHONPATH: PYTHON_PATH.join(path.delimiter), PYTHONUTF8: "1" },
       timeout: TIME_LIMIT_MS,
       killSignal: "SIGKILL",
       maxBuffer: 64 * MIB,

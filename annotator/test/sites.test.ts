@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
+import { CLOSING, OPENING } from "@fireworks/core";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { CLOSING, OPENING } from "../node/manifest.ts";
 import { parseScript } from "../node/parse.ts";
 import { insertSites, SiteTable } from "../node/sites.ts";
 import { Splicer } from "../node/splicer.ts";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import type { Helpers, HostAssets, MicroVmImage, Settings } from "@fireworks/core";
 import { isRootless } from "@fireworks/native";
+import { ensureAgentsDrive } from "../image/guest-agents.ts";
+import { ensureKernel } from "../image/guest-kernel.ts";
+import { ensureRoot } from "../image/guest-root.ts";
 import type { Candidates } from "./choose-sandbox.ts";
-import { ensureAgentsDrive } from "./guest-agents.ts";
-import { ensureKernel } from "./guest-kernel.ts";
-import { ensureRoot } from "./guest-root.ts";
 import { setUpGVisor } from "./gvisor.ts";
 import { ensureHelpers } from "./helpers.ts";
 import { knownKvmVerdict, probeKvm } from "./kvm.ts";

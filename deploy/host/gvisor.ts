@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { FwError, type GVisorAssets, type Settings } from "@fireworks/core";
 import { isRootless, USER_ID } from "@fireworks/native";
 import { probeGVisor } from "@fireworks/sandbox";
-import { extractDebian } from "./debian.ts";
+import { extractDebian } from "../image/debian.ts";
 import { make, productPath, type Recipe } from "./recipe.ts";
 import { findProgram, missingPackages, ROOTLESS_GVISOR_PACKAGES } from "./system-packages.ts";
 import type { Say } from "./toolchain.ts";

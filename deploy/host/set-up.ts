@@ -1,7 +1,7 @@
 import type { HostAssets, Settings } from "@fireworks/core";
 import { isRootless } from "@fireworks/native";
+import { ensureAgents } from "../image/guest-agents.ts";
 import { chooseSandbox } from "./choose-sandbox.ts";
-import { ensureAgents } from "./guest-agents.ts";
 import { guestSetUp } from "./guest-set-up.ts";
 import { packagesFor } from "./needed-packages.ts";
 import { rootlessObstacle } from "./rootless.ts";

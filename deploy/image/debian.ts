@@ -3,8 +3,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError } from "@fireworks/core";
 import { isRootless, run, temporaryFolder } from "@fireworks/native";
-import { SLOW_STEP_MS } from "./recipe.ts";
-import { DEBIAN_KEYRING } from "./system-packages.ts";
+import { SLOW_STEP_MS } from "../host/recipe.ts";
+import { DEBIAN_KEYRING } from "../host/system-packages.ts";
 
 /** Left to itself, mmdebstrap ties these to the host's keyring, and an old one leaves out the security updates. */
 const SOURCES = [

@@ -3,22 +3,22 @@ import { chmod, cp } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { HostAssets, Settings } from "@fireworks/core";
 import { compilePython, packDrive, run } from "@fireworks/native";
-import { make, SLOW_STEP_MS } from "./recipe.ts";
-import { CHECKOUT, type Say } from "./toolchain.ts";
+import { make, SLOW_STEP_MS } from "../host/recipe.ts";
+import { CHECKOUT, type Say } from "../host/toolchain.ts";
 
 const PYTHON_PACKAGES = [
   "runtimes/python/fireworks_agent",
   "runtimes/python/fireworks",
-  "annotator/python/fireworks_jit",
+  "runtimes/python/fireworks_jit",
 ];
 
 function ensureGuestModules(settings: Settings, say: Say): Promise<string> {
   return make(settings, say, {
     name: "modules",
     announcement: "Installing the guest's npm packages: openwhisk",
-    sources: ["deploy/guest-modules/*.json"],
+    sources: ["deploy/image/guest-modules/*.json"],
     async build(folder) {
-      await cp(join(CHECKOUT, "deploy/guest-modules"), folder, { recursive: true });
+      await cp(join(CHECKOUT, "deploy/image/guest-modules"), folder, { recursive: true });
       const args = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
       await run("npm", args, { cwd: folder, timeoutMs: SLOW_STEP_MS, failsAs: "SETUP_FAILED" });
     },
@@ -36,7 +36,7 @@ export async function ensureAgents(
     name: "agents",
     announcement: "Building init and the agents",
     sources: [
-      "deploy/src/guest-agents.ts",
+      "deploy/image/guest-agents.ts",
       "runtimes/init/{*.c,*.h,boot-gvisor.sh}",
       "runtimes/builder/builder.py",
       "runtimes/node/{flags.json,reseed.c,src/**/*.ts}",

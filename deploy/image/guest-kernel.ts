@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { zstdDecompressSync } from "node:zlib";
 import { FwError, type Settings } from "@fireworks/core";
 import { run, temporaryFolder } from "@fireworks/native";
+import { make } from "../host/recipe.ts";
+import { CHECKOUT, type Say } from "../host/toolchain.ts";
 import { extractDebian } from "./debian.ts";
-import { make } from "./recipe.ts";
-import { CHECKOUT, type Say } from "./toolchain.ts";
 
 /** In load order. */
 const GUEST_MODULES = [
@@ -38,7 +38,7 @@ export async function ensureKernel(settings: Settings, say: Say): Promise<string
   return make(settings, say, {
     name: "kernel",
     announcement: "Building the guest's initramfs",
-    sources: ["deploy/src/guest-kernel.ts", "runtimes/init/boot.sh"],
+    sources: ["deploy/image/guest-kernel.ts", "runtimes/init/boot.sh"],
     inputs: [packages],
     async build(folder) {
       await writeFile(join(folder, "vmlinux"), unwrapKernel(await readFile(onlyMatch(packages, "boot/vmlinuz-*"))));

@@ -3,9 +3,9 @@ import { chmod, mkdir, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { GUEST_NETWORK, GUEST_USER_ID, type HostAssets, type Settings } from "@fireworks/core";
 import { compilePython, DRIVE_FORMAT, packDrive, removeTree, run, temporaryFolder } from "@fireworks/native";
+import { make } from "../host/recipe.ts";
+import type { Say } from "../host/toolchain.ts";
 import { extractDebian } from "./debian.ts";
-import { make } from "./recipe.ts";
-import type { Say } from "./toolchain.ts";
 
 type Prefixes = Pick<HostAssets, "nodePrefix" | "pythonPrefix">;
 
@@ -71,7 +71,7 @@ async function makeRoot(
   const product = await make(settings, say, {
     name,
     announcement: `${announcement}: Debian 13, Node 24, Python 3.13 and Numba`,
-    sources: ["deploy/src/guest-root.ts"],
+    sources: ["deploy/image/guest-root.ts"],
     inputs: [nodePrefix, pythonPrefix, GUEST_NETWORK, DRIVE_FORMAT],
     async build(folder) {
       await using stack = new AsyncDisposableStack();

@@ -2,8 +2,8 @@ import { copyFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Layer, Settings } from "@fireworks/core";
 import { run } from "@fireworks/native";
-import { make } from "./recipe.ts";
-import { ensureEnvironment, type Say } from "./toolchain.ts";
+import { make } from "../host/recipe.ts";
+import { ensureEnvironment, type Say } from "../host/toolchain.ts";
 
 /** SDL 2 opens SDL 3 as it loads, which ldd cannot see. */
 const FILES: Record<Layer, string[]> = { ffmpeg: ["bin/ffmpeg", "bin/ffprobe", "lib/libSDL3.so.0"] };
@@ -14,7 +14,7 @@ export async function ensureLayer(settings: Settings, say: Say, layer: Layer): P
   return make(settings, say, {
     name: `layer-${layer}`,
     announcement: `Building the ${layer} layer`,
-    sources: ["deploy/src/layers.ts"],
+    sources: ["deploy/image/layers.ts"],
     inputs: [prefix],
     async build(folder) {
       for (const name of ["bin", "lib"]) await mkdir(join(folder, name));

@@ -3,12 +3,12 @@ import { copyFile, mkdir, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { GIB, type Settings } from "@fireworks/core";
 import { extendSparse, run } from "@fireworks/native";
-import { extractDebian } from "../debian.ts";
-import type { Firecracker } from "../find-firecracker.ts";
-import { ensureKernelPackages, onlyMatch, packInitramfs } from "../guest-kernel.ts";
-import { make, SLOW_STEP_MS } from "../recipe.ts";
-import { COMPILER_PACKAGES, GUEST_PACKAGES, MICROVM_PACKAGES } from "../system-packages.ts";
-import { CHECKOUT, type Say } from "../toolchain.ts";
+import type { Firecracker } from "../host/find-firecracker.ts";
+import { make, SLOW_STEP_MS } from "../host/recipe.ts";
+import { COMPILER_PACKAGES, GUEST_PACKAGES, MICROVM_PACKAGES } from "../host/system-packages.ts";
+import { CHECKOUT, type Say } from "../host/toolchain.ts";
+import { extractDebian } from "../image/debian.ts";
+import { ensureKernelPackages, onlyMatch, packInitramfs } from "../image/guest-kernel.ts";
 
 /** Where the lab has the user's Firecracker and its jailer. It is on PATH. */
 export const LAB_PROGRAMS = "/usr/local/bin";

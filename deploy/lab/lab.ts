@@ -4,12 +4,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, type Settings } from "@fireworks/core";
 import { loadAddon, lock, removeTree, temporaryFolder } from "@fireworks/native";
-import type { Firecracker } from "../find-firecracker.ts";
-import { ensureRunsc } from "../gvisor.ts";
-import { ensureHelpers } from "../helpers.ts";
-import { productsInUse } from "../recipe.ts";
-import { setUpHost } from "../set-up.ts";
-import { CHECKOUT, type Say } from "../toolchain.ts";
+import type { Firecracker } from "../host/find-firecracker.ts";
+import { ensureRunsc } from "../host/gvisor.ts";
+import { ensureHelpers } from "../host/helpers.ts";
+import { productsInUse } from "../host/recipe.ts";
+import { setUpHost } from "../host/set-up.ts";
+import { CHECKOUT, type Say } from "../host/toolchain.ts";
 import { ensureLabHost, LAB_PROGRAMS, packLabDisk } from "./lab-disk.ts";
 
 const MEMORY_MB = 4096;

@@ -1,9 +1,9 @@
 /** `main.ts [--if-needed] [COMMAND...]` runs the command, or a shell, where Firecracker works. */
 import { spawnSync } from "node:child_process";
 import { FwError, parseSettings } from "@fireworks/core";
-import { findFirecracker } from "../find-firecracker.ts";
-import { PINNED_VERSION } from "../firecracker-release.ts";
-import { setUpHost } from "../set-up.ts";
+import { findFirecracker } from "../host/find-firecracker.ts";
+import { PINNED_VERSION } from "../host/firecracker-release.ts";
+import { setUpHost } from "../host/set-up.ts";
 import { runInLab } from "./lab.ts";
 
 const say = (line: string): void => console.error(line);

@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { ensureEnvironment } from "../toolchain.ts";
+import { ensureEnvironment } from "../host/toolchain.ts";
 import type { Plan, Service } from "./service.ts";
 
 /** With no node name, Erlang opens no port of its own. The rest keeps its idle threads from spinning. */

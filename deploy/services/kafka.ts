@@ -4,12 +4,12 @@ import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
 import { removeTree, run } from "@fireworks/native";
-import { make, SLOW_STEP_MS } from "../recipe.ts";
-import { ensurePackages } from "../system-packages.ts";
-import { CHECKOUT, ensureEnvironment, type Say } from "../toolchain.ts";
+import { make, SLOW_STEP_MS } from "../host/recipe.ts";
+import { ensurePackages } from "../host/system-packages.ts";
+import { CHECKOUT, ensureEnvironment, type Say } from "../host/toolchain.ts";
 import type { Plan, Service } from "./service.ts";
 
-const POM = "deploy/kafka/pom.xml";
+const POM = "deploy/services/kafka-pom.xml";
 const JVM = ["-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true"];
 /** The operator's own settings, which win. */
 const EXTRA = "extra.properties";

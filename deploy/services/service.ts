@@ -1,6 +1,6 @@
 import type { Settings } from "@fireworks/core";
 import { z } from "zod";
-import type { Say } from "../toolchain.ts";
+import type { Say } from "../host/toolchain.ts";
 
 /** Chosen at the first start, and kept. */
 export const Plan = z.object({

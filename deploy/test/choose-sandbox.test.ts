@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { FwError, parseSettings } from "@fireworks/core";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith } from "../../test/support/folder.ts";
-import { chooseSandbox } from "../src/choose-sandbox.ts";
-import { findRunsc } from "../src/gvisor.ts";
-import { findProgram } from "../src/system-packages.ts";
+import { chooseSandbox } from "../host/choose-sandbox.ts";
+import { findRunsc } from "../host/gvisor.ts";
+import { findProgram } from "../host/system-packages.ts";
 
 const KVM = { works: true, reason: "" };
 const NO_KVM = { works: false, reason: "there is no /dev/kvm" };

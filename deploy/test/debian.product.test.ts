@@ -3,7 +3,7 @@ import { existsSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../test/support/folder.ts";
-import { extractDebian } from "../src/debian.ts";
+import { extractDebian } from "../image/debian.ts";
 
 const keysOf = (release) =>
   Buffer.concat(globSync(`/usr/share/keyrings/debian-archive-${release}-*.gpg`).map((path) => readFileSync(path)));

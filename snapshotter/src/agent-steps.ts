@@ -1,8 +1,15 @@
 /** The steps of the agent protocol, which are the same on every machine. */
-import { type AgentRequest, FwError, LIMITS } from "@fireworks/core";
-import { GUEST_PATHS, guestVariables, type Machine, type Reply, type SavedState } from "@fireworks/sandbox";
-import { functionVariables } from "./call.ts";
-import { type Code, LAYERS_FOLDER } from "./code.ts";
+
+import type { BuiltCode } from "@fireworks/builder";
+import { type AgentRequest, FwError, LAYERS_FOLDER, LIMITS } from "@fireworks/core";
+import {
+  functionVariables,
+  GUEST_PATHS,
+  guestVariables,
+  type Machine,
+  type Reply,
+  type SavedState,
+} from "@fireworks/sandbox";
 import type { TemplateRequest } from "./templates.ts";
 
 const PARK_MS = 120_000;
@@ -13,7 +20,7 @@ type Session = Pick<Machine, "agent" | "logs">;
 export async function loadFunction(
   machine: Machine,
   request: Pick<TemplateRequest, "version" | "loadSecrets">,
-  code: Code,
+  code: BuiltCode,
   { apiHost, jit }: { apiHost: string; jit: boolean },
 ): Promise<Reply<"loaded">> {
   const root = await machine.mountCode();
@@ -30,7 +37,7 @@ export async function parkAndCheckpoint(machine: Machine, folder: string): Promi
 
 function loadRequest(
   { version, loadSecrets }: Pick<TemplateRequest, "version" | "loadSecrets">,
-  code: Code,
+  code: BuiltCode,
   place: { root: string; apiHost: string; jit: boolean },
 ): AgentRequest {
   const withLayers = version.layers?.length

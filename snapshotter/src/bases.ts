@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { GIB, type GuestSize, MIB, OPERATOR_NAMESPACE, type Runtime } from "@fireworks/core";
+import type { BuildStages } from "@fireworks/core";
+import { GIB, type GuestSize, MIB, OPERATOR_NAMESPACE, type Runtime, workFolderIn } from "@fireworks/core";
 import { buildOnce, cacheKey, removeTree, temporaryFolder } from "@fireworks/native";
 import { type Checkpoint, expectOfPlatform } from "@fireworks/sandbox";
 import { z } from "zod";
 import { parkAndCheckpoint } from "./agent-steps.ts";
 import type { SnapshotHost } from "./host.ts";
 import { checkSnapshot, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
-import type { Stages } from "./stages.ts";
-import { workFolder } from "./template-folders.ts";
 
 /** An expired base stays this long, for the builds that had begun with it. */
 const GRACE_MS = 2 * 3_600_000;
@@ -44,7 +43,7 @@ export class Bases {
   }
 
   /** Boots a guest to make the base, if need be. */
-  async ensure(kind: BaseKind, stages: Stages, signal: AbortSignal): Promise<Checkpoint> {
+  async ensure(kind: BaseKind, stages: BuildStages, signal: AbortSignal): Promise<Checkpoint> {
     const { settings, guests, log } = this.#host;
     const label = `${kind.runtime ?? "os"}${kind.numba ? "+numba" : ""}`;
     const parent = join(kind.namespace === OPERATOR_NAMESPACE ? settings.cache : settings.home, "bases");
@@ -71,7 +70,7 @@ export class Bases {
     const { settings, sandbox, guests } = this.#host;
     await requireRoom(settings.home, Math.min(size.memoryMb * MIB, 2 * GIB));
     await using stack = new AsyncDisposableStack();
-    const code = await temporaryFolder(stack, workFolder(settings));
+    const code = await temporaryFolder(stack, workFolderIn(settings.home));
     await mkdir(join(code, "empty"));
     await sandbox.packCode(join(code, "empty"), code);
     const machine = stack.use(await sandbox.launch({ size, code, willCheckpoint: true, allow: [], signal }));

@@ -1,15 +1,13 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { type BuildReport, parseAllowRule } from "@fireworks/core";
+import type { BuiltCode } from "@fireworks/builder";
+import { type BuildReport, type BuildStages, parseAllowRule, workFolderIn } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
 import { loadFunction, runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
-import { type Code, prepareCode } from "./code.ts";
-import { BuildVms } from "./dependencies/build-vm.ts";
 import type { TemplateHost } from "./host.ts";
-import { Stages } from "./stages.ts";
-import { TemplateFolders, workFolder } from "./template-folders.ts";
+import { TemplateFolders } from "./template-folders.ts";
 import type { Template, TemplateRequest, Templates } from "./templates.ts";
 
 const NO_GUESTS = "The process sandbox isolates nothing, takes no snapshot, and so makes no warm-up call.";
@@ -27,14 +25,12 @@ export class FreshTemplates implements Templates {
   readonly startKind: Templates["startKind"];
   readonly #host: TemplateHost;
   readonly #folders: TemplateFolders;
-  readonly #buildVms: BuildVms | undefined;
 
   private constructor(host: TemplateHost, folders: TemplateFolders) {
     this.sandbox = host.sandbox;
     this.startKind = host.sandbox.guests ? "snapshot" : "cold";
     this.#host = host;
     this.#folders = folders;
-    this.#buildVms = host.sandbox.guests && new BuildVms(host);
   }
 
   static async open(host: TemplateHost): Promise<FreshTemplates> {
@@ -46,12 +42,19 @@ export class FreshTemplates implements Templates {
     return false;
   }
 
-  async prepare(request: TemplateRequest): Promise<Template> {
+  /** Nothing records what a folder was made from, so none is used again after a restart. */
+  has(): boolean {
+    return false;
+  }
+
+  async find(): Promise<undefined> {
+    return undefined;
+  }
+
+  async make(request: TemplateRequest, code: BuiltCode, stages: BuildStages): Promise<Template> {
     const { version } = request;
-    const stages = new Stages(request);
     await using stack = new AsyncDisposableStack();
-    const scratch = await temporaryFolder(stack, workFolder(this.#host.settings));
-    const code = await prepareCode(this.#host, request, scratch, stages, this.#buildVms);
+    const scratch = await temporaryFolder(stack, workFolderIn(this.#host.settings.home));
     await mkdir(join(scratch, "packed"));
     await this.sandbox.packCode(code.root, join(scratch, "packed"));
     const folder = await this.#folders.adopt(version.id, join(scratch, "packed"));
@@ -79,7 +82,7 @@ export class FreshTemplates implements Templates {
     return this.#folders.remove(unwanted);
   }
 
-  async #wayToStart({ version, signal }: TemplateRequest, stages: Stages): Promise<StartMachine> {
+  async #wayToStart({ version, signal }: TemplateRequest, stages: BuildStages): Promise<StartMachine> {
     const { guests } = this.sandbox;
     if (!guests || this.#host.settings.snapshots !== "os") return (plan) => this.sandbox.launch(plan);
     const kind = { namespace: version.namespace, size: version.size, numba: false };
@@ -91,7 +94,7 @@ export class FreshTemplates implements Templates {
   async #clone(
     start: () => Promise<Machine>,
     request: TemplateRequest,
-    code: Code,
+    code: BuiltCode,
     secrets: Record<string, string>,
   ): Promise<Machine> {
     await using pending = new AsyncDisposableStack();
@@ -106,7 +109,7 @@ export class FreshTemplates implements Templates {
     return machine;
   }
 
-  async #load(machine: Machine, request: TemplateRequest, code: Code): Promise<Reply<"loaded">> {
+  async #load(machine: Machine, request: TemplateRequest, code: BuiltCode): Promise<Reply<"loaded">> {
     await machine.startAgent(request.version.runtime);
     return loadFunction(machine, request, code, { apiHost: this.sandbox.apiHost(), jit: false });
   }

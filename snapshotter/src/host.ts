@@ -1,4 +1,4 @@
-import type { HostAssets, Layer, Settings } from "@fireworks/core";
+import type { HostAssets, Settings } from "@fireworks/core";
 import type { GuestSupport, Sandbox } from "@fireworks/sandbox";
 import type { Logger } from "pino";
 
@@ -7,10 +7,6 @@ export interface TemplateHost {
   settings: Settings;
   assets: HostAssets;
   sandbox: Sandbox;
-  /** Makes the image with compilers, on first need, and returns its path. */
-  ensureBuildRoot(): Promise<string>;
-  /** Likewise for a layer's folder. */
-  ensureLayer(layer: Layer): Promise<string>;
   log: Logger;
 }
 

@@ -1,18 +1,16 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { BuildReport, parseAllowRule } from "@fireworks/core";
+import type { BuiltCode } from "@fireworks/builder";
+import { BuildReport, type BuildStages, parseAllowRule } from "@fireworks/core";
 import { allocatedBytes } from "@fireworks/native";
 import type { Checkpoint, MachinePlan } from "@fireworks/sandbox";
 import { z } from "zod";
 import { loadFunction, parkAndCheckpoint, runHooks } from "./agent-steps.ts";
 import type { Bases } from "./bases.ts";
-import { type Code, prepareCode } from "./code.ts";
-import type { BuildVms } from "./dependencies/build-vm.ts";
 import type { SnapshotHost } from "./host.ts";
 import { type Exercise, recordWorkingSet } from "./paging/record.ts";
 import { WorkingSet } from "./paging/working-set.ts";
 import { describeFiles, requireRoom, sealSnapshot } from "./snapshot-folder.ts";
-import { Stages } from "./stages.ts";
 import type { TemplateRequest } from "./templates.ts";
 import { forceCompilation, gatherFeedback, replay, settle, Tainted } from "./warm-up.ts";
 
@@ -30,10 +28,10 @@ export type SnapshotDetails = z.infer<typeof SnapshotDetails>;
 type Made = Pick<SnapshotDetails, "report" | "hasAfterRestoreHooks" | "hasFrozenTasks">;
 
 /** Turns one version's code into its snapshot. */
-export class SnapshotBuild {
+export class SnapshotMaker {
   readonly #host: SnapshotHost;
   readonly #request: TemplateRequest;
-  readonly #stages: Stages;
+  readonly #stages: BuildStages;
   readonly #warnings: string[] = [];
   /** Argument types, which outlive the VM that saw them. */
   readonly #profiles = new Set<string>();
@@ -41,23 +39,23 @@ export class SnapshotBuild {
   #samples: string[];
   #jit = false;
 
-  constructor(host: SnapshotHost, request: TemplateRequest) {
+  constructor(host: SnapshotHost, request: TemplateRequest, stages: BuildStages) {
     this.#host = host;
     this.#request = request;
-    this.#stages = new Stages(request);
+    this.#stages = stages;
     this.#samples = [...new Set(request.version.warmup.samples)];
   }
 
   /** Works in `scratch`, and returns the finished folder inside it. */
   async run(
-    { bases, buildVms }: { bases: Bases; buildVms: BuildVms },
+    code: BuiltCode,
+    bases: Bases,
     scratch: string,
     fingerprint: Record<string, string>,
   ): Promise<{ folder: string; details: SnapshotDetails }> {
     const { version, signal } = this.#request;
     const folder = join(scratch, "snapshot");
     await mkdir(folder, { mode: 0o700 });
-    const code = await prepareCode(this.#host, this.#request, scratch, this.#stages, buildVms);
     this.#jit = code.jit;
     this.#warnings.push(...code.warnings);
     const usedBytes = await this.#host.sandbox.packCode(code.root, folder);
@@ -98,7 +96,7 @@ export class SnapshotBuild {
     );
   }
 
-  async #attempt(base: Checkpoint, code: Code, folder: string): Promise<Made> {
+  async #attempt(base: Checkpoint, code: BuiltCode, folder: string): Promise<Made> {
     const { version, loadSecrets } = this.#request;
     const stages = this.#stages;
     await using guest = await stages.run("restore the base", () =>

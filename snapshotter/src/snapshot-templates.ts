@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { FwError, MIB, parseAllowRule } from "@fireworks/core";
+import type { BuiltCode } from "@fireworks/builder";
+import { type BuildStages, FwError, MIB, parseAllowRule, workFolderIn } from "@fireworks/core";
 import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import type { Network } from "@fireworks/network";
-import { type JobPlacement, type Machine, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
+import { type JobPlacement, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
 import { runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
-import { SnapshotBuild, SnapshotDetails } from "./build.ts";
-import { BuildVms } from "./dependencies/build-vm.ts";
 import type { SnapshotHost } from "./host.ts";
 import { Prefetcher } from "./paging/prefetcher.ts";
 import { checkSnapshot } from "./snapshot-folder.ts";
-import { TemplateFolders, workFolder } from "./template-folders.ts";
+import { SnapshotDetails, SnapshotMaker } from "./snapshot-maker.ts";
+import { TemplateFolders } from "./template-folders.ts";
 import type { Clone, Template, TemplateRequest, Templates } from "./templates.ts";
 
 interface Snapshot {
@@ -31,14 +31,14 @@ export class SnapshotTemplates implements Templates {
   readonly startKind = "snapshot";
   readonly network: Network;
   readonly #host: SnapshotHost;
-  readonly #makers: { bases: Bases; buildVms: BuildVms };
+  readonly #bases: Bases;
   readonly #folders: TemplateFolders;
 
   private constructor(host: SnapshotHost, folders: TemplateFolders) {
     this.sandbox = host.sandbox;
     this.network = host.guests.network;
     this.#host = host;
-    this.#makers = { bases: new Bases(host), buildVms: new BuildVms(host) };
+    this.#bases = new Bases(host);
     this.#folders = folders;
   }
 
@@ -52,12 +52,39 @@ export class SnapshotTemplates implements Templates {
   }
 
   isWorthPreparing(versionId: string): boolean {
-    return this.#folders.hasRoom || this.#folders.find(versionId) !== undefined;
+    return this.#folders.hasRoom || this.has(versionId);
   }
 
-  async prepare(request: TemplateRequest): Promise<Template> {
+  has(versionId: string): boolean {
+    return this.#folders.find(versionId) !== undefined;
+  }
+
+  async find(request: TemplateRequest): Promise<Template | undefined> {
     const { version } = request;
-    const snapshot = await this.#findOrBuild(request);
+    const { guests, log } = this.#host;
+    const folder = this.#folders.find(version.id);
+    if (!folder) return undefined;
+    const check = await checkSnapshot(guests.addon, folder, this.#fingerprint(request), SnapshotDetails);
+    if ("details" in check) return this.#templateOf(request, { folder, details: check.details });
+    log.warn(`rebuilding the snapshot of ${version.name} ${version.version}: ${check.fault}`);
+    return undefined;
+  }
+
+  async make(request: TemplateRequest, code: BuiltCode, stages: BuildStages): Promise<Template> {
+    await using stack = new AsyncDisposableStack();
+    const scratch = await temporaryFolder(stack, workFolderIn(this.#host.settings.home));
+    const maker = new SnapshotMaker(this.#host, request, stages);
+    const made = await maker.run(code, this.#bases, scratch, this.#fingerprint(request));
+    const folder = await this.#folders.adopt(request.version.id, made.folder);
+    return this.#templateOf(request, { folder, details: made.details });
+  }
+
+  remove(unwanted: (versionId: string) => boolean): Promise<void> {
+    return this.#folders.remove(unwanted);
+  }
+
+  #templateOf(request: TemplateRequest, snapshot: Snapshot): Template {
+    const { version } = request;
     const { folder, details } = snapshot;
     const memory = join(folder, SNAPSHOT_FILES.memory);
     const checked = stampOf(memory);
@@ -73,30 +100,14 @@ export class SnapshotTemplates implements Templates {
       upkeep: {
         noteUse: () => this.#folders.noteUse(version.id),
         isEvicted: () => this.#folders.find(version.id) !== folder,
-        isExpired: () => details.baseExpires !== this.#makers.bases.expiry,
+        isExpired: () => details.baseExpires !== this.#bases.expiry,
       },
     };
   }
 
-  remove(unwanted: (versionId: string) => boolean): Promise<void> {
-    return this.#folders.remove(unwanted);
-  }
-
-  async #findOrBuild(request: TemplateRequest): Promise<Snapshot> {
-    const { version, loadSecrets } = request;
-    const { settings, guests, log } = this.#host;
-    // The version's id stands for its code and settings, which never change.
-    const fingerprint = { ...guests.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
-    const found = !request.isRenewal && this.#folders.find(version.id);
-    if (found) {
-      const check = await checkSnapshot(guests.addon, found, fingerprint, SnapshotDetails);
-      if ("details" in check) return { folder: found, details: check.details };
-      log.warn(`rebuilding the snapshot of ${version.name} ${version.version}: ${check.fault}`);
-    }
-    await using stack = new AsyncDisposableStack();
-    const scratch = await temporaryFolder(stack, workFolder(settings));
-    const { folder, details } = await new SnapshotBuild(this.#host, request).run(this.#makers, scratch, fingerprint);
-    return { folder: await this.#folders.adopt(version.id, folder), details };
+  /** The version's id stands for its code and settings, which never change. */
+  #fingerprint({ version, loadSecrets }: TemplateRequest): Record<string, string> {
+    return { ...this.#host.guests.fingerprint, "digest of load-time secrets": cacheKey(version.id, loadSecrets) };
   }
 
   async #restore(
@@ -106,14 +117,20 @@ export class SnapshotTemplates implements Templates {
     placement: JobPlacement | undefined,
   ): Promise<Clone> {
     await using stack = new AsyncDisposableStack();
-    stack.use(this.#folders.hold(folder));
     const checkpoint = {
       folder,
       hasAgent: true,
       hasFrozenTasks: details.hasFrozenTasks,
       userfault: details.report.snapshot.restore === "reap" ? {} : undefined,
     };
-    const plan = { size: version.size, allow: allow().map(parseAllowRule), code: folder, inbox: version.id, placement };
+    const plan = {
+      size: version.size,
+      allow: allow().map(parseAllowRule),
+      code: folder,
+      inbox: version.id,
+      placement,
+      heldForLife: this.#folders.hold(folder),
+    };
     const guest = stack.use(await this.#host.guests.restore(checkpoint, plan));
     guest.logs.secrets = Object.values(secrets);
     if (details.hasAfterRestoreHooks) {
@@ -121,21 +138,7 @@ export class SnapshotTemplates implements Templates {
       await runHooks(guest, "after-restore", secrets);
       guest.timing.wake += performance.now() - started;
     }
-    return cloneOf(guest, stack.move());
+    stack.move();
+    return guest;
   }
-}
-
-/** `undo` releases the machine, and then its hold on the snapshot's folder. */
-function cloneOf(machine: Machine, undo: AsyncDisposableStack): Clone {
-  const { agent, logs, inbox, pid, timing } = machine;
-  return {
-    agent,
-    logs,
-    inbox,
-    pid,
-    timing,
-    actFor: (caller) => machine.actFor(caller),
-    exhaustion: () => machine.exhaustion(),
-    [Symbol.asyncDispose]: () => undo.disposeAsync(),
-  };
 }

@@ -2,15 +2,12 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { Settings } from "@fireworks/core";
-import { allocatedBytes, removeTree, sweepUnfinished } from "@fireworks/native";
+import { type Settings, workFolderIn } from "@fireworks/core";
+import { allocatedBytes, removeTree } from "@fireworks/native";
 import { CODE_FOLDER } from "@fireworks/sandbox";
 
 /** How exactly a folder's time of last use is kept across a restart. */
 const STAMP_MS = 60_000;
-
-/** For what a build has not finished. It is emptied at start-up. */
-export const workFolder = ({ home }: Pick<Settings, "home">): string => join(home, "work");
 
 interface Entry {
   folder: string;
@@ -51,10 +48,9 @@ export class TemplateFolders {
     quotaBytes = Number.POSITIVE_INFINITY,
   ): Promise<TemplateFolders> {
     const parent = join(settings.home, name);
-    await removeTree(workFolder(settings));
-    await sweepUnfinished(join(settings.home, "dependencies"));
+    await removeTree(workFolderIn(settings.home));
     await mkdir(parent, { recursive: true, mode: 0o700 });
-    const folders = new TemplateFolders(parent, workFolder(settings), quotaBytes);
+    const folders = new TemplateFolders(parent, workFolderIn(settings.home), quotaBytes);
     const found: [string, Entry][] = [];
     for (const entry of await readdir(parent)) {
       const folder = join(parent, entry);

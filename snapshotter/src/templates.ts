@@ -1,9 +1,7 @@
-import type { BuildReport, FunctionVersion, StartKind } from "@fireworks/core";
+import type { BuiltCode } from "@fireworks/builder";
+import type { BuildReport, BuildStages, FunctionVersion, StartKind } from "@fireworks/core";
 import type { Network } from "@fireworks/network";
 import type { JobPlacement, Machine, Sandbox } from "@fireworks/sandbox";
-
-/** Told when a stage begins and, with its time, when it ends. */
-export type Progress = (stage: string, ms?: number) => void;
 
 /** A machine whose function is loaded, and ready for a call. */
 export type Clone = Pick<
@@ -28,15 +26,11 @@ export interface Template {
 
 export interface TemplateRequest {
   version: FunctionVersion;
-  getCode(): Promise<Buffer>;
   /** The values of the secrets that are seen from load on. */
   loadSecrets: Record<string, string>;
   /** Those of the version's allow rules that stand at this moment. */
   allow(): string[];
-  progress: Progress;
-  /** Builds it anew, even if there is one. */
-  isRenewal?: boolean;
-  /** Ends the build at its next step. */
+  /** Ends the making of the template, and the machines that it runs. */
   signal: AbortSignal;
 }
 
@@ -49,8 +43,12 @@ export interface Templates {
   readonly network?: Network;
   /** Whether to make the version's template before any call needs it. */
   isWorthPreparing(versionId: string): boolean;
-  /** Finds the version's template, or builds it if it is missing, stale or damaged. */
-  prepare(request: TemplateRequest): Promise<Template>;
+  /** Whether a template of the version is on the disk. It may yet prove stale or damaged. */
+  has(versionId: string): boolean;
+  /** Checks the version's template. Returns nothing if it is missing, stale or damaged, and logs why. */
+  find(request: TemplateRequest): Promise<Template | undefined>;
+  /** Makes the version's template, in place of any that it has. It may take the files of `code`. */
+  make(request: TemplateRequest, code: BuiltCode, stages: BuildStages): Promise<Template>;
   /** Deletes the templates of the versions that `unwanted` picks. Their running clones are not affected. */
   remove(unwanted: (versionId: string) => boolean): Promise<void>;
 }

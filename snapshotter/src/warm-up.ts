@@ -1,6 +1,6 @@
 import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style } from "@fireworks/core";
 import type { Machine } from "@fireworks/sandbox";
-import { invokeAgent, rehearse } from "./call.ts";
+import { invokeAgent, rehearse } from "@fireworks/sandbox";
 
 /** V8 silently declines to optimise a function that has run fewer times. */
 const ROUNDS_FOR_FEEDBACK = { nodejs: 2, python: 1 };

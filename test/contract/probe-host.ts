@@ -1,8 +1,8 @@
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
+import { invokeAgent } from "@fireworks/sandbox";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { annotate } from "../../annotator/src/index.ts";
-import { invokeAgent } from "../../snapshotter/src/call.ts";
 import { openSandboxHost } from "../support/sandbox-host.ts";
 
 export const SIZE = { memoryMb: 256, cpus: 1, diskMb: 32 };

@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { Installation } from "@fireworks/benchmarks";
-import { ip, Namespace } from "../../packages/network/src/namespace.ts";
+import { ip, NetNamespace } from "../../packages/network/src/net-namespace.ts";
 import { CHECKOUT } from "./platform.ts";
 import { hostAddon } from "./sandbox-host.ts";
 
@@ -19,7 +19,7 @@ export async function openLan(stack: AsyncDisposableStack) {
 
 /** A machine of the cluster: a namespace on the LAN, a home, and `fw serve`. `witness` answers its functions. */
 export async function openHost(stack: AsyncDisposableStack, { name, role, number, settings, key, witness }) {
-  const namespace = stack.use(new Namespace(await hostAddon()));
+  const namespace = stack.use(new NetNamespace(await hostAddon()));
   const address = `10.77.0.${number}`;
   await ip([`link add ${name} master lan up type veth peer name eth0 netns ${namespace.path}`]);
   await namespace.ip(["link set lo up", "link set eth0 up", `address add ${address}/24 dev eth0`]);

@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { temporaryFolder } from "@fireworks/native";
 import { decode, encode } from "dns-packet";
-import { ip, Namespace } from "../../packages/network/src/namespace.ts";
+import { ip, NetNamespace } from "../../packages/network/src/net-namespace.ts";
 import { hostAddon } from "./sandbox-host.ts";
 
 /** Each stands for a kind of address. All lead to one stand-in server. */
@@ -27,7 +27,7 @@ export function requireSealedNamespace() {
 /** A stand-in internet in a namespace of its own, with a web server and a resolver. `seen` is what the server has had. */
 export async function openWorld(stack: AsyncDisposableStack) {
   requireSealedNamespace();
-  const world = stack.use(new Namespace(await hostAddon()));
+  const world = stack.use(new NetNamespace(await hostAddon()));
   const { host, ...own } = ADDRESSES;
   await ip(["link set lo up", `link add world up type veth peer name eth0 netns ${world.path}`]);
   stack.defer(() => ip(["link delete world"]));

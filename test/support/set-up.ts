@@ -4,10 +4,10 @@
  */
 import { parseSettings } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
-import { ensureLayer } from "../../deploy/src/layers.ts";
-import { ensureKafka } from "../../deploy/src/services/kafka.ts";
-import { ensurePackages } from "../../deploy/src/system-packages.ts";
-import { ensureEnvironment } from "../../deploy/src/toolchain.ts";
+import { ensurePackages } from "../../deploy/host/system-packages.ts";
+import { ensureEnvironment } from "../../deploy/host/toolchain.ts";
+import { ensureLayer } from "../../deploy/image/layers.ts";
+import { ensureKafka } from "../../deploy/services/kafka.ts";
 
 /** What the tests run themselves, beside what the platform does. */
 const TOOLS = { procps: "ps", openssl: "openssl", git: "git", python3: "python3" };

@@ -5,13 +5,14 @@ import json
 import sys
 from pathlib import Path
 
-from .annotate import show
-from .project import Project, parse
+from fireworks_jit.annotate import show
+from fireworks_jit.project import Project, parse
+
 from .survey import describe_error, survey
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="fireworks_jit")
+    parser = argparse.ArgumentParser(prog="fireworks_annotator")
     commands = parser.add_subparsers(dest="command", required=True)
     survey_command = commands.add_parser("survey", help="list a function's imports and say whether it needs Numba")
     survey_command.add_argument("root", type=Path)

@@ -6,8 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
-from .project import Project, imported_packages, parse
-from .regions import find_regions
+from fireworks_jit.project import Project, imported_packages, parse
+from fireworks_jit.regions import find_regions
 
 
 def describe_error(error: SyntaxError, file: str) -> dict[str, object]:

@@ -2,8 +2,10 @@ import { strictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
+import { Builder } from "@fireworks/builder";
 import {
   type ApiAddress,
+  BuildStages,
   type FunctionVersion,
   FwError,
   type GuestSize,
@@ -12,8 +14,8 @@ import {
 } from "@fireworks/core";
 import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
 import { temporaryFolder } from "@fireworks/native";
-import { openSandbox } from "@fireworks/sandbox";
-import { type Clone, FreshTemplates, invokeAgent, type SnapshotHost } from "@fireworks/snapshotter";
+import { invokeAgent, openSandbox } from "@fireworks/sandbox";
+import { type Clone, FreshTemplates, type SnapshotHost } from "@fireworks/snapshotter";
 import { pino } from "pino";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
@@ -26,8 +28,10 @@ const CALL_MS = 600_000;
 /** The sandbox driven directly: no HTTP, bus, scheduler, store or control group. */
 export class BareHost {
   readonly host: SnapshotHost;
+  readonly #builder: Builder;
 
-  private constructor(host: SnapshotHost) {
+  private constructor(host: SnapshotHost, builder: Builder) {
+    this.#builder = builder;
     this.host = host;
   }
 
@@ -40,15 +44,14 @@ export class BareHost {
     const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress, withoutCgroups: true }));
     const { guests } = sandbox;
     if (!guests) throw new FwError("BAD_SETTING", "The benchmark measures snapshots.", { remedy: "Unset FW_VMM." });
-    return new BareHost({
+    const builder = await Builder.open({
       settings,
       assets,
       sandbox,
-      guests,
-      log,
       ensureLayer: (layer) => ensureLayer(settings, say, layer),
       ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     });
+    return new BareHost({ settings, assets, sandbox, guests, log }, builder);
   }
 
   /** Some targets hold only for guests that boot a Linux kernel, and whose clones share a snapshot's pages. */
@@ -65,14 +68,11 @@ export class BareHost {
   /** Returns a way to start VMs that load the workload after a boot, or after an OS snapshot. */
   async loader(workload: Workload, size: GuestSize, snapshots: "off" | "os"): Promise<() => Promise<Clone>> {
     const templates = await FreshTemplates.open({ ...this.host, settings: { ...this.host.settings, snapshots } });
-    const template = await templates.prepare({
-      version: versionOf(workload, size),
-      getCode: () => readFile(workload.file),
-      loadSecrets: {},
-      allow: () => [],
-      progress: () => {},
-      signal: new AbortController().signal,
-    });
+    const version = versionOf(workload, size);
+    const { signal } = new AbortController();
+    const stages = new BuildStages(signal);
+    await using code = await this.#builder.build({ version, source: await readFile(workload.file), stages, signal });
+    const template = await templates.make({ version, loadSecrets: {}, allow: () => [], signal }, code, stages);
     return () => template.clone({});
   }
 

@@ -1,4 +1,4 @@
-import type { Demand } from "@fireworks/placement";
+import type { PlacementRequest } from "@fireworks/placement";
 import { randomLogNormal } from "d3-random";
 
 const HOT_FUNCTIONS = 5;
@@ -7,7 +7,7 @@ const MEMORY_CHOICES_MB = [256, 256, 256, 512, 512, 1024];
 /** Half of all functions then run for under 0.7 s, and one in ten for over 2.5 s. */
 const RUN_MS = { median: 700, sigma: 1, max: 10_000 };
 
-export interface SimulatedFunction extends Demand {
+export interface SimulatedFunction extends PlacementRequest {
   meanRunMs: number;
 }
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { inParallel } from "@fireworks/core";
-import { type Clone, rehearse } from "@fireworks/snapshotter";
+import { rehearse } from "@fireworks/sandbox";
+import type { Clone } from "@fireworks/snapshotter";
 import { callClone } from "../contenders/bare-host.ts";
 import type { Deployed } from "../contenders/factors.ts";
 import { meanPssMb } from "../measure.ts";

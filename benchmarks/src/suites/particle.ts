@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inParallel } from "@fireworks/core";
-import { JobNetwork } from "@fireworks/particle";
+import { JobNetwork } from "@fireworks/jobs";
 import { BareHost } from "../contenders/bare-host.ts";
 import { median, spread, timed } from "../measure.ts";
 import { atLeast, type Row, type Target } from "../report/section.ts";

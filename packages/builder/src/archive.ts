@@ -14,9 +14,9 @@ const MAX_LINK_BYTES = 4 * KIB;
 const UTF8_NAME = 0x800;
 
 /** Unpacks a zip so that nothing lands, or leads, outside `folder`. */
-export async function unzip(archive: Buffer, folder: string): Promise<void> {
+export async function unzip(archive: Buffer, folder: string, maxBytes: number): Promise<void> {
   try {
-    await unpackEntries(archive, folder);
+    await unpackEntries(archive, folder, maxBytes);
   } catch (cause) {
     const { code, message } = cause as NodeJS.ErrnoException;
     if (cause instanceof FwError || code === "ENOSPC") throw cause;
@@ -24,14 +24,14 @@ export async function unzip(archive: Buffer, folder: string): Promise<void> {
   }
 }
 
-async function unpackEntries(archive: Buffer, folder: string): Promise<void> {
+async function unpackEntries(archive: Buffer, folder: string, maxBytes: number): Promise<void> {
   // Names are decoded here, because yauzl would refuse those that unzip repairs.
   const options = { lazyEntries: true, decodeStrings: false };
   const zip = await promisify<Buffer, yauzl.Options, ZipFile>(yauzl.fromBuffer)(archive, options);
   const open = promisify<Entry, NodeJS.ReadableStream>(zip.openReadStream.bind(zip));
   const links = new Map<string, string>();
 
-  for (const entry of await listEntries(zip)) {
+  for (const entry of await listEntries(zip, maxBytes)) {
     const name = nameOf(entry);
     const parts = name.split("/").filter((part) => !["", ".", ".."].includes(part));
     if (parts.length === 0 || parts[0] === "__MACOSX") continue;
@@ -49,7 +49,7 @@ async function unpackEntries(archive: Buffer, folder: string): Promise<void> {
 }
 
 /** yauzl holds each entry to its stated size, so the sum is known before a byte is written. */
-function listEntries(zip: ZipFile): Promise<Entry[]> {
+function listEntries(zip: ZipFile, maxBytes: number): Promise<Entry[]> {
   return new Promise((resolve, reject) => {
     if (zip.entryCount > LIMITS.archiveEntries) {
       throw new FwError("TOO_LARGE", `The zip has more than ${LIMITS.archiveEntries} entries.`);
@@ -60,8 +60,8 @@ function listEntries(zip: ZipFile): Promise<Entry[]> {
     zip.on("entry", (entry: Entry) => {
       entries.push(entry);
       bytes += entry.uncompressedSize;
-      if (bytes <= LIMITS.unpackedBytes) zip.readEntry();
-      else reject(new FwError("TOO_LARGE", `The zip unpacks to more than ${LIMITS.unpackedBytes / MIB} MB.`));
+      if (bytes <= maxBytes) zip.readEntry();
+      else reject(new FwError("TOO_LARGE", `The zip unpacks to more than ${maxBytes / MIB} MB.`));
     });
     zip.readEntry();
   });

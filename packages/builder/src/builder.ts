@@ -2,74 +2,118 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { annotate } from "@fireworks/annotator";
-import type { FunctionVersion } from "@fireworks/core";
-import { removeTree, temporaryFolder } from "@fireworks/native";
+import { type BuildStages, type FunctionVersion, LAYERS_FOLDER, workFolderIn } from "@fireworks/core";
+import { removeTree, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import { unzip } from "./archive.ts";
-import type { BuildVms } from "./dependencies/build-vm.ts";
+import { BuildVms } from "./dependencies/build-vm.ts";
 import { DependencyCache } from "./dependencies/cache.ts";
-import type { BuildJob } from "./dependencies/contract.ts";
+import type { BuildJob, DependencyInstall } from "./dependencies/contract.ts";
 import { installNodePackages } from "./dependencies/npm.ts";
 import { installPythonPackages } from "./dependencies/pip.ts";
-import type { TemplateHost } from "./host.ts";
-import type { Stages } from "./stages.ts";
-import type { TemplateRequest } from "./templates.ts";
+import type { BuilderHost } from "./host.ts";
 
-export const LAYERS_FOLDER = ".layers";
 const DEFAULT_FILE_NAMES = { nodejs: "index.js", python: "__main__.py" };
 const OWN_NUMPY =
   "The function runs interpreted, because it brings a numpy or Numba other than the guest's. Leave their versions open to have it compiled.";
 
-/** A function's folder, as it is ready to load. */
-export interface Code {
+export interface BuildRequest {
+  version: FunctionVersion;
+  /** The file or zip that was uploaded. */
+  source: Buffer;
+  stages: BuildStages;
+  signal: AbortSignal;
+}
+
+/** A function's folder, ready to load. Disposing removes what is left of it. */
+export interface BuiltCode extends AsyncDisposable {
   root: string;
   entry: string;
-  handler?: string;
+  handler?: string | undefined;
   /** Whether to force compilation. */
   jit: boolean;
   needsNumba: boolean;
   warnings: string[];
 }
 
-/** Unpacks the code under `folder`, annotates it, and adds its dependencies. None of it runs on the host. */
-export async function prepareCode(
-  { settings, assets, ensureLayer }: Pick<TemplateHost, "settings" | "assets" | "ensureLayer">,
-  request: TemplateRequest,
-  folder: string,
-  stages: Stages,
-  buildVms?: BuildVms,
-): Promise<Code> {
-  const { version, signal } = request;
-  const { root, entryFile } = await unpack(version, await request.getCode(), join(folder, "code"));
-  const python = join(assets.pythonPrefix, "bin/python3");
-  const { runtime, handler, jit } = version;
-  const { imports, ...annotated } = await stages.run("annotate", () =>
-    annotate({ runtime, root, entryFile, handler, jit, python }),
-  );
+/** Turns a version's source into a folder that a guest can load. None of that source runs on the host. */
+export class Builder {
+  readonly #host: BuilderHost;
+  /** Absent where the sandbox has no guests. */
+  readonly #buildVms: BuildVms | undefined;
 
-  await using stack = new AsyncDisposableStack();
-  const scratch = await temporaryFolder(stack, folder);
-  const cache = new DependencyCache(settings, version.namespace, [assets.nodePrefix, assets.pythonPrefix]);
-  const build = buildVms && ((job: BuildJob) => buildVms.run(job, scratch, signal));
-  const warn = (warning: string): void => void annotated.warnings.push(warning);
-  const installation = { assets, root, scratch, imports, cache, build, stages, signal, warn };
-  const { keepsNumba = true } =
-    (await (runtime === "nodejs" ? installNodePackages : installPythonPackages)(installation)) ?? {};
-  // The folder may have come with something of this name, such as a link.
-  if (version.layers?.length) await removeTree(join(root, LAYERS_FOLDER));
-  for (const layer of version.layers ?? []) {
-    await stages.run(`add ${layer}`, async () =>
-      cp(await ensureLayer(layer), join(root, LAYERS_FOLDER), { recursive: true }),
-    );
+  private constructor(host: BuilderHost) {
+    this.#host = host;
+    this.#buildVms = host.sandbox.guests && new BuildVms(host);
   }
-  if (keepsNumba) return { ...annotated, root, jit };
-  if (jit && annotated.needsNumba) warn(OWN_NUMPY);
-  return { ...annotated, root, needsNumba: false, jit: false };
+
+  static async open(host: BuilderHost): Promise<Builder> {
+    await sweepUnfinished(join(host.settings.home, "dependencies"));
+    return new Builder(host);
+  }
+
+  async build(request: BuildRequest): Promise<BuiltCode> {
+    const { settings, assets } = this.#host;
+    const { version, source, stages } = request;
+    await using stack = new AsyncDisposableStack();
+    const folder = await temporaryFolder(stack, workFolderIn(settings.home));
+
+    const { root, entryFile } = await unpack(version, source, join(folder, "code"), settings.limits.unpackedBytes);
+    const python = join(assets.pythonPrefix, "bin/python3");
+    const { runtime, handler, jit } = version;
+    const annotation = await stages.run("annotate", () => annotate({ runtime, root, entryFile, handler, jit, python }));
+
+    const warnings = [...annotation.warnings];
+    const warn = (warning: string): void => void warnings.push(warning);
+    const { keepsNumba } = await this.#addDependencies(request, folder, { root, imports: annotation.imports, warn });
+    if (!keepsNumba && jit && annotation.needsNumba) warn(OWN_NUMPY);
+    await this.#addLayers(request, root);
+
+    const undo = stack.move();
+    return {
+      root,
+      entry: annotation.entry,
+      handler: annotation.handler,
+      jit: jit && keepsNumba,
+      needsNumba: annotation.needsNumba && keepsNumba,
+      warnings,
+      [Symbol.asyncDispose]: () => undo.disposeAsync(),
+    };
+  }
+
+  async #addDependencies(
+    { version, stages, signal }: BuildRequest,
+    folder: string,
+    code: Pick<DependencyInstall, "root" | "imports" | "warn">,
+  ): Promise<{ keepsNumba: boolean }> {
+    const { settings, assets } = this.#host;
+    await using stack = new AsyncDisposableStack();
+    const scratch = await temporaryFolder(stack, folder);
+    const cache = new DependencyCache(settings, version.namespace, [assets.nodePrefix, assets.pythonPrefix]);
+    const buildVms = this.#buildVms;
+    const build = buildVms && ((job: BuildJob) => buildVms.run(job, scratch, signal));
+    const install = { ...code, assets, scratch, cache, build, stages, signal };
+    if (version.runtime === "python") return await installPythonPackages(install);
+    await installNodePackages(install);
+    return { keepsNumba: true };
+  }
+
+  async #addLayers({ version: { layers = [] }, stages }: BuildRequest, root: string): Promise<void> {
+    const target = join(root, LAYERS_FOLDER);
+    // The folder may have come with something of this name, such as a link.
+    if (layers.length > 0) await removeTree(target);
+    for (const layer of layers) {
+      await stages.run(`add ${layer}`, async () =>
+        cp(await this.#host.ensureLayer(layer), target, { recursive: true }),
+      );
+    }
+  }
 }
 
 async function unpack(
   { code, runtime, handler }: FunctionVersion,
   bytes: Buffer,
   folder: string,
+  maxBytes: number,
 ): Promise<{ root: string; entryFile?: string }> {
   await mkdir(folder);
   if (code.format === "file") {
@@ -77,7 +121,7 @@ async function unpack(
     await writeFile(join(folder, entryFile), bytes);
     return { root: folder, entryFile };
   }
-  await unzip(bytes, folder);
+  await unzip(bytes, folder, maxBytes);
   // Zipping a folder, and not its contents, puts everything one level down.
   const [only, ...others] = await readdir(folder, { withFileTypes: true });
   const isWrapper =

@@ -1,11 +1,12 @@
 import { globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { LIMITS } from "@fireworks/core";
 import * as fc from "fast-check";
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
-import { folderWith } from "../../test/support/folder.ts";
+import { folderWith } from "../../../test/support/folder.ts";
 import { unzip } from "../src/archive.ts";
+
+const MAX_BYTES = 2 ** 30;
 
 const file = (text, mode = 0o100644) => [Buffer.from(text), { os: 3, attrs: mode * 2 ** 16 }];
 const link = (target) => file(target, 0o120777);
@@ -13,7 +14,7 @@ const zipOf = (entries) => Buffer.from(zipSync(entries));
 
 async function unpacked(zip) {
   const parent = folderWith({ "a/b/into/.keep": "" });
-  await unzip(zip, join(parent, "a/b/into"));
+  await unzip(zip, join(parent, "a/b/into"), MAX_BYTES);
   const files = globSync("**", { cwd: parent }).filter((path) => !statSync(join(parent, path)).isDirectory());
   return { folder: join(parent, "a/b/into"), files: files.sort() };
 }
@@ -45,7 +46,7 @@ test("a link is never made through another link", async () => {
 
 test("an archive that claims too much, or is none, is refused", async () => {
   const zip = zipOf({ big: file("x".repeat(1000)) });
-  zip.writeUInt32LE(LIMITS.unpackedBytes + 1, zip.indexOf("PK\x01\x02") + 24);
+  zip.writeUInt32LE(MAX_BYTES + 1, zip.indexOf("PK\x01\x02") + 24);
   await expect(unpacked(zip)).rejects.toMatchObject({ code: "TOO_LARGE" });
   await expect(unpacked(Buffer.from("plain text"))).rejects.toMatchObject({ code: "BAD_ARCHIVE" });
 });

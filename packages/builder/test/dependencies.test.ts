@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { folderWith } from "../../test/support/folder.ts";
+import { folderWith } from "../../../test/support/folder.ts";
 import { IndexMirror } from "../src/dependencies/index-mirror.ts";
 import { checkLocalPaths } from "../src/dependencies/npm-manifest.ts";
 import { isFromTheIndex, logicalLines, readRequirements } from "../src/dependencies/requirements.ts";

@@ -4,10 +4,10 @@ import { writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { ActionView, ActivationView } from "@fireworks/controller";
 import { FwError, MIB } from "@fireworks/core";
-import * as sprocket from "@fireworks/sprocket";
+import * as pipelines from "@fireworks/pipelines";
 import { errorOf } from "./activation-report.ts";
 import { type ApiClient, LONG_PATIENCE_MS, own, unlessMissing } from "./api-client.ts";
-import { currentApi } from "./command.ts";
+import type { Connector } from "./connector.ts";
 import { stagePrinter } from "./deploy-report.ts";
 import { formatMs } from "./format.ts";
 import type { Output } from "./output.ts";
@@ -18,7 +18,7 @@ const STAGE_TIMEOUT_MS = 600_000;
 const REPORT_EVERY_MS = 1000;
 const BAR_CELLS = 30;
 
-export interface PipelineFlags extends Pick<sprocket.RunOptions, "schedule" | "workers" | "output"> {
+export interface PipelineFlags extends Pick<pipelines.RunOptions, "schedule" | "workers" | "output"> {
   input: string[];
   chunk: number;
   memory: number;
@@ -27,11 +27,16 @@ export interface PipelineFlags extends Pick<sprocket.RunOptions, "schedule" | "w
   timeline?: string;
 }
 
-export async function runPipespec(spec: string, flags: PipelineFlags, output: Output): Promise<void> {
-  const pipeline = sprocket.parsePipespec(spec, readTextFile(spec, MIB));
+export async function runPipespec(
+  spec: string,
+  flags: PipelineFlags,
+  output: Output,
+  connector: Connector,
+): Promise<void> {
+  const pipeline = pipelines.parsePipespec(spec, readTextFile(spec, MIB));
   checkInputs(spec, pipeline.inputs, flags);
-  const s3 = flags.store === undefined ? undefined : sprocket.s3Objects(flags.store, process.env);
-  const api = await currentApi(output);
+  const s3 = flags.store === undefined ? undefined : pipelines.s3Objects(flags.store, process.env);
+  const api = await connector.api();
   const functionVersions = [];
   for (const node of pipeline.nodes.filter(({ stage }) => !stage)) {
     const found = await unlessMissing(
@@ -47,11 +52,11 @@ export async function runPipespec(spec: string, flags: PipelineFlags, output: Ou
   // The open request of a call that was beaten would keep the command from ending.
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
-  const { attempts, ...run } = await sprocket
+  const { attempts, ...run } = await pipelines
     .runPipeline({
       ...{ pipeline, functionVersions, name: basename(spec), inputs: flags.input, output: resolve(flags.output) },
       ...{ schedule: flags.schedule, workers: flags.workers, chunkSeconds: flags.chunk, onProgress: progress.note },
-      objects: s3 ?? sprocket.platformObjects(api, namespace),
+      objects: s3 ?? pipelines.platformObjects(api, namespace),
       invoke: (name, parameters) => invoke(api, name, parameters, ended.signal),
       warn: (text) => output.say(`warning: ${text}`),
     })
@@ -59,7 +64,7 @@ export async function runPipespec(spec: string, flags: PipelineFlags, output: Ou
       ended.abort();
       return progress.sent();
     });
-  if (flags.timeline) await writeFile(flags.timeline, sprocket.drawTimeline({ attempts, ...run }));
+  if (flags.timeline) await writeFile(flags.timeline, pipelines.drawTimeline({ attempts, ...run }));
   const count = (matches: (attempt: (typeof attempts)[number]) => boolean): number => attempts.filter(matches).length;
   const calls = `${attempts.length} calls, ${count(({ outcome }) => outcome === "failed")} failed, ${count(({ isCover }) => isCover)} to cover stragglers`;
   output.result(
@@ -85,14 +90,14 @@ function checkInputs(spec: string, wanted: number, { input, output }: PipelineFl
 
 async function deployStages(api: ApiClient, memory: number, allow: string[], output: Output): Promise<void> {
   const flags = {
-    name: sprocket.BUILT_IN_FUNCTION,
+    name: pipelines.BUILT_IN_FUNCTION,
     layer: "ffmpeg",
     warmup: false,
     jit: false,
     spares: 0,
     timeout: STAGE_TIMEOUT_MS,
   } as const;
-  const packed = await pack({ path: sprocket.WORKER_FOLDER, flags: { ...flags, memory, allow } });
+  const packed = await pack({ path: pipelines.STAGES_FOLDER, flags: { ...flags, memory, allow } });
   using stages = stagePrinter(output);
   await deployFunction(api, packed, { unlessSame: true, onProgress: stages.onProgress });
 }
@@ -114,7 +119,7 @@ async function invoke(api: ApiClient, name: string, parameters: object, signal: 
 function progressReporter(
   api: ApiClient,
   output: Output,
-): { note: sprocket.RunOptions["onProgress"]; sent(): Promise<unknown> } {
+): { note: pipelines.RunOptions["onProgress"]; sent(): Promise<unknown> } {
   let [sentAt, tenths, sending] = [0, 0, Promise.resolve<unknown>(undefined)];
   return {
     note(runId, report) {

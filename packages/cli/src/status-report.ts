@@ -1,5 +1,5 @@
-import type { Connection, PlatformStatus } from "./connect.ts";
-import { logFileIn } from "./daemon/daemon-file.ts";
+import { logFileIn } from "@fireworks/core";
+import type { Connection, PlatformStatus } from "./connector.ts";
 import { formatTable } from "./format.ts";
 import type { Output } from "./output.ts";
 

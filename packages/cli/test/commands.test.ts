@@ -6,8 +6,8 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { failedOutcome, outcome } from "../../controller/test/scripted-invoker.ts";
 import { startTestPlatform } from "../../controller/test/test-platform.ts";
+import { runCli } from "../../daemon/src/program.ts";
 import { shellWord } from "../src/format.ts";
-import { runCli } from "../src/program.ts";
 
 afterEach(() => {
   vi.unstubAllEnvs();

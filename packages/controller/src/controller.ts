@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { Bus } from "@fireworks/bus";
-import { addConsole } from "@fireworks/console";
 import {
   type ApiAddress,
   FwError,
@@ -11,12 +10,13 @@ import {
   withDeadline,
 } from "@fireworks/core";
 import { Outbox } from "@fireworks/delivery";
-import { ObjectFolder } from "@fireworks/sprocket/server";
+import { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
+import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { addApi } from "./api/api.ts";
 import { addObjectRoutes } from "./api/objects.ts";
-import { Activator } from "./calls/activator.ts";
+import { CallStarter } from "./calls/call-starter.ts";
 import { OwnRecords } from "./calls/own-records.ts";
 import { Quotas } from "./calls/quotas.ts";
 import { Catalog } from "./catalog.ts";
@@ -32,10 +32,10 @@ import { runFeeds } from "./feeds/feed-runner.ts";
 import { HeldBytes } from "./http/held-bytes.ts";
 import { listen } from "./http/listen.ts";
 import { closeWithGrace, createServer } from "./http/server.ts";
+import { addFunctionRoutes } from "./ingress/function-routes.ts";
+import { addWebActions } from "./ingress/web-action.ts";
 import { Metrics } from "./metrics.ts";
 import type { Services } from "./services.ts";
-import { addTrigger } from "./trigger/trigger.ts";
-import { addWebActions } from "./trigger/web-action.ts";
 
 const MINUTE_MS = 60_000;
 const SWEEP_EVERY_MS = MINUTE_MS;
@@ -54,6 +54,8 @@ export interface ControllerOptions {
   describe: () => object;
   /** Called when the operator's key may have been replaced. */
   onKeys?: (() => void) | undefined;
+  /** Adds routes that are no part of the API, such as the console's. */
+  addPages?: (server: FastifyInstance) => void;
   patience?: Partial<Patience>;
 }
 
@@ -107,7 +109,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress });
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
   const quotas = new Quotas(catalog);
-  const activator = new Activator({
+  const callStarter = new CallStarter({
     link,
     catalog,
     quotas,
@@ -117,7 +119,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   });
   const objects = new ObjectFolder(join(settings.home, "objects"));
   const services: Services = {
-    ...{ store, catalog, changes, builtIns, records, quotas, activator, metrics, link, objects },
+    ...{ store, catalog, changes, builtIns, records, quotas, callStarter, metrics, link, objects },
     readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
@@ -126,7 +128,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
-  for (const addRoutes of [addTrigger, addWebActions, addApi, addObjectRoutes, addConsole]) addRoutes(server, services);
+  for (const addRoutes of [addFunctionRoutes, addWebActions, addApi, addObjectRoutes]) addRoutes(server, services);
+  options.addPages?.(server);
   await records.closeAbandoned();
   const { local: address, advertised } = await listen(undo, server, settings);
   link.resume(leftCalls, undo.adopt(new AbortController(), (closing) => closing.abort()).signal);
@@ -155,13 +158,15 @@ export async function startController(options: ControllerOptions): Promise<Contr
     async drain(graceMs) {
       draining = true;
       await feeds[Symbol.asyncDispose]();
-      await withDeadline(activator.settled(), graceMs, "the calls in flight").catch((error) => log.warn(error.message));
+      await withDeadline(callStarter.settled(), graceMs, "the calls in flight").catch((error) =>
+        log.warn(error.message),
+      );
     },
     async [Symbol.asyncDispose]() {
       await using _ = resources;
       draining = true;
       await link[Symbol.asyncDispose]();
-      await Promise.all([activator.settled(), changes.settled()]);
+      await Promise.all([callStarter.settled(), changes.settled()]);
     },
   };
 }

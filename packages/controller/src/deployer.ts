@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { type BuildReport, type FunctionVersion, FwError } from "@fireworks/core";
+import { type BuildReport, type FunctionVersion, FwError, type Progress } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import { storeCode } from "./action-code.ts";
 import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
 import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
 import { type Action, type Catalog, toAction } from "./catalog.ts";
 import type { Changes } from "./changes.ts";
-import type { InvokerLink, Progress } from "./cluster/invoker-link.ts";
+import type { InvokerLink } from "./cluster/invoker-link.ts";
 import { checkDomains } from "./domains.ts";
 import { type FullName, parseFullName, updateCommon } from "./entities/schemas.ts";
 
@@ -49,7 +49,7 @@ export class Deployer {
       JSON.stringify(definition) === old?.release.definition &&
       String(version.allow) === String(old.release.version.allow);
     if (unlessSame && isSame) return;
-    await this.#switchTo(version, onProgress, (report) =>
+    await this.#release(version, onProgress, (report) =>
       toAction({
         version,
         report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
@@ -97,7 +97,7 @@ export class Deployer {
         );
       }
       if (target.version.id !== live.release.version.id)
-        await this.#switchTo(target.version, onProgress, () => toAction(target));
+        await this.#release(target.version, onProgress, () => toAction(target));
       return this.#own(name);
     });
   }
@@ -130,31 +130,46 @@ export class Deployer {
     return resolveTarget(this.#catalog, name.namespace, name);
   }
 
-  async #switchTo(version: FunctionVersion, onProgress: Progress, finish: (report: BuildReport) => Action) {
+  /**
+   * The steps of every deploy and rollback. Until the last one the old version serves, and nothing that fails changes
+   * that. packages/invoker/src/preparer.ts is the invoker's side of the first two.
+   */
+  async #release(
+    version: FunctionVersion,
+    onProgress: Progress,
+    describe: (report: BuildReport) => Action,
+  ): Promise<void> {
     // A missing secret is cheaper to find now than after the build, or at the first call.
-    await this.#store.secrets.reveal(
-      version.namespace,
-      version.secrets.map(({ name }) => name),
-    );
-    let action: Action;
-    let old: Action | undefined;
+    const secretNames = version.secrets.map(({ name }) => name);
+    await this.#store.secrets.reveal(version.namespace, secretNames);
+
+    let replaced: FunctionVersion | undefined;
     try {
-      action = finish(await this.#link.build(version, onProgress));
-      old = this.#catalog.find(version);
-      await this.#catalog.makeLive(action);
+      const invokerId = await this.#link.build(version, onProgress);
+      const report = await this.#link.snapshot(version, invokerId, onProgress);
+      replaced = await this.#goLive(describe(report));
     } catch (error) {
-      // The build may have left a snapshot, or may still be running.
+      // The invoker may hold its code or its snapshot, or may still be making them.
       await this.#retire(version);
       throw error;
     }
     await this.#link.tellAll({ type: "adopt", versionId: version.id });
     await this.#changes.spread();
-    if (!old || old.release.version.id === version.id) return;
-    // The version that was live keeps its snapshot, so that a rollback builds nothing.
-    await this.#retire(old.release.version, true);
-    const kept = [version.id, old.release.version.id];
-    for (const other of await this.#store.releases.list(version.namespace, version.name)) {
-      if (!kept.includes(other.version.id)) await this.#retire(other.version);
+    if (replaced && replaced.id !== version.id) await this.#retireOlder(version, replaced);
+  }
+
+  /** Returns the version that was live until now. */
+  async #goLive(action: Action): Promise<FunctionVersion | undefined> {
+    const replaced = this.#catalog.find(action.release.version);
+    await this.#catalog.makeLive(action);
+    return replaced?.release.version;
+  }
+
+  /** The version that was live keeps its snapshot, so that a rollback builds nothing. */
+  async #retireOlder(live: FunctionVersion, replaced: FunctionVersion): Promise<void> {
+    await this.#retire(replaced, true);
+    for (const { version } of await this.#store.releases.list(live.namespace, live.name)) {
+      if (version.id !== live.id && version.id !== replaced.id) await this.#retire(version);
     }
   }
 

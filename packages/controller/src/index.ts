@@ -5,4 +5,3 @@ export type { BurstView } from "./api/bursts.ts";
 export type { TenantView } from "./api/tenants.ts";
 export type { ClonesView, ClusterView } from "./cluster/cluster-view.ts";
 export * from "./controller.ts";
-export { checkCron } from "./feeds/alarms.ts";

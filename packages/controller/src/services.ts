@@ -1,5 +1,5 @@
 import type { InvokerReport } from "@fireworks/core";
-import type { ObjectFolder } from "@fireworks/sprocket/server";
+import type { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
 import type { TriggerServices } from "./calls/triggers.ts";
 import type { Changes } from "./changes.ts";

@@ -1,4 +1,4 @@
-import { platformObjects } from "@fireworks/sprocket";
+import { platformObjects } from "@fireworks/pipelines";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startTestPlatform } from "./test-platform.ts";
 

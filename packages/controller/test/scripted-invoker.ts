@@ -1,5 +1,5 @@
 import { FwError } from "@fireworks/core";
-import { Desk } from "@fireworks/delivery";
+import { CallConsumer } from "@fireworks/delivery";
 
 export const TIMING = { queue: 1, network: 2, restore: 3.456, wake: 4, run: 5 };
 
@@ -46,20 +46,20 @@ export async function startScriptedInvoker(options) {
     onCall: async (call) => outcome({ result: call.input }),
     received: (type) => invoker.messages.filter((message) => message.type === type),
     async [Symbol.asyncDispose]() {
-      await desk.drain(0);
+      await consumer.drain(0);
       stopped.resolve(failedOutcome("UNAVAILABLE", "The platform is stopping."));
-      await desk[Symbol.asyncDispose]();
+      await consumer[Symbol.asyncDispose]();
     },
   };
   const reply = ({ replyTo }, message) => options.bus.toControllers.publish(replyTo, message);
 
-  async function build(message) {
+  async function snapshot(message) {
     const { id: versionId, handler = "main", style = "openwhisk" } = message.version;
     await reply(message, { type: "progress", versionId, stage: "load" });
     try {
       await invoker.onBuild(message.version);
     } catch (error) {
-      return reply(message, { type: "build-failed", versionId, failure: FwError.from(error).toFailure() });
+      return reply(message, { type: "step-failed", versionId, failure: FwError.from(error).toFailure() });
     }
     await reply(message, { type: "progress", versionId, stage: "load", ms: 12 });
     const report = {
@@ -70,14 +70,15 @@ export async function startScriptedInvoker(options) {
       warnings: [],
       stages: [{ name: "load", ms: 12 }],
     };
-    await reply(message, { type: "built", versionId, report });
+    await reply(message, { type: "step-done", versionId, report });
   }
 
-  const desk = await Desk.open(options, {
+  const consumer = await CallConsumer.open(options, {
     state: () => STATE,
     obey(command) {
       invoker.messages.push(command);
-      if (command.type === "build") build(command);
+      if (command.type === "build") reply(command, { type: "step-done", versionId: command.version.id });
+      if (command.type === "snapshot") snapshot(command);
     },
     async run(call, mayStart) {
       await Promise.race([invoker.beforeStart(call), stopped.promise]);

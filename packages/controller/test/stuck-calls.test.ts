@@ -1,5 +1,5 @@
 import { invokerTopic } from "@fireworks/core";
-import { Desk } from "@fireworks/delivery";
+import { CallConsumer } from "@fireworks/delivery";
 import { openSqliteStore } from "@fireworks/store";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -92,8 +92,8 @@ async function cluster() {
       return mayRun ? { outcome: outcome(), state: stateWith({}), lateLogs: Promise.resolve([]) } : undefined;
     },
   };
-  stack.use(await Desk.open({ invokerId: "full", bus, store, log }, full));
-  stack.use(await Desk.open({ invokerId: "free", bus, store, log }, free));
+  stack.use(await CallConsumer.open({ invokerId: "full", bus, store, log }, full));
+  stack.use(await CallConsumer.open({ invokerId: "free", bus, store, log }, free));
   stack.defer(() => {
     for (const giveUp of waiting) giveUp(undefined);
   });

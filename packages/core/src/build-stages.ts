@@ -1,23 +1,28 @@
-import type { BuildStage } from "@fireworks/core";
-import type { TemplateRequest } from "./templates.ts";
+import type { BuildStage } from "./function-version.ts";
 
-/** Times the stages of a build, and reports them as they go. */
-export class Stages {
+/** Told when a stage begins and, with its time, when it ends. */
+export type Progress = (stage: string, ms?: number) => void;
+
+/** Times the stages of building a version and taking its snapshot, and reports them as they go. */
+export class BuildStages {
   readonly done: BuildStage[] = [];
-  readonly #request: Pick<TemplateRequest, "progress" | "signal">;
+  readonly #signal: AbortSignal;
+  readonly #progress: Progress | undefined;
 
-  constructor(request: Pick<TemplateRequest, "progress" | "signal">) {
-    this.#request = request;
+  /** Once `signal` has fired, no further stage begins. */
+  constructor(signal: AbortSignal, progress?: Progress) {
+    this.#signal = signal;
+    this.#progress = progress;
   }
 
   async run<T>(name: string, work: () => Promise<T>): Promise<T> {
-    this.#request.signal.throwIfAborted();
-    this.#request.progress(name);
+    this.#signal.throwIfAborted();
+    this.#progress?.(name);
     const started = performance.now();
     const result = await work();
     const ms = Math.round(performance.now() - started);
     this.done.push({ name, ms });
-    this.#request.progress(name, ms);
+    this.#progress?.(name, ms);
     return result;
   }
 }

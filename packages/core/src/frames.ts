@@ -1,5 +1,5 @@
 import { FwError } from "./errors.ts";
-import { LIMITS, MIB } from "./limits.ts";
+import { MIB } from "./limits.ts";
 
 /** A frame is `u32 header length, u32 body length, header (JSON), body`, big-endian. */
 const PREFIX_BYTES = 8;
@@ -24,9 +24,14 @@ export function encodeFrame(header: object, body = ""): Buffer {
 
 /** Cuts an untrusted byte stream into frames, refusing an oversized one from its prefix alone. */
 export class FrameDecoder {
+  readonly #maxBodyBytes: number;
   #chunks: Buffer[] = [];
   #buffered = 0;
   #needed = PREFIX_BYTES;
+
+  constructor(maxBodyBytes: number) {
+    this.#maxBodyBytes = maxBodyBytes;
+  }
 
   push(chunk: Buffer): Frame[] {
     this.#chunks.push(chunk);
@@ -38,7 +43,7 @@ export class FrameDecoder {
     this.#needed = PREFIX_BYTES;
     while (rest.length >= PREFIX_BYTES) {
       const [headerBytes, bodyBytes] = [rest.readUInt32BE(0), rest.readUInt32BE(4)];
-      if (headerBytes > MAX_HEADER_BYTES || bodyBytes > LIMITS.resultBytes) {
+      if (headerBytes > MAX_HEADER_BYTES || bodyBytes > this.#maxBodyBytes) {
         throw new FwError("GUEST_PROTOCOL", "The guest sent a frame past the size limit.");
       }
       const bodyStart = PREFIX_BYTES + headerBytes;

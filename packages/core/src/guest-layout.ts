@@ -18,3 +18,6 @@ export const GUEST_NETWORK = {
 
 export const GUEST_USER_ID = 1000;
 export const GUEST_CODE_ROOT = "/var/task";
+
+/** In the function's folder. It holds the programs of its layers, such as ffmpeg. */
+export const LAYERS_FOLDER = ".layers";

@@ -22,6 +22,8 @@ const VARIABLES = {
 } as const satisfies Record<keyof typeof CONFIGURABLE_LIMITS, [string, number]>;
 
 type Limit = keyof typeof VARIABLES;
+/** The limits that the operator has set. Whatever enforces one is given these. */
+export type Limits = Readonly<Record<Limit, number>>;
 type Variable = (typeof VARIABLES)[Limit][0];
 const NAMES = Object.keys(VARIABLES) as Limit[];
 

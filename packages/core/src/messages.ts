@@ -50,8 +50,10 @@ export type Invocation = z.infer<typeof Invocation>;
 
 /** Messages that matter only to an invoker that is running when they arrive. */
 export const InvokerCommand = z.discriminatedUnion("type", [
-  /** Makes the version's snapshot and proves that it restores. Its code is already in the store. */
+  /** A deploy's first step: turns the source, which is in the store, into a folder that is ready to load. */
   Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
+  /** A deploy's second step: takes the version's snapshot, and proves that it restores. */
+  Sender.extend({ type: z.literal("snapshot"), version: FunctionVersion }),
   /** A call is about to come, so a clone may as well start now. */
   z.object({ type: z.literal("expect"), versionId: z.uuid() }),
   /** The invoker `to` has room for a call of this version, and is to get the one that has been stuck here longest. */
@@ -104,8 +106,9 @@ export const ToController = z.discriminatedUnion("type", [
   }),
   /** A stage of a build began or, with `ms`, ended. */
   z.object({ type: z.literal("progress"), versionId: z.uuid(), stage: z.string(), ms: z.number().optional() }),
-  z.object({ type: z.literal("built"), versionId: z.uuid(), report: BuildReport }),
-  z.object({ type: z.literal("build-failed"), versionId: z.uuid(), failure: Failure }),
+  /** The answer to `build` or to `snapshot`. Only the second has a report. */
+  z.object({ type: z.literal("step-done"), versionId: z.uuid(), report: BuildReport.optional() }),
+  z.object({ type: z.literal("step-failed"), versionId: z.uuid(), failure: Failure }),
   /** May come more than once. `report` covers only the call's own version. */
   z.object({ type: z.literal("completed"), record: ActivationRecord, report: InvokerReport.optional() }),
 ]);

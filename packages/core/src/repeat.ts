@@ -4,7 +4,7 @@ const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
 /** Repeats work that is safe to repeat until it succeeds, or `signal` ends the wait. It is tried at least once. */
-export async function persist<T>(
+export async function retryUntilAborted<T>(
   work: () => Promise<T>,
   signal: AbortSignal,
   onFault?: (error: unknown) => void,

@@ -22,7 +22,7 @@ describe("frames", () => {
     fc.assert(
       fc.property(fc.array(frame), fc.integer({ min: 1, max: 40 }), (frames, step) => {
         const stream = Buffer.concat(frames.map(({ header, body }) => encodeFrame(header, body)));
-        const decoder = new FrameDecoder();
+        const decoder = new FrameDecoder(LIMITS.resultBytes);
         const decoded = [];
         for (let at = 0; at < stream.length; at += step) decoded.push(...decoder.push(stream.subarray(at, at + step)));
         expect(decoded).toEqual(frames);
@@ -33,7 +33,7 @@ describe("frames", () => {
   test("one past the limit is refused from its prefix", () => {
     const prefix = Buffer.alloc(8);
     prefix.writeUInt32BE(LIMITS.resultBytes + 1, 4);
-    expect(() => new FrameDecoder().push(prefix)).toThrow("past the size limit");
+    expect(() => new FrameDecoder(LIMITS.resultBytes).push(prefix)).toThrow("past the size limit");
   });
 });
 

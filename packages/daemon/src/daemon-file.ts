@@ -19,7 +19,6 @@ const Daemon = z.object({
 export type Daemon = z.infer<typeof Daemon>;
 
 const fileIn = (home: string): string => join(home, "daemon.json");
-export const logFileIn = (home: string): string => join(home, "daemon.log");
 
 /** The process that serves `home`, if it is alive. */
 export function findDaemon(home: string): Daemon | undefined {

@@ -1,23 +1,14 @@
 import { hostname } from "node:os";
 import { type Bus, createInProcessBus, loadKafkaBus } from "@fireworks/bus";
-import { type ClusterView, type Controller, startController } from "@fireworks/controller";
+import type { Endpoint } from "@fireworks/cli/api-client.ts";
+import { addConsole } from "@fireworks/console";
+import { type Controller, startController } from "@fireworks/controller";
 import { applyLimits, FwError, type Role, type Settings } from "@fireworks/core";
-import { type Invoker, startInvoker } from "@fireworks/invoker";
+import type { Invoker } from "@fireworks/invoker";
 import { cacheKey } from "@fireworks/native";
 import { openStore, type Store } from "@fireworks/store";
 import type { Logger } from "pino";
-import type { Endpoint } from "../api-client.ts";
-
-export type Description = ClusterView & {
-  pid: number;
-  home: string;
-  role: Role;
-  egress: Settings["egress"];
-  bus: string;
-  store: string;
-  /** Where others reach the API, if that is by TLS. */
-  tlsUrl?: string;
-};
+import { startHostInvoker } from "./start-invoker.ts";
 
 export interface Platform extends AsyncDisposable {
   /** Absent for an invoker alone. */
@@ -52,14 +43,15 @@ export async function startPlatform(
   await using undo = new AsyncDisposableStack();
   const store = undo.use(await openStore(settings));
   const bus = undo.use(await openBus(settings, store, log));
-  if (role !== "invoker")
-    controller = undo.use(await startController({ id, settings, bus, store, log, describe, onKeys }));
-  if (role !== "controller")
-    invoker = undo.use(await startInvoker({ id, settings, bus, store, log, api: controller?.address }));
+  const common = { id, settings, bus, store, log };
+  if (role !== "invoker") {
+    controller = undo.use(await startController({ ...common, describe, onKeys, addPages: addConsole }));
+  }
+  if (role !== "controller") invoker = await startHostInvoker(undo, common, controller?.address);
   // The controller stays until the invoker has gone, to pass on its last replies.
-  undo.defer(
-    async () => void (await Promise.all([controller?.drain(settings.drainMs), invoker?.[Symbol.asyncDispose]()])),
-  );
+  undo.defer(async () => {
+    await Promise.all([controller?.drain(settings.drainMs), invoker?.[Symbol.asyncDispose]()]);
+  });
 
   const resources = undo.move();
   return {

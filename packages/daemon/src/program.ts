@@ -1,39 +1,40 @@
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import { activationCommand } from "@fireworks/cli/commands/activation.ts";
+import { burstCommand } from "@fireworks/cli/commands/burst.ts";
+import { consoleCommand } from "@fireworks/cli/commands/console.ts";
+import { deleteCommand } from "@fireworks/cli/commands/delete.ts";
+import { deployCommand } from "@fireworks/cli/commands/deploy.ts";
+import { initCommand } from "@fireworks/cli/commands/init.ts";
+import { inspectCommand } from "@fireworks/cli/commands/inspect.ts";
+import { invokeCommand } from "@fireworks/cli/commands/invoke.ts";
+import { listCommand } from "@fireworks/cli/commands/list.ts";
+import { activationsCommand, logsCommand } from "@fireworks/cli/commands/logs.ts";
+import { namespaceCommand } from "@fireworks/cli/commands/namespace.ts";
+import { pipelineCommand } from "@fireworks/cli/commands/pipeline.ts";
+import { rollbackCommand } from "@fireworks/cli/commands/rollback.ts";
+import { secretCommand } from "@fireworks/cli/commands/secret.ts";
+import { sequenceCommand } from "@fireworks/cli/commands/sequence.ts";
+import { statusCommand } from "@fireworks/cli/commands/status.ts";
+import { triggerCommand } from "@fireworks/cli/commands/trigger.ts";
+import { upCommand } from "@fireworks/cli/commands/up.ts";
+import { versionsCommand } from "@fireworks/cli/commands/versions.ts";
+import { joinParameterPairs } from "@fireworks/cli/flag-values.ts";
+import { Output } from "@fireworks/cli/output.ts";
 import { applyLimits, FwError, HIGHEST_LIMITS } from "@fireworks/core";
 import packageJson from "../package.json" with { type: "json" };
-import { activationCommand } from "./commands/activation.ts";
 import { annotateCommand } from "./commands/annotate.ts";
 import { exportCommand, importCommand } from "./commands/backup.ts";
 import { benchCommand } from "./commands/bench.ts";
-import { burstCommand } from "./commands/burst.ts";
-import { consoleCommand } from "./commands/console.ts";
-import { deleteCommand } from "./commands/delete.ts";
-import { deployCommand } from "./commands/deploy.ts";
 import { devCommand } from "./commands/dev.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { downCommand } from "./commands/down.ts";
-import { initCommand } from "./commands/init.ts";
-import { inspectCommand } from "./commands/inspect.ts";
-import { invokeCommand } from "./commands/invoke.ts";
-import { listCommand } from "./commands/list.ts";
-import { activationsCommand, logsCommand } from "./commands/logs.ts";
-import { namespaceCommand } from "./commands/namespace.ts";
-import { pipelineCommand } from "./commands/pipeline.ts";
-import { rollbackCommand } from "./commands/rollback.ts";
-import { secretCommand } from "./commands/secret.ts";
-import { sequenceCommand } from "./commands/sequence.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { serviceCommand } from "./commands/service.ts";
 import { servicesCommand } from "./commands/services.ts";
 import { setupCommand } from "./commands/setup.ts";
-import { statusCommand } from "./commands/status.ts";
-import { triggerCommand } from "./commands/trigger.ts";
 import { uninstallCommand } from "./commands/uninstall.ts";
-import { upCommand } from "./commands/up.ts";
-import { versionsCommand } from "./commands/versions.ts";
 import { addExamples } from "./examples.ts";
-import { joinParameterPairs } from "./flag-values.ts";
-import { Output } from "./output.ts";
+import { localConnector } from "./local-platform.ts";
 
 const WRONG_USAGE = 2;
 
@@ -52,6 +53,7 @@ const COMMANDS = {
 
 export function createProgram(output: Output): CommandUnknownOpts {
   applyLimits(HIGHEST_LIMITS);
+  const connector = localConnector(output.say);
   const program = new Command("fw")
     .description("Serverless functions in sandboxes that start already loaded and already compiled")
     .version(packageJson.version)
@@ -61,7 +63,7 @@ export function createProgram(output: Output): CommandUnknownOpts {
     .exitOverride();
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const addCommand of commands) addCommand(program, output);
+    for (const addCommand of commands) addCommand(program, output, connector);
   }
   addExamples(program);
   return program;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
+import type { Endpoint } from "@fireworks/cli/api-client.ts";
 import { FwError, type Role, type Settings } from "@fireworks/core";
 import { tryLock } from "@fireworks/native";
 import { destination, pino } from "pino";
-import type { Endpoint } from "../api-client.ts";
 import { announceDaemon, findDaemon, withdrawDaemon } from "./daemon-file.ts";
 import { createHome } from "./home.ts";
 import { startPlatform } from "./platform.ts";

@@ -1,10 +1,10 @@
 import { fork } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Failure, FwError, MIB, type Settings, variablesFor, withDeadline } from "@fireworks/core";
+import { Failure, FwError, logFileIn, MIB, type Settings, variablesFor, withDeadline } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
 import { IN_USER_NAMESPACE, isRootless } from "@fireworks/native";
-import { findDaemon, logFileIn } from "./daemon-file.ts";
+import { findDaemon } from "./daemon-file.ts";
 import { createHome } from "./home.ts";
 
 const START_MS = 600_000;

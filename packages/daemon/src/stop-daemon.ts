@@ -1,7 +1,7 @@
-import { FwError, type Settings } from "@fireworks/core";
+import { FwError, logFileIn, type Settings } from "@fireworks/core";
 import { endsOn } from "@fireworks/native";
-import { connect } from "../connect.ts";
-import { findCrashed, findDaemon, logFileIn } from "./daemon-file.ts";
+import { findCrashed, findDaemon } from "./daemon-file.ts";
+import { localConnector } from "./local-platform.ts";
 
 /** Beyond its time to drain. */
 const STOP_MS = 120_000;
@@ -23,7 +23,8 @@ export async function stopAndSweep(settings: Settings, say: (line: string) => vo
   if (crashed && crashed.role !== "controller") {
     const { vmm, egress } = crashed.settings;
     say("The platform was killed. Starting it to remove what it left.");
-    await connect({ ...settings, vmm, egress, host: "127.0.0.1", port: 0, remoteUrl: undefined }, () => {});
+    const asItRan = { ...settings, vmm, egress, host: "127.0.0.1", port: 0, remoteUrl: undefined };
+    await localConnector(() => {}).reachOrStart(asItRan);
   }
   return stopDaemon(settings.home);
 }

@@ -3,8 +3,8 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
-import { announceDaemon, findCrashed, findDaemon, withdrawDaemon } from "../src/daemon/daemon-file.ts";
-import { stopDaemon } from "../src/daemon/stop-daemon.ts";
+import { announceDaemon, findCrashed, findDaemon, withdrawDaemon } from "../src/daemon-file.ts";
+import { stopDaemon } from "../src/stop-daemon.ts";
 
 test("finds the daemon of this home, and not of a copy", () => {
   const [home, copy] = [folderWith(), folderWith()];

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { isAlive } from "@fireworks/native";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
-import { findDaemon } from "../src/daemon/daemon-file.ts";
+import { findDaemon } from "../src/daemon-file.ts";
 
-const ENTRY = ["--", join(import.meta.dirname, "../src/main.ts")];
+const ENTRY = ["--", join(import.meta.dirname, "../src/fw.ts")];
 const NAP = "exports.main = (p) => new Promise((done) => setTimeout(done, Number(p.ms ?? 0), p))";
 
 /** The real command and daemon, with functions in the process sandbox. */

@@ -2,8 +2,8 @@ import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ERRORS, Settings } from "@fireworks/core";
 import { expect, test } from "vitest";
+import { Output } from "../../cli/src/output.ts";
 import { EXAMPLES } from "../src/examples.ts";
-import { Output } from "../src/output.ts";
 import { createProgram } from "../src/program.ts";
 
 const CHECKOUT = join(import.meta.dirname, "../../..");

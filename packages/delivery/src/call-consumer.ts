@@ -6,29 +6,29 @@ import {
   type Invocation,
   invokerTopic,
   type Outcome,
-  persist,
+  retryUntilAborted,
   withDeadline,
 } from "@fireworks/core";
 import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
 import type { DeliveryOptions } from "./journal.ts";
 import { Membership } from "./membership.ts";
 import { Outbox } from "./outbox.ts";
+import type { Ownership } from "./ownership.ts";
 import type { Run, Runner, Withdrawal } from "./runner.ts";
-import type { Session } from "./session.ts";
 
 const FIRST_RETRY_PAUSE_MS = 1000;
 const MAX_RETRY_PAUSE_MS = 60_000;
 /** How long a stopping invoker tries to record its last calls. On a durable bus a controller does the rest. */
 const LAST_RECORDS_MS = 10_000;
 
-export interface DeskOptions extends DeliveryOptions {
+export interface CallConsumerOptions extends DeliveryOptions {
   /** The pause before the first retry. It doubles with each one. */
   retryPauseMs?: number;
 }
 
 /** Takes an invoker's calls from the bus, runs each at most once, and gives it its record and its reply. */
-export class Desk implements AsyncDisposable {
-  readonly #options: DeskOptions;
+export class CallConsumer implements AsyncDisposable {
+  readonly #options: CallConsumerOptions;
   readonly #runner: Runner;
   readonly #membership: Membership;
   readonly #outbox: Outbox;
@@ -37,32 +37,34 @@ export class Desk implements AsyncDisposable {
   readonly #closed = new AbortController();
   #hasDrained = false;
 
-  private constructor(options: DeskOptions, runner: Runner) {
+  private constructor(options: CallConsumerOptions, runner: Runner) {
     this.#options = options;
     this.#runner = runner;
     this.#outbox = new Outbox(options.store);
-    this.#membership = new Membership(options, runner);
+    this.#membership = new Membership(options, runner, (...call) => this.#take(...call));
     setMaxListeners(0, this.#draining.signal, this.#closed.signal);
-    this.#membership.onCall = (invocation, position, session) => {
-      const served: Promise<void> = this.#serve(invocation, position, session)
-        .catch((err) =>
-          options.log.error({ err, activationId: invocation.facts.activationId }, "a call was left unfinished"),
-        )
-        .finally(() => this.#calls.delete(served));
-      this.#calls.add(served);
-    };
   }
 
   /** Resolves when the controllers can hear of the invoker. */
-  static async open(options: DeskOptions, runner: Runner): Promise<Desk> {
+  static async open(options: CallConsumerOptions, runner: Runner): Promise<CallConsumer> {
     await using stack = new AsyncDisposableStack();
-    const desk = stack.use(new Desk(options, runner));
-    await desk.#membership.join();
+    const consumer = stack.use(new CallConsumer(options, runner));
+    await consumer.#membership.join();
     stack.move();
-    return desk;
+    return consumer;
   }
 
-  /** Asks for no more calls, and gives those in hand up to `graceMs`. Stop the runner after this, and then the desk. */
+  /** Tells the controllers of the invoker's state at once. */
+  announce(): Promise<void> {
+    return this.#membership.announce();
+  }
+
+  /** Tells them in a moment, so that several changes share one announcement. */
+  announceSoon(): void {
+    this.#membership.announceSoon();
+  }
+
+  /** Asks for no more calls, and gives those in hand up to `graceMs`. Stop the runner after this, and then the consumer. */
   async drain(graceMs: number): Promise<void> {
     this.#draining.abort();
     this.#membership.isDraining = true;
@@ -86,17 +88,25 @@ export class Desk implements AsyncDisposable {
     await withDeadline(emptied(), ms, "the calls in hand").catch((error) => this.#options.log.warn(error.message));
   }
 
-  async #serve(given: Invocation, position: number, session: Session): Promise<void> {
+  #take(invocation: Invocation, position: number, ownership: Ownership): void {
+    const { activationId } = invocation.facts;
+    const served: Promise<void> = this.#serve(invocation, position, ownership)
+      .catch((err) => this.#options.log.error({ err, activationId }, "a call was left unfinished"))
+      .finally(() => this.#calls.delete(served));
+    this.#calls.add(served);
+  }
+
+  async #serve(given: Invocation, position: number, ownership: Ownership): Promise<void> {
     const invocation = given.previous ? await this.#whenDue(given, given.previous) : given;
-    if (!invocation) return this.#abandonRetry(given, position, session);
-    const run = await this.#runner.run(invocation, () => this.#mayStart(invocation, position, session));
+    if (!invocation) return this.#abandonRetry(given, position, ownership);
+    const run = await this.#runner.run(invocation, () => this.#mayStart(invocation, position, ownership));
     if (!run) return;
-    if ("to" in run) return this.#move(given, position, session, run);
+    if ("to" in run) return this.#move(given, position, ownership, run);
 
     const outcome = withEarlierLogs(invocation, run.outcome);
     if (outcome.status !== "success" && invocation.retriesLeft > 0) {
       const next = nextAttempt(invocation, { ...outcome, logs: [...outcome.logs, ...(await run.lateLogs)] });
-      await this.#persist(() => this.#membership.write(next));
+      await this.#retryUntilAborted(() => this.#membership.write(next));
       return this.#membership.settle(position);
     }
     await this.#conclude(invocation, position, { ...invocation.facts, ...outcome }, run);
@@ -109,14 +119,19 @@ export class Desk implements AsyncDisposable {
    * so it is never without an owner. If this invoker is lost in between, a controller places it again too, and a write
    * that is tried twice may land twice. Every such copy must claim the call in the store, so only one runs.
    */
-  async #move(invocation: Invocation, position: number, session: Session, { to, waitedMs }: Withdrawal): Promise<void> {
-    // The calls of a session that has ended are placed again by whoever reads the topic.
-    if (session.ended.aborted) return;
+  async #move(
+    invocation: Invocation,
+    position: number,
+    ownership: Ownership,
+    { to, waitedMs }: Withdrawal,
+  ): Promise<void> {
+    // The calls of a ownership that has ended are placed again by whoever reads the topic.
+    if (ownership.ended.aborted) return;
     const copy = { ...invocation, mayHaveCopies: true, waitedMs };
     try {
-      await persist(() => this.#options.bus.toInvokers.publish(invokerTopic(to), copy), session.ended);
+      await retryUntilAborted(() => this.#options.bus.toInvokers.publish(invokerTopic(to), copy), ownership.ended);
     } catch {
-      // That gives up only when the session ends.
+      // That gives up only when the ownership ends.
       return;
     }
     this.#membership.settle(position);
@@ -132,7 +147,7 @@ export class Desk implements AsyncDisposable {
 
     const read = () =>
       Promise.all([store.releases.getLive(facts.owner ?? facts.namespace, facts.name), store.releases.get(versionId)]);
-    const [live, first] = await this.#persist(read);
+    const [live, first] = await this.#retryUntilAborted(read);
     if (!live) return undefined;
     if (first && (live.report.style !== first.report.style || live.version.parameters !== first.version.parameters))
       return invocation;
@@ -141,28 +156,30 @@ export class Desk implements AsyncDisposable {
   }
 
   /** Records the last attempt, unless this invoker is leaving and another, or its next start, can make the next. */
-  async #abandonRetry(invocation: Invocation, position: number, session: Session): Promise<void> {
+  async #abandonRetry(invocation: Invocation, position: number, ownership: Ownership): Promise<void> {
     const { facts, previous } = invocation;
     if (!previous || (this.#draining.signal.aborted && (this.#options.bus.isDurable || invocation.isKept))) return;
-    if (!(await this.#mayStart(invocation, position, session))) return;
+    if (!(await this.#mayStart(invocation, position, ownership))) return;
     await this.#conclude(invocation, position, { ...facts, ...previous, attempts: facts.attempts - 1 });
   }
 
-  async #mayStart(invocation: Invocation, position: number, session: Session): Promise<boolean> {
+  async #mayStart(invocation: Invocation, position: number, ownership: Ownership): Promise<boolean> {
     // What the outbox holds is left for the next start.
-    if (session.ended.aborted || (invocation.isKept && this.#hasDrained)) return false;
-    const isConfirmed = session.awaitStart(position);
-    persist(() => this.#membership.write({ type: "started", call: position }), session.ended).catch(() => {});
+    if (ownership.ended.aborted || (invocation.isKept && this.#hasDrained)) return false;
+    const isConfirmed = ownership.awaitStart(position);
+    retryUntilAborted(() => this.#membership.write({ type: "started", call: position }), ownership.ended).catch(
+      () => {},
+    );
     if (!(await isConfirmed)) return false;
     if (invocation.isKept)
-      return this.#persist(() => this.#outbox.noteStarted(invocation)).then(
+      return this.#retryUntilAborted(() => this.#outbox.noteStarted(invocation)).then(
         () => true,
         () => false,
       );
     if (!invocation.mayHaveCopies) return true;
 
     const token = randomUUID();
-    const claimed = this.#persist(() => this.#options.store.delivery.claim(claimName(invocation), token));
+    const claimed = this.#retryUntilAborted(() => this.#options.store.delivery.claim(claimName(invocation), token));
     const hasWon = await claimed.catch(() => undefined);
     if (hasWon === false) {
       // Until this is written, the topic says that the call started here.
@@ -176,16 +193,18 @@ export class Desk implements AsyncDisposable {
   async #conclude({ replyTo }: Invocation, position: number, record: ActivationRecord, run?: Run): Promise<void> {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
-    const stored = this.#persist(() => store.activations.put(record));
+    const stored = this.#retryUntilAborted(() => store.activations.put(record));
     if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record }).catch(() => {});
     await Promise.all([
       stored,
-      this.#persist(() => bus.toControllers.publish(replyTo, { type: "completed", record, report })),
+      this.#retryUntilAborted(() => bus.toControllers.publish(replyTo, { type: "completed", record, report })),
     ]);
     this.#membership.settle(position);
   }
 
-  #persist<T>(work: () => Promise<T>): Promise<T> {
-    return persist(work, this.#closed.signal, (err) => this.#options.log.warn({ err }, "a call waits for a service"));
+  #retryUntilAborted<T>(work: () => Promise<T>): Promise<T> {
+    return retryUntilAborted(work, this.#closed.signal, (err) =>
+      this.#options.log.warn({ err }, "a call waits for a service"),
+    );
   }
 }

@@ -1,4 +1,4 @@
-export * from "./desk.ts";
+export * from "./call-consumer.ts";
 export * from "./outbox.ts";
 export type * from "./runner.ts";
 export * from "./takeover.ts";

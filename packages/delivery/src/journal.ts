@@ -4,8 +4,8 @@ import {
   type Invocation,
   invokerTopic,
   outcomeOfFault,
-  persist,
   regularly,
+  retryUntilAborted,
   type ToInvoker,
 } from "@fireworks/core";
 import type { Store } from "@fireworks/store";
@@ -80,7 +80,7 @@ export class Journal implements AsyncDisposable {
     for (const call of orphans) {
       const onFault = (err: unknown): void => this.#options.log.debug({ err }, "a lost call must wait");
       // One that is given up stays behind the checkpoint, for the next reader.
-      persist(() => this.#rescue(call), this.#closing.signal, onFault).then(
+      retryUntilAborted(() => this.#rescue(call), this.#closing.signal, onFault).then(
         () => this.#rescuing.delete(call.position),
         () => {},
       );

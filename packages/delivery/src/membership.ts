@@ -7,44 +7,43 @@ import {
   type Invocation,
   type InvokerReport,
   invokerTopic,
-  persist,
   regularly,
+  retryUntilAborted,
   type ToInvoker,
   withDeadline,
 } from "@fireworks/core";
 import { type DeliveryOptions, Journal } from "./journal.ts";
+import { Ownership } from "./ownership.ts";
 import type { Runner } from "./runner.ts";
-import { Session } from "./session.ts";
 
 const JOIN_MS = 300_000;
 /** Several changes to the clones then share one announcement. */
 const ANNOUNCE_DELAY_MS = 50;
 
+type CallHandler = (invocation: Invocation, position: number, ownership: Ownership) => void;
+
 /** An invoker's place in the cluster: it joins its topic, again whenever it is fenced, and says how it is. */
 export class Membership implements AsyncDisposable {
   isDraining = false;
-  onCall: (invocation: Invocation, position: number, session: Session) => void = () => {};
 
   readonly #options: DeliveryOptions;
   readonly #runner: Runner;
+  readonly #onCall: CallHandler;
   readonly #process = randomUUID();
   readonly #firstJoin = Promise.withResolvers<void>();
   readonly #leaving = new AbortController();
   readonly #undo = new AsyncDisposableStack();
   #journal: Journal | undefined;
-  #session: Session | undefined;
+  #ownership: Ownership | undefined;
   #settled: number[] = [];
   #reports = 0;
   #announceTimer: NodeJS.Timeout | undefined;
 
-  constructor(options: DeliveryOptions, runner: Runner) {
+  constructor(options: DeliveryOptions, runner: Runner, onCall: CallHandler) {
+    this.#onCall = onCall;
     this.#options = options;
     this.#runner = runner;
     setMaxListeners(0, this.#leaving.signal);
-    runner.announce = () => this.announce();
-    runner.onChange = () => {
-      this.#announceTimer ??= setTimeout(() => this.announce(), ANNOUNCE_DELAY_MS).unref();
-    };
   }
 
   async join(): Promise<void> {
@@ -93,9 +92,13 @@ export class Membership implements AsyncDisposable {
   }
 
   report(state: HostState, hasAllPools: boolean): InvokerReport | undefined {
-    if (!this.#session) return undefined;
-    const place = { session: this.#session.position, sequence: this.#reports++, readUpTo: this.#journal?.next ?? 0 };
+    if (!this.#ownership) return undefined;
+    const place = { session: this.#ownership.position, sequence: this.#reports++, readUpTo: this.#journal?.next ?? 0 };
     return { ...state, ...place, id: this.#options.invokerId, hasAllPools, isDraining: this.isDraining };
+  }
+
+  announceSoon(): void {
+    this.#announceTimer ??= setTimeout(() => this.announce(), ANNOUNCE_DELAY_MS).unref();
   }
 
   async announce(): Promise<void> {
@@ -110,7 +113,7 @@ export class Membership implements AsyncDisposable {
   /** Starts no more calls. Those that have not started are left for a controller to place again. */
   giveUpCalls(): void {
     this.#leaving.abort();
-    this.#endSession();
+    this.#endOwnership();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -128,23 +131,23 @@ export class Membership implements AsyncDisposable {
   }
 
   #receive(message: ToInvoker, position: number): void {
-    const session = this.#session;
-    if (message.type === "joined" || message.type === "fenced") this.#changeSession(message, position);
-    else if (!session) return;
-    else if (message.type === "invoke") this.onCall(message, position, session);
-    else if (message.type === "started") session.confirmStart(message.call);
+    const ownership = this.#ownership;
+    if (message.type === "joined" || message.type === "fenced") this.#changeOwnership(message, position);
+    else if (!ownership) return;
+    else if (message.type === "invoke") this.#onCall(message, position, ownership);
+    else if (message.type === "started") ownership.confirmStart(message.call);
     // The heartbeat goes through the topic, so an invoker that cannot read its calls falls silent.
     else if (message.type === "settled") this.announce();
     else if (message.type !== "finished") this.#runner.obey(message);
   }
 
-  #changeSession(message: Extract<ToInvoker, { type: "joined" | "fenced" }>, position: number): void {
+  #changeOwnership(message: Extract<ToInvoker, { type: "joined" | "fenced" }>, position: number): void {
     const { log, invokerId } = this.#options;
-    const wasJoined = this.#session !== undefined;
-    this.#endSession();
+    const wasJoined = this.#ownership !== undefined;
+    this.#endOwnership();
     if (this.#leaving.signal.aborted) return;
     if (message.type === "joined" && message.process === this.#process) {
-      this.#session = new Session(position);
+      this.#ownership = new Ownership(position);
       this.announce().then(this.#firstJoin.resolve);
     } else if (wasJoined && message.type === "joined") {
       log.error(
@@ -154,12 +157,14 @@ export class Membership implements AsyncDisposable {
       this.giveUpCalls();
     } else if (wasJoined) {
       log.warn("a controller took this invoker for lost; joining again");
-      persist(() => this.write({ type: "joined", process: this.#process }), this.#leaving.signal).catch(() => {});
+      retryUntilAborted(() => this.write({ type: "joined", process: this.#process }), this.#leaving.signal).catch(
+        () => {},
+      );
     }
   }
 
-  #endSession(): void {
-    this.#session?.end();
-    this.#session = undefined;
+  #endOwnership(): void {
+    this.#ownership?.end();
+    this.#ownership = undefined;
   }
 }

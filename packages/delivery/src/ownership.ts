@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 
 /** One span of an invoker's topic in which it owns the calls. */
-export class Session {
+export class Ownership {
   /** Of its `joined`. */
   readonly position: number;
   readonly #ending = new AbortController();
@@ -16,7 +16,7 @@ export class Session {
     return this.#ending.signal;
   }
 
-  /** Resolves with true if the call's `started` is read back before the session ends. */
+  /** Resolves with true if the call's `started` is read back before the ownership ends. */
   awaitStart(call: number): Promise<boolean> {
     return new Promise((resolve) => (this.ended.aborted ? resolve(false) : this.#awaitedStarts.set(call, resolve)));
   }

@@ -21,8 +21,4 @@ export interface Runner {
   run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | Withdrawal | undefined>;
   obey(command: InvokerCommand): void;
   state(): HostState;
-  /** The desk sets this, to be told when clones have come or gone. */
-  onChange: () => void;
-  /** The desk sets this too. It tells the controllers of the present state at once. */
-  announce?: () => Promise<void>;
 }

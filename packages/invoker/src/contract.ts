@@ -1,5 +1,7 @@
+import type { Builder } from "@fireworks/builder";
 import type { Bus } from "@fireworks/bus";
-import type { HostState, Invocation, Settings } from "@fireworks/core";
+import type { ApiAddress, HostState, Settings } from "@fireworks/core";
+import type { Templates } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 
@@ -9,11 +11,13 @@ export interface InvokerOptions {
   bus: Bus;
   store: Store;
   log: Logger;
-  /** Where guests reach the API, if it runs in this process. Else they reach the controller that last sent work. */
-  api?: Invocation["api"];
+  builder: Builder;
+  templates: Templates;
+  /** Told, for each call and deploy, where the API of the controller that sent it is. */
+  onWorkFrom(api: ApiAddress): void;
 }
 
-/** Disposing drains it, ends the calls that are left, and releases every VM and namespace. */
+/** Disposing drains it, ends the calls that are left, and stops every clone. */
 export interface Invoker extends AsyncDisposable {
   readonly sandbox: Pick<HostState, "vmm" | "accel">;
 }

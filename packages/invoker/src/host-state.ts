@@ -1,5 +1,6 @@
 import type { HostState, PoolState } from "@fireworks/core";
-import type { Member, Pool } from "./pool.ts";
+import type { MemoryBudget } from "./memory-budget.ts";
+import type { Pool, PooledClone } from "./pool.ts";
 
 export type SchedulerState = Omit<HostState, "vmm" | "accel" | "takesTenants">;
 
@@ -9,8 +10,9 @@ export interface Arrival {
   memoryMb: number;
 }
 
-export interface Holdings extends Pick<HostState, "budgetMb" | "overheadMb" | "queued"> {
-  usedMb: number;
+export interface Holdings {
+  budget: MemoryBudget;
+  queued: number;
   /** The pools that have clones or waiters. */
   active: Iterable<Pool>;
   arriving: Iterable<Arrival>;
@@ -30,35 +32,35 @@ interface Outlook {
  * counts as that. Arriving calls count as if they had asked for their clones: a controller stops allowing for a call
  * once a report says that it has been read, and would otherwise promise the same clone to a second call.
  */
-export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returning?: Member): SchedulerState {
-  const { budgetMb, overheadMb, queued, usedMb, active } = holdings;
+export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returning?: PooledClone): SchedulerState {
+  const { budget, queued, active } = holdings;
+  const { totalMb: budgetMb, overheadMb, usedMb } = budget;
   const arrivals = Map.groupBy(holdings.arriving, ({ versionId }) => versionId);
-  const costMb = ({ memoryMb }: { memoryMb: number }): number => memoryMb + overheadMb;
   const outlookOf = (pool: Pool): Outlook =>
-    lookAhead(pool, arrivals.get(pool.supply.version.id)?.length ?? 0, returning?.pool === pool);
+    lookAhead(pool, arrivals.get(pool.version.id)?.length ?? 0, returning?.pool === pool);
 
   let idleMb = 0;
   let neededMb = 0;
   const arrivalsWithoutClones = new Map(arrivals);
   for (const pool of active) {
     const { idle, toStart } = outlookOf(pool);
-    idleMb += idle * costMb(pool);
-    neededMb += toStart * costMb(pool);
-    arrivalsWithoutClones.delete(pool.supply.version.id);
+    idleMb += idle * budget.costOf(pool);
+    neededMb += toStart * budget.costOf(pool);
+    arrivalsWithoutClones.delete(pool.version.id);
   }
-  for (const arrival of [...arrivalsWithoutClones.values()].flat()) neededMb += costMb(arrival);
+  for (const arrival of [...arrivalsWithoutClones.values()].flat()) neededMb += budget.costOf(arrival);
   const activeMb = usedMb - idleMb + neededMb;
 
   const now = performance.now();
   const pools = Array.from(listed, (pool): PoolState => {
     const { busy, waiting, idle } = outlookOf(pool);
-    const { version, report } = pool.supply;
+    const { version } = pool;
     // Otherwise its calls wait only for their turn to start a clone, and would do so on another host too.
     const isBlocked = pool.isAtLimit || activeMb > budgetMb;
     return {
       versionId: version.id,
-      costMb: costMb(pool),
-      hasSnapshot: report !== undefined,
+      costMb: budget.costOf(pool),
+      hasSnapshot: pool.source.template !== undefined,
       maxClones: version.maxClones,
       busy,
       waiting,
@@ -70,7 +72,7 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
 }
 
 function lookAhead(pool: Pool, arriving: number, hasReturning: boolean): Outlook {
-  const { fresh, maxClones = Number.POSITIVE_INFINITY } = pool.supply.version;
+  const { fresh } = pool.version;
   const free = pool.idle.length + (hasReturning && !fresh ? 1 : 0);
   const wanting = pool.waiters.length + arriving;
   const served = Math.min(free, wanting);
@@ -79,7 +81,7 @@ function lookAhead(pool: Pool, arriving: number, hasReturning: boolean): Outlook
     busy: pool.busy - (hasReturning ? 1 : 0) + served,
     waiting,
     idle: free - served,
-    toStart: Math.max(0, Math.min(waiting - pool.starting, maxClones - pool.size)),
+    toStart: Math.max(0, Math.min(waiting - pool.starting, pool.maxClones - pool.size)),
   };
 }
 
@@ -92,6 +94,6 @@ function idleClones(pool: Pool, hasReturning: boolean, now: number): PoolState["
     if (kind === "warm") warm.push({ kind, idleMs });
     else spares.push({ kind: "spare", idleMs });
   }
-  if (hasReturning && !pool.supply.version.fresh) warm.push({ kind: "warm", idleMs: 0 });
+  if (hasReturning && !pool.version.fresh) warm.push({ kind: "warm", idleMs: 0 });
   return [...spares, ...warm];
 }

@@ -1,32 +1,45 @@
-import { regularly } from "@fireworks/core";
-import { Desk } from "@fireworks/delivery";
+import { type HostState, regularly } from "@fireworks/core";
+import { CallConsumer } from "@fireworks/delivery";
 import type { Invoker, InvokerOptions } from "./contract.ts";
-import { openHostTemplates } from "./open-templates.ts";
-import { Worker } from "./worker.ts";
+import { createParts } from "./parts.ts";
+import { residentMemory } from "./resident-memory.ts";
 
 /** How soon a change that this invoker was not told of reaches it. */
 const RECONCILE_MS = 30_000;
 const RENEW_MS = 5000;
 const MEASURE_MS = 5000;
-const NO_API_YET = { host: "127.0.0.1", port: 0 };
 
+/** Starts taking calls and deploys from the bus, and the upkeep that runs beside them. */
 export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
-  const { id: invokerId, settings, bus, store, log } = options;
+  const { id: invokerId, settings, bus, store, log, templates } = options;
+  let consumer: CallConsumer | undefined;
+  let residentMb: HostState["residentMb"];
+
   await using stack = new AsyncDisposableStack();
-  const templates = await openHostTemplates(stack, options, () => options.api ?? worker.lastSender ?? NO_API_YET);
-  const worker: Worker = stack.use(new Worker(options, templates));
-  await worker.reconcile();
-  const desk = stack.use(await Desk.open({ invokerId, bus, store, log }, worker));
-  const onFault = (err: unknown): void => log.debug({ err }, "upkeep failed");
-  // Stopping the worker ends a renewal, so that is waited for only afterwards.
-  stack.use(regularly(RENEW_MS, () => worker.renewExpired(), onFault));
-  // The desk records the calls that the worker ends, so it is the later to go.
-  stack.defer(async () => {
-    await desk.drain(settings.drainMs);
-    await worker[Symbol.asyncDispose]();
+  const parts = stack.use(
+    createParts(options, {
+      residentMb: () => residentMb,
+      announce: async () => consumer?.announce(),
+      announceSoon: () => consumer?.announceSoon(),
+    }),
+  );
+  const { versions, scheduler } = parts;
+  await versions.reconcile();
+  consumer = stack.use(await CallConsumer.open({ invokerId, bus, store, log }, parts.runner));
+
+  const every = (ms: number, work: () => Promise<void>): void => {
+    stack.use(regularly(ms, work, (err) => log.debug({ err }, "upkeep failed")));
+  };
+  // The stack unwinds from the bottom up. Stopping the parts ends a renewal, so that is waited for only afterwards.
+  every(RENEW_MS, () => versions.renewExpired());
+  // Stopping the parts ends the calls that are left, and the consumer must still be there to record them.
+  stack.use(parts);
+  stack.defer(() => consumer?.drain(settings.drainMs));
+  every(RECONCILE_MS, () => versions.reconcile());
+  every(MEASURE_MS, async () => {
+    residentMb = await residentMemory(scheduler.pids);
   });
-  stack.use(regularly(RECONCILE_MS, () => worker.reconcile(), onFault));
-  stack.use(regularly(MEASURE_MS, () => worker.measureMemory(), onFault));
+
   const undo = stack.move();
   const { name: vmm, accel } = templates.sandbox;
   return { sandbox: { vmm, accel }, [Symbol.asyncDispose]: () => undo.disposeAsync() };

@@ -1,59 +1,71 @@
-import { FwError, type Invocation, type JobPlan, LIMITS, parseAllowRule } from "@fireworks/core";
-import { HostedJobs, jobEnded } from "@fireworks/particle";
-import type { Templates } from "@fireworks/snapshotter";
+import { FwError, type JobPlan, LIMITS, parseAllowRule } from "@fireworks/core";
+import { HostedJobs, jobEnded, type Lending } from "@fireworks/jobs";
+import type { JobPlacement } from "@fireworks/sandbox";
+import type { Clone, Templates } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
-import type { Member, Pool } from "./pool.ts";
+import { type Secrets, SuspectTemplate } from "./clone-source.ts";
+import type { Pool, PooledClone } from "./pool.ts";
+import type { Preparer } from "./preparer.ts";
 import type { Scheduler } from "./scheduler.ts";
 
-/** Gives Particle's jobs their clones. Those are no pool's, and count against the budget as a reservation. */
-export class Jobs implements AsyncDisposable {
-  readonly #hosted: HostedJobs<Member & AsyncDisposable>;
-  readonly #templates: Templates;
-  readonly #scheduler: Scheduler;
+/** A job's member looks like a pooled clone to the call that runs in it, but no pool holds it. */
+type Member = PooledClone & AsyncDisposable;
 
-  constructor(templates: Templates, scheduler: Scheduler, log: Logger) {
-    this.#hosted = new HostedJobs((err) => log.error({ err }, "a job failed"));
-    this.#templates = templates;
-    this.#scheduler = scheduler;
+export interface JobsOptions {
+  network: Templates["network"];
+  scheduler: Scheduler;
+  preparer: Preparer;
+  parallelStarts: number;
+  log: Logger;
+}
+
+/** The jobs on this invoker. Their members count against the memory budget as one reservation for each job. */
+export class Jobs extends HostedJobs<Member> {
+  readonly #options: JobsOptions;
+
+  constructor(options: JobsOptions) {
+    super((err) => options.log.error({ err }, "a job failed"));
+    this.#options = options;
   }
 
-  admit(plan: JobPlan, invokerId: string, findPool: () => Promise<Pool>): Promise<void> {
-    return this.#hosted.admit(plan, invokerId, async () => {
-      const { network } = this.#templates;
-      if (!network)
-        throw new FwError("BAD_REQUEST", "A job needs a sandbox that takes snapshots.", {
-          remedy: "Unset FW_VMM and FW_SNAPSHOTS.",
-        });
-      const pool = await findPool();
-      const { supply } = pool;
-      const secrets = await supply.currentSecrets();
-      return {
-        network,
-        allow: supply.allow.map(parseAllowRule),
-        leaseMs: LIMITS.queueMs + supply.version.timeoutMs,
-        parallelStarts: this.#scheduler.parallelStarts,
-        reserve: (members) => this.#scheduler.reserve(pool, members),
-        async start(berth, metadata) {
-          const clone = await supply.makeClone(secrets, { berth, metadata });
-          const dispose = async (): Promise<void> => {
-            clone.agent.end(jobEnded());
-            await clone[Symbol.asyncDispose]();
-          };
-          return { pool, clone, secrets, kind: "snapshot", idleSince: 0, [Symbol.asyncDispose]: dispose };
-        },
-      };
-    });
+  /** Starts this invoker's members of the job, all or none. */
+  start(plan: JobPlan, invokerId: string, findPool: () => Promise<Pool>): Promise<void> {
+    return this.admit(plan, invokerId, async () => this.#lend(await findPool()));
   }
 
-  memberFor({ id, rank }: NonNullable<Invocation["job"]>): Member {
-    return this.#hosted.take(id, rank);
+  async #lend(pool: Pool): Promise<Lending<Member>> {
+    const { network, scheduler, parallelStarts } = this.#options;
+    if (!network) {
+      throw new FwError("BAD_REQUEST", "A job needs a sandbox that takes snapshots.", {
+        remedy: "Unset FW_VMM and FW_SNAPSHOTS.",
+      });
+    }
+    const secrets = await pool.source.currentSecrets();
+    return {
+      network,
+      allow: pool.source.allow.map(parseAllowRule),
+      leaseMs: LIMITS.queueMs + pool.version.timeoutMs,
+      parallelStarts,
+      reserve: (members) => scheduler.reserve(pool, members),
+      start: async (attachment, metadata) => {
+        const clone = await this.#restore(pool, secrets, { attachment, metadata });
+        const dispose = async (): Promise<void> => {
+          clone.agent.end(jobEnded());
+          await clone[Symbol.asyncDispose]();
+        };
+        return { pool, clone, secrets, kind: "snapshot", idleSince: 0, [Symbol.asyncDispose]: dispose };
+      },
+    };
   }
 
-  end(jobId: string): Promise<void> {
-    return this.#hosted.end(jobId);
-  }
-
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#hosted[Symbol.asyncDispose]();
+  /** A template that is missing or suspect is checked, and made again if need be. */
+  async #restore({ source }: Pool, secrets: Secrets, placement: JobPlacement): Promise<Clone> {
+    try {
+      return await source.restore(secrets, placement);
+    } catch (error) {
+      if (!(error instanceof SuspectTemplate)) throw error;
+    }
+    const template = await this.#options.preparer.ensureTemplate(source, secrets);
+    return template.clone(secrets, placement);
   }
 }

@@ -26,7 +26,8 @@ export class Overdrafts {
   *grant(isBlocked: (pool: Pool) => boolean): Generator<Pool> {
     for (const [waiter, pool] of this.#waiting) {
       const place = pool.waiters.indexOf(waiter);
-      if (place < pool.starting || this.#holders.has(waiter.depth) || !isBlocked(pool)) continue;
+      const hasCloneComing = place < pool.starting;
+      if (hasCloneComing || this.#holders.has(waiter.depth) || !isBlocked(pool)) continue;
       this.#holders.set(waiter.depth, waiter);
       pool.waiters.unshift(...pool.waiters.splice(place, 1));
       yield pool;

@@ -1,3 +1,7 @@
+/**
+ * The parameter passer, which is all that a clone sees of the bus. It hands a clone a call only from the inbox that
+ * its MMDS identity names, and checks what comes back.
+ */
 import {
   callerFor,
   endingFor,
@@ -5,6 +9,7 @@ import {
   type Invocation,
   isJsonObject,
   LIMITS,
+  type Limits,
   MIB,
   type Outcome,
   parseExactJson,
@@ -12,39 +17,51 @@ import {
   type StreamPart,
   withDeadline,
 } from "@fireworks/core";
-import { type Clone, invokeAgent } from "@fireworks/snapshotter";
-import type { Member } from "./pool.ts";
+import { invokeAgent } from "@fireworks/sandbox";
+import type { Clone } from "@fireworks/snapshotter";
+import type { PooledClone } from "./pool.ts";
 
 const HEALTH_MS = 15_000;
+/** Chunks travel in base64, after a head of less than 1 MB. */
+const MAX_STREAM_CHARS = (LIMITS.streamBytes * 4) / 3 + MIB;
+const NO_START_UP = { network: 0, restore: 0, wake: 0 };
 
-export interface Delivery {
-  outcome: Outcome;
-  /** Resolves when the call has left nothing running, with whether the clone is fit for another. */
-  settled: Promise<boolean> | boolean;
+export interface PassOptions {
+  startKind: StartKind;
+  limits: Limits;
+  sendPart(part: StreamPart): void;
 }
 
-/**
- * The parameter passer, which is all that a clone sees of the bus. It hands a clone a call only from the inbox that
- * its MMDS identity names, and checks what comes back.
- */
+export interface PassedCall {
+  outcome: Outcome;
+  /** Whether the clone is fit for another call. It is a promise if this call has left work running, until that ends. */
+  isReusable: Promise<boolean> | boolean;
+}
+
+type Ending = Pick<Outcome, "status" | "result" | "failure">;
+
+/** Never rejects: whatever goes wrong becomes the call's outcome. */
 export async function passParameters(
-  member: Member,
+  pooled: PooledClone,
   invocation: Invocation,
-  startKind: StartKind,
-  sendPart: (part: StreamPart) => void,
-): Promise<Delivery> {
-  const { clone, pool, secrets } = member;
-  const { version } = pool.supply;
-  // A failure is thrown below, where it becomes the call's outcome.
-  if (member.rehearsed) await member.rehearsed.catch(() => {});
-  const [start, began] = [Date.now(), performance.now()];
-  const startUp = member.kind === "snapshot" ? clone.timing : { network: 0, restore: 0, wake: 0 };
-  const queue = Math.max(0, start - invocation.facts.acceptedAt - startUp.network - startUp.restore - startUp.wake);
-  let [parts, streamedChars] = [0, 0];
+  { startKind, limits, sendPart }: PassOptions,
+): Promise<PassedCall> {
+  const { clone } = pooled;
+  const { version } = pooled.pool;
+  const { activationId, acceptedAt } = invocation.facts;
+  // Waiting for a rehearsal counts as queueing. If it failed, that is thrown below.
+  if (pooled.rehearsed) await Promise.allSettled([pooled.rehearsed]);
+  const start = Date.now();
+  const began = performance.now();
+  const startUp = pooled.kind === "snapshot" ? clone.timing : NO_START_UP;
+  const queue = Math.max(0, start - acceptedAt - startUp.network - startUp.restore - startUp.wake);
+
+  let parts = 0;
+  let streamedChars = 0;
   const onPart = (kind: StreamPart["kind"], data: string): void => {
     streamedChars += data.length;
-    if (parts >= LIMITS.streamParts || streamedChars > (LIMITS.streamBytes * 4) / 3 + MIB) throw tooLarge(true);
-    sendPart({ type: "part", activationId: invocation.facts.activationId, startKind, kind, index: parts++, data });
+    if (parts >= LIMITS.streamParts || streamedChars > MAX_STREAM_CHARS) throw streamTooLarge();
+    sendPart({ type: "part", activationId, startKind, kind, index: parts++, data });
   };
   const finish = (ending: Ending): Outcome => ({
     ...ending,
@@ -57,33 +74,12 @@ export async function passParameters(
   });
 
   try {
-    if (member.rehearsed) await member.rehearsed;
-    if (clone.inbox !== invocation.versionId) throw new Error("A call was about to reach another function's clone.");
-    const {
-      facts: { activationId },
-      input,
-    } = invocation;
-    const caller = callerFor(
-      activationId,
-      { depth: invocation.depth, trace: invocation.facts.trace },
-      invocation.env.__OW_API_KEY,
-    );
-    clone.actFor(caller);
-    if (caller.apiKey) clone.logs.secrets = [...Object.values(secrets), ...formsOfKey(caller.apiKey)];
-    if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
-    const env = {
-      ...invocation.env,
-      __OW_TRANSACTION_ID: caller.transactionId,
-      TRACEPARENT: caller.traceparent,
-      ...(invocation.job && { FW_JOB: invocation.job.id }),
-      ...(caller.tracestate && { TRACESTATE: caller.tracestate }),
-      ...secrets,
-    };
+    if (pooled.rehearsed) await pooled.rehearsed;
     const reply = await invokeAgent(clone.agent, {
       version,
       activationId,
-      input,
-      env,
+      input: invocation.input,
+      env: bindToCall(pooled, invocation),
       timeoutMs: version.timeoutMs,
       warmup: false,
       onPart: invocation.mayStream ? onPart : undefined,
@@ -91,21 +87,40 @@ export async function passParameters(
     clone.agent.onPart = undefined;
     const exhaustion = reply.status === "success" ? undefined : await exhaustionOf(clone);
     if (exhaustion) throw exhaustion;
-    const outcome = finish(
-      reply.status === "too large" ? endingFor(tooLarge(parts > 0)) : checked(reply.status, reply.body),
-    );
-    if (!reply.pending) return { outcome, settled: !clone.agent.hasUnread };
-    const idle = clone.agent.expect("idle", Math.max(0, version.timeoutMs - outcome.timing.run));
-    return {
-      outcome,
-      settled: idle.then(
-        async () => !(await exhaustionOf(clone)),
-        () => false,
-      ),
-    };
+
+    let ending: Ending;
+    if (reply.status === "too large") ending = endingFor(parts > 0 ? streamTooLarge() : resultTooLarge(limits));
+    else ending = checkedEnding(reply.status, reply.body, limits);
+    const outcome = finish(ending);
+    const leftMs = Math.max(0, version.timeoutMs - outcome.timing.run);
+    return { outcome, isReusable: reply.pending ? settlesWell(clone, leftMs) : !clone.agent.hasUnread };
   } catch (error) {
-    return { outcome: finish(endingFor(FwError.from(error))), settled: false };
+    return { outcome: finish(endingFor(FwError.from(error))), isReusable: false };
   }
+}
+
+/** Checks that the clone may take the call, and has it act for that caller. Returns the call's variables. */
+function bindToCall({ clone, secrets }: PooledClone, invocation: Invocation): Record<string, string> {
+  const { versionId, facts, depth, env, job } = invocation;
+  if (clone.inbox !== versionId) throw new Error("A call was about to reach another function's clone.");
+  if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
+  const caller = callerFor(facts.activationId, { depth, trace: facts.trace }, env.__OW_API_KEY);
+  clone.actFor(caller);
+  if (caller.apiKey) clone.logs.secrets = [...Object.values(secrets), ...formsOfKey(caller.apiKey)];
+  return {
+    ...env,
+    __OW_TRANSACTION_ID: caller.transactionId,
+    TRACEPARENT: caller.traceparent,
+    ...(job && { FW_JOB: job.id }),
+    ...(caller.tracestate && { TRACESTATE: caller.tracestate }),
+    ...secrets,
+  };
+}
+
+/** Waits for the work that a call left running. The call has been answered, so a failure only costs the clone. */
+async function settlesWell(clone: Clone, patienceMs: number): Promise<boolean> {
+  const [idle] = await Promise.allSettled([clone.agent.expect("idle", patienceMs)]);
+  return idle.status === "fulfilled" && !(await exhaustionOf(clone));
 }
 
 /** What a failed call has used up would fail the clone's next call too. A guest too busy to say is no better. */
@@ -115,25 +130,21 @@ function exhaustionOf(clone: Clone): Promise<FwError | undefined> {
   return withDeadline(clone.exhaustion(), HEALTH_MS, overrun).catch(FwError.from);
 }
 
+/** As a Basic header has it, and its secret half alone. */
 const formsOfKey = (key: string): string[] => [btoa(key), key.slice(key.indexOf(":") + 1)];
 
-type Ending = Pick<Outcome, "status" | "result" | "failure">;
+const streamTooLarge = (): FwError =>
+  new FwError("RESULT_TOO_LARGE", `The stream is past ${LIMITS.streamBytes / MIB} MB or ${LIMITS.streamParts} parts.`);
 
-function tooLarge(isStreamed: boolean): FwError {
-  if (isStreamed)
-    return new FwError(
-      "RESULT_TOO_LARGE",
-      `The stream is past ${LIMITS.streamBytes / MIB} MB or ${LIMITS.streamParts} parts.`,
-    );
-  return new FwError("RESULT_TOO_LARGE", `The result is larger than ${LIMITS.resultBytes / MIB} MB.`);
-}
+const resultTooLarge = ({ resultBytes }: Limits): FwError =>
+  new FwError("RESULT_TOO_LARGE", `The result is larger than ${resultBytes / MIB} MB.`);
 
-/** The text is later set into records and replies as it stands, so it must be what it claims. */
-function checked(status: Outcome["status"], body: string): Ending {
+/** The text is later set into records and replies as it stands, so it must be the JSON that it claims to be. */
+function checkedEnding(status: Outcome["status"], body: string, { jsonDepth }: Limits): Ending {
   const result = body.trim();
   let value: unknown;
   try {
-    value = parseExactJson(result, "The result");
+    value = parseExactJson(result, "The result", jsonDepth);
   } catch (error) {
     throw new FwError("FUNCTION_FAILED", FwError.from(error).message);
   }

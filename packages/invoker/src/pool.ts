@@ -1,6 +1,7 @@
+import type { FunctionVersion } from "@fireworks/core";
 import type { Clone } from "@fireworks/snapshotter";
-import { Demand } from "./demand.ts";
-import type { Secrets, Supply } from "./supply.ts";
+import type { CloneSource, Secrets } from "./clone-source.ts";
+import { SpareForecast } from "./spare-forecast.ts";
 
 /** A shorter wait is not worth a move, which costs writes to the bus and the store, and often a restore. */
 const STUCK_AFTER_MS = 1000;
@@ -8,7 +9,7 @@ const STUCK_AFTER_MS = 1000;
 const MOST_STUCK = 32;
 
 /** A clone, and what the scheduler knows of its life. */
-export interface Member {
+export interface PooledClone {
   readonly pool: Pool;
   readonly clone: Clone;
   /** The secrets that it started with. It may have kept them, so it is not used once they change. */
@@ -23,95 +24,136 @@ export interface Member {
   rehearsed?: Promise<void>;
 }
 
-export interface Waiter extends PromiseWithResolvers<Member> {
-  /** Its place among the waiters of all pools. */
+/** A call that waits for a clone. */
+export interface Waiter extends PromiseWithResolvers<PooledClone> {
+  /** Its place in the order in which work came to the host, over all pools. */
   readonly arrival: number;
+  /** How many calls, each made from within the last, have led to it. */
   readonly depth: number;
   readonly since: number;
-  /** A call can run on any invoker. A build is for this one. */
-  readonly isMovable: boolean;
+}
+
+/** Work that waits for one clone's worth of memory, and leaves a clone in it. */
+export interface RoomRequest {
+  readonly arrival: number;
+  run(secrets: Secrets): Promise<Clone>;
+  refuse(reason: Error): void;
 }
 
 /** One version's clones, and the calls that wait for one. */
 export class Pool {
-  readonly supply: Supply;
+  readonly source: CloneSource;
   readonly waiters: Waiter[] = [];
-  readonly idle: Member[] = [];
-  readonly demand = new Demand();
+  readonly roomRequests: RoomRequest[] = [];
+  readonly idle: PooledClone[] = [];
+  readonly forecast = new SpareForecast();
+  /** The values that the last call saw. A clone is current only if it holds this very object. */
   secrets: Secrets = {};
   /** Clones that are starting, running, idle or stopping. */
   size = 0;
   starting = 0;
-  /** False until a clone has served, and after one fails to start: a broken version must not be restored in a loop. */
+  /** How many of the starting clones wait for their template to be made. */
+  preparing = 0;
+  /** Clones that a call holds. */
+  busy = 0;
+  /** False until a clone has proved itself, and after one fails: a broken version must not be restored in a loop. */
   wantsSpares = false;
   isRetired = false;
-  /** Clones that a call or a build holds. */
-  busy = 0;
   /** Set for a moment after a call takes a new clone, when starting its replacement would slow that call. */
   refillTimer: NodeJS.Timeout | undefined;
   /** One timer for each call that is said to be on its way. */
   readonly expected: NodeJS.Timeout[] = [];
 
-  constructor(supply: Supply) {
-    this.supply = supply;
+  constructor(source: CloneSource) {
+    this.source = source;
+  }
+
+  get version(): FunctionVersion {
+    return this.source.version;
   }
 
   get namespace(): string {
-    return this.supply.version.namespace;
+    return this.version.namespace;
   }
 
   get memoryMb(): number {
-    return this.supply.version.size.memoryMb;
+    return this.version.size.memoryMb;
   }
 
-  count(kind: Member["kind"]): number {
-    return this.idle.filter((member) => member.kind === kind).length;
-  }
-
-  /** The warm clone that was used last, since it is quickest and lets the others expire. Else a spare. */
-  nextIdle(): Member | undefined {
-    return this.idle.findLast(({ kind }) => kind === "warm") ?? this.idle[0];
+  get maxClones(): number {
+    return this.version.maxClones ?? Number.POSITIVE_INFINITY;
   }
 
   get isAtLimit(): boolean {
-    return this.size >= (this.supply.version.maxClones ?? Number.POSITIVE_INFINITY);
+    return this.size >= this.maxClones;
   }
 
-  get canGrow(): boolean {
-    // While the template is being built, more starts would only hold memory.
-    return !this.isAtLimit && (this.supply.report !== undefined || this.starting === 0);
+  get canRestore(): boolean {
+    return this.source.templateFor(this.secrets) !== undefined;
   }
 
-  /** The first waiter that no starting clone is meant for. */
-  get unserved(): Waiter | undefined {
-    return this.waiters[this.starting];
+  get isBeingPrepared(): boolean {
+    return this.preparing > 0 || this.roomRequests.length > 0;
+  }
+
+  /** Whether calls need a template that is not there, and that nobody is making. */
+  get lacksTemplate(): boolean {
+    if (this.isBeingPrepared || this.canRestore) return false;
+    // At the limit, a call waits for one of the clones that there are. Only a nested call may start another.
+    if (this.isAtLimit) return this.waiters.some(({ depth }) => depth > 0);
+    return this.waiters.length > this.starting || (this.wantsSpares && this.expected.length > this.size);
+  }
+
+  /** What a new clone would be started for: a request for room, or the first call that no starting clone is meant for. */
+  get nextInLine(): { arrival: number } | undefined {
+    const unserved = this.waiters[this.starting];
+    return this.roomRequests[0] ?? (unserved && this.canRestore ? unserved : undefined);
+  }
+
+  /** Keeps the spares and the snapshot of a function that is in use. */
+  noteUse(idleMs: number): void {
+    this.forecast.noteUse(performance.now(), idleMs);
+    this.source.template?.upkeep?.noteUse();
+  }
+
+  countIdle(kind: PooledClone["kind"]): number {
+    return this.idle.filter((pooled) => pooled.kind === kind).length;
+  }
+
+  /** The warm clone that was used last, since it is quickest and lets the others expire. Else a spare. */
+  nextIdle(): PooledClone | undefined {
+    return this.idle.findLast(({ kind }) => kind === "warm") ?? this.idle[0];
   }
 
   /** The calls that have waited a while and that no starting clone is meant for, longest first. */
   stuckWaiters(now: number): Waiter[] {
     const next = this.waiters.slice(this.starting, this.starting + MOST_STUCK);
-    return next.filter(({ isMovable, since }) => isMovable && now - since >= STUCK_AFTER_MS);
+    return next.filter(({ since }) => now - since >= STUCK_AFTER_MS);
   }
 
   get sparesWanted(): number {
-    const { spares, fresh } = this.supply.version;
-    const reusable = fresh ? 0 : this.count("warm") + this.busy;
-    return Math.max(spares ?? this.demand.spares(performance.now(), reusable), this.expected.length);
+    const { spares, fresh } = this.version;
+    const reusable = fresh ? 0 : this.countIdle("warm") + this.busy;
+    return Math.max(spares ?? this.forecast.spares(performance.now(), reusable), this.expected.length);
   }
 
-  get surplusSpares(): Member[] {
+  get surplusSpares(): PooledClone[] {
     return this.idle.filter(({ kind }) => kind === "spare").slice(this.sparesWanted);
+  }
+
+  /** A spare alone is not worth making a template again that the quota has evicted. */
+  get lacksSpares(): boolean {
+    if (!this.wantsSpares || this.isRetired) return false;
+    const coming = this.starting - this.waiters.length;
+    return this.countIdle("spare") + coming < this.sparesWanted && this.canRestore;
+  }
+
+  get isEmpty(): boolean {
+    return this.size === 0 && this.waiters.length === 0 && this.roomRequests.length === 0;
   }
 
   /** It has nothing for the scheduler to do. */
   get isDormant(): boolean {
-    return this.size === 0 && this.waiters.length === 0 && !this.lacksSpares;
-  }
-
-  get lacksSpares(): boolean {
-    const coming = this.starting - this.waiters.length;
-    // A spare is not worth rebuilding a snapshot that the quota has evicted.
-    const isSupplied = this.expected.length > 0 || this.supply.report !== undefined;
-    return this.wantsSpares && !this.isRetired && isSupplied && this.count("spare") + coming < this.sparesWanted;
+    return this.isEmpty && !this.lacksSpares && !this.lacksTemplate;
   }
 }

@@ -1,14 +1,34 @@
-import { FwError, LIMITS } from "@fireworks/core";
+/**
+ * Gives calls their clones, within the host's memory budget. It admits, restores and evicts, and makes no template.
+ *
+ * A clone goes through these states. It counts against the budget in all of them.
+ *
+ *     starting -> idle (a spare) -> busy -> idle (warm) -> busy ... -> stopping
+ *
+ * A call waits in its version's queue, and takes whichever clone is first to be idle: one that was restored for it, or
+ * one that another call has given back. No decision is made anywhere but in `#dispatch`, which runs after every
+ * change, and does these in order:
+ *
+ * 1. It hands idle clones to waiting calls.
+ * 2. It starts clones for the calls that are left, for the namespace that holds least memory first (shares.ts). When
+ *    memory is short it evicts the clones that have idled longest.
+ * 3. If nothing waits for memory, it starts a spare.
+ * 4. It lets a nested call pass the limits, where the host would otherwise wait for ever (overdrafts.ts).
+ * 5. It reports the pools whose calls wait for a template that is not there.
+ */
+import { FwError } from "@fireworks/core";
+import type { Clone } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
+import { type Secrets, SuspectTemplate } from "./clone-source.ts";
 import { type Arrival, describeHost, type SchedulerState } from "./host-state.ts";
+import { MemoryBudget } from "./memory-budget.ts";
 import { Overdrafts } from "./overdrafts.ts";
-import type { Member, Pool, Waiter } from "./pool.ts";
+import type { Pool, PooledClone, RoomRequest, Waiter } from "./pool.ts";
 import { Shares } from "./shares.ts";
-import type { Secrets } from "./supply.ts";
 
 /** How long a clone is kept for a call that was expected. */
 const EXPECTED_MS = 60_000;
-/** Most first calls are over by then. */
+/** Most first calls are over by then, so replacing their spare no longer slows them. */
 const REFILL_PAUSE_MS = 60;
 const TRIM_EVERY_MS = 1000;
 
@@ -16,46 +36,60 @@ export interface SchedulerOptions {
   budgetMb: number;
   /** What a clone takes beyond its guest's memory. */
   overheadMb: number;
+  /** How many of one namespace's calls may wait. */
+  queueLength: number;
   idleMs: number;
-  /** More restores at once than this only slow each other down. Builds are counted apart. */
+  /** More restores at once than this only slow each other down. Templates that are being made are counted apart. */
   parallelStarts: number;
   log: Logger;
   /** Called when a clone has started or stopped. */
-  onChange?(): void;
+  onChange(): void;
+  /** The listener must call `withRoom` before it returns, or it is told again. */
+  onTemplateMissing(pool: Pool): void;
 }
 
 export interface WaitingCall {
-  depth: number;
+  depth?: number;
   /** The part of its patience that it has used up on other invokers. */
   waitedMs?: number | undefined;
 }
 
-/** Gives calls their clones: an idle one, or whichever is first to start or come free, within the memory budget. */
 export class Scheduler implements AsyncDisposable {
   readonly #options: SchedulerOptions;
-  readonly #known = new Set<Pool>();
-  /** Those that are not dormant, so that a call's cost does not grow with the number of functions. */
-  readonly #pools = new Set<Pool>();
-  readonly #trimming = setInterval(() => this.#trimSpares(), TRIM_EVERY_MS).unref();
-  readonly #busy = new Set<Member>();
-  readonly #arriving = new Set<Arrival>();
-  readonly #transitions = new Set<Promise<void>>();
-  readonly #starts = { restores: 0, builds: 0 };
-  readonly #whenEmpty = new Map<Pool, PromiseWithResolvers<void>>();
+  readonly #budget: MemoryBudget;
   readonly #overdrafts = new Overdrafts();
-  #usedMb = 0;
-  /** The part of `usedMb` that stopping clones are about to give back. */
-  #freeingMb = 0;
+  readonly #allPools = new Set<Pool>();
+  /** Those that are not dormant, so that a call's cost does not grow with the number of functions. */
+  readonly #activePools = new Set<Pool>();
+  readonly #retiring = new Map<Pool, PromiseWithResolvers<void>>();
+  readonly #busy = new Set<PooledClone>();
+  readonly #arriving = new Set<Arrival>();
+  /** The starts and stops that are under way. */
+  readonly #transitions = new Set<Promise<void>>();
+  readonly #starting = { restores: 0, templates: 0 };
+  readonly #trimTimer = setInterval(() => this.#trimSpares(), TRIM_EVERY_MS).unref();
   #queued = 0;
-  #arrivals = 0;
+  #nextArrival = 0;
   #isClosed = false;
 
   constructor(options: SchedulerOptions) {
     this.#options = options;
+    this.#budget = new MemoryBudget(options.budgetMb, options.overheadMb);
   }
 
   get pids(): number[] {
-    return [...this.#busy, ...[...this.#pools].flatMap(({ idle }) => idle)].map(({ clone }) => clone.pid);
+    return [...this.#busy, ...this.#allIdle()].map(({ clone }) => clone.pid);
+  }
+
+  /** Given a clone that a call is about to give back fit for another, describes only its pool, and as it will then be. */
+  state(only?: Pool, returning?: PooledClone): SchedulerState {
+    const holdings = {
+      budget: this.#budget,
+      queued: this.#queued,
+      active: this.#activePools,
+      arriving: this.#arriving,
+    };
+    return describeHost(holdings, only ? [only] : this.#allPools, returning);
   }
 
   /** Counts a call in `state` until the result is disposed, which must be in the same turn as the call's `acquire`. */
@@ -65,26 +99,25 @@ export class Scheduler implements AsyncDisposable {
     return { [Symbol.dispose]: () => this.#arriving.delete(arrival) };
   }
 
-  /** The caller gives the clone back with `release`. `call` is absent for a build. */
-  async acquire(pool: Pool, secrets: Secrets, patienceMs: number, call?: WaitingCall): Promise<Member> {
-    this.#admit(pool);
+  /** Waits for a clone. The caller gives it back with `release`. */
+  async acquire(pool: Pool, secrets: Secrets, patienceMs: number, call: WaitingCall = {}): Promise<PooledClone> {
+    const { depth = 0, waitedMs = 0 } = call;
+    this.#checkQueueLength(pool);
+    this.#admit(pool, secrets);
     clearTimeout(pool.expected.shift());
-    this.#useSecrets(pool, secrets);
     const waiter: Waiter = {
-      ...Promise.withResolvers<Member>(),
-      arrival: this.#arrivals++,
-      depth: call?.depth ?? 0,
+      ...Promise.withResolvers<PooledClone>(),
+      arrival: this.#nextArrival++,
+      depth,
       since: performance.now(),
-      isMovable: call !== undefined,
     };
-    const leftMs = Math.max(0, patienceMs - (call?.waitedMs ?? 0));
     this.#overdrafts.noteWaiting(waiter, pool);
     pool.waiters.push(waiter);
     this.#queued++;
-    const timer = setTimeout(() => {
-      pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
-      waiter.reject(new FwError("OVERLOADED", `No clone came free in ${patienceMs / 1000} s.`));
-    }, leftMs);
+    const giveUp = (): void => {
+      if (remove(pool.waiters, waiter)) waiter.reject(noCloneIn(patienceMs));
+    };
+    const timer = setTimeout(giveUp, Math.max(0, patienceMs - waitedMs));
     try {
       this.#dispatch();
       return await waiter.promise;
@@ -99,343 +132,384 @@ export class Scheduler implements AsyncDisposable {
     }
   }
 
-  /** Takes the version's longest stuck call out of its queue, if there is one. Its `acquire` rejects with `reason`. */
-  withdrawStuck(versionId: string, reason: Error): void {
-    const pool = [...this.#pools].find(({ supply }) => supply.version.id === versionId);
-    const waiter = pool?.stuckWaiters(performance.now())[0];
-    if (!pool || !waiter) return;
-    pool.waiters.splice(pool.waiters.indexOf(waiter), 1);
-    waiter.reject(reason);
-  }
-
   /** `unused`: no call ran in it. `used`: one ran, and left it fit for another. `broken`: anything else. */
-  release(member: Member, state: "unused" | "used" | "broken"): void {
-    if (!this.#busy.delete(member)) return;
-    const { pool } = member;
+  release(pooled: PooledClone, state: "unused" | "used" | "broken"): void {
+    // A job's member is no pool's, and the scheduler may have closed.
+    if (!this.#busy.delete(pooled)) return;
+    const { pool, holder } = pooled;
     pool.busy--;
     pool.wantsSpares = true;
-    if (state === "used") member.kind = "warm";
-    else if (member.kind === "snapshot") member.kind = "spare";
-    const wasOverdrawn = member.holder !== undefined && this.#overdrafts.repay(member.holder);
-    const isPastLimits =
-      this.#usedMb - this.#freeingMb > this.#options.budgetMb ||
-      pool.size > (pool.supply.version.maxClones ?? pool.size);
-    const isSpent = state === "broken" || (state === "used" && pool.supply.version.fresh);
-    if (isSpent || (wasOverdrawn && isPastLimits) || this.#mustMakeWay(pool)) this.#stop(member);
-    else this.#rest(member);
+    if (state === "used") pooled.kind = "warm";
+    else if (pooled.kind === "snapshot") pooled.kind = "spare";
+
+    const isSpent = state === "broken" || (state === "used" && pool.version.fresh);
+    const hadOverdraft = holder !== undefined && this.#overdrafts.repay(holder);
+    const isPastLimits = !this.#budget.willFit(0) || pool.size > pool.maxClones;
+    if (isSpent || (hadOverdraft && isPastLimits) || this.#mustMakeWay(pool)) this.#stop(pooled);
+    else this.#keepIdle(pooled);
     this.#dispatch();
   }
 
-  get parallelStarts(): number {
-    return this.#options.parallelStarts;
+  /**
+   * Runs `work` once there is memory for one of the pool's clones, in its turn among the calls. It is given the secrets
+   * as they are by then. The clone that it returns joins the pool.
+   */
+  withRoom<Result extends { clone: Clone }>(
+    pool: Pool,
+    secrets: Secrets,
+    patienceMs: number,
+    work: (secrets: Secrets) => Promise<Result>,
+  ): Promise<Result> {
+    this.#admit(pool, secrets);
+    // Otherwise clones that nobody uses could keep the request behind `--max-clones`.
+    if (pool.isAtLimit) this.#stopIdle(pool);
+    const { promise, resolve, reject } = Promise.withResolvers<Result>();
+    const request: RoomRequest = {
+      arrival: this.#nextArrival++,
+      refuse: reject,
+      async run(current) {
+        const working = work(current);
+        resolve(working);
+        return (await working).clone;
+      },
+    };
+    const giveUp = (): void => {
+      if (!remove(pool.roomRequests, request)) return;
+      reject(noCloneIn(patienceMs));
+      this.#dispatch();
+    };
+    const timer = setTimeout(giveUp, patienceMs);
+    pool.roomRequests.push(request);
+    this.#dispatch();
+    return promise.finally(() => clearTimeout(timer));
   }
 
   /** Sets memory aside for clones that no pool will hold, evicting idle ones for it, or refuses. */
   reserve(pool: Pool, clones: number): Disposable {
-    const neededMb = clones * this.#costMb(pool);
-    const { budgetMb, activeMb } = this.state(pool);
-    const freeMb = budgetMb - activeMb + this.#freeingMb;
     if (this.#isClosed) throw stopping();
-    if (neededMb > freeMb)
-      throw new FwError(
-        "OVERLOADED",
-        `The job needs ${neededMb} MB of a host that has ${Math.max(0, freeMb)} MB free.`,
-      );
-    this.#usedMb += neededMb;
+    const neededMb = clones * this.#budget.costOf(pool);
+    const freeMb = this.#budget.totalMb - this.state(pool).activeMb + this.#budget.freeingMb;
+    if (neededMb > freeMb) {
+      const message = `The job needs ${neededMb} MB of a host that has ${Math.max(0, freeMb)} MB free.`;
+      throw new FwError("OVERLOADED", message);
+    }
+    this.#budget.take(neededMb);
     this.#evictFor(0);
-    this.#options.onChange?.();
-    const release = (): void => {
-      this.#usedMb -= neededMb;
-      this.#dispatch();
+    this.#options.onChange();
+    return {
+      [Symbol.dispose]: () => {
+        this.#budget.giveBack(neededMb);
+        this.#dispatch();
+      },
     };
-    return { [Symbol.dispose]: release };
   }
 
   /** Has a clone ready for a call that is about to come, if memory is free. */
   expect(pool: Pool, secrets: Secrets): void {
-    if (this.#isClosed || pool.count("warm") > 0) return;
-    this.#activate(pool);
-    this.#useSecrets(pool, secrets);
+    if (pool.countIdle("warm") > 0) return;
+    this.#admit(pool, secrets);
     pool.expected.push(setTimeout(() => pool.expected.shift(), EXPECTED_MS).unref());
     pool.wantsSpares = true;
     this.#dispatch();
   }
 
+  /** Takes the version's longest stuck call out of its queue, if there is one. Its `acquire` rejects with `reason`. */
+  withdrawStuck(versionId: string, reason: Error): void {
+    const pool = this.#activePools.values().find(({ version }) => version.id === versionId);
+    const waiter = pool?.stuckWaiters(performance.now())[0];
+    if (!pool || !waiter) return;
+    remove(pool.waiters, waiter);
+    waiter.reject(reason);
+  }
+
+  /** Stops the pool's idle clones now, and each of its other clones once that is idle. New ones take their place. */
+  replaceClones(pool: Pool): void {
+    // Every clone that there is holds the old object, and so is no longer current.
+    pool.secrets = { ...pool.secrets };
+    this.#stopIdle(pool);
+  }
+
   /** Resolves when the pool's calls have finished and its clones have gone. */
   retire(pool: Pool): Promise<void> {
-    const emptied = this.#whenEmpty.get(pool) ?? Promise.withResolvers<void>();
-    this.#whenEmpty.set(pool, emptied);
+    const emptied = this.#retiring.get(pool) ?? Promise.withResolvers<void>();
+    this.#retiring.set(pool, emptied);
     pool.isRetired = true;
-    for (const member of [...pool.idle]) this.#stop(member);
+    this.#stopIdle(pool);
     this.#dispatch();
     return emptied.promise;
   }
 
-  /** Given a clone that a call is about to give back fit for another, describes only its pool, and as it will then be. */
-  state(only?: Pool, returning?: Member): SchedulerState {
-    const { budgetMb, overheadMb } = this.#options;
-    const holdings = {
-      budgetMb,
-      overheadMb,
-      usedMb: this.#usedMb,
-      queued: this.#queued,
-      active: this.#pools,
-      arriving: this.#arriving,
-    };
-    return describeHost(holdings, only ? [only] : this.#known, returning);
-  }
-
-  /** Replaces the pool's idle clones, and any that is in use once its call has ended. */
-  renew(pool: Pool): void {
-    pool.secrets = { ...pool.secrets };
-    for (const member of [...pool.idle]) this.#stop(member);
-  }
-
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
-    clearInterval(this.#trimming);
-    for (const pool of this.#pools) {
+    clearInterval(this.#trimTimer);
+    for (const pool of this.#activePools) {
       for (const waiter of pool.waiters.splice(0)) waiter.reject(stopping());
-      for (const member of [...pool.idle]) this.#stop(member);
+      for (const request of pool.roomRequests.splice(0)) request.refuse(stopping());
+      this.#stopIdle(pool);
     }
-    for (const member of this.#busy) this.#stop(member);
+    for (const pooled of this.#busy) this.#stop(pooled);
     this.#busy.clear();
+    this.#dispatch();
     while (this.#transitions.size > 0) await Promise.all(this.#transitions);
   }
 
-  #admit(pool: Pool): void {
-    const { budgetMb } = this.#options;
+  // Admitting
+
+  #admit(pool: Pool, secrets: Secrets): void {
     if (this.#isClosed) throw stopping();
-    if (this.#costMb(pool) > budgetMb) {
-      throw new FwError(
-        "TOO_LARGE",
-        `A clone needs ${this.#costMb(pool)} MB, and the memory budget is ${budgetMb} MB.`,
-        {
-          remedy: "Lower --memory, or raise FW_MEMORY_MB.",
-        },
-      );
+    const costMb = this.#budget.costOf(pool);
+    const { totalMb } = this.#budget;
+    if (costMb > totalMb) {
+      throw new FwError("TOO_LARGE", `A clone needs ${costMb} MB, and the memory budget is ${totalMb} MB.`, {
+        remedy: "Lower --memory, or raise FW_MEMORY_MB.",
+      });
     }
-    if (
-      this.#queued >= LIMITS.queueLength &&
-      pool.idle.length === 0 &&
-      this.#queuedIn(pool.namespace) >= LIMITS.queueLength
-    ) {
-      throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting.`);
-    }
-    this.#activate(pool);
-  }
-
-  #queuedIn(namespace: string): number {
-    let queued = 0;
-    for (const pool of this.#pools) if (pool.namespace === namespace) queued += pool.waiters.length;
-    return queued;
-  }
-
-  #activate(pool: Pool): void {
-    this.#known.add(pool);
-    this.#pools.add(pool);
-  }
-
-  #trimSpares(): void {
-    for (const pool of this.#pools) for (const member of pool.surplusSpares) this.#stop(member);
-  }
-
-  #useSecrets(pool: Pool, secrets: Secrets): void {
+    this.#allPools.add(pool);
+    this.#activePools.add(pool);
     if (JSON.stringify(secrets) === JSON.stringify(pool.secrets)) return;
     pool.secrets = secrets;
-    this.renew(pool);
+    this.#stopIdle(pool);
   }
 
-  #costMb(pool: Pool): number {
-    return pool.memoryMb + this.#options.overheadMb;
+  #checkQueueLength(pool: Pool): void {
+    const { queueLength } = this.#options;
+    // Counting one namespace's calls means visiting every pool, so the cheap tests come first.
+    if (this.#queued < queueLength || pool.idle.length > 0) return;
+    let queued = 0;
+    for (const other of this.#activePools) {
+      if (other.namespace === pool.namespace) queued += other.waiters.length;
+    }
+    if (queued >= queueLength) throw new FwError("OVERLOADED", `${queueLength} calls are already waiting.`);
   }
+
+  // Deciding
 
   #dispatch(): void {
-    for (const pool of this.#pools) {
-      for (let member = pool.nextIdle(); member && pool.waiters.length > 0; member = pool.nextIdle()) {
-        this.#wake(member);
-        this.#busy.add(member);
-        pool.busy++;
-        member.holder = pool.waiters.shift();
-        member.holder?.resolve(member);
-        if (member.kind !== "warm") this.#noteStart(pool);
-      }
-      if (pool.isDormant) this.#pools.delete(pool);
+    for (const pool of this.#activePools) {
+      this.#serveFromIdle(pool);
+      if (pool.isDormant) this.#activePools.delete(pool);
     }
-    for (const [pool, emptied] of this.#whenEmpty) {
-      if (pool.size > 0 || pool.waiters.length > 0) continue;
-      this.#known.delete(pool);
-      this.#whenEmpty.delete(pool);
-      emptied.resolve();
-    }
+    this.#finishRetiring();
     if (this.#isClosed) return;
-    const hasMemory = this.#startForWaiters();
-    if (hasMemory) this.#startSpares();
-    const isFull = !hasMemory && this.#freeingMb === 0;
-    for (const pool of this.#overdrafts.grant((one) => isFull || one.isAtLimit)) this.#start(pool);
+
+    const hadMemory = this.#startForWaiters();
+    if (hadMemory) this.#startSpare();
+
+    const isFull = !hadMemory && this.#budget.freeingMb === 0;
+    const isBlocked = (pool: Pool): boolean =>
+      (isFull || pool.isAtLimit) && (pool.canRestore || pool.roomRequests.length > 0);
+    for (const pool of this.#overdrafts.grant(isBlocked)) this.#start(pool);
+
+    for (const pool of this.#activePools) {
+      if (pool.lacksTemplate) this.#options.onTemplateMissing(pool);
+    }
   }
 
-  #noteStart(pool: Pool): void {
-    pool.demand.noteStart(performance.now());
+  #serveFromIdle(pool: Pool): void {
+    while (pool.waiters.length > 0) {
+      const pooled = pool.nextIdle();
+      if (!pooled) return;
+      this.#takeOffIdle(pooled);
+      this.#busy.add(pooled);
+      pool.busy++;
+      pooled.holder = pool.waiters.shift();
+      pooled.holder?.resolve(pooled);
+      if (pooled.kind !== "warm") this.#noteFirstCall(pool);
+    }
+  }
+
+  #noteFirstCall(pool: Pool): void {
+    pool.forecast.noteStart(performance.now());
     pool.refillTimer ??= setTimeout(() => {
       pool.refillTimer = undefined;
       this.#dispatch();
     }, REFILL_PAUSE_MS).unref();
   }
 
-  #neediest(): { pool: Pool; shares: Shares } | undefined {
-    const wanting = [...this.#pools].filter((pool) => pool.unserved && this.#mayStart(pool));
-    if (wanting.length === 0) return undefined;
-    const shares = new Shares(this.#pools);
-    return { pool: shares.neediest(wanting) as Pool, shares };
+  #finishRetiring(): void {
+    for (const [pool, emptied] of this.#retiring) {
+      if (!pool.isEmpty) continue;
+      this.#allPools.delete(pool);
+      this.#retiring.delete(pool);
+      emptied.resolve();
+    }
   }
 
-  /** On a full host, a pool whose calls keep coming would otherwise keep its clones for ever. */
-  #mustMakeWay(holder: Pool): boolean {
-    const starved = holder.waiters.length > 0 ? this.#neediest() : undefined;
-    if (!starved || this.#fits(starved.pool, this.#freeingMb)) return false;
-    return starved.shares.mustYield(holder, starved.pool);
-  }
-
-  /** Serves the neediest first. Returns false if memory ran out, so that nothing smaller slips ahead. */
+  /** Returns false if memory ran out. It then starts nothing more, so that nothing smaller slips ahead. */
   #startForWaiters(): boolean {
     for (;;) {
-      const { pool } = this.#neediest() ?? {};
+      const pool = this.#neediest()?.pool;
       if (!pool) return true;
-      if (!this.#fits(pool)) {
-        this.#evictFor(this.#costMb(pool));
+      const costMb = this.#budget.costOf(pool);
+      if (!this.#budget.fitsNow(costMb)) {
+        this.#evictFor(costMb);
         return false;
       }
       this.#start(pool);
     }
   }
 
-  /** One at a time, so that spares never crowd out a call. */
-  #startSpares(): void {
-    if (this.#starts.restores > 0) return;
-    const isDue = (one: Pool): boolean => one.lacksSpares && (!one.refillTimer || one.expected.length > 0);
-    const pool = [...this.#pools].find((one) => isDue(one) && this.#mayStart(one) && this.#fits(one));
-    if (pool && (pool.supply.report || this.#starts.builds === 0)) this.#start(pool);
+  #neediest(): { pool: Pool; shares: Shares } | undefined {
+    const wanting = [...this.#activePools].filter((pool) => pool.nextInLine && this.#mayStart(pool));
+    if (wanting.length === 0) return undefined;
+    const shares = new Shares(this.#activePools);
+    return { pool: shares.neediest(wanting), shares };
   }
 
   #mayStart(pool: Pool): boolean {
-    return pool.canGrow && this.#starts[pool.supply.report ? "restores" : "builds"] < this.#options.parallelStarts;
+    const underWay = pool.roomRequests.length > 0 ? this.#starting.templates : this.#starting.restores;
+    return !pool.isAtLimit && underWay < this.#options.parallelStarts;
   }
 
-  #fits(pool: Pool, freedMb = 0): boolean {
-    return this.#usedMb - freedMb + this.#costMb(pool) <= this.#options.budgetMb;
+  /** On a full host, a pool whose calls keep coming would otherwise keep its clones for ever. */
+  #mustMakeWay(holder: Pool): boolean {
+    const starved = holder.waiters.length > 0 ? this.#neediest() : undefined;
+    if (!starved || this.#budget.willFit(this.#budget.costOf(starved.pool))) return false;
+    return starved.shares.mustYield(holder, starved.pool);
+  }
+
+  /** One at a time, and only while nothing else is being restored, so that spares never crowd out a call. */
+  #startSpare(): void {
+    if (this.#starting.restores > 0) return;
+    for (const pool of this.#activePools) {
+      const isPausing = pool.refillTimer !== undefined && pool.expected.length === 0;
+      if (!pool.lacksSpares || isPausing || !this.#mayStart(pool)) continue;
+      if (!this.#budget.fitsNow(this.#budget.costOf(pool))) continue;
+      this.#start(pool);
+      return;
+    }
+  }
+
+  // Restoring
+
+  #start(pool: Pool): void {
+    this.#budget.take(this.#budget.costOf(pool));
+    pool.size++;
+    this.#track(this.#bringUp(pool, pool.roomRequests.shift()));
+  }
+
+  async #bringUp(pool: Pool, request: RoomRequest | undefined): Promise<void> {
+    const { secrets } = pool;
+    const counter = request ? "templates" : "restores";
+    this.#starting[counter]++;
+    pool.starting++;
+    if (request) pool.preparing++;
+    const [outcome] = await Promise.allSettled([request ? request.run(secrets) : pool.source.restore(secrets)]);
+    this.#starting[counter]--;
+    pool.starting--;
+    if (request) pool.preparing--;
+
+    if (outcome.status === "rejected") {
+      pool.size--;
+      this.#budget.giveBack(this.#budget.costOf(pool));
+      this.#failStart(pool, outcome.reason, request !== undefined);
+      return;
+    }
+    if (request) pool.wantsSpares = true;
+    const clone = outcome.value;
+    const kind = pool.waiters.length > 0 ? "snapshot" : "spare";
+    const pooled: PooledClone = { pool, clone, secrets, kind, idleSince: 0 };
+    clone.agent.ended.then(() => this.#dropIfIdle(pooled));
+    this.#keepIdle(pooled);
+  }
+
+  /** A template that cannot be made would fail the same way for every call. A failed restore costs one of them. */
+  #failStart(pool: Pool, reason: unknown, wasPreparing: boolean): void {
+    pool.wantsSpares = false;
+    // The calls keep their places while the template is checked.
+    if (reason instanceof SuspectTemplate) return;
+    const error = FwError.from(reason);
+    const failed = pool.waiters.splice(0, pool.canRestore ? 1 : pool.waiters.length);
+    for (const waiter of failed) waiter.reject(error);
+    if (failed.length === 0 && !wasPreparing && !this.#isClosed) {
+      this.#options.log.warn({ err: error }, `a spare of ${pool.version.name} did not start`);
+    }
+  }
+
+  /** Keeps the clone for the next call if anything may still want it, and otherwise stops it. */
+  #keepIdle(pooled: PooledClone): void {
+    const { pool, clone, kind } = pooled;
+    const isUsable = !this.#isClosed && clone.agent.isAlive && pooled.secrets === pool.secrets;
+    const isWantedLater = !pool.isRetired && (kind === "warm" || pool.countIdle("spare") < pool.sparesWanted);
+    if (!isUsable || !(pool.waiters.length > 0 || isWantedLater)) {
+      this.#stop(pooled);
+      return;
+    }
+    pooled.idleSince = performance.now();
+    pool.idle.push(pooled);
+    if (kind === "warm") {
+      pooled.idleTimer = setTimeout(() => this.#stop(pooled), this.#options.idleMs);
+    } else if (pool.waiters.length === 0 && !pooled.rehearsed) {
+      pooled.rehearsed = pool.source.rehearse(clone, pooled.secrets, () => pool.idle.includes(pooled));
+      pooled.rehearsed.catch(() => this.#dropIfIdle(pooled));
+    }
+  }
+
+  // Evicting
+
+  #allIdle(): PooledClone[] {
+    return [...this.#activePools].flatMap(({ idle }) => idle);
   }
 
   #evictFor(neededMb: number): void {
-    const idle = [...this.#pools].flatMap((other) => other.idle).sort((one, other) => one.idleSince - other.idleSince);
-    for (const member of idle) {
-      if (this.#usedMb - this.#freeingMb + neededMb <= this.#options.budgetMb) return;
-      this.#stop(member);
+    const longestIdleFirst = this.#allIdle().sort((one, other) => one.idleSince - other.idleSince);
+    for (const pooled of longestIdleFirst) {
+      if (this.#budget.willFit(neededMb)) return;
+      this.#stop(pooled);
     }
   }
 
-  #start(pool: Pool): void {
-    const { secrets, supply } = pool;
-    const category = supply.report ? "restores" : "builds";
-    this.#usedMb += this.#costMb(pool);
-    this.#starts[category]++;
-    pool.size++;
-    pool.starting++;
-    const started = supply.makeClone(secrets).finally(() => {
-      this.#starts[category]--;
-    });
-    this.#track(
-      started.then(
-        (clone) => {
-          pool.starting--;
-          const member: Member = {
-            pool,
-            clone,
-            secrets,
-            kind: pool.waiters.length > 0 ? "snapshot" : "spare",
-            idleSince: 0,
-          };
-          clone.agent.ended.then(() => this.#dropDead(member));
-          this.#rest(member);
-        },
-        (error) => {
-          pool.starting--;
-          this.#forget(pool);
-          this.#failStart(pool, FwError.from(error));
-        },
-      ),
-    );
-  }
-
-  /** A failed build would fail the same way for every waiter. A failed restore costs one of them. */
-  #failStart(pool: Pool, error: FwError): void {
-    pool.wantsSpares = false;
-    const failed = pool.waiters.splice(0, pool.supply.report ? 1 : pool.waiters.length);
-    for (const waiter of failed) waiter.reject(error);
-    if (failed.length === 0 && !this.#isClosed) {
-      this.#options.log.warn({ err: error }, `a spare of ${pool.supply.version.name} did not start`);
+  #trimSpares(): void {
+    for (const pool of this.#activePools) {
+      for (const pooled of pool.surplusSpares) this.#stop(pooled);
     }
   }
 
-  /** Keeps the clone for the next call, if anything may still want it. */
-  #rest(member: Member): void {
-    const { pool, clone, kind } = member;
-    const isUsable = !this.#isClosed && clone.agent.isAlive && member.secrets === pool.secrets;
-    const isWanted =
-      pool.waiters.length > 0 || (!pool.isRetired && (kind === "warm" || pool.count("spare") < pool.sparesWanted));
-    if (!isUsable || !isWanted) {
-      this.#stop(member);
-      return;
-    }
-    member.idleSince = performance.now();
-    pool.idle.push(member);
-    if (kind === "warm") member.idleTimer = setTimeout(() => this.#stop(member), this.#options.idleMs);
-    else if (pool.waiters.length === 0 && !member.rehearsed) {
-      member.rehearsed = pool.supply.rehearse(clone, member.secrets, () => pool.idle.includes(member));
-      member.rehearsed.catch(() => this.#dropDead(member));
-    }
-  }
-
-  #dropDead(member: Member): void {
-    if (!member.pool.idle.includes(member)) return;
+  /** For a clone that has died. If a call has it, that call meets the failure and releases it. */
+  #dropIfIdle(pooled: PooledClone): void {
+    if (!pooled.pool.idle.includes(pooled)) return;
     // Whatever ended a spare would end its replacement too.
-    if (member.kind === "spare") member.pool.wantsSpares = false;
-    this.#stop(member);
+    if (pooled.kind === "spare") pooled.pool.wantsSpares = false;
+    this.#stop(pooled);
   }
 
-  #wake(member: Member): void {
-    clearTimeout(member.idleTimer);
-    const index = member.pool.idle.indexOf(member);
-    if (index >= 0) member.pool.idle.splice(index, 1);
+  #stopIdle(pool: Pool): void {
+    for (const pooled of [...pool.idle]) this.#stop(pooled);
   }
 
-  #stop(member: Member): void {
-    const { pool, clone } = member;
-    this.#wake(member);
-    this.#freeingMb += this.#costMb(pool);
-    this.#track(
-      Promise.resolve(clone[Symbol.asyncDispose]())
-        .catch((error) => this.#options.log.error({ err: error }, "a clone did not release all that it held"))
-        .then(() => {
-          this.#freeingMb -= this.#costMb(pool);
-          this.#forget(pool);
-        }),
-    );
+  #takeOffIdle(pooled: PooledClone): void {
+    clearTimeout(pooled.idleTimer);
+    remove(pooled.pool.idle, pooled);
   }
 
-  #forget(pool: Pool): void {
-    pool.size--;
-    this.#usedMb -= this.#costMb(pool);
+  #stop(pooled: PooledClone): void {
+    const { pool, clone } = pooled;
+    this.#takeOffIdle(pooled);
+    const stopped = Promise.resolve(clone[Symbol.asyncDispose]())
+      .catch((err) => this.#options.log.error({ err }, "a clone did not release all that it held"))
+      .then(() => {
+        pool.size--;
+      });
+    this.#track(this.#budget.giveBackAfter(this.#budget.costOf(pool), stopped));
   }
 
   #track(transition: Promise<void>): void {
     const tracked = transition.then(() => {
       this.#transitions.delete(tracked);
       this.#dispatch();
-      this.#options.onChange?.();
+      this.#options.onChange();
     });
     this.#transitions.add(tracked);
   }
 }
 
+/** Tells whether the item was in the list. */
+function remove<Item>(list: Item[], item: Item): boolean {
+  const index = list.indexOf(item);
+  if (index >= 0) list.splice(index, 1);
+  return index >= 0;
+}
+
 const stopping = (): FwError => new FwError("UNAVAILABLE", "The platform is stopping.");
+
+const noCloneIn = (ms: number): FwError => new FwError("OVERLOADED", `No clone came free in ${ms / 1000} s.`);

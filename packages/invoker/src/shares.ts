@@ -8,25 +8,28 @@ export class Shares {
   constructor(pools: Iterable<Pool>) {
     for (const pool of pools) {
       const clones = pool.busy + Math.min(pool.waiters.length, pool.starting + pool.idle.length);
-      this.#heldMb.set(pool.namespace, this.#of(pool) + clones * pool.memoryMb);
+      this.#heldMb.set(pool.namespace, this.#heldByNamespaceOf(pool) + clones * pool.memoryMb);
     }
   }
 
-  /** The pool whose namespace holds least and, among those, whose call has waited longest. */
-  neediest(pools: Pool[]): Pool | undefined {
-    const arrival = (pool: Pool): number => pool.unserved?.arrival ?? 0;
-    return pools.sort((one, other) => this.#of(one) - this.#of(other) || arrival(one) - arrival(other))[0];
+  /** The pool whose namespace holds least and, among those, whose call has waited longest. Give it at least one. */
+  neediest(pools: Pool[]): Pool {
+    const arrival = (pool: Pool): number => pool.nextInLine?.arrival ?? 0;
+    const isNeedier = (one: Pool, other: Pool): boolean =>
+      (this.#heldByNamespaceOf(one) - this.#heldByNamespaceOf(other) || arrival(one) - arrival(other)) < 0;
+    return pools.reduce((neediest, pool) => (isNeedier(pool, neediest) ? pool : neediest));
   }
 
   /** Whether the clone that `holder` has just freed should make way for `starved`, though calls of its own are waiting. */
   mustYield(holder: Pool, starved: Pool): boolean {
     if (holder === starved) return false;
-    const isOverShare = this.#of(starved) + starved.memoryMb < this.#of(holder) + holder.memoryMb;
+    const isOverShare =
+      this.#heldByNamespaceOf(starved) + starved.memoryMb < this.#heldByNamespaceOf(holder) + holder.memoryMb;
     if (holder.namespace !== starved.namespace && isOverShare) return true;
     return starved.size === 0 && (starved.waiters[0]?.arrival ?? 0) < (holder.waiters[0]?.arrival ?? 0);
   }
 
-  #of({ namespace }: Pool): number {
+  #heldByNamespaceOf({ namespace }: Pool): number {
     return this.#heldMb.get(namespace) ?? 0;
   }
 }

@@ -4,7 +4,7 @@ const HALF_LIFE_MS = 30_000;
 const MOST_SPARES = 16;
 
 /** How many spares a function's recent calls ask for. Times are `performance.now()`. */
-export class Demand {
+export class SpareForecast {
   readonly #recentStarts: number[] = [];
   #peak = 0;
   #peakAt = 0;

@@ -1,107 +1,111 @@
-import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
+import { type FunctionVersion, FwError, retryUntilAborted } from "@fireworks/core";
+import type { Templates } from "@fireworks/snapshotter";
 import type { Release, Store } from "@fireworks/store";
+import pLimit from "p-limit";
+import { CloneSource, type CloneSourceContext } from "./clone-source.ts";
 import { Pool } from "./pool.ts";
+import type { Preparer } from "./preparer.ts";
 import type { Scheduler } from "./scheduler.ts";
-import { Supply, type SupplyContext } from "./supply.ts";
 
 /** A version that is not live is kept this long after its last use: a controller may be about to make it live. */
 const NOT_LIVE_MS = 120_000;
+const RENEWAL_RETRY_MS = 3_600_000;
 
-/** The versions that an invoker holds, and the work in hand for each. */
+export interface VersionsOptions extends CloneSourceContext {
+  store: Store;
+  templates: Templates;
+  scheduler: Scheduler;
+  preparer: Preparer;
+}
+
+/** The versions that an invoker holds, each with its pool and the work that is in hand for it. */
 export class Versions {
-  readonly #context: SupplyContext & { store: Store };
-  readonly #scheduler: Scheduler;
+  readonly #options: VersionsOptions;
+  /** These three are by version id. */
   readonly #pools = new Map<string, Pool>();
   readonly #tasks = new Map<string, Set<Promise<unknown>>>();
   readonly #lastUsed = new Map<string, number>();
   readonly #adopted = new WeakSet<Pool>();
+  readonly #renewalFailedAt = new WeakMap<Pool, number>();
+  /** Work that no call waits for is done one piece at a time, so that calls are not crowded out. */
+  readonly #inBackground = pLimit(1);
+  readonly #regrants = pLimit(1);
+  #lastRegrant = Promise.resolve();
   #live: { revision: string; releases: Release[] } | undefined;
-  #lastAdoption: Promise<unknown> = Promise.resolve();
 
-  constructor(context: SupplyContext & { store: Store }, scheduler: Scheduler) {
-    this.#context = context;
-    this.#scheduler = scheduler;
+  constructor(options: VersionsOptions) {
+    this.#options = options;
   }
 
   poolOf(version: FunctionVersion): Pool {
-    const pool = this.#pools.get(version.id) ?? new Pool(new Supply(this.#context, version));
+    const pool = this.#pools.get(version.id) ?? new Pool(new CloneSource(this.#options, version));
     this.#pools.set(version.id, pool);
     return pool;
   }
 
+  /** It waits for any change of grants, so that no call gets a clone with a rule that has been taken back. */
   async find(versionId: string): Promise<Pool> {
+    await this.#lastRegrant;
     const pool = this.#pools.get(versionId);
     if (pool) return pool;
-    const release = await this.#context.store.releases.get(versionId);
+    const release = await this.#options.store.releases.get(versionId);
     if (!release) throw new FwError("NOT_FOUND", "The function has been deleted.");
     return this.poolOf(release.version);
   }
 
-  /** Makes the snapshot and the spares ahead of the first call. One at a time, so that calls are not crowded out. */
+  /** Takes on a live version: makes its template and its spares ahead of its first call. */
   adopt(pool: Pool): void {
     if (this.#adopted.has(pool)) return;
     this.#adopted.add(pool);
-    const { supply } = pool;
-    this.#lastAdoption = this.#lastAdoption.then(async () => {
-      const { templates, stopping } = this.#context;
-      if (pool.isRetired || supply.report || stopping.aborted || !templates.isWorthPreparing(supply.version.id)) return;
+    const { templates, preparer, stopping, log } = this.#options;
+    const { id, name } = pool.version;
+    this.#inBackground(async () => {
+      if (pool.isRetired || pool.source.template || stopping.aborted || !templates.isWorthPreparing(id)) return;
       try {
-        const member = await this.#scheduler.acquire(pool, await supply.currentSecrets(), LIMITS.queueMs);
-        this.#scheduler.release(member, "unused");
+        await preparer.prepareAhead(pool);
       } catch (err) {
+        // While a service is away, the next `reconcile` tries again.
         if (FwError.from(err).status === 503) this.#adopted.delete(pool);
-        else
-          this.#context.log.warn({ err }, `${supply.version.name} could not be made ready; its first call tries again`);
+        else log.warn({ err }, `${name} could not be made ready; its first call tries again`);
       }
     });
   }
 
-  /** Replaces the clones of each version whose allow rules no longer stand as they did. */
-  async regrant(): Promise<void> {
-    const { grants } = this.#context;
-    const allowOf = (pool: Pool): string => String(pool.supply.allow);
-    const before = new Map([...this.#pools.values()].map((pool) => [pool, allowOf(pool)]));
-    await grants.refresh();
-    for (const pool of this.#pools.values()) if (before.get(pool) !== allowOf(pool)) this.#scheduler.renew(pool);
+  /** The operator has changed what some namespace may reach. */
+  regrant(): void {
+    const { stopping, log } = this.#options;
+    const apply = (): Promise<void> => retryUntilAborted(() => this.#applyGrants(), stopping);
+    this.#lastRegrant = this.#regrants(apply).catch((err) => log.debug({ err }, "stopped before new grants were read"));
   }
 
-  /** Makes expired snapshots again, one at a time. */
+  /** Makes each snapshot again whose base has expired. */
   async renewExpired(): Promise<void> {
-    const { log, stopping } = this.#context;
-    await this.#lastAdoption;
-    for (const [versionId, pool] of this.#pools) {
-      if (!pool.supply.isDueForRenewal || stopping.aborted) continue;
-      const { name } = pool.supply.version;
-      const renewal = pool.supply.renew().then(
-        () => {
-          this.#scheduler.renew(pool);
-          log.info(`regenerated the snapshot of ${name} from a new base`);
-        },
-        (err) => log.warn({ err }, `the snapshot of ${name} could not be regenerated, so the old one stays`),
-      );
-      this.track(versionId, renewal);
-      await renewal;
+    for (const pool of this.#pools.values()) {
+      if (this.#isDueForRenewal(pool)) await this.#inBackground(() => this.#renew(pool));
     }
   }
 
   async retire(versionId: string, keepsSnapshot = false): Promise<void> {
+    const { scheduler, preparer, templates } = this.#options;
     const pool = this.#pools.get(versionId);
     this.#pools.delete(versionId);
     this.#lastUsed.delete(versionId);
-    if (pool) await this.#scheduler.retire(pool);
-    if (!keepsSnapshot) await this.#context.templates.remove((id) => id === versionId && !this.#pools.has(id));
+    await preparer.discard(versionId);
+    if (pool) await scheduler.retire(pool);
+    // A late call may have brought the version back meanwhile.
+    if (!keepsSnapshot) await templates.remove((id) => id === versionId && !this.#pools.has(id));
   }
 
   /** Adopts what is live in the store, and lets the rest go. */
   async reconcile(): Promise<void> {
-    const { store, templates } = this.#context;
+    const { store, templates } = this.#options;
     const isFirst = !this.#live;
     const revision = await store.revision();
     // A store with no revision is changed only by this process, whose commands all arrive. Only a call to a version
     // that had been replaced can leave a pool that no command will retire.
     if (!isFirst && revision === "" && this.#pools.values().every((pool) => this.#adopted.has(pool))) return;
     if (this.#live?.revision !== revision || revision === "") {
-      await this.regrant();
+      await this.#applyGrants();
       this.#live = { revision, releases: await store.releases.listLive() };
     }
     const liveIds = new Set(this.#live.releases.map(({ version }) => version.id));
@@ -109,21 +113,19 @@ export class Versions {
     if (isFirst) await templates.remove((id) => !liveIds.has(id) && !replacedIds.has(id));
     for (const { version } of this.#live.releases) this.adopt(this.poolOf(version));
     for (const id of this.#pools.keys()) {
-      const isInUse = this.#tasks.has(id) || performance.now() - (this.#lastUsed.get(id) ?? -NOT_LIVE_MS) < NOT_LIVE_MS;
-      if (!liveIds.has(id) && !isInUse) this.inTurn(id, () => this.retire(id, replacedIds.has(id)));
+      if (!liveIds.has(id) && !this.#isInUse(id)) this.inTurn(id, () => this.retire(id, replacedIds.has(id)));
     }
   }
 
   /** Runs `work` after all that is in hand for the version. */
   inTurn(versionId: string, work: () => Promise<unknown>): void {
-    const done = Promise.all(this.#tasks.get(versionId) ?? []).then(work);
-    this.track(
-      versionId,
-      done.catch((err) => this.#context.log.error({ err }, "a command failed")),
-    );
+    const done = Promise.all([this.#lastRegrant, ...(this.#tasks.get(versionId) ?? [])])
+      .then(work)
+      .catch((err) => this.#options.log.error({ err }, "a command failed"));
+    this.track(versionId, done);
   }
 
-  /** `work` must not reject. */
+  /** Notes work that is in hand for the version, so that it is not retired meanwhile. `work` must not reject. */
   track(versionId: string, work: Promise<unknown>): void {
     const tasks = this.#tasks.get(versionId) ?? new Set();
     const task: Promise<void> = work.then(() => {
@@ -131,10 +133,55 @@ export class Versions {
       tasks.delete(task);
       if (tasks.size === 0) this.#tasks.delete(versionId);
     });
-    this.#tasks.set(versionId, tasks.add(task));
+    tasks.add(task);
+    this.#tasks.set(versionId, tasks);
   }
 
+  /** Resolves when all work that is in hand now has ended. */
   async settled(): Promise<void> {
-    await Promise.all([this.#lastAdoption, ...[...this.#tasks.values()].flatMap((tasks) => [...tasks])]);
+    const tasks = [...this.#tasks.values()].flatMap((ofVersion) => [...ofVersion]);
+    const endOfBackground = this.#inBackground(() => {});
+    await Promise.all([endOfBackground, ...tasks]);
+  }
+
+  #isInUse(versionId: string): boolean {
+    const lastUsed = this.#lastUsed.get(versionId) ?? Number.NEGATIVE_INFINITY;
+    return this.#tasks.has(versionId) || performance.now() - lastUsed < NOT_LIVE_MS;
+  }
+
+  /** Replaces the clones of each version whose allow rules no longer stand as they did. */
+  async #applyGrants(): Promise<void> {
+    const { grants, scheduler } = this.#options;
+    const rulesOf = (pool: Pool): string => String(pool.source.allow);
+    const before = new Map(this.#pools.values().map((pool) => [pool, rulesOf(pool)]));
+    await grants.refresh();
+    for (const pool of this.#pools.values()) {
+      if (before.get(pool) !== rulesOf(pool)) scheduler.replaceClones(pool);
+    }
+  }
+
+  #isDueForRenewal(pool: Pool): boolean {
+    const failedAt = this.#renewalFailedAt.get(pool) ?? Number.NEGATIVE_INFINITY;
+    const isExpired = pool.source.template?.upkeep?.isExpired() ?? false;
+    return isExpired && !pool.isRetired && performance.now() - failedAt >= RENEWAL_RETRY_MS;
+  }
+
+  async #renew(pool: Pool): Promise<void> {
+    const { preparer, scheduler, stopping, log } = this.#options;
+    // It may have changed while this waited for its turn.
+    if (stopping.aborted || !this.#isDueForRenewal(pool)) return;
+    const { id, name } = pool.version;
+    const renewal = preparer.renew(pool.source).then(
+      () => {
+        scheduler.replaceClones(pool);
+        log.info(`regenerated the snapshot of ${name} from a new base`);
+      },
+      (err) => {
+        this.#renewalFailedAt.set(pool, performance.now());
+        log.warn({ err }, `the snapshot of ${name} could not be regenerated, so the old one stays`);
+      },
+    );
+    this.track(id, renewal);
+    await renewal;
   }
 }

@@ -1,12 +1,12 @@
 import { LIMITS } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Worker } from "../src/worker.ts";
+import { createParts } from "../src/parts.ts";
 
 const VERSION = { id: "f", name: "f", size: { memoryMb: 100 }, secrets: [{ name: "KEY" }], spares: 1, maxClones: 1 };
 const never = () => new Promise(() => {});
 
-/** A worker with one function, whose clones do nothing. */
+/** An invoker with one function, whose clones do nothing. */
 function bench() {
   const store = {
     releases: { get: async (id) => (id === VERSION.id ? { version: VERSION } : undefined) },
@@ -14,40 +14,42 @@ function bench() {
   };
   const agent = { isAlive: true, ended: never(), send() {}, expect: never };
   const clone = async () => ({ agent, [Symbol.asyncDispose]: async () => {} });
-  const templates = { sandbox: { overheadMb: 0, isBoundary: true }, prepare: async () => ({ report: {}, clone }) };
-  const settings = { memoryBudgetMb: 1000, idleMs: 60_000 };
-  const worker = new Worker({ settings, store, log: pino({ level: "silent" }) }, templates);
+  const templates = { sandbox: { overheadMb: 0, isBoundary: true }, find: async () => ({ report: {}, clone }) };
+  const settings = { memoryBudgetMb: 1000, idleMs: 60_000, limits: { queueLength: 1000 } };
+  const options = { settings, store, templates, log: pino({ level: "silent" }), onWorkFrom() {} };
+  const parts = createParts(options, { residentMb() {}, announceSoon() {} });
+  const runner = parts.runner;
   const ending = Promise.withResolvers();
   onTestFinished(() => {
     ending.resolve(false);
-    return worker[Symbol.asyncDispose]();
+    return parts[Symbol.asyncDispose]();
   });
   /** By default the call keeps its clone until the test ends. */
   const run = (fields = {}, mayStart = () => ending.promise) =>
-    worker.run({ versionId: VERSION.id, facts: { memoryMb: 100, acceptedAt: 0 }, depth: 0, ...fields }, mayStart);
-  return { worker, store, run, ended: ending.promise };
+    runner.run({ versionId: VERSION.id, facts: { memoryMb: 100, acceptedAt: 0 }, depth: 0, ...fields }, mayStart);
+  return { runner, store, run, ended: ending.promise };
 }
 
 test("a clone is not reported idle while the call that will take it waits for its secrets", async () => {
-  const { worker, store, run, ended } = bench();
+  const { runner, store, run, ended } = bench();
   await run({}, async () => false);
-  expect(worker.state()).toMatchObject({ idleMb: 100, pools: [{ busy: 0, idle: [{ kind: "spare" }] }] });
+  expect(runner.state()).toMatchObject({ idleMb: 100, pools: [{ busy: 0, idle: [{ kind: "spare" }] }] });
 
   const secrets = Promise.withResolvers();
   store.secrets.reveal = () => secrets.promise;
   const mayStart = vi.fn(() => ended);
   run({}, mayStart);
   const taken = { activeMb: 100, idleMb: 0, pools: [{ busy: 1, waiting: 0, idle: [] }] };
-  expect(worker.state()).toMatchObject(taken);
+  expect(runner.state()).toMatchObject(taken);
   secrets.resolve({});
   await vi.waitFor(() => expect(mayStart).toHaveBeenCalled());
-  expect(worker.state()).toMatchObject(taken);
+  expect(runner.state()).toMatchObject(taken);
 });
 
 test("a call's memory is reported while its version is looked up, and not once it has been refused", async () => {
-  const { worker, run } = bench();
+  const { runner, run } = bench();
   const refused = run({ versionId: "deleted" }, async () => true);
-  expect(worker.state().activeMb).toBe(100);
+  expect(runner.state().activeMb).toBe(100);
   expect(await refused).toMatchObject({ outcome: { failure: { code: "NOT_FOUND" } }, state: { activeMb: 0 } });
 });
 
@@ -63,13 +65,13 @@ test("the state that comes with a refusal takes in the calls that were read whil
 test("a stuck call that is told to move never asks to start, and takes its wait so far along", async () => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => vi.useRealTimers());
-  const { worker, run } = bench();
+  const { runner, run } = bench();
   run();
   const mayStart = vi.fn();
   const moved = run({ waitedMs: 500 }, mayStart);
   await new Promise(setImmediate);
   vi.advanceTimersByTime(2000);
-  worker.obey({ type: "move", versionId: VERSION.id, to: "other" });
+  runner.obey({ type: "move", versionId: VERSION.id, to: "other" });
   expect(await moved).toEqual({ to: "other", waitedMs: 2500 });
   expect(mayStart).not.toHaveBeenCalled();
 });

@@ -1,6 +1,7 @@
 import { FwError } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { SuspectTemplate } from "../src/clone-source.ts";
 import { Pool } from "../src/pool.ts";
 import { Scheduler } from "../src/scheduler.ts";
 
@@ -9,26 +10,48 @@ const PATIENCE_MS = 30_000;
 /** A scheduler with room for `room` clones, over clones that are only counted. */
 function bench(room, idleMs = 60_000) {
   const log = pino({ level: "silent" });
-  const scheduler = new Scheduler({ budgetMb: room * 100, overheadMb: 0, idleMs, parallelStarts: 4, log });
+  const clones = { alive: 0, most: 0, made: 0, templates: 0 };
+  async function newClone() {
+    clones.most = Math.max(clones.most, ++clones.alive);
+    const agent = { isAlive: true, ended: new Promise(() => {}) };
+    return { id: ++clones.made, agent, [Symbol.asyncDispose]: async () => void clones.alive-- };
+  }
+  const makeTemplate =
+    ({ source }) =>
+    async () => {
+      clones.templates++;
+      await new Promise(setImmediate);
+      if (source.isBroken) throw new FwError("LOAD_FAILED", "It does not load.");
+      source.template = {};
+      return { clone: await newClone() };
+    };
+  const scheduler = new Scheduler({
+    budgetMb: room * 100,
+    overheadMb: 0,
+    queueLength: 1000,
+    idleMs,
+    parallelStarts: 4,
+    log,
+    onChange() {},
+    // The calls that wait are given any failure.
+    onTemplateMissing: (lacking) => scheduler.withRoom(lacking, {}, PATIENCE_MS, makeTemplate(lacking)).catch(() => {}),
+  });
   onTestFinished(() => scheduler[Symbol.asyncDispose]());
-  const clones = { alive: 0, most: 0, made: 0 };
   const pool = (version = {}, fault?: Error) =>
     new Pool({
       version: { name: "f", size: { memoryMb: 100 }, spares: 0, fresh: false, ...version },
-      report: {},
-      rehearse: async () => {},
-      async makeClone() {
-        if (fault) throw fault;
-        clones.most = Math.max(clones.most, ++clones.alive);
-        const agent = { isAlive: true, ended: new Promise(() => {}) };
-        return { id: ++clones.made, agent, [Symbol.asyncDispose]: async () => void clones.alive-- };
+      template: {},
+      templateFor() {
+        return this.template;
       },
+      rehearse: async () => {},
+      restore: () => (fault ? Promise.reject(fault) : newClone()),
     });
   const call = async (from, secrets = {}) => {
-    const member = await scheduler.acquire(from, secrets, PATIENCE_MS);
-    const served = `${member.kind} ${member.clone.id}`;
+    const pooled = await scheduler.acquire(from, secrets, PATIENCE_MS);
+    const served = `${pooled.kind} ${pooled.clone.id}`;
     await new Promise(setImmediate);
-    scheduler.release(member, "used");
+    scheduler.release(pooled, "used");
     return served;
   };
   return { scheduler, clones, pool, call };
@@ -52,17 +75,17 @@ test("a fresh function never sees a clone twice, and its spare is replaced", asy
 test("without --spares, spares follow a burst and go when the function idles", async () => {
   const { clones, pool, call } = bench(10);
   const f = pool({ fresh: true, spares: undefined });
-  f.demand.noteUse(performance.now(), 3_600_000);
+  f.forecast.noteUse(performance.now(), 3_600_000);
   await Promise.all([call(f), call(f), call(f)]);
-  await vi.waitFor(() => expect(f.count("spare")).toBe(3), PATIENCE_MS);
-  f.demand.noteUse(performance.now(), 0);
+  await vi.waitFor(() => expect(f.countIdle("spare")).toBe(3), PATIENCE_MS);
+  f.forecast.noteUse(performance.now(), 0);
   await vi.waitFor(() => expect(clones.alive).toBe(0), PATIENCE_MS);
 });
 
 test("a spare whose rehearsal fails is not kept", async () => {
   const { clones, pool, call } = bench(4);
   const f = pool({ fresh: true, spares: 1 });
-  f.supply.rehearse = () => Promise.reject(new Error("no answer"));
+  f.source.rehearse = () => Promise.reject(new Error("no answer"));
   await call(f);
   await vi.waitFor(() => expect(clones).toMatchObject({ alive: 0, made: 2 }), PATIENCE_MS);
 });
@@ -116,24 +139,22 @@ test("a clone that is about to be given back is reported as idle, and no longer 
 test.for([
   ["behind max-clones", 10, { maxClones: 1 }],
   ["for memory", 1, {}],
-])("a call that has waited a while %s is stuck and can be withdrawn, but a build cannot", async ([, room, version]) => {
+])("a call that has waited a while %s is stuck, and can be withdrawn", async ([, room, version]) => {
   vi.useFakeTimers({ toFake: ["performance"] });
   onTestFinished(() => vi.useRealTimers());
   const { scheduler, pool } = bench(room);
   const f = pool({ id: "f", ...version });
   const held = await scheduler.acquire(f, {}, PATIENCE_MS);
-  const build = scheduler.acquire(f, {}, PATIENCE_MS);
   const old = scheduler.acquire(f, {}, PATIENCE_MS, { depth: 0 });
   vi.advanceTimersByTime(1000);
   const recent = scheduler.acquire(f, {}, PATIENCE_MS, { depth: 0 });
-  expect(scheduler.state().pools).toMatchObject([{ waiting: 3, stuck: 1 }]);
+  expect(scheduler.state().pools).toMatchObject([{ waiting: 2, stuck: 1 }]);
 
   scheduler.withdrawStuck("f", new Error("moved"));
   scheduler.withdrawStuck("f", new Error("moved too"));
   await expect(old).rejects.toThrow("moved");
-  expect(scheduler.state()).toMatchObject({ queued: 2, pools: [{ waiting: 2, stuck: 0 }] });
+  expect(scheduler.state()).toMatchObject({ queued: 1, pools: [{ waiting: 1, stuck: 0 }] });
   scheduler.release(held, "used");
-  scheduler.release(await build, "used");
   expect(await recent).toBe(held);
 });
 
@@ -153,9 +174,9 @@ test.for([{}, { maxClones: 1 }])(
     const { scheduler, clones, pool } = bench(2);
     const pools = [pool(version), pool(version)];
     async function nest(depth) {
-      const member = await scheduler.acquire(pools[depth % 2], {}, PATIENCE_MS, { depth });
+      const pooled = await scheduler.acquire(pools[depth % 2], {}, PATIENCE_MS, { depth });
       if (depth < 4) await Promise.all([nest(depth + 1), nest(depth + 1)]);
-      scheduler.release(member, "used");
+      scheduler.release(pooled, "used");
     }
     await Promise.all([nest(0), nest(0), nest(0)]);
     expect(clones.most).toBeLessThanOrEqual(2 + 4 + 1);
@@ -185,4 +206,52 @@ test("a call is refused when it cannot fit, waits too long, or its clone fails, 
   await scheduler.acquire(pool(), {}, PATIENCE_MS);
   await expect(scheduler.acquire(pool(), {}, 10)).rejects.toMatchObject({ code: "OVERLOADED" });
   expect(scheduler.state()).toMatchObject({ queued: 0, activeMb: 100, idleMb: 0 });
+});
+
+test("calls that find no template share the making of one, and its failure", async () => {
+  const { clones, pool, call } = bench(4);
+  const f = pool();
+  Object.assign(f.source, { template: undefined, isBroken: true });
+  const failed = await Promise.allSettled([call(f), call(f), call(f)]);
+  expect(failed).toMatchObject(Array(3).fill({ reason: { code: "LOAD_FAILED" } }));
+  expect(clones).toMatchObject({ templates: 1, made: 0 });
+
+  f.source.isBroken = false;
+  expect(await Promise.all([call(f), call(f), call(f)])).toContain("snapshot 1");
+  expect(clones.templates).toBe(2);
+});
+
+test("a call whose restore makes the template suspect keeps its place while that is checked", async () => {
+  const { clones, pool, call } = bench(4);
+  const f = pool();
+  f.source.restore = async () => {
+    f.source.template = undefined;
+    throw new SuspectTemplate("damaged");
+  };
+  expect([await call(f), clones.templates]).toEqual(["snapshot 1", 1]);
+});
+
+test("work that needs room waits for a busy clone, and then evicts it", async () => {
+  const { scheduler, clones, pool } = bench(1);
+  const held = await scheduler.acquire(pool(), {}, PATIENCE_MS);
+  const deployed = pool();
+  const work = vi.fn(async () => ({ clone: await deployed.source.restore() }));
+  await expect(scheduler.withRoom(deployed, {}, 10, work)).rejects.toMatchObject({ code: "OVERLOADED" });
+  const done = scheduler.withRoom(deployed, {}, PATIENCE_MS, work);
+  expect(work).not.toHaveBeenCalled();
+  scheduler.release(held, "used");
+  await done;
+  expect(clones).toMatchObject({ most: 1, made: 2 });
+});
+
+test.for([
+  ["a full host", 1, {}],
+  ["max-clones", 10, { maxClones: 1 }],
+])("a nested call whose template has gone is not held up for ever by %s", async ([, room, version]) => {
+  const { scheduler, pool } = bench(room);
+  const f = pool(version);
+  const outer = await scheduler.acquire(f, {}, PATIENCE_MS);
+  f.source.template = undefined;
+  const inner = await scheduler.acquire(f, {}, PATIENCE_MS, { depth: 1 });
+  expect(inner.clone).not.toBe(outer.clone);
 });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { Demand } from "../src/demand.ts";
+import { SpareForecast } from "../src/spare-forecast.ts";
 
 const IDLE_MS = 600_000;
 
 function after(startTimes) {
-  const demand = new Demand();
+  const demand = new SpareForecast();
   for (const now of startTimes) {
     demand.noteUse(now, IDLE_MS);
     demand.noteStart(now);
@@ -18,7 +18,7 @@ test("spares rise with a burst, decay, and fall to zero when the function idles"
 });
 
 test("calls far apart need one spare, warm clones stand in for the rest, and there is a ceiling", () => {
-  expect(new Demand().spares(0, 0)).toBe(0);
+  expect(new SpareForecast().spares(0, 0)).toBe(0);
   expect(after([0, 2000, 4000, 6000]).spares(6000, 0)).toBe(1);
   expect(after([0, 1, 2, 3, 4]).spares(4, 3)).toBe(2);
   expect(after(Array(100).fill(0)).spares(0, 0)).toBe(16);

@@ -1,5 +1,5 @@
 import { type AllowRule, FwError, inParallel, type JobPlan } from "@fireworks/core";
-import type { Berth, Network } from "@fireworks/network";
+import type { Network, NetworkAttachment } from "@fireworks/network";
 import { memberAddress, ranksByHost } from "./addresses.ts";
 import { JobNetwork } from "./job-network.ts";
 
@@ -13,7 +13,7 @@ export interface Lending<Member> {
   /** Sets memory aside for so many members, or throws. */
   reserve(members: number): Disposable;
   /** `metadata` goes into the member's MMDS. */
-  start(berth: Berth, metadata: object): Promise<Member>;
+  start(attachment: NetworkAttachment, metadata: object): Promise<Member>;
 }
 
 interface Job<Member> {
@@ -94,10 +94,10 @@ async function startMembers<Member extends AsyncDisposable>(
   await network.allow(host.allow);
   const started: Member[] = [];
   stack.defer(async () => void (await Promise.all(started.map((member) => member[Symbol.asyncDispose]()))));
-  await inParallel(network.berths.size, host.parallelStarts, async (index) => {
+  await inParallel(network.attachments.size, host.parallelStarts, async (index) => {
     if (ending.signal.aborted) throw jobEnded();
-    const [rank, berth] = [...network.berths][index] as [number, Berth];
-    const member = await host.start(berth, { job: { id: plan.id, rank, size: peers.length, peers } });
+    const [rank, attachment] = [...network.attachments][index] as [number, NetworkAttachment];
+    const member = await host.start(attachment, { job: { id: plan.id, rank, size: peers.length, peers } });
     started.push(member);
     members.set(rank, member);
   });

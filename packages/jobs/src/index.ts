@@ -1,3 +1,3 @@
-export { HostedJobs, jobEnded } from "./hosted-jobs.ts";
+export { HostedJobs, jobEnded, type Lending } from "./hosted-jobs.ts";
 export { JobNetwork } from "./job-network.ts";
 export { planJob } from "./plan.ts";

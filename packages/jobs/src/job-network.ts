@@ -1,7 +1,14 @@
 import { createServer, type Server, Socket } from "node:net";
 import { availableParallelism } from "node:os";
 import { GUEST_NETWORK, inParallel, type JobPlan } from "@fireworks/core";
-import { type Berth, createMmdsServer, HTTP_PORT, type Network, newUserId, type Slot } from "@fireworks/network";
+import {
+  createMmdsServer,
+  HTTP_PORT,
+  type Network,
+  type NetworkAttachment,
+  newUserId,
+  type Slot,
+} from "@fireworks/network";
 import { MEMBER_RANGE, memberAddress, ranksByHost } from "./addresses.ts";
 import { joinHosts, OVERLAY } from "./overlay.ts";
 
@@ -38,7 +45,7 @@ add rule ip slot peers iifname "tapm*" ip daddr ${MEMBER_RANGE} meta l4proto != 
  */
 export class JobNetwork implements AsyncDisposable {
   /** By rank. */
-  readonly berths = new Map<number, Berth>();
+  readonly attachments = new Map<number, NetworkAttachment>();
   readonly #slot: Slot;
   readonly #undo = new AsyncDisposableStack();
   readonly #metadataServers = new Map<string, Server>();
@@ -57,17 +64,19 @@ export class JobNetwork implements AsyncDisposable {
     const job = stack.use(new JobNetwork(await network.takeSlot()));
     const { namespace } = job.#slot;
     const ranks = ranksByHost(plan)[place] ?? [];
-    for (const rank of ranks) job.berths.set(rank, job.#berth(rank));
+    for (const rank of ranks) job.attachments.set(rank, job.#attachment(rank));
     await namespace.nft(rules(ranks));
     await namespace.ip([
       `route add unreachable ${MEMBER_RANGE}`,
-      ...[...job.berths].flatMap(([rank, { link, userId }]) => [
+      ...[...job.attachments].flatMap(([rank, { link, userId }]) => [
         ...link.routerCommands(userId),
         `route add ${memberAddress(rank)} via ${GUEST} dev ${link.name} onlink src ${gateway}`,
       ]),
     ]);
-    const berths = [...job.berths.values()];
-    await inParallel(berths.length, availableParallelism(), (index) => (berths[index] as Berth).link.setUpGuestEnd());
+    const attachments = [...job.attachments.values()];
+    await inParallel(attachments.length, availableParallelism(), (index) =>
+      (attachments[index] as NetworkAttachment).link.setUpGuestEnd(),
+    );
     if (plan.hosts.length > 1) job.#undo.use(await joinHosts(namespace, plan, place));
     job.#serveMetadata();
     stack.move();
@@ -83,7 +92,7 @@ export class JobNetwork implements AsyncDisposable {
     return this.#undo.disposeAsync();
   }
 
-  #berth(rank: number): Berth {
+  #attachment(rank: number): NetworkAttachment {
     const slot = this.#slot;
     const address = memberAddress(rank);
     return {
@@ -112,7 +121,7 @@ export class JobNetwork implements AsyncDisposable {
       if (server) server.emit("connection", socket);
       else socket.destroy();
     }).on("error", () => {});
-    listener.maxConnections = CONNECTIONS_PER_MEMBER * this.berths.size;
+    listener.maxConnections = CONNECTIONS_PER_MEMBER * this.attachments.size;
     listener.listen({ fd: this.#slot.namespace.listenTcp(mmdsAddress, HTTP_PORT) });
     this.#undo.defer(() => {
       listener.close();

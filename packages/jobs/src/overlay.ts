@@ -1,5 +1,5 @@
 import { GUEST_NETWORK, type JobPlan, VXLAN_PORT } from "@fireworks/core";
-import { ip, type Namespace } from "@fireworks/network";
+import { ip, type NetNamespace } from "@fireworks/network";
 import { hostEndpoint, memberAddress, ranksByHost } from "./addresses.ts";
 
 export const OVERLAY = "overlay";
@@ -9,7 +9,7 @@ export const OVERLAY = "overlay";
  * The plan names every endpoint, so nothing is learnt or flooded.
  */
 export async function joinHosts(
-  namespace: Namespace,
+  namespace: NetNamespace,
   plan: Pick<JobPlan, "hosts" | "network">,
   place: number,
 ): Promise<AsyncDisposable> {

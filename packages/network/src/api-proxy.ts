@@ -3,7 +3,7 @@ import { request as secureRequest } from "node:https";
 import { isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { API_KEY_STAND_IN, type ApiAddress, type Caller, GUEST_NETWORK } from "@fireworks/core";
-import type { Namespace } from "./namespace.ts";
+import type { NetNamespace } from "./net-namespace.ts";
 import { MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
 import { HTTP_PORT } from "./rules.ts";
 
@@ -16,7 +16,7 @@ export class ApiProxy implements Disposable {
   readonly #api: () => ApiAddress;
   readonly #callerAt: (slotAddress: string) => Caller | undefined;
 
-  constructor(hub: Namespace, api: () => ApiAddress, callerAt: (slotAddress: string) => Caller | undefined) {
+  constructor(hub: NetNamespace, api: () => ApiAddress, callerAt: (slotAddress: string) => Caller | undefined) {
     this.#api = api;
     this.#callerAt = callerAt;
     this.#server.keepAliveTimeout = 0;

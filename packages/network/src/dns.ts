@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { isIPv6 } from "node:net";
 import { GUEST_NETWORK } from "@fireworks/core";
 import { type Answer, decode, encode, type Packet, RECURSION_AVAILABLE } from "dns-packet";
-import type { Namespace } from "./namespace.ts";
+import type { NetNamespace } from "./net-namespace.ts";
 import type { Endpoint } from "./relay.ts";
 import { DNS_PORT } from "./rules.ts";
 
@@ -19,7 +19,7 @@ export function parseResolver(text: string): Endpoint {
 }
 
 /** Answers for the platform's own name, and asks `resolvers`, in turn, about the rest. With none, no other name exists. */
-export function serveDns(hub: Namespace, resolvers: Endpoint[]): Disposable {
+export function serveDns(hub: NetNamespace, resolvers: Endpoint[]): Disposable {
   const server = createSocket("udp4");
   const inFlight = new Map<string, number>();
   const closing = new AbortController();

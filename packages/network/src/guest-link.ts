@@ -1,6 +1,6 @@
 import { GUEST_NETWORK } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
-import { Namespace } from "./namespace.ts";
+import { NetNamespace } from "./net-namespace.ts";
 
 /** A VMM opens a tap. gVisor takes over the far end of a veth pair, in a namespace that has nothing else. */
 export type LinkKind = "tap" | "veth";
@@ -13,13 +13,13 @@ export class GuestLink implements Disposable {
   /** Of the router's end. It starts with "tap" for either kind, which is how the rules know a guest's packets. */
   readonly name: string;
   /** Where the sandbox's processes run. */
-  readonly namespace: Namespace;
+  readonly namespace: NetNamespace;
   readonly #kind: LinkKind;
 
-  constructor({ addon, linkKind }: { addon: Addon; linkKind: LinkKind }, router: Namespace, name: string) {
+  constructor({ addon, linkKind }: { addon: Addon; linkKind: LinkKind }, router: NetNamespace, name: string) {
     this.name = name;
     this.#kind = linkKind;
-    this.namespace = linkKind === "tap" ? router : new Namespace(addon);
+    this.namespace = linkKind === "tap" ? router : new NetNamespace(addon);
   }
 
   /** For `ip` in the router's namespace, where a batch can make many links. `userId` may open a tap. */

@@ -1,13 +1,13 @@
 import { GUEST_NETWORK } from "@fireworks/core";
-import type { Namespace } from "./namespace.ts";
+import type { NetNamespace } from "./net-namespace.ts";
 import { TcpRelay } from "./relay.ts";
 
 /** `host.fw.internal`: the host's loopback ports, each relayed for as long as some slot is allowed to reach it. */
 export class HostPorts {
-  readonly #hub: Namespace;
+  readonly #hub: NetNamespace;
   readonly #ports = new Map<number, { relay: TcpRelay; slots: Set<string> }>();
 
-  constructor(hub: Namespace) {
+  constructor(hub: NetNamespace) {
     this.#hub = hub;
   }
 

@@ -5,7 +5,7 @@ import { type Addon, run } from "@fireworks/native";
  * A network namespace with no name: only a descriptor holds it. When the platform dies the kernel removes it, with its
  * links and rules, so a crash leaves nothing to sweep. Its methods that return a number open a descriptor inside it.
  */
-export class Namespace implements Disposable {
+export class NetNamespace implements Disposable {
   readonly #addon: Addon;
   #descriptor: number | undefined;
 

@@ -6,7 +6,7 @@ import { ApiProxy } from "./api-proxy.ts";
 import { parseResolver, serveDns } from "./dns.ts";
 import type { LinkKind } from "./guest-link.ts";
 import { HostPorts } from "./host-ports.ts";
-import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
+import { NetNamespace, ROUTER_SETTINGS } from "./net-namespace.ts";
 import { TcpRelay } from "./relay.ts";
 import { DNS_PORT, HUB_RULES } from "./rules.ts";
 import { Slot, type SlotContext } from "./slot.ts";
@@ -57,7 +57,7 @@ export class Network implements AsyncDisposable {
   static async open({ addon, linkKind, installationId, egress, apiAddress, log }: NetworkOptions): Promise<Network> {
     if (!isRootless) await closeUplink(installationId);
     await using stack = new AsyncDisposableStack();
-    const hub = stack.use(new Namespace(addon));
+    const hub = stack.use(new NetNamespace(addon));
     const { servicesAddress, hostAddress } = GUEST_NETWORK;
     hub.sysctl(ROUTER_SETTINGS);
     await hub.ip([

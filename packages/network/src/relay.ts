@@ -1,5 +1,5 @@
 import { connect, createServer, type Socket } from "node:net";
-import type { Namespace } from "./namespace.ts";
+import type { NetNamespace } from "./net-namespace.ts";
 
 const CONNECT_MS = 10_000;
 export const MAX_CONNECTIONS_PER_CLONE = 1024;
@@ -19,7 +19,7 @@ export class TcpRelay implements Disposable {
   readonly #route: (slotAddress: string) => Endpoint | undefined;
 
   /** `route` names the far end for a slot, or refuses it. */
-  constructor(hub: Namespace, { host, port }: Endpoint, route: (slotAddress: string) => Endpoint | undefined) {
+  constructor(hub: NetNamespace, { host, port }: Endpoint, route: (slotAddress: string) => Endpoint | undefined) {
     this.#route = route;
     // Running out of descriptors fails one accept, and must not end the platform.
     this.#server.on("error", () => {});

@@ -5,7 +5,7 @@ import { type Addon, isRootless, USER_ID } from "@fireworks/native";
 import { GuestLink, type LinkKind } from "./guest-link.ts";
 import type { HostPorts } from "./host-ports.ts";
 import { createMmdsServer } from "./mmds.ts";
-import { Namespace, ROUTER_SETTINGS } from "./namespace.ts";
+import { NetNamespace, ROUTER_SETTINGS } from "./net-namespace.ts";
 import { allowRules, HTTP_PORT, HUB_ADDRESS, SEAL, slotRules, TO_HUB, UNSEAL } from "./rules.ts";
 
 /** Above the ranges of users and containers, and wide enough that two slots drawing at random do not meet. */
@@ -14,7 +14,7 @@ const USER_IDS = { min: 0x7100_0000, max: 0x7ffe_0000 };
 export interface SlotContext {
   addon: Addon;
   linkKind: LinkKind;
-  hub: Namespace;
+  hub: NetNamespace;
   hostPorts: HostPorts;
   egress: Settings["egress"];
 }
@@ -22,7 +22,7 @@ export interface SlotContext {
 export const newUserId = (): number => (isRootless ? USER_ID : randomInt(USER_IDS.min, USER_IDS.max));
 
 /** What a VM needs of a network: a slot of its own, or a place in a job's. */
-export interface Berth {
+export interface NetworkAttachment {
   readonly link: GuestLink;
   /** Owns the tap. The VMM runs as this user. */
   readonly userId: number;
@@ -33,19 +33,19 @@ export interface Berth {
 }
 
 /** One VM's network: a namespace with the link that its snapshot remembers, and NAT to an address of its own. */
-export class Slot implements Berth, AsyncDisposable {
+export class Slot implements NetworkAttachment, AsyncDisposable {
   readonly link: GuestLink;
   readonly userId = newUserId();
   caller: Caller | undefined;
   readonly address: string;
-  readonly namespace: Namespace;
+  readonly namespace: NetNamespace;
   readonly #context: SlotContext;
   readonly #undo = new AsyncDisposableStack();
 
   private constructor(context: SlotContext, address: string) {
     this.#context = context;
     this.address = address;
-    this.namespace = this.#undo.use(new Namespace(context.addon));
+    this.namespace = this.#undo.use(new NetNamespace(context.addon));
     this.link = this.addLink(GUEST_NETWORK.tap);
   }
 

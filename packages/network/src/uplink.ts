@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { UPLINK_RANGE } from "@fireworks/core";
 import { lock, run } from "@fireworks/native";
-import { ip, type Namespace, nft } from "./namespace.ts";
+import { ip, type NetNamespace, nft } from "./net-namespace.ts";
 import { REFUSE_CHAIN, TO_HOST } from "./rules.ts";
 
 export const LINK_PREFIX = "fwup";
@@ -14,7 +14,7 @@ const SUBNETS = 2 ** 14;
 const lockHostNetwork = (): Promise<Disposable> => lock("/run/lock/fireworks-network.lock", 60_000);
 
 /** Links the hub to the host, for egress. `id` is eight characters that set this installation apart. */
-export async function openUplink(hub: Namespace, id: string): Promise<AsyncDisposable> {
+export async function openUplink(hub: NetNamespace, id: string): Promise<AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
   stack.defer(() => closeUplink(id));
   using _ = await lockHostNetwork();

@@ -4,13 +4,13 @@ import { networkInterfaces } from "node:os";
 import type { Readable } from "node:stream";
 import { FwError, GUEST_NETWORK, UPLINK_RANGE, withDeadline } from "@fireworks/core";
 import { dyingWithParent } from "@fireworks/native";
-import type { Namespace } from "./namespace.ts";
+import type { NetNamespace } from "./net-namespace.ts";
 import { TO_HOST } from "./rules.ts";
 
 const READY_MS = 30_000;
 
 /** Egress without root: slirp4netns turns the hub's packets into the user's own sockets, and the host is not changed. */
-export async function openUserUplink(hub: Namespace): Promise<AsyncDisposable> {
+export async function openUserUplink(hub: NetNamespace): Promise<AsyncDisposable> {
   // The host takes those sockets for its own programs', so it would not refuse them.
   const own = Object.values(networkInterfaces()).flatMap(
     (addresses) => addresses?.filter(({ family }) => family === "IPv4") ?? [],

@@ -9,4 +9,4 @@ export { BUILT_IN_FUNCTION, type Pipeline, parsePipespec } from "./spec.ts";
 export { drawTimeline } from "./timeline.ts";
 
 /** The source of the function that runs the built-in stages. */
-export const WORKER_FOLDER = join(import.meta.dirname, "../worker");
+export const STAGES_FOLDER = join(import.meta.dirname, "../../../runtimes/pipeline-stages");

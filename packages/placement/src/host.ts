@@ -9,7 +9,7 @@ export interface Need {
   memoryMb: number;
 }
 
-export interface Demand extends Need {
+export interface PlacementRequest extends Need {
   /** The function's name, which keeps its place in the sticky order across versions. */
   key: string;
   /** Whether the function is a tenant's, which only some hosts will run. */

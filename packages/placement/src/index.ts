@@ -1,2 +1,2 @@
-export type { Demand } from "./host.ts";
+export type { PlacementRequest } from "./host.ts";
 export * from "./placement.ts";

@@ -1,5 +1,5 @@
 import type { InvokerReport, PolicyName } from "@fireworks/core";
-import { type Demand, Host, type Need } from "./host.ts";
+import { Host, type Need, type PlacementRequest } from "./host.ts";
 import { SampleSet } from "./sample-set.ts";
 import { firstInStickyOrder } from "./sticky-order.ts";
 
@@ -86,14 +86,14 @@ export class Placement {
   }
 
   /** Undefined if there is no invoker. */
-  place(demand: Demand, now: number): Ticket | undefined {
+  place(request: PlacementRequest, now: number): Ticket | undefined {
     const host =
       this.#policy === "sticky-random"
-        ? this.#stickyRandomHost(demand)
-        : (this.#warmHost(demand) ?? this.#coldHost(demand, now));
+        ? this.#stickyRandomHost(request)
+        : (this.#warmHost(request) ?? this.#coldHost(request, now));
     if (!host) return undefined;
-    const debit = host.debit(demand);
-    this.#index(host, demand.versionId);
+    const debit = host.debit(request);
+    this.#index(host, request.versionId);
     return {
       invokerId: host.id,
       sent(position = -1) {
@@ -129,34 +129,34 @@ export class Placement {
   }
 
   /** If no host takes tenants, a tenant's call goes to any, which refuses it and says why. */
-  #candidates({ isForTenant }: Demand): SampleSet<Host> {
+  #candidates({ isForTenant }: PlacementRequest): SampleSet<Host> {
     return isForTenant && this.#takingTenants.size > 0 ? this.#takingTenants : this.#all;
   }
 
-  #stickyRandomHost(demand: Demand): Host | undefined {
-    const candidates = this.#candidates(demand);
-    const withRoom = this.#sticky(demand, (host) => candidates.has(host) && host.hasRoomFor(demand));
+  #stickyRandomHost(request: PlacementRequest): Host | undefined {
+    const candidates = this.#candidates(request);
+    const withRoom = this.#sticky(request, (host) => candidates.has(host) && host.hasRoomFor(request));
     return withRoom ?? candidates.sample(1, this.#random)[0];
   }
 
-  #warmHost(demand: Demand): Host | undefined {
-    const hosts = this.#withIdle.get(demand.versionId);
+  #warmHost(request: PlacementRequest): Host | undefined {
+    const hosts = this.#withIdle.get(request.versionId);
     if (!hosts) return undefined;
-    if (this.#policy.startsWith("sr/")) return this.#sticky(demand, (host) => hosts.has(host));
+    if (this.#policy.startsWith("sr/")) return this.#sticky(request, (host) => hosts.has(host));
     return mostAvailable(hosts.sample(SAMPLE_SIZE, this.#random));
   }
 
-  #coldHost(demand: Demand, now: number): Host | undefined {
-    const withSnapshot = this.#withSnapshot.get(demand.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
-    const chosen = this.#bestToStartOn(withSnapshot, demand, now);
+  #coldHost(request: PlacementRequest, now: number): Host | undefined {
+    const withSnapshot = this.#withSnapshot.get(request.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
+    const chosen = this.#bestToStartOn(withSnapshot, request, now);
     if (chosen) return chosen;
-    const any = this.#candidates(demand).sample(SAMPLE_SIZE, this.#random);
+    const any = this.#candidates(request).sample(SAMPLE_SIZE, this.#random);
     return (
-      this.#bestToStartOn(any, demand, now) ??
-      shortestQueue(withSnapshot, demand) ??
+      this.#bestToStartOn(any, request, now) ??
+      shortestQueue(withSnapshot, request) ??
       shortestQueue(
-        any.filter((host) => host.isLargeEnoughFor(demand)),
-        demand,
+        any.filter((host) => host.isLargeEnoughFor(request)),
+        request,
       ) ??
       any[0]
     );
@@ -170,7 +170,7 @@ export class Placement {
     return mostAvailable(hosts.filter((_, index) => costs[index] === least));
   }
 
-  #sticky({ key }: Demand, accepts: (host: Host) => boolean): Host | undefined {
+  #sticky({ key }: PlacementRequest, accepts: (host: Host) => boolean): Host | undefined {
     this.#inOrder ??= [...this.#byId.values()].sort((one, other) => (one.id < other.id ? -1 : 1));
     return firstInStickyOrder(this.#inOrder, key, accepts);
   }
@@ -185,7 +185,7 @@ export class Placement {
  * For a call that must wait wherever it goes. Behind `--max-clones` it waits for calls of its own version, however much
  * memory is free, so those count first. Calls that wait for memory show in what is available.
  */
-function shortestQueue(hosts: Host[], { versionId }: Demand): Host | undefined {
+function shortestQueue(hosts: Host[], { versionId }: PlacementRequest): Host | undefined {
   const fewest = Math.min(...hosts.map((host) => host.callsAhead(versionId)));
   return mostAvailable(hosts.filter((host) => host.callsAhead(versionId) === fewest));
 }

@@ -5,7 +5,7 @@
  */
 import type { Acceleration, AllowRule, Caller, FwError, GuestSize, Runtime, Timing, VmmName } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
-import type { Berth, Network } from "@fireworks/network";
+import type { Network, NetworkAttachment } from "@fireworks/network";
 import type { Agent, AgentListener } from "./agent/agent.ts";
 import type { LogBuffer } from "./agent/log-buffer.ts";
 
@@ -23,7 +23,7 @@ export const SNAPSHOT_FILES = {
 
 /** For a member of a job: its place in the job's network, and what its MMDS holds beside its identity. */
 export interface JobPlacement {
-  berth: Berth;
+  attachment: NetworkAttachment;
   metadata: object;
 }
 
@@ -42,6 +42,8 @@ export interface MachinePlan {
   isSealed?: boolean;
   /** In place of a network of its own. The job's network has the allow rules. */
   placement?: JobPlacement | undefined;
+  /** Released when the machine has gone, or has failed to start. */
+  heldForLife?: AsyncDisposable;
   /** Kills the machine, which fails whatever waits on it. */
   signal?: AbortSignal;
 }

@@ -2,7 +2,7 @@ import type { ApiAddress, HostAssets, Settings } from "@fireworks/core";
 import type { Logger } from "pino";
 
 export interface SandboxOptions {
-  settings: Pick<Settings, "home" | "egress">;
+  settings: Pick<Settings, "home" | "egress" | "limits">;
   assets: HostAssets;
   apiAddress(): ApiAddress;
   log: Logger;

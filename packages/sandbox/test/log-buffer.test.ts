@@ -1,10 +1,11 @@
-import { LIMITS } from "@fireworks/core";
 import { expect, test } from "vitest";
 import { LogBuffer } from "../src/agent/log-buffer.ts";
 
+const MAX_BYTES = 2 ** 20;
+
 function logsOf(chunks, secrets = []) {
   const agent = {};
-  const logs = Object.assign(new LogBuffer(agent), { secrets });
+  const logs = Object.assign(new LogBuffer(agent, MAX_BYTES), { secrets });
   for (const chunk of chunks) agent.onLog("stdout", Buffer.from(chunk));
   return logs.take().map((line) => line.replace(/^\S+Z /, ""));
 }
@@ -15,7 +16,7 @@ test("lines, letters and secrets are whole however the output is cut", () => {
 });
 
 test.for(["x", "\n"])("a flood of %j stops at the limit, and says so", (character) => {
-  const lines = logsOf(Array(3).fill(character.repeat(LIMITS.logBytes)));
-  expect(lines.join("").length).toBeLessThan(LIMITS.logBytes + 100);
+  const lines = logsOf(Array(3).fill(character.repeat(MAX_BYTES)));
+  expect(lines.join("").length).toBeLessThan(MAX_BYTES + 100);
   expect(lines.at(-1)).toContain("was dropped");
 });

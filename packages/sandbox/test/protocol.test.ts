@@ -27,7 +27,7 @@ function cut(bytes, places) {
 async function hear(pieces) {
   const socket = Object.assign(new EventEmitter(), { write() {}, resetAndDestroy() {} });
   using link = new InitLink(socket, { ended: new Promise(() => {}) });
-  const agent = new Agent(link);
+  const agent = new Agent(link, 2 ** 20);
   const logs = [];
   agent.onLog = (_, bytes) => logs.push(bytes);
   for (const piece of pieces) socket.emit("data", piece);

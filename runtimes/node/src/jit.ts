@@ -1,6 +1,5 @@
 import { types } from "node:util";
-import type { JitReport } from "@fireworks/core";
-import type { Manifest, UserFunction } from "../../../annotator/node/manifest.ts";
+import type { JitReport, Manifest, UserFunction } from "@fireworks/core";
 import { type Callable, compileNow, hasRun, isTurbofan } from "./natives.ts";
 import { hideRecordingFromCompiler, nativeToString, startRecording, stopRecording } from "./recorder.ts";
 

@@ -9,7 +9,7 @@ import Module, {
 } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "../../../annotator/node/manifest.ts";
+import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "@fireworks/core";
 import { importPlaces } from "./failures.ts";
 import { HOOKS_SOURCE } from "./hooks.ts";
 import { mayHaveIdPool, withEmptiablePool } from "./id-pools.ts";

@@ -1,5 +1,5 @@
 /** The global that annotated code calls as it creates each function. See annotator/node/sites.ts. */
-import type { CLOSING, OPENING, RECORDER } from "../../../annotator/node/manifest.ts";
+import type { CLOSING, OPENING, RECORDER } from "@fireworks/core";
 import { forgetFeedback } from "./natives.ts";
 
 const GLOBAL_NAME: typeof RECORDER = "__fw";

@@ -41,7 +41,7 @@ export class Guest {
       await closed;
     });
     for (const stream of [this.child.stdout, this.child.stderr]) stream.on("data", (text) => (this.logs += text));
-    const decoder = new FrameDecoder();
+    const decoder = new FrameDecoder(LIMITS.resultBytes);
     const deliver = (message) => {
       this.inbox.push(message);
       this.#onMessage();

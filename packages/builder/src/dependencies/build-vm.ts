@@ -2,8 +2,9 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, type GuestSize, LIMITS, MIB, withDeadline } from "@fireworks/core";
 import { type AgentListener, GUEST_PATHS, guestVariables } from "@fireworks/sandbox";
+import pLimit from "p-limit";
 import { unzip } from "../archive.ts";
-import type { TemplateHost } from "../host.ts";
+import type { BuilderHost } from "../host.ts";
 import type { BuildJob } from "./contract.ts";
 import { linkTree } from "./trees.ts";
 
@@ -14,18 +15,16 @@ const END_OF_ZIP = { bytes: 22, signature: 0x06054b50 };
 
 /** Runs dependencies' install scripts and source builds in a throwaway VM that has compilers. */
 export class BuildVms {
-  readonly #host: TemplateHost;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #host: BuilderHost;
+  readonly #oneAtATime = pLimit(1);
 
-  constructor(host: TemplateHost) {
+  constructor(host: BuilderHost) {
     this.#host = host;
   }
 
   /** One at a time, since these VMs are outside the memory budget. The result is a folder under `scratch`. */
   run(job: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
-    const result = this.#turn.then(() => this.#run(job, scratch, signal));
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#oneAtATime(() => this.#run(job, scratch, signal));
   }
 
   async #run({ folder, argv, env, hostPort }: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
@@ -40,17 +39,18 @@ export class BuildVms {
     await using machine = await sandbox.launch({ size: SIZE, rootDrive, code: work, allow, signal });
     const root = await machine.mountCode();
 
-    const { listener, archive } = collectArchive();
+    const { unpackedBytes } = this.#host.settings.limits;
+    const { listener, archive } = collectArchive(unpackedBytes);
     const builder = [`${GUEST_PATHS.pythonPrefix}/bin/python3`, "-IS", `${GUEST_PATHS.agents}/builder.py`];
     await machine.startProgram({ ...guestVariables(GUEST_PATHS), ...env }, [...builder, root, ...argv], listener);
     const overrun = (): FwError => buildFailure(`It took more than ${LIMITS.dependenciesMs / 1000} s.`);
     const changes = await mkdtemp(join(work, "changes-"));
-    await unzip(await withDeadline(archive, LIMITS.dependenciesMs, overrun), changes);
+    await unzip(await withDeadline(archive, LIMITS.dependenciesMs, overrun), changes, unpackedBytes);
     return changes;
   }
 }
 
-function collectArchive(): { listener: AgentListener; archive: Promise<Buffer> } {
+function collectArchive(maxBytes: number): { listener: AgentListener; archive: Promise<Buffer> } {
   const { promise: archive, resolve, reject } = Promise.withResolvers<Buffer>();
   archive.catch(() => {});
   const chunks: Buffer[] = [];
@@ -58,8 +58,8 @@ function collectArchive(): { listener: AgentListener; archive: Promise<Buffer> }
   const listener: AgentListener = {
     data(chunk) {
       bytes += chunk.length;
-      if (bytes <= LIMITS.unpackedBytes) chunks.push(chunk);
-      else reject(buildFailure(`It wrote more than ${LIMITS.unpackedBytes / MIB} MB.`));
+      if (bytes <= maxBytes) chunks.push(chunk);
+      else reject(buildFailure(`It wrote more than ${maxBytes / MIB} MB.`));
     },
     log(_stream, chunk) {
       output = (output + chunk.toString()).slice(-KEPT_OUTPUT_CHARS);

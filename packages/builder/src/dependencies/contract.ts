@@ -1,5 +1,4 @@
-import type { HostAssets } from "@fireworks/core";
-import type { Stages } from "../stages.ts";
+import type { BuildStages, HostAssets } from "@fireworks/core";
 import type { DependencyCache } from "./cache.ts";
 
 export interface BuildJob {
@@ -13,9 +12,9 @@ export interface BuildJob {
 }
 
 /** Runs code that came with a dependency, and returns a folder of the files that it wrote. */
-export type Builder = (job: BuildJob) => Promise<string>;
+export type RunInBuildVm = (job: BuildJob) => Promise<string>;
 
-export interface Installation {
+export interface DependencyInstall {
   assets: HostAssets;
   /** The function's folder. */
   root: string;
@@ -25,8 +24,8 @@ export interface Installation {
   imports: string[];
   cache: DependencyCache;
   /** Absent where there are no VMs. */
-  build: Builder | undefined;
-  stages: Stages;
+  build: RunInBuildVm | undefined;
+  stages: BuildStages;
   signal: AbortSignal;
   warn(warning: string): void;
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { FwError, LIMITS } from "@fireworks/core";
 import { run } from "@fireworks/native";
 import { GUEST_PATHS } from "@fireworks/sandbox";
-import type { Installation } from "./contract.ts";
+import type { DependencyInstall } from "./contract.ts";
 import {
   checkLocalPaths,
   INSTALL_SCRIPTS,
@@ -31,7 +31,7 @@ const npm = (prefix: string): [string, string] => [
 ];
 
 /** Leaves the function's packages in its node_modules. One that was uploaded is kept as it is. */
-export async function installNodePackages(installation: Installation): Promise<void> {
+export async function installNodePackages(installation: DependencyInstall): Promise<void> {
   const { root, imports, warn } = installation;
   const isUploaded = existsSync(join(root, MODULES));
   const manifest = isUploaded ? {} : readJsonFile(root, "package.json", Manifest);
@@ -60,7 +60,7 @@ export async function installNodePackages(installation: Installation): Promise<v
 }
 
 async function installCached(
-  installation: Installation,
+  installation: DependencyInstall,
   { scripts: _, ...manifest }: Manifest,
   lockfiles: string[],
 ): Promise<void> {
@@ -76,7 +76,11 @@ async function installCached(
 }
 
 /** For packages that depend on the function's own files, and so cannot be cached. */
-async function installInPlace(installation: Installation, manifest: Manifest, hasOwnScripts: boolean): Promise<void> {
+async function installInPlace(
+  installation: DependencyInstall,
+  manifest: Manifest,
+  hasOwnScripts: boolean,
+): Promise<void> {
   const { root, scratch, build, warn } = installation;
   // npm would obey the first, and rewrite the others.
   const setAside = [".npmrc", "package.json", ...LOCKFILES].filter((name) => existsSync(join(root, name)));
@@ -95,7 +99,7 @@ async function installInPlace(installation: Installation, manifest: Manifest, ha
 }
 
 /** Each added package keeps its own dependencies inside it, so none clashes with an uploaded one. */
-async function addBesideUploaded(installation: Installation, manifest: Manifest): Promise<void> {
+async function addBesideUploaded(installation: DependencyInstall, manifest: Manifest): Promise<void> {
   const { root, scratch, cache } = installation;
   const flag = "--install-strategy=shallow";
   const cached = await cache.ensure([manifest, flag], (folder) => fetchPackages(installation, folder, manifest, flag));
@@ -104,7 +108,7 @@ async function addBesideUploaded(installation: Installation, manifest: Manifest)
 }
 
 async function fetchPackages(
-  { assets, stages, signal }: Installation,
+  { assets, stages, signal }: DependencyInstall,
   folder: string,
   manifest: Manifest,
   ...flags: string[]
@@ -137,7 +141,7 @@ function scriptedPackages(folder: string): string[] {
     .map(([path]) => path);
 }
 
-function runScripts({ build, stages }: Installation, folder: string): Promise<string> {
+function runScripts({ build, stages }: DependencyInstall, folder: string): Promise<string> {
   if (!build) throw new Error("There is no build VM.");
   // node-gyp would otherwise download Node's headers.
   const env = { npm_config_nodedir: GUEST_PATHS.nodePrefix, CC: "gcc", CXX: "g++" };

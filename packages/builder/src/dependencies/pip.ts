@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { FwError, GUEST_CODE_ROOT, GUEST_NETWORK, LIMITS } from "@fireworks/core";
 import { compilePython, removeTree, run } from "@fireworks/native";
 import { GUEST_PATHS } from "@fireworks/sandbox";
-import type { Installation } from "./contract.ts";
+import type { DependencyInstall } from "./contract.ts";
 import { IndexMirror } from "./index-mirror.ts";
 import { isFromTheIndex, readRequirements } from "./requirements.ts";
 import { isRealFolder, layOver, linkTree } from "./trees.ts";
@@ -25,7 +25,7 @@ const WHEELS_FOR_THE_GUEST = ["--only-binary=:all:", ...PLATFORMS.map((name) => 
 const QUIETLY = ["--quiet", "--no-input", "--disable-pip-version-check"];
 
 /** Leaves the function's packages where its agent looks. Returns whether the guest's Numba can still be used. */
-export async function installPythonPackages(installation: Installation): Promise<{ keepsNumba: boolean }> {
+export async function installPythonPackages(installation: DependencyInstall): Promise<{ keepsNumba: boolean }> {
   const { root, scratch, imports, cache } = installation;
   const file = readdirSync(root).find((name) => name.toLowerCase() === "requirements.txt");
   const hasVirtualenv = existsSync(join(root, "virtualenv"));
@@ -51,7 +51,7 @@ export async function installPythonPackages(installation: Installation): Promise
   return { keepsNumba: !COMPILER_STACK.some(bringsOwn) };
 }
 
-async function install(installation: Installation, lines: string[], target: string): Promise<void> {
+async function install(installation: DependencyInstall, lines: string[], target: string): Promise<void> {
   const { assets, stages } = installation;
   const missing = lines.every(isFromTheIndex) ? await fetchWheels(installation, lines, target) : undefined;
   if (missing || !lines.every(isFromTheIndex)) await buildFromSource(installation, lines, target, missing);
@@ -66,7 +66,7 @@ async function install(installation: Installation, lines: string[], target: stri
   );
 }
 
-function guestCompilerStack({ assets }: Installation): { name: string; version: string }[] {
+function guestCompilerStack({ assets }: DependencyInstall): { name: string; version: string }[] {
   const pattern = `lib/python3.*/site-packages/{${COMPILER_STACK.join()}}-*.{dist,egg}-info`;
   return globSync(pattern, { cwd: assets.pythonPrefix }).map((path) => {
     const [, name = "", version = ""] = /(\w+)-([^-/]+?)(?:-py[\d.]+)?\.\w+-info$/.exec(path) ?? [];
@@ -75,7 +75,7 @@ function guestCompilerStack({ assets }: Installation): { name: string; version: 
 }
 
 /** Returns pip's complaint if wheels alone cannot meet the requirements. */
-function fetchWheels(installation: Installation, lines: string[], target: string): Promise<FwError | undefined> {
+function fetchWheels(installation: DependencyInstall, lines: string[], target: string): Promise<FwError | undefined> {
   const { scratch, stages, signal } = installation;
   return stages.run("fetch dependencies", async () => {
     const pins = guestCompilerStack(installation).map(({ name, version }) => `${name}==${version}`);
@@ -91,7 +91,7 @@ function fetchWheels(installation: Installation, lines: string[], target: string
 }
 
 async function buildFromSource(
-  installation: Installation,
+  installation: DependencyInstall,
   lines: string[],
   target: string,
   missing: FwError | undefined,
@@ -143,7 +143,7 @@ async function buildFromSource(
 }
 
 /** Installing a wheel only unpacks it. */
-async function pipInstall(installation: Installation, target: string, args: string[]): Promise<void> {
+async function pipInstall(installation: DependencyInstall, target: string, args: string[]): Promise<void> {
   try {
     const options = ["--no-compile", "--no-warn-conflicts", "--root-user-action=ignore", "--target", target];
     await hostPip(installation, ["install", ...QUIETLY, ...WHEELS_FOR_THE_GUEST, ...options, ...args]);
@@ -154,13 +154,13 @@ async function pipInstall(installation: Installation, target: string, args: stri
   }
 }
 
-async function hostIndexUrl(installation: Installation): Promise<string> {
+async function hostIndexUrl(installation: DependencyInstall): Promise<string> {
   const settings = await hostPip(installation, ["config", "list"]);
   const scopes = [":env:", "install", "global"].map((scope) => new RegExp(`^${scope}\\.index-url='(.+)'$`, "m"));
   return scopes.map((scope) => scope.exec(settings)?.[1]).find(Boolean) ?? PUBLIC_INDEX;
 }
 
-function hostPip({ assets, scratch, signal }: Installation, args: string[]): Promise<string> {
+function hostPip({ assets, scratch, signal }: DependencyInstall, args: string[]): Promise<string> {
   const python = join(assets.pythonPrefix, "bin/python3");
   return run(python, ["-I", "-m", "pip", ...args], { cwd: scratch, timeoutMs: LIMITS.dependenciesMs, signal });
 }

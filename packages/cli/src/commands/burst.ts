@@ -1,10 +1,10 @@
 import { LIMITS } from "@fireworks/core";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { jsonText, wholeNumber } from "../flag-values.ts";
 
 const RESULTS_KEY = ',"results":';
 
-export const burstCommand: AddCommand = (program, output) =>
+export const burstCommand: AddCommand = (program, output, connector) =>
   program
     .command("burst")
     .description("run clones of a function as one job, whose members can reach each other, and print their results")
@@ -13,7 +13,7 @@ export const burstCommand: AddCommand = (program, output) =>
     .requiredOption("--size <n>", "how many members", wholeNumber(1, LIMITS.jobMembers))
     .action(async (name, body, { size }) => {
       const { LONG_PATIENCE_MS, own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const { text } = await api.send({
         method: "POST",
         path: own("bursts", name),

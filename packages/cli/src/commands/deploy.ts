@@ -1,10 +1,11 @@
-import { type AddCommand, currentApi, currentSettings } from "../command.ts";
+import { type AddCommand, currentSettings } from "../command.ts";
+import type { Connector } from "../connector.ts";
 import { formatBytes, formatTable, shellWord } from "../format.ts";
 import type { Output } from "../output.ts";
 import type { FunctionPlan } from "../project/deploy.ts";
 import { withFunctionFlags } from "../project/function-flags.ts";
 
-export const deployCommand: AddCommand = (program, output) =>
+export const deployCommand: AddCommand = (program, output, connector) =>
   withFunctionFlags(
     program
       .command("deploy")
@@ -14,15 +15,15 @@ export const deployCommand: AddCommand = (program, output) =>
     const { projectFileFor, refuseFlags } = await import("../project/project-file.ts");
     const file = projectFileFor(path);
     if (file) refuseFlags(command);
-    await (file ? deployAll(file, output) : deployOne({ path: path ?? "", flags }, output));
+    await (file ? deployAll(file, output, connector) : deployOne({ path: path ?? "", flags }, output, connector));
   });
 
-async function deployOne(plan: FunctionPlan, output: Output): Promise<void> {
+async function deployOne(plan: FunctionPlan, output: Output, connector: Connector): Promise<void> {
   const { deployFunction, pack } = await import("../project/deploy.ts");
   const { curlLine, formatDeploy, stagePrinter } = await import("../deploy-report.ts");
   const packed = await pack(plan);
   const { name, source, action } = packed;
-  const api = await currentApi(output);
+  const api = await connector.api();
   output.say(`Deploying ${name} (${source.runtime}, ${formatBytes(source.code.length)})`);
   for (const note of source.notes) output.say(`  ${note}`);
   using stages = stagePrinter(output);
@@ -36,13 +37,13 @@ async function deployOne(plan: FunctionPlan, output: Output): Promise<void> {
   output.result(result, formatDeploy(result, curlLine(result, authorization, action.options?.warmup?.[0])));
 }
 
-async function deployAll(file: string, output: Output): Promise<void> {
+async function deployAll(file: string, output: Output, connector: Connector): Promise<void> {
   const { pack } = await import("../project/deploy.ts");
   const { deployProject } = await import("../project/deploy-project.ts");
   const { stagePrinter } = await import("../deploy-report.ts");
   const { functions, sequences } = (await import("../project/project-file.ts")).readProject(file);
   const packed = await Promise.all(functions.map(pack));
-  const api = await currentApi(output);
+  const api = await connector.api();
   using stages = stagePrinter(output);
   const deployed = await deployProject(api, packed, sequences, stages.onProgress);
   for (const { name, changed, warnings = [] } of deployed) {

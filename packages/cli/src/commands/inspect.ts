@@ -1,18 +1,18 @@
 import type { ActionView, ClonesView } from "@fireworks/controller";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { formatBytes, formatMs, formatTable, formatTime } from "../format.ts";
 
 const section = (label: string, lines: string[]): string[][] =>
   lines.map((line, index) => ["", index === 0 ? label : "", line]);
 
-export const inspectCommand: AddCommand = (program, output) =>
+export const inspectCommand: AddCommand = (program, output, connector) =>
   program
     .command("inspect")
     .description("describe a function's snapshot, JIT report, working set and clones")
     .argument("<name>")
     .action(async (name) => {
       const { own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const { version, exec, limits, options, updated, report } = await api.json<ActionView>({
         path: own("actions", name),
         query: { code: false },

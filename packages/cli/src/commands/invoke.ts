@@ -1,10 +1,10 @@
 import type { ActivationView } from "@fireworks/controller";
 import { errorOf } from "../activation-report.ts";
 import type { ApiReply } from "../api-client.ts";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { jsonText } from "../flag-values.ts";
 
-export const invokeCommand: AddCommand = (program, output) =>
+export const invokeCommand: AddCommand = (program, output, connector) =>
   program
     .command("invoke")
     .description("call a function and print its result; exit 1 if it failed")
@@ -13,7 +13,7 @@ export const invokeCommand: AddCommand = (program, output) =>
     .option("--async", "print the activation's id, and do not wait")
     .action(async (name, body, flags) => {
       const { LONG_PATIENCE_MS, own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const call = { method: "POST", path: own("actions", name), body } as const;
       if (flags.async) {
         const accepted = await api.json<Pick<ActivationView, "activationId">>(call);

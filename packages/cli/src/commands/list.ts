@@ -1,16 +1,16 @@
 import type { ActionView } from "@fireworks/controller";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { formatTable, formatTime } from "../format.ts";
 
 const PAGE = 200;
 
-export const listCommand: AddCommand = (program, output) =>
+export const listCommand: AddCommand = (program, output, connector) =>
   program
     .command("list")
     .description("list the functions")
     .action(async () => {
       const { own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const actions: ActionView[] = [];
       for (let skip = 0; actions.length === skip; skip += PAGE) {
         actions.push(...(await api.json<ActionView[]>({ path: own("actions"), query: { limit: PAGE, skip } })));

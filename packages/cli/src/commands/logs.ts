@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "@commander-js/extra-typings";
 import { formatActivation } from "../activation-report.ts";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { ageInMs, wholeNumber } from "../flag-values.ts";
 import { formatMs, formatTable, formatTime } from "../format.ts";
 
@@ -15,13 +15,13 @@ const withFilters = (command: Command) =>
     .addOption(new Option("--status <status>", "only calls that ended so").choices(["success", "error"] as const))
     .option("--grep <text>", "only calls with this in their logs or result, in any letter case");
 
-export const logsCommand: AddCommand = (program, output) =>
+export const logsCommand: AddCommand = (program, output, connector) =>
   withFilters(program.command("logs").description("print the output of the latest calls, oldest first"))
     .addOption(new Option("-f, --follow", "go on printing calls as they end").conflicts("json"))
     .action(async (name, { limit, follow, ...filter }) => {
       const { own } = await import("../api-client.ts");
       const { ActivationFeed, LARGEST_PAGE } = await import("../activation-feed.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const feed = new ActivationFeed(api, { name, ...filter });
       feed.onGap = () => output.say(`warning: Showing the latest ${LARGEST_PAGE} calls of more.`);
       const format = (texts: string[]) => texts.map((text) => formatActivation(JSON.parse(text))).join("\n");
@@ -42,11 +42,11 @@ export const logsCommand: AddCommand = (program, output) =>
       }
     });
 
-export const activationsCommand: AddCommand = (program, output) =>
+export const activationsCommand: AddCommand = (program, output, connector) =>
   withFilters(program.command("activations").description("list the latest calls, oldest first")).action(
     async (name, { limit, ...filter }) => {
       const { ActivationFeed } = await import("../activation-feed.ts");
-      const calls = await new ActivationFeed(await currentApi(output), { name, ...filter }).latest(limit);
+      const calls = await new ActivationFeed(await connector.api(), { name, ...filter }).latest(limit);
       const rows = calls.map((call) => [
         ...[formatTime(call.start), call.activationId, `${call.name} ${call.version}`, call.startKind ?? "-"],
         formatMs(Object.values(call.timing).reduce((ms, phase) => ms + phase)),

@@ -1,11 +1,11 @@
 import type { TenantView } from "@fireworks/controller";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { allowRule, namespaceName, repeatable, wholeNumber } from "../flag-values.ts";
 import { formatTable } from "../format.ts";
 
 const limit = wholeNumber(1, 10_000_000);
 
-export const namespaceCommand: AddCommand = (program, output) => {
+export const namespaceCommand: AddCommand = (program, output, connector) => {
   const namespace = program
     .command("namespace")
     .description("give others a namespace, with a key and limits of its own");
@@ -32,7 +32,7 @@ export const namespaceCommand: AddCommand = (program, output) => {
       .option("--no-domain", "take all of those back")
       .option("--new-key", "replace its key")
       .action(async (name, { allow, domain, ...flags }) => {
-        const api = await currentApi(output);
+        const api = await connector.api();
         const path = ["tenants", name];
         if (verb === "set") await api.send({ path });
         const body = JSON.stringify({
@@ -52,7 +52,7 @@ export const namespaceCommand: AddCommand = (program, output) => {
     .command("list")
     .description("list the namespaces, with their keys")
     .action(async () => {
-      const tenants = await (await currentApi(output)).json<TenantView[]>({ path: ["tenants"] });
+      const tenants = await (await connector.api()).json<TenantView[]>({ path: ["tenants"] });
       output.result(
         tenants,
         formatTable([
@@ -68,7 +68,7 @@ export const namespaceCommand: AddCommand = (program, output) => {
     .argument("<name>")
     .option("--force", "with all that is in it")
     .action(async (name, { force }) => {
-      await (await currentApi(output)).send({ method: "DELETE", path: ["tenants", name], query: { force } });
+      await (await connector.api()).send({ method: "DELETE", path: ["tenants", name], query: { force } });
       output.result({ name }, `Deleted ${name}.`);
     });
 };

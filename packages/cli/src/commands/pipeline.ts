@@ -13,7 +13,7 @@ function outputPath(text: string): string {
   throw new InvalidArgumentError("Name an .mp4 file, or an .mpd manifest for DASH.");
 }
 
-export const pipelineCommand: AddCommand = (program, output) =>
+export const pipelineCommand: AddCommand = (program, output, connector) =>
   program
     .command("pipeline")
     .description("process video with many functions at once")
@@ -37,4 +37,4 @@ export const pipelineCommand: AddCommand = (program, output) =>
       repeatable(allowRule),
     )
     .option("--timeline <file>", "draw the workers over time, as SVG")
-    .action(async (spec, flags) => (await import("../pipeline-run.ts")).runPipespec(spec, flags, output));
+    .action(async (spec, flags) => (await import("../pipeline-run.ts")).runPipespec(spec, flags, output, connector));

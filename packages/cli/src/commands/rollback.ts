@@ -1,6 +1,6 @@
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 
-export const rollbackCommand: AddCommand = (program, output) =>
+export const rollbackCommand: AddCommand = (program, output, connector) =>
   program
     .command("rollback")
     .description("make an earlier version live again")
@@ -9,7 +9,7 @@ export const rollbackCommand: AddCommand = (program, output) =>
     .action(async (name, to) => {
       const { own } = await import("../api-client.ts");
       const { deployResult, stagePrinter } = await import("../deploy-report.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       using stages = stagePrinter(output);
       const request = { method: "POST", path: own("versions", name, "rollback"), query: { to } } as const;
       const action = await api.change(request, stages.onProgress);

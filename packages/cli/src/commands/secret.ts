@@ -1,4 +1,4 @@
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { variableName } from "../flag-values.ts";
 import { formatTable, formatTime } from "../format.ts";
 
@@ -8,7 +8,7 @@ interface Secret {
   usedBy: string[];
 }
 
-export const secretCommand: AddCommand = (program, output) => {
+export const secretCommand: AddCommand = (program, output, connector) => {
   const secret = program.command("secret").description("set, list and delete secrets");
 
   secret
@@ -19,7 +19,7 @@ export const secretCommand: AddCommand = (program, output) => {
       const { own } = await import("../api-client.ts");
       const { readSecretValue } = await import("../secret-input.ts");
       const body = await readSecretValue(name);
-      const api = await currentApi(output);
+      const api = await connector.api();
       const stored = await api.json<Secret>({ method: "PUT", path: own("secrets", name), body });
       const next = stored.usedBy.length > 0 ? `Used by ${stored.usedBy.join(", ")}.` : `Deploy with --secret ${name}.`;
       output.result(stored, `Stored ${name}. ${next}`);
@@ -30,7 +30,7 @@ export const secretCommand: AddCommand = (program, output) => {
     .description("list the secrets' names, and the functions that use them")
     .action(async () => {
       const { own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const secrets = await api.json<Secret[]>({ path: own("secrets") });
       const rows = secrets.map(({ name, updated, usedBy }) => [name, formatTime(updated), usedBy.join(", ")]);
       const table = formatTable([["NAME", "UPDATED", "USED BY"], ...rows]);
@@ -44,7 +44,7 @@ export const secretCommand: AddCommand = (program, output) => {
     .option("--force", "even if functions use it; their calls then fail")
     .action(async (name, { force }) => {
       const { own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       output.result(
         await api.json({ method: "DELETE", path: own("secrets", name), query: { force } }),
         `Deleted ${name}.`,

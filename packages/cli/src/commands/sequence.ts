@@ -1,6 +1,6 @@
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 
-export const sequenceCommand: AddCommand = (program, output) =>
+export const sequenceCommand: AddCommand = (program, output, connector) =>
   program
     .command("sequence")
     .description("make a function that calls others in turn, each with the last one's result")
@@ -8,6 +8,6 @@ export const sequenceCommand: AddCommand = (program, output) =>
     .argument("<steps...>")
     .action(async (name, steps) => {
       const { deploySequence } = await import("../project/deploy.ts");
-      const { changed: _, ...live } = await deploySequence(await currentApi(output), name, steps, false);
+      const { changed: _, ...live } = await deploySequence(await connector.api(), name, steps, false);
       output.result(live, `${name} ${live.version} is live at ${live.url}`);
     });

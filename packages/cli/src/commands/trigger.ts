@@ -1,6 +1,6 @@
 import { Option } from "@commander-js/extra-typings";
 import { FwError, parseExactJson } from "@fireworks/core";
-import { type AddCommand, currentApi } from "../command.ts";
+import type { AddCommand } from "../command.ts";
 import { jsonText, repeatable, wholeNumber } from "../flag-values.ts";
 import { formatTable } from "../format.ts";
 import type { TriggerPlan, TriggerView } from "../triggers.ts";
@@ -29,7 +29,7 @@ function feedOf(flags: {
   return { action: "couchdb/changes", parameters: { url, dbname: decodeURIComponent(dbname) } };
 }
 
-export const triggerCommand: AddCommand = (program, output) => {
+export const triggerCommand: AddCommand = (program, output, connector) => {
   const trigger = program
     .command("trigger")
     .description("call functions on a schedule, on a database's changes, or on an event");
@@ -55,7 +55,7 @@ export const triggerCommand: AddCommand = (program, output) => {
     .action(async (name, { action: actions, ...flags }) => {
       const { createTrigger } = await import("../triggers.ts");
       const feed = feedOf(flags);
-      await createTrigger(await currentApi(output), name, { actions, feed });
+      await createTrigger(await connector.api(), name, { actions, feed });
       output.result({ name, actions, feed: feed?.action }, `Created ${name}, which calls ${actions.join(", ")}.`);
     });
 
@@ -66,7 +66,7 @@ export const triggerCommand: AddCommand = (program, output) => {
     .argument("[json|@file]", "the event", jsonText)
     .action(async (name, body) => {
       const { own } = await import("../api-client.ts");
-      const { text } = await (await currentApi(output)).send({ method: "POST", path: own("triggers", name), body });
+      const { text } = await (await connector.api()).send({ method: "POST", path: own("triggers", name), body });
       const { activationId = null } = JSON.parse(text || "{}");
       output.result({ activationId }, activationId ?? `${name} has no active rule.`);
     });
@@ -76,7 +76,7 @@ export const triggerCommand: AddCommand = (program, output) => {
     .description("list the triggers, with their feeds and functions")
     .action(async () => {
       const { own } = await import("../api-client.ts");
-      const api = await currentApi(output);
+      const api = await connector.api();
       const triggers = [];
       for (let skip = 0; triggers.length === skip; skip += PAGE) {
         for (const { name } of await api.json<TriggerView[]>({ path: own("triggers"), query: { limit: PAGE, skip } })) {
@@ -98,7 +98,7 @@ export const triggerCommand: AddCommand = (program, output) => {
     .description("delete it, with its rules and its feed")
     .argument("<name>")
     .action(async (name) => {
-      await (await import("../triggers.ts")).deleteTrigger(await currentApi(output), name);
+      await (await import("../triggers.ts")).deleteTrigger(await connector.api(), name);
       output.result({ name }, `Deleted ${name}.`);
     });
 };

@@ -25,7 +25,11 @@ export interface Packed extends FunctionPlan {
 }
 
 export async function pack({ path, flags }: FunctionPlan): Promise<Packed> {
-  if (flags.cron) (await import("@fireworks/controller")).checkCron(flags.cron);
+  if (flags.cron) {
+    // A bad schedule is refused before the function is deployed, not after.
+    const { parseCron } = await import("@fireworks/core/cron");
+    parseCron(flags.cron);
+  }
   const source = readSource(path, flags);
   return { path, flags, source, name: flags.name ?? source.name, action: describeAction(source, flags) };
 }

@@ -1,9 +1,9 @@
+import type { Progress } from "@fireworks/core";
 import { LIMITS } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
 import { actionsIn, packageFor, resolveTarget, type Target } from "../calls/targets.ts";
-import type { Progress } from "../cluster/invoker-link.ts";
 import type { FullName } from "../entities/schemas.ts";
 import { noteError } from "../http/replies.ts";
 import type { Services } from "../services.ts";

@@ -8,10 +8,10 @@ import {
   newTrace,
   withMember,
 } from "@fireworks/core";
-import { planJob } from "@fireworks/particle";
+import { planJob } from "@fireworks/jobs";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { fromJson } from "../calls/activator.ts";
+import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { sendJsonText } from "../http/replies.ts";
@@ -29,7 +29,7 @@ export interface BurstView {
 }
 
 /** Runs a function as a job, for as long as the client waits. The first member to fail ends it. */
-export function addBurstRoute(api: FastifyInstance, { catalog, activator, link, readyInvokers }: Services): void {
+export function addBurstRoute(api: FastifyInstance, { catalog, callStarter, link, readyInvokers }: Services): void {
   api.post("/bursts/:name", async (request, reply) => {
     const { caller } = request;
     const { size } = queryOf(request, BurstQuery);
@@ -52,7 +52,7 @@ export function addBurstRoute(api: FastifyInstance, { catalog, activator, link, 
     const records = await Promise.all(
       placements.map(async (invokerId, rank) => {
         const member = { invokerId, id: plan.id, rank };
-        const record = await activator.start(target, fromJson(json, request.ip), { caller, depth, trace, member })
+        const record = await callStarter.start(target, fromJson(json, request.ip), { caller, depth, trace, member })
           .record;
         if (record.status !== "success") throw failureOf(rank, record);
         resultChars += record.result.length;

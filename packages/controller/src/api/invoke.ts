@@ -1,7 +1,7 @@
 import { type ActivationRecord, checkedJson, FwError, LIMITS, lineageOf } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { fromJson } from "../calls/activator.ts";
+import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
@@ -18,7 +18,7 @@ export const InvokeQuery = z.object({
   wait: flag,
 });
 
-export function addInvokeRoute(api: FastifyInstance, { catalog, activator, blockingMs }: Services): void {
+export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blockingMs }: Services): void {
   async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { blocking, result, timeout = blockingMs, wait } = queryOf(request, InvokeQuery);
     if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
@@ -31,7 +31,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, activator, block
       ...lineageOf(request.headers),
       isAsync: !blocking && !wait,
     };
-    const activation = activator.start(target, fromJson(json, request.ip), context);
+    const activation = callStarter.start(target, fromJson(json, request.ip), context);
     await activation.accepted;
     reply.header("x-openwhisk-activation-id", activation.id);
     const record = wait ? await activation.record : blocking && (await ifDoneWithin(activation.record, timeout));

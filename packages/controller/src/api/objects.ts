@@ -1,6 +1,6 @@
 import { open } from "node:fs/promises";
 import { FwError } from "@fireworks/core";
-import { isSignedBy } from "@fireworks/sprocket/server";
+import { isSignedBy } from "@fireworks/pipelines/server";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Services } from "../services.ts";
 

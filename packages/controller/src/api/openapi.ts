@@ -1,5 +1,5 @@
 import { Failure } from "@fireworks/core";
-import { RunReport } from "@fireworks/sprocket/server";
+import { RunReport } from "@fireworks/pipelines/server";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
 import { CommonBody, Grants } from "../entities/schemas.ts";

@@ -1,5 +1,5 @@
 import { EntityName, FwError, MIB } from "@fireworks/core";
-import { drawTimeline, RunReport } from "@fireworks/sprocket/server";
+import { drawTimeline, RunReport } from "@fireworks/pipelines/server";
 import type { FastifyInstance } from "fastify";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";

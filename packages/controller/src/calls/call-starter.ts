@@ -16,7 +16,7 @@ import {
   traceBelow,
 } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
-import type { Activation, InvokerLink, Reservation } from "../cluster/invoker-link.ts";
+import { type Activation, type InvokerLink, type Reservation, reservationOn } from "../cluster/invoker-link.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
 import type { HeldBytes } from "../http/held-bytes.ts";
 import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
@@ -42,7 +42,7 @@ export const fromJson =
   (style, parameters) =>
     inputForJson(style, parameters, json, sourceIp);
 
-export interface ActivatorOptions {
+export interface CallStarterOptions {
   link: InvokerLink;
   catalog: Catalog;
   quotas: Quotas;
@@ -52,11 +52,11 @@ export interface ActivatorOptions {
 }
 
 /** Starts calls: a function's on an invoker, a sequence's and a built-in action's here. */
-export class Activator {
-  readonly #options: ActivatorOptions;
+export class CallStarter {
+  readonly #options: CallStarterOptions;
   readonly #open = new Set<Promise<unknown>>();
 
-  constructor(options: ActivatorOptions) {
+  constructor(options: CallStarterOptions) {
     this.#options = options;
   }
 
@@ -120,7 +120,7 @@ export class Activator {
           job: member && { id: member.id, rank: member.rank },
         },
         {
-          reservation: member ? { ticket: { invokerId: member.invokerId, sent: () => {} } } : reservation,
+          reservation: member ? reservationOn(member.invokerId) : reservation,
           isAsync: context.isAsync,
           onPart: context.onPart,
         },

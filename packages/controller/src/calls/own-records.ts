@@ -1,5 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { type ActivationRecord, CallFacts, FwError, type Outcome, outcomeOfFault, persist } from "@fireworks/core";
+import {
+  type ActivationRecord,
+  CallFacts,
+  FwError,
+  type Outcome,
+  outcomeOfFault,
+  retryUntilAborted,
+} from "@fireworks/core";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import { z } from "zod";
@@ -42,7 +49,9 @@ export class OwnRecords implements Disposable {
       await store.activations.put(record);
       if (wasBegun) await store.delivery.setNote(OPEN + record.activationId);
     };
-    persist(save, this.#closed.signal).catch((err) => log.debug({ err }, "a record was left to the next controller"));
+    retryUntilAborted(save, this.#closed.signal).catch((err) =>
+      log.debug({ err }, "a record was left to the next controller"),
+    );
     return record;
   }
 

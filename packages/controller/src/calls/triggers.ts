@@ -1,7 +1,7 @@
 import { ActivationStatus, FwError, type Lineage, mergeObjectTexts, newTrace, traceBelow } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
-import { type Activator, fromJson } from "./activator.ts";
+import { type CallStarter, fromJson } from "./call-starter.ts";
 import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
 import { resolveTarget } from "./targets.ts";
@@ -9,7 +9,7 @@ import { resolveTarget } from "./targets.ts";
 export interface TriggerServices {
   catalog: Catalog;
   quotas: Quotas;
-  activator: Activator;
+  callStarter: CallStarter;
   records: OwnRecords;
 }
 
@@ -27,7 +27,7 @@ export async function fireTrigger(
   { depth, trace: given }: Lineage,
   extra = "{}",
 ): Promise<string | undefined> {
-  const { catalog, quotas, activator, records } = services;
+  const { catalog, quotas, callStarter, records } = services;
   const trigger = catalog.entities.get("trigger", name);
   const caller = trigger.namespace;
   quotas.admit(caller, depth, "firesPerMinute");
@@ -48,7 +48,7 @@ export async function fireTrigger(
         cause: activationId,
         causedBy: "trigger",
       } as const;
-      const { id, accepted } = activator.start(
+      const { id, accepted } = callStarter.start(
         resolveTarget(catalog, caller, rule.action),
         fromJson(mergeObjectTexts(result, extra)),
         context,

@@ -12,21 +12,20 @@ import {
   invokerTopic,
   type JobPlan,
   OPERATOR_NAMESPACE,
-  persist,
+  type Progress,
+  retryUntilAborted,
   type StreamPart,
   type ToController,
   type ToInvoker,
   withDeadline,
 } from "@fireworks/core";
 import type { Outbox } from "@fireworks/delivery";
-import type { Demand, Ticket } from "@fireworks/placement";
+import type { PlacementRequest, Ticket } from "@fireworks/placement";
 import { JobLink } from "./job-link.ts";
 import type { Roster } from "./roster.ts";
 
 /** A controller that has just started has not heard from the invokers yet. */
 const FIRST_INVOKER_MS = 3 * HEARTBEAT_MS;
-
-export type Progress = (stage: string, ms?: number) => void;
 
 export interface Patience {
   buildMs: number;
@@ -59,14 +58,17 @@ export interface Reservation {
   ticket: Pick<Ticket, "invokerId" | "sent">;
 }
 
+/** For work that must go to one invoker, and so needs no placement. */
+export const reservationOn = (invokerId: string): Reservation => ({ ticket: { invokerId, sent: () => {} } });
+
 type OnPart = (part: StreamPart) => void;
-type Build = PromiseWithResolvers<BuildReport> & { onProgress: Progress; invokerId?: string };
+type DeployStep = PromiseWithResolvers<BuildReport | undefined> & { onProgress: Progress; invokerId: string };
 
 /** Sends work to the invoker that suits it, and turns the bus's one-way messages into replies. */
 export class InvokerLink implements AsyncDisposable {
   readonly #options: LinkOptions;
   readonly #replyTo: string;
-  readonly #builds = new Map<string, Build>();
+  readonly #steps = new Map<string, DeployStep>();
   readonly #calls = new Map<string, PromiseWithResolvers<ActivationRecord> & { onPart: OnPart | undefined }>();
   readonly #jobs = new Map<string, JobLink>();
   #subscription: AsyncDisposable | undefined;
@@ -78,7 +80,7 @@ export class InvokerLink implements AsyncDisposable {
       const fault = new FwError("UNAVAILABLE", `The invoker ${invokerId} was lost during the build.`, {
         remedy: "Deploy again.",
       });
-      for (const build of this.#builds.values()) if (build.invokerId === invokerId) build.reject(fault);
+      for (const step of this.#steps.values()) if (step.invokerId === invokerId) step.reject(fault);
       for (const job of this.#jobs.values()) job.noteLost(invokerId);
     });
   }
@@ -89,16 +91,34 @@ export class InvokerLink implements AsyncDisposable {
     return link;
   }
 
-  async build(version: FunctionVersion, onProgress: Progress): Promise<BuildReport> {
-    const { id: versionId, name, size } = version;
-    const build: Build = { ...Promise.withResolvers<BuildReport>(), onProgress };
-    this.#builds.set(versionId, build);
+  /** Has some invoker build the version, and returns its id. */
+  async build(version: FunctionVersion, onProgress: Progress): Promise<string> {
+    const { invokerId } = await this.#runStep("build", version, onProgress);
+    return invokerId;
+  }
+
+  /** Has the invoker that built the version take its snapshot. If that one has left, another does both. */
+  async snapshot(version: FunctionVersion, builtOn: string, onProgress: Progress): Promise<BuildReport> {
+    const { report } = await this.#runStep("snapshot", version, onProgress, reservationOn(builtOn));
+    if (!report) throw new Error("The invoker reported nothing of the snapshot.");
+    return report;
+  }
+
+  async #runStep(
+    type: "build" | "snapshot",
+    version: FunctionVersion,
+    onProgress: Progress,
+    reservation?: Reservation,
+  ): Promise<{ invokerId: string; report: BuildReport | undefined }> {
+    const step: DeployStep = { ...Promise.withResolvers<BuildReport | undefined>(), onProgress, invokerId: "" };
+    this.#steps.set(version.id, step);
     try {
-      const demand = demandOf(versionId, version, size.memoryMb);
-      this.#send(demand, { type: "build", ...this.#sender(), version }, build).catch(build.reject);
-      return await withDeadline(build.promise, this.#options.patience.buildMs, `the build of ${name}`);
+      const request = placementRequestFor(version.id, version, version.size.memoryMb);
+      this.#send(request, { type, ...this.#sender(), version }, step, reservation).catch(step.reject);
+      const report = await withDeadline(step.promise, this.#options.patience.buildMs, `the build of ${version.name}`);
+      return { invokerId: step.invokerId, report };
     } finally {
-      this.#builds.delete(versionId);
+      this.#steps.delete(version.id);
     }
   }
 
@@ -150,7 +170,7 @@ export class InvokerLink implements AsyncDisposable {
       const invocation = { ...left, ...this.#sender() };
       this.#follow(
         invocation,
-        persist(() => this.place(invocation), signal),
+        retryUntilAborted(() => this.place(invocation), signal),
       ).record.catch(() => {});
     }
   }
@@ -171,14 +191,14 @@ export class InvokerLink implements AsyncDisposable {
   reserve(version: FunctionVersion): Reservation | undefined {
     const { id: versionId, size } = version;
     const { roster, bus } = this.#options;
-    const ticket = roster.placement.place(demandOf(versionId, version, size.memoryMb), performance.now());
+    const ticket = roster.placement.place(placementRequestFor(versionId, version, size.memoryMb), performance.now());
     if (ticket) bus.toInvokers.publish(invokerTopic(ticket.invokerId), { type: "expect", versionId }).catch(() => {});
     return ticket && { ticket };
   }
 
   place(invocation: Invocation, reservation?: Reservation): Promise<void> {
     const { versionId, facts } = invocation;
-    return this.#send(demandOf(versionId, facts, facts.memoryMb), invocation, {}, reservation);
+    return this.#send(placementRequestFor(versionId, facts, facts.memoryMb), invocation, {}, reservation);
   }
 
   /** An invoker that misses it finds the change in the store later. */
@@ -191,7 +211,7 @@ export class InvokerLink implements AsyncDisposable {
     const subscription = this.#subscription;
     this.#subscription = undefined;
     await subscription?.[Symbol.asyncDispose]();
-    for (const { reject } of [...this.#builds.values(), ...this.#calls.values()]) reject(stopped());
+    for (const { reject } of [...this.#steps.values(), ...this.#calls.values()]) reject(stopped());
     for (const job of this.#jobs.values()) for (const { id } of this.#options.roster.invokers) job.noteLost(id);
   }
 
@@ -201,7 +221,7 @@ export class InvokerLink implements AsyncDisposable {
 
   /** Publishes before it first yields, if there is an invoker, so a call is ahead of any later `retire` of its version. */
   async #send(
-    demand: Demand,
+    request: PlacementRequest,
     message: ToInvoker,
     note: { invokerId?: string } = {},
     reservation?: Reservation,
@@ -209,7 +229,7 @@ export class InvokerLink implements AsyncDisposable {
     if (!this.#subscription) throw stopped();
     const { placement } = this.#options.roster;
     const reserved = reservation && placement.has(reservation.ticket.invokerId) ? reservation.ticket : undefined;
-    const ticket = reserved ?? placement.place(demand, performance.now()) ?? (await this.#awaitInvoker(demand));
+    const ticket = reserved ?? placement.place(request, performance.now()) ?? (await this.#awaitInvoker(request));
     note.invokerId = ticket.invokerId;
     let position: number | undefined;
     try {
@@ -219,10 +239,10 @@ export class InvokerLink implements AsyncDisposable {
     }
   }
 
-  async #awaitInvoker(demand: Demand): Promise<Ticket> {
+  async #awaitInvoker(request: PlacementRequest): Promise<Ticket> {
     const { roster } = this.#options;
     await once(roster, "ready", { signal: AbortSignal.timeout(FIRST_INVOKER_MS) }).catch(() => {});
-    const ticket = roster.placement.place(demand, performance.now());
+    const ticket = roster.placement.place(request, performance.now());
     if (ticket) return ticket;
     throw new FwError("UNAVAILABLE", "No invoker is taking calls.", {
       remedy: "Start one with `fw serve --role invoker`.",
@@ -245,18 +265,18 @@ export class InvokerLink implements AsyncDisposable {
       call?.resolve(message.record);
       return;
     }
-    const build = this.#builds.get(message.versionId);
-    if (message.type === "progress") build?.onProgress(message.stage, message.ms);
-    else if (message.type === "built") build?.resolve(message.report);
-    else build?.reject(FwError.fromFailure(message.failure));
+    const step = this.#steps.get(message.versionId);
+    if (message.type === "progress") step?.onProgress(message.stage, message.ms);
+    else if (message.type === "step-done") step?.resolve(message.report);
+    else step?.reject(FwError.fromFailure(message.failure));
   }
 }
 
-function demandOf(
+function placementRequestFor(
   versionId: string,
   { namespace, name }: Pick<FunctionVersion, "namespace" | "name">,
   memoryMb: number,
-): Demand {
+): PlacementRequest {
   return { versionId, key: `${namespace}/${name}`, memoryMb, isForTenant: namespace !== OPERATOR_NAMESPACE };
 }
 

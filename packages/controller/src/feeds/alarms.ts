@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FwError } from "@fireworks/core";
-import { Cron } from "croner";
+import { parseCron } from "@fireworks/core/cron";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
 import { validate } from "../validation.ts";
@@ -23,16 +23,7 @@ function cronSchedule(config: unknown): Schedule {
     config,
     "The alarm",
   );
-  try {
-    if (![5, 6].includes(cron.trim().split(/\s+/).length)) throw new Error("it needs 5 fields, or 6 with seconds");
-    const pattern = new Cron(cron, { timezone, sloppyRanges: true });
-    pattern.nextRun();
-    return (time) => pattern.nextRun(new Date(time))?.getTime();
-  } catch (cause) {
-    throw new FwError("BAD_REQUEST", `"${cron}" in ${timezone} is not a schedule: ${(cause as Error).message}`, {
-      cause,
-    });
-  }
+  return parseCron(cron, timezone);
 }
 
 function intervalSchedule(config: unknown, createdAt: number): Schedule {
@@ -76,6 +67,3 @@ function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): Fe
 }
 
 export const ALARMS = { alarm: alarm(cronSchedule), interval: alarm(intervalSchedule), once: alarm(onceSchedule) };
-
-/** Throws if it is no schedule. */
-export const checkCron = (cron: string): void => void cronSchedule({ cron });

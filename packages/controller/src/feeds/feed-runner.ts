@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { FwError, persist, regularly } from "@fireworks/core";
+import { FwError, regularly, retryUntilAborted } from "@fireworks/core";
 import { FEED_CURSORS, type Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import { fireTrigger, rulesOf, type TriggerServices } from "../calls/triggers.ts";
@@ -36,7 +36,7 @@ export function runFeeds(options: FeedOptions): AsyncDisposable {
         options.log.warn(`the feed of ${feed.namespace}/${feed.name} waits: ${FwError.from(err).message}`);
       running.set(feed.id, {
         stop,
-        ended: persist(() => follow(options, feed, stop.signal), stop.signal, onFault).catch(() => {}),
+        ended: retryUntilAborted(() => follow(options, feed, stop.signal), stop.signal, onFault).catch(() => {}),
       });
     }
   }
@@ -59,8 +59,8 @@ async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Pr
       `feed/${feed.keysFrom ?? feed.id}/${createHash("sha256").update(event.key).digest("hex")}`,
       randomUUID(),
     ];
-    if (await persist(() => store.delivery.claim(name, token), signal)) {
-      await persist(() => fireTrigger(options, feed, JSON.stringify(event.payload), { depth: 0 }), signal);
+    if (await retryUntilAborted(() => store.delivery.claim(name, token), signal)) {
+      await retryUntilAborted(() => fireTrigger(options, feed, JSON.stringify(event.payload), { depth: 0 }), signal);
     }
     if (catalog.entities.find("feed", feed)?.id === feed.id)
       await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);

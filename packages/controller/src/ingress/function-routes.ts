@@ -34,7 +34,7 @@ interface Address {
 }
 
 /** `ANY /fn/NAME[/path]`, and every path of a function's domain, which the server has rewritten to that route. */
-export function addTrigger(server: FastifyInstance, { catalog, keyring, activator }: Services): void {
+export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, callStarter }: Services): void {
   function addressOf({ originalUrl: url, headers }: FastifyRequest): Address {
     const found = functionAtHost(catalog, headers.host);
     const { prefix = "", name = "", path, query = "" } = (found ? AT_A_DOMAIN : TARGET).exec(url)?.groups ?? {};
@@ -78,7 +78,7 @@ export function addTrigger(server: FastifyInstance, { catalog, keyring, activato
       request: `${request.method} ${path.slice(0, SHOWN_PATH_CHARS)}`,
       onPart: stream.write,
     };
-    const record = await activator.start(target, makeInput, context).record.catch((error) => {
+    const record = await callStarter.start(target, makeInput, context).record.catch((error) => {
       if (!stream.end(undefined)) throw error;
     });
     if (!record || stream.end(record)) return reply;

@@ -14,14 +14,14 @@ import {
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { ifDoneWithin } from "../api/invoke.ts";
-import { fromJson } from "../calls/activator.ts";
+import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
 import { valueIn } from "../entities/schemas.ts";
 import { readBody } from "../http/body.ts";
 import { METHODS } from "../http/server.ts";
 import { unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
-import { sendWebResponse } from "./trigger.ts";
+import { sendWebResponse } from "./function-routes.ts";
 import { renderWebAction } from "./web-action-response.ts";
 
 const TARGET =
@@ -30,7 +30,7 @@ const RESERVED = ["method", "headers", "path", "user", "query", "body"].map((nam
 const USUAL_HEADERS = "Authorization, Origin, X-Requested-With, Content-Type, Accept, User-Agent";
 
 /** OpenWhisk's web actions: `/api/v1/web/NAMESPACE/PACKAGE/NAME[.EXTENSION][/PATH]`, with no key. */
-export function addWebActions(server: FastifyInstance, { catalog, keyring, activator, blockingMs }: Services): void {
+export function addWebActions(server: FastifyInstance, { catalog, keyring, callStarter, blockingMs }: Services): void {
   /** One that is private and one that is missing look the same. */
   function exported(namespace: string, name: string): Target {
     try {
@@ -78,7 +78,7 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, activ
     );
 
     const context = { caller, ...lineageOf(headers) };
-    const activation = activator.start(
+    const activation = callStarter.start(
       target,
       fromJson(mergeObjectTexts(given, JSON.stringify(facts)), request.ip),
       context,
@@ -110,14 +110,14 @@ function corsHeaders({ headers }: FastifyRequest): Record<string, string> {
   };
 }
 
-function checkAuthority({ headers }: FastifyRequest, demand: unknown, hasKey: boolean): void {
-  if (demand === undefined || demand === null || demand === false) return;
+function checkAuthority({ headers }: FastifyRequest, request: unknown, hasKey: boolean): void {
+  if (request === undefined || request === null || request === false) return;
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   const [given, secret] = [
     headers["x-require-whisk-auth"],
-    typeof demand === "string" ? demand : JSON.stringify(demand),
+    typeof request === "string" ? request : JSON.stringify(request),
   ];
-  if (demand === true ? hasKey : typeof given === "string" && timingSafeEqual(digest(given), digest(secret))) return;
+  if (request === true ? hasKey : typeof given === "string" && timingSafeEqual(digest(given), digest(secret))) return;
   throw unauthorized(headers.authorization ?? given?.toString());
 }
 

@@ -1,7 +1,7 @@
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
+import { runtimeOfFile } from "@fireworks/cli/source/runtime.ts";
+import { readUserFile } from "@fireworks/cli/source/user-files.ts";
 import { FwError, LIMITS } from "@fireworks/core";
-import { type AddCommand, currentSettings } from "../command.ts";
-import { runtimeOfFile } from "../source/runtime.ts";
-import { readUserFile } from "../source/user-files.ts";
 
 export const annotateCommand: AddCommand = (program, output) =>
   program

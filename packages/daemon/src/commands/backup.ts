@@ -1,9 +1,9 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { FwError, type Settings } from "@fireworks/core";
 import type { Counts } from "@fireworks/store";
-import { type AddCommand, currentSettings } from "../command.ts";
 
 const NOUNS = {
   namespace: "namespaces",

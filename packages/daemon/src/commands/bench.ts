@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { Argument } from "@commander-js/extra-typings";
 import type { SuiteName } from "@fireworks/benchmarks";
-import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
-import { repeatable, wholeNumber } from "../flag-values.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
+import { repeatable, wholeNumber } from "@fireworks/cli/flag-values.ts";
+import { prepareToRunClones } from "../prepare-host.ts";
 
 const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
 const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler", "soak", "particle"];

@@ -1,6 +1,7 @@
-import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
-import { wholeNumber } from "../flag-values.ts";
-import { withFunctionFlags } from "../project/function-flags.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
+import { wholeNumber } from "@fireworks/cli/flag-values.ts";
+import { withFunctionFlags } from "@fireworks/cli/project/function-flags.ts";
+import { prepareToRunClones } from "../prepare-host.ts";
 
 export const devCommand: AddCommand = (program, output) =>
   withFunctionFlags(
@@ -13,7 +14,7 @@ export const devCommand: AddCommand = (program, output) =>
     .option("--port <port>", "0 picks a free one", wholeNumber(0, 65_535), 3234)
     .option("--vm", "use real snapshots; default: plain processes, which isolate nothing")
     .action(async (path, { port, vm, ...flags }, command) => {
-      const { projectFileFor, readProject, refuseFlags } = await import("../project/project-file.ts");
+      const { projectFileFor, readProject, refuseFlags } = await import("@fireworks/cli/project/project-file.ts");
       const file = projectFileFor(path);
       if (file) refuseFlags(command, ["port", "vm"]);
       const given = currentSettings();

@@ -1,5 +1,5 @@
-import { type AddCommand, currentSettings } from "../command.ts";
-import { formatTable } from "../format.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
+import { formatTable } from "@fireworks/cli/format.ts";
 
 export const doctorCommand: AddCommand = (program, output) =>
   program

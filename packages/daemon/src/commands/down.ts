@@ -1,5 +1,5 @@
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { FwError } from "@fireworks/core";
-import { type AddCommand, currentSettings } from "../command.ts";
 
 export const downCommand: AddCommand = (program, output) =>
   program
@@ -12,6 +12,6 @@ export const downCommand: AddCommand = (program, output) =>
           remedy: "Unset FW_URL, or run `fw down` on that host.",
         });
       }
-      const pid = await (await import("../daemon/stop-daemon.ts")).stopAndSweep(settings, output.say);
+      const pid = await (await import("../stop-daemon.ts")).stopAndSweep(settings, output.say);
       output.result({ stopped: pid !== undefined, pid }, pid ? "Fireworks has stopped." : "Fireworks was not running.");
     });

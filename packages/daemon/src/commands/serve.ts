@@ -1,6 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { FwError, Role } from "@fireworks/core";
-import { type AddCommand, currentSettings, prepareToRunClones } from "../command.ts";
+import { prepareToRunClones } from "../prepare-host.ts";
 
 export const serveCommand: AddCommand = (program, output) =>
   program
@@ -11,10 +12,10 @@ export const serveCommand: AddCommand = (program, output) =>
     )
     .action(async ({ role }) => {
       const settings = currentSettings();
-      const { checkRole } = await import("../daemon/platform.ts");
+      const { checkRole } = await import("../platform.ts");
       checkRole(role, settings);
       if (role !== "controller") await prepareToRunClones(settings, output);
-      const { serve } = await import("../daemon/serve.ts");
+      const { serve } = await import("../serve.ts");
       // The text leaves the key out, since a service manager keeps it as a log.
       await serve(settings, role, (endpoint) => {
         const text = endpoint

@@ -1,6 +1,6 @@
 import { Option } from "@commander-js/extra-typings";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { FwError, Role } from "@fireworks/core";
-import { type AddCommand, currentSettings } from "../command.ts";
 
 const asUser = () => new Option("--user", "in the user's own systemd; the default without root");
 
@@ -23,10 +23,10 @@ export const serviceCommand: AddCommand = (program, output) => {
       const settings = currentSettings();
       if (settings.remoteUrl)
         throw new FwError("BAD_SETTING", "FW_URL names a remote platform.", { remedy: "Run this on that host." });
-      (await import("../daemon/platform.ts")).checkRole(role, settings);
+      (await import("../platform.ts")).checkRole(role, settings);
       if (role !== "controller") await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
-      const { stopDaemon } = await import("../daemon/stop-daemon.ts");
-      const { awaitDaemon } = await import("../daemon/start-daemon.ts");
+      const { stopDaemon } = await import("../stop-daemon.ts");
+      const { awaitDaemon } = await import("../start-daemon.ts");
       const unit = await unitFor(user);
       await unit.install(settings, role, () => stopDaemon(settings.home));
       await awaitDaemon(settings.home);

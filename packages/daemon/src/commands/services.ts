@@ -1,7 +1,7 @@
 import { Argument } from "@commander-js/extra-typings";
-import { type AddCommand, currentSettings } from "../command.ts";
-import { wholeNumber } from "../flag-values.ts";
-import { shellWord } from "../format.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
+import { wholeNumber } from "@fireworks/cli/flag-values.ts";
+import { shellWord } from "@fireworks/cli/format.ts";
 
 const SERVICES = ["kafka", "couchdb"] as const;
 const port = wholeNumber(0, 65_535);

@@ -1,4 +1,4 @@
-import { type AddCommand, currentSettings } from "../command.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 
 export const setupCommand: AddCommand = (program, output) =>
   program

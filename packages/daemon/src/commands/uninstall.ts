@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type AddCommand, currentSettings } from "../command.ts";
+import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 
 export const uninstallCommand: AddCommand = (program, output) =>
   program
@@ -10,7 +10,7 @@ export const uninstallCommand: AddCommand = (program, output) =>
     .action(async ({ data }) => {
       const { removeSetUp, ServiceUnit, stopServices } = await import("@fireworks/deploy");
       const { isRootless, removeTree } = await import("@fireworks/native");
-      const { stopAndSweep } = await import("../daemon/stop-daemon.ts");
+      const { stopAndSweep } = await import("../stop-daemon.ts");
       const settings = currentSettings();
       const { home } = settings;
       const unit = new ServiceUnit(isRootless);

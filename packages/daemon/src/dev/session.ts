@@ -1,17 +1,17 @@
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ActivationFeed } from "@fireworks/cli/activation-feed.ts";
+import { formatActivation } from "@fireworks/cli/activation-report.ts";
+import { ApiClient, type Endpoint, own } from "@fireworks/cli/api-client.ts";
+import { formatMs } from "@fireworks/cli/format.ts";
+import type { Output } from "@fireworks/cli/output.ts";
+import { type FunctionPlan, pack } from "@fireworks/cli/project/deploy.ts";
+import { type Deployed, deployProject } from "@fireworks/cli/project/deploy-project.ts";
+import type { Project } from "@fireworks/cli/project/project-file.ts";
 import { FwError, type Settings } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import { destination, pino } from "pino";
-import { ActivationFeed } from "../activation-feed.ts";
-import { formatActivation } from "../activation-report.ts";
-import { ApiClient, type Endpoint, own } from "../api-client.ts";
-import { startPlatform } from "../daemon/platform.ts";
-import { formatMs } from "../format.ts";
-import type { Output } from "../output.ts";
-import { type FunctionPlan, pack } from "../project/deploy.ts";
-import { type Deployed, deployProject } from "../project/deploy-project.ts";
-import type { Project } from "../project/project-file.ts";
+import { startPlatform } from "../platform.ts";
 import { Watcher } from "./watcher.ts";
 
 const POLL_MS = 150;

@@ -24,13 +24,16 @@ export class Agent {
   onProfile: (data: string) => void = () => {};
   /** Resolves, with the reason, when the agent can no longer serve. */
   readonly ended: Promise<FwError>;
+  readonly maxResultBytes: number;
   readonly #transport: AgentTransport;
   readonly #inbox = new Inbox<AgentMessage & { body: string }>();
   readonly #ending = Promise.withResolvers<FwError>();
-  readonly #decoder = new FrameDecoder();
+  readonly #decoder: FrameDecoder;
   #hasEnded = false;
 
-  constructor(transport: AgentTransport) {
+  constructor(transport: AgentTransport, maxResultBytes: number) {
+    this.maxResultBytes = maxResultBytes;
+    this.#decoder = new FrameDecoder(maxResultBytes);
     this.ended = this.#ending.promise;
     this.#transport = transport;
     transport.listen({

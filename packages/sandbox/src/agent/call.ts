@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { type FunctionVersion, FwError, LIMITS } from "@fireworks/core";
-import type { Agent, Reply } from "@fireworks/sandbox";
+import type { Agent, Reply } from "./agent.ts";
 
 export interface Call {
   version: Pick<FunctionVersion, "name" | "version" | "size">;
@@ -49,7 +49,7 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
       functionVersion: version.version,
       memoryMb: version.size.memoryMb,
       deadline,
-      maxResultBytes: LIMITS.resultBytes,
+      maxResultBytes: agent.maxResultBytes,
       maxStreamBytes: onPart ? LIMITS.streamBytes : 0,
       rehearsal,
     },

@@ -12,6 +12,7 @@ const SHOWN_LINES = 12;
 export class LogBuffer {
   /** Values that no line may show. */
   secrets: string[] = [];
+  readonly #maxBytes: number;
   #lines: { prefix: string; text: string }[] = [];
   #bytes = 0;
   readonly #streams = {
@@ -19,10 +20,11 @@ export class LogBuffer {
     stderr: { decoder: new StringDecoder(), partial: "" },
   };
 
-  constructor(agent: Pick<Agent, "onLog" | "end">) {
+  constructor(agent: Pick<Agent, "onLog" | "end">, maxBytes: number) {
+    this.#maxBytes = maxBytes;
     agent.onLog = (stream, chunk) => {
       this.#write(stream, chunk);
-      const floodBytes = LIMITS.logFloodFactor * LIMITS.logBytes;
+      const floodBytes = LIMITS.logFloodFactor * this.#maxBytes;
       if (this.#bytes > floodBytes)
         agent.end(new FwError("LOG_FLOOD", `The function printed more than ${floodBytes} bytes.`));
     };
@@ -34,7 +36,7 @@ export class LogBuffer {
       if (this.#streams[name].partial) this.#addLine(name, this.#streams[name].partial);
       this.#streams[name].partial = "";
     }
-    if (this.#bytes > LIMITS.logBytes) this.#addLine("stderr", `Output past ${LIMITS.logBytes} bytes was dropped.`);
+    if (this.#bytes > this.#maxBytes) this.#addLine("stderr", `Output past ${this.#maxBytes} bytes was dropped.`);
     const lines = this.#lines.map(({ prefix, text }) => prefix + this.mask(text));
     this.#lines = [];
     this.#bytes = 0;
@@ -56,13 +58,13 @@ export class LogBuffer {
   }
 
   #write(name: LogStream, chunk: Buffer): void {
-    const room = LIMITS.logBytes - this.#bytes;
+    const room = this.#maxBytes - this.#bytes;
     const stream = this.#streams[name];
     if (room > 0) {
       const lines = (stream.partial + stream.decoder.write(chunk.subarray(0, room))).split("\n");
       stream.partial = lines.pop() ?? "";
       for (const line of lines) {
-        if (this.#bytes > LIMITS.logBytes) break;
+        if (this.#bytes > this.#maxBytes) break;
         this.#addLine(name, line.endsWith("\r") ? line.slice(0, -1) : line);
         this.#bytes += LINE_OVERHEAD_BYTES;
       }

@@ -45,7 +45,7 @@ export async function openGuestSandbox(
     machine: cacheKey(MACHINE_REVISION, driver.shape),
     ...(accel === "kvm" && { "host kernel": release() }),
   };
-  const host = { driver, enclosures, network, assets };
+  const host = { driver, enclosures, network, assets, limits: settings.limits };
   const undo = stack.move();
   return {
     name,

@@ -1,7 +1,15 @@
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
-import { type Caller, FwError, GUEST_CODE_ROOT, type HostAssets, type Runtime, withDeadline } from "@fireworks/core";
-import { type Berth, MMDS_DOCUMENT_KEY, type Network, Slot } from "@fireworks/network";
+import {
+  type Caller,
+  FwError,
+  GUEST_CODE_ROOT,
+  type HostAssets,
+  type Limits,
+  type Runtime,
+  withDeadline,
+} from "@fireworks/core";
+import { MMDS_DOCUMENT_KEY, type Network, type NetworkAttachment, Slot } from "@fireworks/network";
 import { Agent, type AgentListener } from "../agent/agent.ts";
 import { AGENT_START_MS, agentCommand, GUEST_PATHS } from "../agent/command.ts";
 import { expectOfPlatform } from "../agent/expect-of-platform.ts";
@@ -22,6 +30,7 @@ export interface GuestHost {
   enclosures: EnclosureContext;
   network: Network;
   assets: HostAssets;
+  limits: Limits;
 }
 
 /** A running guest in its own network slot, which knows who it is and has fresh time and entropy. */
@@ -32,20 +41,26 @@ export class Guest implements Machine {
   readonly timing = { network: 0, restore: 0, wake: 0 };
   readonly #assets: HostAssets;
   readonly #vm: Vm;
-  readonly #slot: Berth;
+  readonly #slot: NetworkAttachment;
   readonly #init: InitLink;
   readonly #undo: AsyncDisposableStack;
   #hasAgent = false;
 
-  private constructor(assets: HostAssets, vm: Vm, slot: Berth, inbox: string, undo: AsyncDisposableStack) {
+  private constructor(
+    { assets, limits }: GuestHost,
+    vm: Vm,
+    slot: NetworkAttachment,
+    inbox: string,
+    undo: AsyncDisposableStack,
+  ) {
     this.#assets = assets;
     this.#vm = vm;
     this.#undo = undo;
     this.#slot = slot;
     this.inbox = inbox;
     this.#init = undo.use(new InitLink(slot.connectToGuest(), vm));
-    this.agent = new Agent(this.#init);
-    this.logs = new LogBuffer(this.agent);
+    this.agent = new Agent(this.#init, limits.resultBytes);
+    this.logs = new LogBuffer(this.agent, limits.logBytes);
   }
 
   /** Restores a checkpoint and wakes its agent, or else boots as far as init. */
@@ -53,8 +68,9 @@ export class Guest implements Machine {
     const { placement, signal, inbox = "" } = plan;
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
+    stack.use(plan.heldForLife);
     const own = placement ? undefined : stack.use(await host.network.takeSlot());
-    const slot = (placement?.berth ?? own) as Berth;
+    const slot = (placement?.attachment ?? own) as NetworkAttachment;
     // The rules load while the guest is being made. A failure is thrown below, where they are waited for.
     const rulesLoaded = plan.isSealed ? own?.seal() : own?.allow(plan.allow);
     rulesLoaded?.catch(() => {});
@@ -82,7 +98,7 @@ export class Guest implements Machine {
     const resumed = performance.now();
 
     await using pending = new AsyncDisposableStack();
-    const guest = pending.use(new Guest(host.assets, vm, slot, inbox, stack.move()));
+    const guest = pending.use(new Guest(host, vm, slot, inbox, stack.move()));
     checkToken(await guest.#init.hello(), token);
     if (checkpoint?.hasAgent) await guest.#wakeAgent(checkpoint);
     guest.timing.network = slotTaken - began;

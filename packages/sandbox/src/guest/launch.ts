@@ -1,5 +1,5 @@
 import type { GuestSize } from "@fireworks/core";
-import type { Berth } from "@fireworks/network";
+import type { NetworkAttachment } from "@fireworks/network";
 import type { Checkpoint } from "../machine.ts";
 
 export const INIT_LISTENING = "fw-init: listening";
@@ -8,7 +8,7 @@ export const BOOT_MS = 300_000;
 /** What a driver needs to know of a machine's plan. */
 export interface Launch {
   size: GuestSize;
-  slot: Berth;
+  slot: NetworkAttachment;
   /** A folder that the driver's `packCode` has filled. */
   code: string;
   /** In place of the image's own, for a boot. */

@@ -3,7 +3,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ErrorCode, FwError, KIB, withDeadline } from "@fireworks/core";
 import { birthOf, signalIfAlive } from "@fireworks/native";
-import type { Namespace } from "@fireworks/network";
+import type { NetNamespace } from "@fireworks/network";
 
 const KEPT_OUTPUT_CHARS = 8 * KIB;
 const QUOTED_CHARS = 1500;
@@ -36,7 +36,7 @@ export class VmmProcess implements AsyncDisposable {
   #onOutput = (): void => {};
 
   /** `pidFile` is for `killRecorded`, and ends in `.pid`. */
-  constructor(name: string, namespace: Pick<Namespace, "command">, pidFile: string, command: VmmCommand) {
+  constructor(name: string, namespace: Pick<NetNamespace, "command">, pidFile: string, command: VmmCommand) {
     const { program, args, descriptors = [], cwd, env, onStdout, killSignal = "SIGKILL" } = command;
     this.#killSignal = killSignal;
     // Its own process group keeps a terminal's Ctrl-C from killing it before the platform has drained.

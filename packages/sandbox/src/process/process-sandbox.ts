@@ -3,9 +3,9 @@ import { spawn } from "node:child_process";
 import { addAbortListener } from "node:events";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import { FwError, type HostAssets, type Runtime, urlOfApi, withDeadline } from "@fireworks/core";
+import { FwError, type HostAssets, type Limits, type Runtime, urlOfApi, withDeadline } from "@fireworks/core";
 import { dyingWithParent } from "@fireworks/native";
-import { Agent, type AgentListener, agentExit } from "../agent/agent.ts";
+import { Agent, type AgentListener, type AgentTransport, agentExit } from "../agent/agent.ts";
 import { AGENT_START_MS, agentCommand } from "../agent/command.ts";
 import { LogBuffer } from "../agent/log-buffer.ts";
 import { CODE_FOLDER, packCodeFolder } from "../code.ts";
@@ -14,7 +14,7 @@ import type { SandboxOptions } from "../options.ts";
 
 const EXIT_MS = 30_000;
 
-export function openProcessSandbox({ assets, apiAddress }: SandboxOptions): Sandbox {
+export function openProcessSandbox({ settings, assets, apiAddress }: SandboxOptions): Sandbox {
   return {
     name: "process",
     accel: "none",
@@ -23,7 +23,7 @@ export function openProcessSandbox({ assets, apiAddress }: SandboxOptions): Sand
     guests: undefined,
     apiHost: () => urlOfApi(apiAddress()),
     packCode: packCodeFolder,
-    launch: async (plan) => new ProcessMachine(assets, plan),
+    launch: async (plan) => new ProcessMachine(assets, settings.limits, plan),
     [Symbol.asyncDispose]: async () => {},
   };
 }
@@ -46,18 +46,20 @@ class ProcessMachine implements Machine {
   #link: Duplex | undefined;
   #listener: AgentListener | undefined;
 
-  constructor(assets: HostAssets, { code, inbox = "", signal }: MachinePlan) {
+  constructor(assets: HostAssets, limits: Limits, { code, inbox = "", signal, heldForLife }: MachinePlan) {
+    this.#undo.use(heldForLife);
     this.#assets = assets;
     this.#code = code;
     this.#signal = signal;
     this.inbox = inbox;
-    this.agent = new Agent({
+    const transport: AgentTransport = {
       write: (bytes) => void this.#link?.write(bytes),
       listen: (listener) => {
         this.#listener = listener;
       },
-    });
-    this.logs = new LogBuffer(this.agent);
+    };
+    this.agent = new Agent(transport, limits.resultBytes);
+    this.logs = new LogBuffer(this.agent, limits.logBytes);
   }
 
   async startAgent(runtime: Runtime): Promise<void> {

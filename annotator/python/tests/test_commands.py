@@ -4,7 +4,7 @@ import json
 import sys
 
 import pytest
-from fireworks_jit.__main__ import main
+from fireworks_annotator.__main__ import main
 
 HOT = "def f(n):\n    return sum(i * i for i in range(n))\n"
 
@@ -16,7 +16,7 @@ def run(tmp_path, monkeypatch, capsys):
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text)
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["fireworks_jit", *arguments])
+        monkeypatch.setattr(sys, "argv", ["fireworks_annotator", *arguments])
         return main(), *capsys.readouterr()
 
     return command

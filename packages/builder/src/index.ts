@@ -1,0 +1,2 @@
+export { Builder, type BuiltCode } from "./builder.ts";
+export type { BuilderHost } from "./host.ts";

@@ -1,0 +1,37 @@
+import { Builder } from "@fireworks/builder";
+import type { ApiAddress, Layer } from "@fireworks/core";
+import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
+import { type Invoker, type InvokerOptions, startInvoker } from "@fireworks/invoker";
+import { openSandbox } from "@fireworks/sandbox";
+import { openTemplates } from "@fireworks/snapshotter";
+
+const NO_API_YET = { host: "127.0.0.1", port: 0 };
+
+/**
+ * Sets the host up, and starts an invoker on its sandbox. All of it is released with `stack`.
+ * Guests reach `ownApi` if this process has a controller, and otherwise the controller that last sent work.
+ */
+export async function startHostInvoker(
+  stack: AsyncDisposableStack,
+  options: Pick<InvokerOptions, "id" | "settings" | "bus" | "store" | "log">,
+  ownApi: ApiAddress | undefined,
+): Promise<Invoker> {
+  const { settings, log } = options;
+  const say = (line: string): void => log.info(line);
+  let lastSender: ApiAddress = NO_API_YET;
+  const onWorkFrom = (sender: ApiAddress): void => {
+    lastSender = sender;
+  };
+
+  const assets = await setUpHost(settings, say);
+  const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress: () => ownApi ?? lastSender }));
+  const templates = await openTemplates({ settings, assets, sandbox, log });
+  const builder = await Builder.open({
+    settings,
+    assets,
+    sandbox,
+    ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
+    ensureLayer: (layer: Layer) => ensureLayer(settings, say, layer),
+  });
+  return stack.use(await startInvoker({ ...options, builder, templates, onWorkFrom }));
+}

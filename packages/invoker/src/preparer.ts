@@ -1,0 +1,173 @@
+/**
+ * Turns a version's source into a template that clones can be restored from.
+ *
+ * A deploy asks for the two steps, `build` and `snapshot`, one after the other. A template is only a cache, so the same
+ * steps also run when one is missing: on another invoker, after an upgrade, or after the disk quota has evicted it.
+ */
+import type { Builder, BuiltCode } from "@fireworks/builder";
+import { type BuildReport, BuildStages, type FunctionVersion, LIMITS, type Progress } from "@fireworks/core";
+import type { Clone, Template, TemplateRequest, Templates } from "@fireworks/snapshotter";
+import type { Store } from "@fireworks/store";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Logger } from "pino";
+import type { CloneSource, Secrets } from "./clone-source.ts";
+import type { Pool } from "./pool.ts";
+import type { Scheduler } from "./scheduler.ts";
+import type { Tenancy } from "./tenancy.ts";
+
+/** How long a deploy waits for the memory in which to take its snapshot. */
+const DEPLOY_PATIENCE_MS = 60 * 60_000;
+const VERIFY_STAGE = "restore a clone";
+
+export interface PreparerOptions {
+  builder: Builder;
+  templates: Templates;
+  scheduler: Scheduler;
+  tenancy: Tenancy;
+  store: Pick<Store, "code">;
+  log: Logger;
+  stopping: AbortSignal;
+  /** How many deploys may build at once. */
+  parallelStarts: number;
+}
+
+/** What a deploy's first step leaves for its second. */
+interface Built {
+  code: BuiltCode | undefined;
+  stages: BuildStages;
+}
+
+export class Preparer {
+  readonly #options: PreparerOptions;
+  readonly #buildTurns: LimitFunction;
+  /** By version id. */
+  readonly #built = new Map<string, Built>();
+  /** One version's template is made by one caller at a time, and those who come later find it made. */
+  readonly #templateTurns = new WeakMap<CloneSource, LimitFunction>();
+
+  constructor(options: PreparerOptions) {
+    this.#options = options;
+    this.#buildTurns = pLimit(options.parallelStarts);
+  }
+
+  /** A deploy's first step. A version whose snapshot was kept, as for a rollback, has nothing to build. */
+  async build(version: FunctionVersion, progress: Progress): Promise<void> {
+    const { templates, tenancy, stopping } = this.#options;
+    tenancy.admit(version.namespace);
+    await this.discard(version.id);
+    const stages = new BuildStages(stopping, progress);
+    const code = templates.has(version.id) ? undefined : await this.#buildTurns(() => this.#buildCode(version, stages));
+    this.#built.set(version.id, { code, stages });
+  }
+
+  /** A deploy's second step. The clone that proves the snapshot becomes the version's first spare. */
+  async snapshot(pool: Pool, progress: Progress): Promise<BuildReport> {
+    const { id } = pool.version;
+    const built = this.#built.get(id) ?? { code: undefined, stages: new BuildStages(this.#options.stopping, progress) };
+    try {
+      const { template, clone } = await this.#prepare(
+        pool,
+        await pool.source.currentSecrets(),
+        built,
+        DEPLOY_PATIENCE_MS,
+      );
+      const { network, restore, wake } = clone.timing;
+      const verified = { name: VERIFY_STAGE, ms: Math.round(network + restore + wake) };
+      progress(verified.name, verified.ms);
+      return { ...template.report, stages: [...template.report.stages, verified] };
+    } finally {
+      await this.discard(id);
+    }
+  }
+
+  /** Makes the template of a live version before any call needs it. */
+  async prepareAhead(pool: Pool): Promise<void> {
+    const secrets = await pool.source.currentSecrets();
+    // A call may have had it made meanwhile.
+    if (pool.source.template || pool.isBeingPrepared) return;
+    await this.#prepare(pool, secrets, this.#nothingBuilt(), LIMITS.queueMs);
+  }
+
+  /** For a pool whose calls wait for a template. It never rejects: the scheduler gives those calls the failure. */
+  async replaceMissing(pool: Pool): Promise<void> {
+    try {
+      await this.#prepare(pool, pool.secrets, this.#nothingBuilt(), LIMITS.queueMs);
+    } catch (err) {
+      this.#options.log.debug({ err }, `the template of ${pool.version.name} could not be made again`);
+    }
+  }
+
+  /** For a job, which has set its own memory aside and so does not ask the scheduler. */
+  ensureTemplate(source: CloneSource, secrets: Secrets, built = this.#nothingBuilt()): Promise<Template> {
+    return this.#inTurn(source, async () => {
+      const current = source.templateFor(secrets);
+      if (current) return current;
+      const request = this.#requestFor(source, secrets);
+      const template = (await this.#options.templates.find(request)) ?? (await this.#make(request, built));
+      source.useTemplate(template, request.loadSecrets);
+      return template;
+    });
+  }
+
+  /** Makes the template again, from a new base. The old one serves meanwhile, and stays if this fails. */
+  async renew(source: CloneSource): Promise<void> {
+    const request = this.#requestFor(source, await source.currentSecrets());
+    source.useTemplate(await this.#make(request, this.#nothingBuilt()), request.loadSecrets);
+  }
+
+  /** Removes the code of a deploy that did not go on to its second step. */
+  async discard(versionId: string): Promise<void> {
+    const built = this.#built.get(versionId);
+    this.#built.delete(versionId);
+    await built?.code?.[Symbol.asyncDispose]();
+  }
+
+  async discardAll(): Promise<void> {
+    for (const versionId of this.#built.keys()) await this.discard(versionId);
+  }
+
+  /** Taking a snapshot needs a clone's worth of memory, which the clone that proves the snapshot then inherits. */
+  #prepare(
+    pool: Pool,
+    secrets: Secrets,
+    built: Built,
+    patienceMs: number,
+  ): Promise<{ template: Template; clone: Clone }> {
+    return this.#options.scheduler.withRoom(pool, secrets, patienceMs, async (current) => {
+      const template = await this.ensureTemplate(pool.source, current, built);
+      return { template, clone: await template.clone(current) };
+    });
+  }
+
+  async #make(request: TemplateRequest, { code, stages }: Built): Promise<Template> {
+    await using ready = code ?? (await this.#buildCode(request.version, stages));
+    return await this.#options.templates.make(request, ready, stages);
+  }
+
+  async #buildCode(version: FunctionVersion, stages: BuildStages): Promise<BuiltCode> {
+    const { builder, store, stopping } = this.#options;
+    const source = await store.code.get(version.code.sha256);
+    return builder.build({ version, source, stages, signal: stopping });
+  }
+
+  #requestFor(source: CloneSource, secrets: Secrets): TemplateRequest {
+    const { version } = source;
+    this.#options.tenancy.admit(version.namespace);
+    return {
+      version,
+      loadSecrets: source.loadSecretsOf(secrets),
+      allow: () => source.allow,
+      signal: this.#options.stopping,
+    };
+  }
+
+  #nothingBuilt(): Built {
+    return { code: undefined, stages: new BuildStages(this.#options.stopping) };
+  }
+
+  #inTurn<Result>(source: CloneSource, work: () => Promise<Result>): Promise<Result> {
+    const turns = this.#templateTurns.get(source) ?? pLimit(1);
+    this.#templateTurns.set(source, turns);
+    return turns(work);
+  }
+}

@@ -1,6 +1,6 @@
 /** Parsers for the values of flags. What they refuse is wrong usage. */
 import { InvalidArgumentError } from "@commander-js/extra-typings";
-import { EntityName, LIMITS, parseAllowRule, parseExactJson, VariableName } from "@fireworks/core";
+import { EntityName, HIGHEST_LIMITS, LIMITS, parseAllowRule, parseExactJson, VariableName } from "@fireworks/core";
 import type { z } from "zod";
 import { readTextFile } from "./source/user-files.ts";
 
@@ -67,8 +67,8 @@ export function allowRule(text: string): string {
 /** `JSON` or `@FILE`, checked, as text. */
 export function jsonText(argument: string): string {
   const path = argument.startsWith("@") ? argument.slice(1) : undefined;
-  const text = path === undefined ? argument : readTextFile(path, LIMITS.payloadBytes);
-  asUsage(() => parseExactJson(text, path ?? "It"));
+  const text = path === undefined ? argument : readTextFile(path, HIGHEST_LIMITS.payloadBytes);
+  asUsage(() => parseExactJson(text, path ?? "It", HIGHEST_LIMITS.jsonDepth));
   return text;
 }
 
@@ -85,7 +85,7 @@ export function parameter(joinedPair: string): { key: string; value: unknown } {
   const [key, text]: string[] = /^\[".*"\]$/s.test(joinedPair) ? asUsage(() => JSON.parse(joinedPair)) : [];
   if (key === undefined || text === undefined) throw new InvalidArgumentError("Write --param KEY VALUE.");
   try {
-    return { key, value: parseExactJson(text) };
+    return { key, value: parseExactJson(text, "The JSON", HIGHEST_LIMITS.jsonDepth) };
   } catch {
     return { key, value: text };
   }

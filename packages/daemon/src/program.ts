@@ -20,7 +20,7 @@ import { upCommand } from "@fireworks/cli/commands/up.ts";
 import { versionsCommand } from "@fireworks/cli/commands/versions.ts";
 import { joinParameterPairs } from "@fireworks/cli/flag-values.ts";
 import { Output } from "@fireworks/cli/output.ts";
-import { applyLimits, FwError, HIGHEST_LIMITS } from "@fireworks/core";
+import { FwError } from "@fireworks/core";
 import packageJson from "../package.json" with { type: "json" };
 import { annotateCommand } from "./commands/annotate.ts";
 import { exportCommand, importCommand } from "./commands/backup.ts";
@@ -52,7 +52,6 @@ const COMMANDS = {
 };
 
 export function createProgram(output: Output): CommandUnknownOpts {
-  applyLimits(HIGHEST_LIMITS);
   const connector = localConnector(output.say);
   const program = new Command("fw")
     .description("Serverless functions in sandboxes that start already loaded and already compiled")

@@ -1,5 +1,5 @@
 import { Option } from "@commander-js/extra-typings";
-import { FwError, parseExactJson } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS, parseExactJson } from "@fireworks/core";
 import type { AddCommand } from "../command.ts";
 import { jsonText, repeatable, wholeNumber } from "../flag-values.ts";
 import { formatTable } from "../format.ts";
@@ -17,7 +17,7 @@ function feedOf(flags: {
   timezone?: string;
   payload?: string;
 }): TriggerPlan["feed"] {
-  const trigger_payload = parseExactJson(flags.payload ?? "{}");
+  const trigger_payload = parseExactJson(flags.payload ?? "{}", "The JSON", HIGHEST_LIMITS.jsonDepth);
   if (flags.cron)
     return { action: "alarms/alarm", parameters: { cron: flags.cron, timezone: flags.timezone, trigger_payload } };
   if (flags.every) return { action: "alarms/interval", parameters: { minutes: flags.every, trigger_payload } };

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import type { ActionBody, ActionView } from "@fireworks/controller";
-import { FwError, LIMITS, parseExactJson } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS, LIMITS, parseExactJson } from "@fireworks/core";
 import { type ApiClient, own, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
 import { shellWord } from "../format.ts";
@@ -78,7 +78,10 @@ function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlag
     limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
     options: {
       ...{ style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow },
-      warmup: flags.warmup === false ? [] : flags.warmup?.map((sample) => parseExactJson(sample)),
+      warmup:
+        flags.warmup === false
+          ? []
+          : flags.warmup?.map((sample) => parseExactJson(sample, "The JSON", HIGHEST_LIMITS.jsonDepth)),
       diskMb: flags.disk,
       env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
       secrets: flags.secret,

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { Command, CommanderError } from "@commander-js/extra-typings";
-import { FwError, LIMITS, parseExactJson } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS, parseExactJson } from "@fireworks/core";
 import { z } from "zod";
 import { joinParameterPairs } from "../flag-values.ts";
 import { readTextFile } from "../source/user-files.ts";
@@ -40,7 +40,9 @@ export function projectFileFor(path: string | undefined): string | undefined {
 }
 
 export function readProject(file: string): Project {
-  const parsed = ProjectFile.safeParse(parseExactJson(readTextFile(file, LIMITS.payloadBytes), file));
+  const parsed = ProjectFile.safeParse(
+    parseExactJson(readTextFile(file, HIGHEST_LIMITS.payloadBytes), file, HIGHEST_LIMITS.jsonDepth),
+  );
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
     throw mistake(file, path.join("."), message);

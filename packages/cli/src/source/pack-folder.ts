@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { FwError, LIMITS } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS } from "@fireworks/core";
 import { Zip, ZipDeflate } from "fflate";
 import { formatBytes } from "../format.ts";
 import { unreadable } from "./user-files.ts";
@@ -42,7 +42,8 @@ export function packFolder(root: string, include: string[]): PackedFolder {
     const file = Object.assign(new ZipDeflate(path), { mtime: FIXED_TIME, os: UNIX, attrs: mode * 2 ** 16 });
     zip.add(file);
     file.push(path.endsWith("/") ? new Uint8Array() : reading(join(root, path), (at) => readFileSync(at)), true);
-    if (zipBytes > LIMITS.codeBytes) throw tooLarge(root, `${formatBytes(LIMITS.codeBytes)} when zipped`);
+    if (zipBytes > HIGHEST_LIMITS.codeBytes)
+      throw tooLarge(root, `${formatBytes(HIGHEST_LIMITS.codeBytes)} when zipped`);
   }
   zip.end();
   return { zip: Buffer.concat(chunks), paths: entries.map(({ path }) => path), notes };
@@ -74,7 +75,7 @@ function listEntries(root: string, include: Set<string>, notes: string[]): Entry
         entries.push({ path, mode: stats.mode });
         bytes += stats.size;
       } else notes.push(`Left out ${path}: it is a broken link, or not a plain file.`);
-      if (bytes > LIMITS.unpackedBytes) throw tooLarge(root, formatBytes(LIMITS.unpackedBytes));
+      if (bytes > HIGHEST_LIMITS.unpackedBytes) throw tooLarge(root, formatBytes(HIGHEST_LIMITS.unpackedBytes));
       if (entries.length > MAX_ENTRIES) throw tooLarge(root, `${MAX_ENTRIES} files`);
     }
   }

@@ -1,6 +1,6 @@
 import { type Stats, statSync } from "node:fs";
 import { basename, parse, posix, resolve } from "node:path";
-import { FwError, LIMITS, type Runtime } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS, LIMITS, type Runtime } from "@fireworks/core";
 import { unzipSync } from "fflate";
 import { defaultName } from "./default-name.ts";
 import { packFolder } from "./pack-folder.ts";
@@ -30,7 +30,7 @@ export function readSource(path: string, choices: SourceChoices = {}): Source {
     return { name: defaultName(basename(resolve(path))), code: zip, notes, ...describeTree(path, paths, choices) };
   }
   const name = defaultName(parse(path).name);
-  const code = readUserFile(path, LIMITS.codeBytes);
+  const code = readUserFile(path, HIGHEST_LIMITS.codeBytes);
   if (/\.zip$/i.test(path) || code.toString("latin1", 0, 4) === "PK\x03\x04") {
     return { name, code, notes: [], ...describeTree(path, pathsInZip(path, code), choices) };
   }

@@ -1,7 +1,7 @@
 import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { runtimeOfFile } from "@fireworks/cli/source/runtime.ts";
 import { readUserFile } from "@fireworks/cli/source/user-files.ts";
-import { FwError, LIMITS } from "@fireworks/core";
+import { FwError, HIGHEST_LIMITS } from "@fireworks/core";
 
 export const annotateCommand: AddCommand = (program, output) =>
   program
@@ -10,7 +10,7 @@ export const annotateCommand: AddCommand = (program, output) =>
     .argument("<file>")
     .action(async (file) => {
       // Mistakes in the path come before Python is installed for it.
-      readUserFile(file, LIMITS.codeBytes);
+      readUserFile(file, HIGHEST_LIMITS.codeBytes);
       const runtime = runtimeOfFile(file);
       if (!runtime) {
         throw new FwError("BAD_SOURCE", `Cannot tell the language of ${file}.`, {

@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { open, readdir, readFile, stat, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
@@ -67,19 +67,17 @@ export async function checkSnapshot<Details>(
     return { fault: "its manifest is missing, damaged or of another format" };
   }
   for (const name of new Set([...Object.keys(fingerprint), ...Object.keys(manifest.fingerprint)])) {
-    const [then, now] = [manifest.fingerprint[name], fingerprint[name]];
+    const then = manifest.fingerprint[name];
+    const now = fingerprint[name];
     if (then !== now) return { fault: `its ${name} was ${then ?? "not set"}, and is now ${now ?? "not set"}` };
   }
   for (const [name, record] of Object.entries(manifest.files)) {
     const path = join(folder, name);
-    const found = await stat(path).catch(() => undefined);
-    if (
-      !found ||
-      sizeOf(found) !== record.bytes ||
-      (await checksum(addon, path, record.checkedBytes)) !== record.crc32
-    ) {
-      return { fault: `its file "${name}" is ${found ? "damaged" : "missing"}` };
-    }
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (!found) return { fault: `its file "${name}" is missing` };
+    const isWhole =
+      sizeOf(found) === record.bytes && (await checksum(addon, path, record.checkedBytes)) === record.crc32;
+    if (!isWhole) return { fault: `its file "${name}" is damaged` };
   }
   return { details: manifest.details };
 }
@@ -88,7 +86,8 @@ export async function checkSnapshot<Details>(
 export async function requireRoom(folder: string, bytes: number): Promise<void> {
   const { bavail, bsize } = await statfs(folder);
   if (bavail * bsize >= bytes + RESERVED_BYTES) return;
-  const [free, needed] = [bavail * bsize, bytes + RESERVED_BYTES].map((amount) => Math.round(amount / MIB));
+  const free = Math.round((bavail * bsize) / MIB);
+  const needed = Math.round((bytes + RESERVED_BYTES) / MIB);
   throw new FwError("DISK_FULL", `The host's disk is full: ${free} MB are free, and a snapshot needs ${needed} MB.`);
 }
 

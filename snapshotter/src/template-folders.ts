@@ -54,6 +54,7 @@ export class TemplateFolders {
     const found: [string, Entry][] = [];
     for (const entry of await readdir(parent)) {
       const folder = join(parent, entry);
+      // One that cannot be read is found damaged when it is checked, and replaced then.
       const bytes = await allocatedBytes(folder).catch(() => 0);
       found.push([entry.split(".")[0] ?? "", { folder, bytes, stampedAt: (await stat(folder)).mtimeMs }]);
     }
@@ -79,6 +80,7 @@ export class TemplateFolders {
     const now = new Date();
     if (now.getTime() - entry.stampedAt < STAMP_MS) return;
     entry.stampedAt = now.getTime();
+    // The time only orders evictions after a restart, and the folder may be being deleted.
     utimes(entry.folder, now, now).catch(() => {});
   }
 

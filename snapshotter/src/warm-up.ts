@@ -43,7 +43,8 @@ export async function forceCompilation(guest: Machine, profiles: string[]): Prom
 
 /** Repeats the samples until their run time stops falling. V8 compiles during the first of these rounds. */
 export async function settle(warmUp: WarmUp): Promise<void> {
-  let [spentMs, bestMs] = [0, Number.POSITIVE_INFINITY];
+  let spentMs = 0;
+  let bestMs = Number.POSITIVE_INFINITY;
   for (let round = 1; round <= MAX_SETTLING_ROUNDS; round++) {
     const ms = await runRound(warmUp);
     spentMs += ms;

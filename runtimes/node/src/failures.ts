@@ -40,7 +40,9 @@ export function messageOf(thrown: unknown): string {
 export function logThrown(thrown: unknown): void {
   const lines = (typeof thrown === "string" ? thrown : inspect(thrown)).split("\n").flatMap((line) => {
     const isOurs = /^\s+at /.test(line) && (line.includes(__filename) || line.includes("async_local_storage"));
-    return isOurs ? (line.endsWith(" {") ? ["{"] : []) : [line];
+    if (!isOurs) return [line];
+    // The last frame may open the list of the error's properties.
+    return line.endsWith(" {") ? ["{"] : [];
   });
   process.stderr.write(`${lines.join("\n")}\n`);
 }

@@ -73,6 +73,7 @@ function readDeclared(name: string): unknown {
   try {
     return declared[name]?.();
   } catch {
+    // The name is declared, but its line has not run, so there is no such handler yet.
     // The file returned before it got to this declaration.
     return undefined;
   }

@@ -99,13 +99,7 @@ export class Modules implements Disposable {
       return next(specifier, context);
     } catch (error) {
       if (linked) return linked;
-      const isPackage = (error as NodeJS.ErrnoException).code === "ERR_MODULE_NOT_FOUND" && /^[\w@]/.test(specifier);
-      const retries = isPackage
-        ? [[specifier, AGENT_URL]]
-        : importer?.transpiled
-          ? [specifier.replace(/\.([cm]?)js$/, ".$1ts"), `${specifier}.ts`].map((typed) => [typed, parentURL])
-          : [];
-      for (const [other = specifier, from] of retries) {
+      for (const [other, from] of secondTries(specifier, error, importer?.transpiled ? parentURL : undefined)) {
         try {
           return next(other, { ...context, parentURL: from });
         } catch {
@@ -132,9 +126,24 @@ export class Modules implements Disposable {
   }
 }
 
+/**
+ * What else to resolve, and from where, when an import is not found: a package may be one of the preinstalled ones,
+ * and a file that is imported from TypeScript, at `typeScriptUrl`, may be TypeScript itself.
+ */
+function secondTries(specifier: string, error: unknown, typeScriptUrl: string | undefined): [string, string][] {
+  const isPackage = (error as NodeJS.ErrnoException).code === "ERR_MODULE_NOT_FOUND" && /^[\w@]/.test(specifier);
+  if (isPackage) return [[specifier, AGENT_URL]];
+  if (!typeScriptUrl) return [];
+  return [
+    [specifier.replace(/\.([cm]?)js$/, ".$1ts"), typeScriptUrl],
+    [`${specifier}.ts`, typeScriptUrl],
+  ];
+}
+
 /** Without the flag, which Node's own loader sets, imported CommonJS gets a `require` that lacks `cache` and hooks. */
 function served(format: ModuleFormat, source: string): LoadFnOutput {
-  return { format, source, shortCircuit: true, ...{ shouldBeReloadedByCJSLoader: format === "commonjs" } };
+  const output = { format, source, shortCircuit: true, shouldBeReloadedByCJSLoader: format === "commonjs" };
+  return output;
 }
 
 /** A handler's file is not the main module, so its `require.main === module` block stays off. Libraries find its path here. */

@@ -2,7 +2,6 @@
  * Tells whether a call has left work running. libuv has the answer, thread pool included, once all that is not such
  * work has been unreferenced: what the load started, listening servers, idle connections and far-off timers.
  */
-import { createHook } from "node:async_hooks";
 import { ChildProcess } from "node:child_process";
 import { Server, type Socket } from "node:net";
 import timers from "node:timers/promises";
@@ -10,6 +9,7 @@ import { getCallSites } from "node:util";
 import { addon } from "./addon.ts";
 import { isConnection, isIdle, setSocketAside } from "./connections.ts";
 import { type Origin, origins } from "./origin.ts";
+import { onNewResource } from "./resource-hook.ts";
 import { liveWorkers } from "./workers.ts";
 
 // Taken now, since user code may replace them.
@@ -48,13 +48,9 @@ export class PendingWork {
 
   constructor(control: Socket) {
     this.#control = control;
-    createHook({
-      init: (_id, type, _trigger, resource) => {
-        if (type === "Timeout") this.#noteTimer(resource as Timer);
-      },
-      // Promise hooks would slow every `await`.
-      ...{ trackPromises: false },
-    }).enable();
+    onNewResource((type, resource) => {
+      if (type === "Timeout") this.#noteTimer(resource as Timer);
+    });
   }
 
   /** Calls back as soon as it is known whether anything that can end by `deadline` is still running. */

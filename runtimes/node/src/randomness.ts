@@ -1,9 +1,9 @@
 /** Makes each clone draw its own random values. */
-import { createHook } from "node:async_hooks";
 import { randomFillSync, randomInt, randomUUID } from "node:crypto";
 import vm from "node:vm";
 import { addon } from "./addon.ts";
 import { replaceMathRandom, STALE_FLAG, STATE_WORDS } from "./math-random.ts";
+import { onNewResource } from "./resource-hook.ts";
 
 /** Node draws these ahead, in batches of so many, where no reseeding reaches them. */
 export const BATCHED_DRAWS = [
@@ -61,12 +61,9 @@ export function markContextsStale(): void {
 /** Uses up what Node has drawn ahead, so that a clone's first draw is a new batch and the wake has nothing to do. */
 export function exhaustBatches(): void {
   let refilled = false;
-  const hook = createHook({
-    init(_id, type) {
-      refilled ||= type === "RANDOMBYTESREQUEST";
-    },
-    ...{ trackPromises: false },
-  }).enable();
+  const hook = onNewResource((type) => {
+    refilled ||= type === "RANDOMBYTESREQUEST";
+  });
   for (const { draw, batch } of BATCHED_DRAWS) {
     const drawsUntilRefill = (): number => {
       refilled = false;

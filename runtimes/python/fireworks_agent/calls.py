@@ -79,7 +79,8 @@ class Caller:
             elif not isinstance(value, (dict, list, tuple)):
                 return developer_error(f"The function must return a dict or a list, not {type(value).__name__}.")
             elif isinstance(value, dict) and "error" in value:
-                status, value = "application error", {"error": value["error"]}
+                status = "application error"
+                value = {"error": value["error"]}
         try:
             return Outcome(status, exact_json.serialize(value))
         except Exception as error:

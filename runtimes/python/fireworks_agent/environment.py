@@ -69,12 +69,14 @@ class SecretWatch:
             _store_variables_in(WatchedVariables)
 
     def take_read(self) -> SecretRead | None:
-        read, self._read = self._read, None
+        read = self._read
+        self._read = None
         return read
 
     def stop(self) -> None:
         was_watching = bool(self.names)
-        self.names, self._read = [], None
+        self.names = []
+        self._read = None
         if was_watching:
             _store_variables_in(dict)
 

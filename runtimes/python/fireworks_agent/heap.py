@@ -21,7 +21,8 @@ class Heap:
         """Every instance of the classes. It does not walk the base's objects, so their pages stay as they are."""
         if gc.get_freeze_count() > self._frozen_count:
             gc.unfreeze()  # The function has frozen objects of its own, which hides them from the list.
-            self._frozen, self._frozen_count = [], 0
+            self._frozen = []
+            self._frozen_count = 0
         classes = loaded_classes(*self._class_names)
         objects = gc.get_objects()
         # Judged by type, since `isinstance` would run a proxy's `__class__` property.
@@ -31,7 +32,8 @@ class Heap:
     def freeze(self, found: list[Any]) -> None:
         """`found` is what `find` has just returned."""
         gc.freeze()
-        self._frozen, self._frozen_count = found, gc.get_freeze_count()
+        self._frozen = found
+        self._frozen_count = gc.get_freeze_count()
 
 
 def instances(objects: list[Any], *class_names: str) -> list[Any]:

@@ -22,6 +22,7 @@ export class Prefetcher {
   async run(): Promise<void> {
     if (this.#groups.length === 0 || performance.now() < this.#restsUntil) return;
     this.#restsUntil = Number.POSITIVE_INFINITY;
+    // Reading ahead only saves time, so a failure changes no result.
     await this.#read().catch(() => {});
     this.#restsUntil = performance.now() + BURST_MS;
   }

@@ -4,6 +4,8 @@ export const PAGE_BYTES = 4096;
 /** Both are the values that FaaSnap's authors found best. */
 const GROUP_PAGES = 1024;
 const MERGED_GAP_PAGES = 32;
+/** In place of a group's number, for a page that an earlier region reads. */
+const READ = 0xffff_ffff;
 
 /** Groups in the order in which the guest needs them. Each lists its regions as `first page, page count, ...`. */
 export const WorkingSet = z.array(z.array(z.int()));
@@ -61,5 +63,3 @@ export class WorkingSetRecorder {
     return groups;
   }
 }
-
-const READ = 0xffff_ffff;

@@ -35,7 +35,8 @@ export async function pourBody(
 ): Promise<Outcome> {
   const { maxResultBytes, maxStreamBytes } = request;
   const chunks: Uint8Array[] = [];
-  let [bytes, isStreaming] = [0, false];
+  let bytes = 0;
+  let isStreaming = false;
   function flush(): void {
     if (!isStreaming) sendPart("head", JSON.stringify(head));
     isStreaming = true;

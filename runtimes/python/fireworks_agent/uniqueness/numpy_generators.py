@@ -51,7 +51,9 @@ class NumpyGenerators:
     def _is_seeded(self, found: Any) -> bool:
         generator = getattr(found, "_bit_generator", found)
         # Neither kind can be weakly referenced, but a generator's lock and a sequence's pool can.
-        anchor, sequence = (generator.lock, generator._seed_seq) if hasattr(generator, "lock") else (found.pool, found)
+        is_generator = hasattr(generator, "lock")
+        anchor = generator.lock if is_generator else found.pool
+        sequence = generator._seed_seq if is_generator else found
         # The first verdict stands, since the entropy that a base's restore brings would look like a chosen seed.
         if self._ledger.verdict(anchor) is None:
             self._ledger.record(anchor, self._ledger.is_deliberate(getattr(sequence, "entropy", 0)))

@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { globSync, mkdirSync, readdirSync, rmSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Installation } from "@fireworks/benchmarks";
 import { cacheKey, processTree } from "@fireworks/native";
 import { expect, onTestFinished, test } from "vitest";
@@ -33,26 +32,52 @@ async function crash() {
   expect(now.filter((name) => [...jails, ...work].some((old) => name.endsWith(old)))).toEqual([]);
 }
 
+/** Tells `url` of its arrival in the stage, and waits there. It never gets past the last, so it cannot go live. */
+const stuckIn = (stage, url) => `
+  import { afterRestore, beforeSnapshot } from "fireworks";
+  const pass = (here) => [${JSON.stringify(stage)}, "restore a clone"].includes(here) && fetch("${url}/" + here);
+  await pass("load");
+  beforeSnapshot(() => pass("snapshot"));
+  afterRestore(() => pass("restore a clone"));
+  export const main = async () => (await pass("warm up"), { answer: 2 });`;
+
 test("a kill in any stage of a deploy keeps the acknowledged version, and spares another installation", async () => {
   const { fw } = platform;
   await neighbour.deploy("other.js", answering(0), ...QUICK);
   await neighbour.fw.call("other");
   await platform.deploy("kept.js", answering(1), ...QUICK);
-  for (const stage of ["restore the base", "load", "snapshot", "record the working set", "restore a clone"]) {
+  // No code of the function's runs in these, so the kill follows their announcement.
+  const platformsOwn = ["annotate", "restore the base", "record the working set"];
+
+  for (const stage of [...platformsOwn, "load", "warm up", "snapshot", "restore a clone"]) {
+    const gate = await recorder({ hold: true });
     const reply = await fetch(`${fw.status.url}/api/v1/namespaces/_/actions/kept?overwrite=true`, {
       method: "PUT",
       headers: { authorization: `Bearer ${fw.status.key}`, accept: "application/x-ndjson" },
-      body: JSON.stringify({ exec: { kind: "nodejs", code: answering(2) } }),
+      body: JSON.stringify({
+        exec: { kind: "nodejs", code: stuckIn(stage, `http://host.fw.internal:${gate.port}`) },
+        options: { allow: [`host:${gate.port}`], warmup: ["{}"], warmupNetwork: true },
+      }),
     });
-    // The last stage is announced only when it is over, so the end of the one before stands for it.
-    const sign = stage === "restore a clone" ? '"record the working set","ms"' : `"${stage}"`;
-    for await (const text of reply.body.pipeThrough(new TextDecoderStream())) if (text.includes(sign)) break;
-    await sleep(20);
+    const progress = reply.body.pipeThrough(new TextDecoderStream()).getReader();
+    if (platformsOwn.includes(stage)) {
+      for (let heard = ""; !heard.includes(`"${stage}"`); ) {
+        const { done, value } = await progress.read();
+        expect(done, `the deploy ended before "${stage}": ${heard}`).toBe(false);
+        heard += value;
+      }
+    } else {
+      await eventually(() => expect(gate.paths).toEqual([encodeURI(`/${stage}`)]));
+    }
     await crash();
-    const { version } = await fw.api("GET", "namespaces/_/actions/kept");
-    expect(await fw.call("kept"), stage).toEqual({ answer: version === "0.0.1" ? 1 : 2 });
-    expect(snapshotsIn(fw.home).length).toBeLessThanOrEqual(version === "0.0.1" ? 1 : 2);
+    expect((await fw.api("GET", "namespaces/_/actions/kept")).version, stage).toBe("0.0.1");
+    expect(await fw.call("kept"), stage).toEqual({ answer: 1 });
+    expect(snapshotsIn(fw.home), stage).toHaveLength(1);
   }
+
+  await platform.deploy("kept.js", answering(3), ...QUICK);
+  await crash();
+  expect(await fw.call("kept")).toEqual({ answer: 3 });
   expect((await neighbour.fw.post("other")).headers.get("x-fw-start")).toBe("warm");
 });
 

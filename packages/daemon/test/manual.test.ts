@@ -57,6 +57,15 @@ test("docs/errors.md is the catalogue", () => {
   expect(rows).toEqual(Object.entries(ERRORS).map(([code, { status, remedy }]) => [code, String(status), remedy]));
 });
 
+test("every source file and folder that the architecture page names is there", () => {
+  const named = read("docs/architecture.md").matchAll(
+    /`((?:packages|runtimes|snapshotter|annotator|deploy|test)\/[^`]+)`/g,
+  );
+  const paths = [...named].map(([, path]) => path);
+  expect(paths.length).toBeGreaterThan(20);
+  expect(paths.filter((path) => globSync(path, { cwd: CHECKOUT }).length === 0)).toEqual([]);
+});
+
 test("every link in the manual leads to a file, and to a heading if it names one", () => {
   const anchorsOf = (path) =>
     [...read(path).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>

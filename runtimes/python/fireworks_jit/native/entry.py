@@ -3,7 +3,7 @@
 from .. import layout
 from ..layout import CALL_ALARM, CALL_BINDINGS, CALL_JOURNAL, CALL_PLAN, CALL_SCRATCH, CALL_TOP, PLAN_BAILS, PLAN_PAUSE
 from .draws import undo_draws
-from .journal import undo_writes
+from .undo_log import undo_writes
 from .machine import c_function, peek, peek_half, peek_live, poke, rarely, run_kernel
 from .numbers import require
 from .objects import NONE, dict_item, fill_bytes, new_reference, release

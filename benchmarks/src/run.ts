@@ -12,7 +12,7 @@ import { disk } from "./suites/disk.ts";
 import { factorAnalysis } from "./suites/factor-analysis.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
-import { particle } from "./suites/particle.ts";
+import { particle } from "./suites/job-network.ts";
 import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";

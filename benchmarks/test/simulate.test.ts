@@ -1,7 +1,7 @@
 import { randomLcg } from "d3-random";
 import { expect, test } from "vitest";
 import { simulate } from "../src/scheduling/simulate.ts";
-import { Workload } from "../src/scheduling/workload.ts";
+import { Workload } from "../src/scheduling/function-mix.ts";
 
 const SCENARIO = {
   invokers: 4,

@@ -1,5 +1,5 @@
 import type { InvokerReport, PoolState } from "@fireworks/core";
-import type { SimulatedFunction } from "./workload.ts";
+import type { SimulatedFunction } from "./function-mix.ts";
 
 export const BUDGET_MB = 20 * 1024;
 

@@ -3,7 +3,7 @@ import { Placement } from "@fireworks/placement";
 import { randomExponential, randomLcg } from "d3-random";
 import TinyQueue from "tinyqueue";
 import { BUDGET_MB, ModelInvoker, type StartModel, type World } from "./model-invoker.ts";
-import { Workload } from "./workload.ts";
+import { Workload } from "./function-mix.ts";
 
 /** One way, between a controller and an invoker. */
 const BUS_MS = 1;

@@ -1,4 +1,4 @@
-import { createDelivery, type Delivered, type Delivery } from "./delivery.ts";
+import { createDelivery, type Delivered, type Delivery } from "./batchers.ts";
 import type { StreamEvent } from "./events.ts";
 import type { Pipeline, PipelineNode } from "./spec.ts";
 

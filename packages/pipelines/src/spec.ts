@@ -1,6 +1,6 @@
 import type { FwError } from "@fireworks/core";
 import { z } from "zod";
-import { DELIVERY_NAMES, type Grouping } from "./delivery.ts";
+import { DELIVERY_NAMES, type Grouping } from "./batchers.ts";
 import { type Place, SpecFile } from "./spec-file.ts";
 import { STAGES, type Stage, usersStage } from "./stages.ts";
 

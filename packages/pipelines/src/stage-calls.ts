@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { FwError } from "@fireworks/core";
 import { z } from "zod";
-import type { Delivered } from "./delivery.ts";
+import type { Delivered } from "./batchers.ts";
 import { StreamEvent } from "./events.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal } from "./resume-log.ts";
 import { exists, type ObjectStore } from "./objects/store.ts";
 import { BUILT_IN_FUNCTION, type PipelineNode } from "./spec.ts";
 import type { Workers } from "./workers.ts";

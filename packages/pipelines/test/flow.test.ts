@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { createDelivery } from "../src/delivery.ts";
+import { createDelivery } from "../src/batchers.ts";
 import { Flow } from "../src/flow.ts";
 
 const chunk = (first, span, more = {}) => ({

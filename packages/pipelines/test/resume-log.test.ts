@@ -2,7 +2,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
-import { Journal } from "../src/journal.ts";
+import { Journal } from "../src/resume-log.ts";
 
 test("a journal survives a torn line, and is not taken for another run's", () => {
   const path = join(folderWith(), "out.mp4.journal");

@@ -7,15 +7,16 @@ import { text } from "node:stream/consumers";
 
 const MAX_OUTPUT_BYTES = 128 * 1024 * 1024;
 
-/** Returns its stdout. An error has its last words, less the signatures of URLs. */
+/**
+ * Returns the program's stdout. An error quotes the end of its stderr, without URLs' queries, which hold
+ * signatures.
+ */
 export function run(program: "ffmpeg" | "ffprobe", args: string[]): Promise<string> {
   return new Promise((resolve, reject) => {
     execFile(program, ["-v", "error", ...args], { maxBuffer: MAX_OUTPUT_BYTES }, (error, stdout, stderr) => {
-      if (error)
-        reject(
-          new Error(`${program}: ${stderr.replace(/\?\S+/g, "").trim().slice(-1000) || (error.signal ?? error.code)}`),
-        );
-      else resolve(stdout);
+      if (!error) return resolve(stdout);
+      const lastWords = stderr.replace(/\?\S+/g, "").trim().slice(-1000);
+      reject(new Error(`${program}: ${lastWords || (error.signal ?? error.code)}`));
     });
   });
 }
@@ -29,6 +30,7 @@ export async function upload(path: string, url: string): Promise<void> {
   createReadStream(path).pipe(request);
   const [reply] = (await once(request, "response")) as [IncomingMessage];
   const answer = await text(reply);
-  if (reply.statusCode !== 200)
+  if (reply.statusCode !== 200) {
     throw new Error(`The object store answered ${reply.statusCode}: ${answer.slice(0, 300)}`);
+  }
 }

@@ -27,14 +27,17 @@ const countOf = (parts: Part[] = []): number => parts.reduce((sum, { count }) =>
 
 /** Arguments that read each input's parts, and a filter graph that offers them, joined, under the input's name. */
 function reading({ inputs, video, first }: Task): { args: string[]; graph: string } {
-  const [args, chains] = [[] as string[], [] as string[]];
+  const args: string[] = [];
+  const chains: string[] = [];
   let file = 0;
   for (const [name, parts] of Object.entries(inputs)) {
-    const labels = parts.map(({ url, skip, count }) => {
+    const labels: string[] = [];
+    for (const { url, skip, count } of parts) {
       args.push("-r", video.rate.join("/"), "-i", url);
       chains.push(`[${file}:v]trim=start_frame=${skip}:end_frame=${skip + count}[part${file}]`);
-      return `[part${file++}]`;
-    });
+      labels.push(`[part${file}]`);
+      file++;
+    }
     // Frames get the times that they have in the source, which filters such as fade go by.
     chains.push(
       `${labels.join("")}concat=n=${parts.length},settb=${video.rate[1]}/${video.rate[0]},setpts=N+${first}[${name}]`,
@@ -59,8 +62,9 @@ async function produce({ output }: Task, frames: number, args: string[]): Promis
     file,
   ]);
   const written = Number([...progress.matchAll(/^frame=(\d+)/gm)].at(-1)?.[1]);
-  if (written !== frames)
+  if (written !== frames) {
     throw new Error(`ffmpeg gave ${written} frames where ${frames} were due. A filter must keep every frame.`);
+  }
   await upload(file, output);
 }
 
@@ -133,8 +137,9 @@ export function runStage(task: Task): Promise<object> {
   const { stage, config } = task;
   if (stage === "decode") return decode(task);
   if (stage === "filter") return transform(task, `[frames]${config.filter}`, AS_FRAMES);
-  if (stage === "blend")
+  if (stage === "blend") {
     return transform(task, `[frames_0][frames_1]blend=all_mode=${config.mode}:shortest=1`, AS_FRAMES);
+  }
   if (stage === "scene_change") return findCuts(task);
   if (stage === "encode") return encode(task);
   throw new Error(`There is no stage "${stage}".`);

@@ -1,15 +1,20 @@
-/** Delivery functions decide what a stage's worker gets, and give it as soon as that is there. */
+/**
+ * A batcher decides which frames each call of a stage gets, and hands them over as soon as they are there.
+ * A pipespec chooses one for each node, as its `delivery_function`.
+ */
 import { endOf, join, type StreamEvent, slice } from "./events.ts";
 
-export const DELIVERY_NAMES = ["one_to_one", "pair", "ordered_gather", "split"] as const;
+export const BATCHER_NAMES = ["one_to_one", "pair", "ordered_gather", "split"] as const;
+export type BatcherName = (typeof BATCHER_NAMES)[number];
 
-/** One worker's events, one for each of the stage's inputs. */
-export type Delivered = StreamEvent[];
+/** One call's events, one for each of the stage's inputs. */
+export type Batch = StreamEvent[];
 
-export interface Delivery {
-  accept(input: number, event: StreamEvent): Delivered[];
-  /** Nothing more will come. */
-  finish(): Delivered[];
+export interface Batcher {
+  /** Takes an event on one of the stage's inputs, and returns the batches that it completes. */
+  accept(input: number, event: StreamEvent): Batch[];
+  /** Returns what was held back, once no more events will come. */
+  finish(): Batch[];
 }
 
 /** Where gathering and splitting cut: at scenes, or every so many frames. With neither, gathering takes all. */
@@ -28,15 +33,18 @@ function pieces(event: StreamEvent, { by, frames }: Grouping): StreamEvent[] {
 }
 
 /** Frame i of one input goes with frame i of the other. The shorter input ends the stream. */
-function pair(): Delivery {
+function pair(): Batcher {
   const waiting: [StreamEvent[], StreamEvent[]] = [[], []];
   return {
     accept(input, event) {
       const others = waiting[input === 0 ? 1 : 0];
       waiting[input === 0 ? 0 : 1].push(event);
       return others.flatMap((other) => {
-        const [from, to] = [Math.max(event.first, other.first), Math.min(endOf(event), endOf(other))];
-        return from < to ? [(input === 0 ? [event, other] : [other, event]).map((one) => slice(one, from, to))] : [];
+        const from = Math.max(event.first, other.first);
+        const to = Math.min(endOf(event), endOf(other));
+        if (from >= to) return [];
+        const byInput = input === 0 ? [event, other] : [other, event];
+        return [byInput.map((one) => slice(one, from, to))];
       });
     },
     finish: () => [],
@@ -60,7 +68,7 @@ export class InOrder {
   }
 }
 
-function orderedGather(grouping: Grouping): Delivery {
+function orderedGather(grouping: Grouping): Batcher {
   const order = new InOrder();
   let open: StreamEvent[] = [];
   return {
@@ -68,18 +76,20 @@ function orderedGather(grouping: Grouping): Delivery {
       const due = order.accept(event);
       if (due.length === 0) return [];
       const groups = pieces(join([...open, ...due]), grouping);
-      // A scene is known to be over only when the next has begun.
-      open = grouping.by !== "scene" && groups.at(-1)?.span === grouping.frames ? [] : groups.splice(-1);
+      // The last group is held back unless it is full. A scene is known to be over only when the next has begun.
+      const isLastFull = grouping.by !== "scene" && groups.at(-1)?.span === grouping.frames;
+      open = isLastFull ? [] : groups.splice(-1);
       return groups.map((group) => [group]);
     },
     finish: () => open.splice(0).map((group) => [group]),
   };
 }
 
-export function createDelivery(name: (typeof DELIVERY_NAMES)[number], grouping: Grouping): Delivery {
+export function createBatcher(name: BatcherName, grouping: Grouping): Batcher {
   if (name === "pair") return pair();
   if (name === "ordered_gather") return orderedGather(grouping);
-  const accept: Delivery["accept"] = (_input, event) =>
-    (name === "split" ? pieces(event, grouping) : [event]).map((piece) => [piece]);
-  return { accept, finish: () => [] };
+  if (name === "split") {
+    return { accept: (_input, event) => pieces(event, grouping).map((piece) => [piece]), finish: () => [] };
+  }
+  return { accept: (_input, event) => [[event]], finish: () => [] };
 }

@@ -23,11 +23,15 @@ export const endOf = ({ first, span }: StreamEvent): number => first + span;
 export const framesIn = ({ parts }: Pick<StreamEvent, "parts">): number =>
   parts.reduce((sum, { count }) => sum + count, 0);
 
-/** The part of an event from one frame of the source up to another. Where frames were dropped, the rest come first. */
+/**
+ * The part of an event from one frame of the source up to another. If a stage dropped frames, those that are left
+ * count as the first of the span.
+ */
 export function slice(event: StreamEvent, from: number, to: number): StreamEvent {
   let at = event.first;
   const parts = event.parts.flatMap(({ key, skip, count }) => {
-    const [start, end] = [Math.max(from, at), Math.min(to, at + count)];
+    const start = Math.max(from, at);
+    const end = Math.min(to, at + count);
     const part = { key, skip: skip + start - at, count: end - start };
     at += count;
     return part.count > 0 ? [part] : [];
@@ -35,8 +39,12 @@ export function slice(event: StreamEvent, from: number, to: number): StreamEvent
   return { first: from, span: to - from, parts, cuts: event.cuts?.filter((cut) => cut >= from && cut < to) };
 }
 
-/** `events` follow each other. */
+/** Makes one event of several that follow each other with no gap. */
 export function join(events: StreamEvent[]): StreamEvent {
-  const [first = 0, span] = [events[0]?.first, events.reduce((sum, event) => sum + event.span, 0)];
-  return { first, span, parts: events.flatMap(({ parts }) => parts), cuts: events.flatMap(({ cuts = [] }) => cuts) };
+  return {
+    first: events[0]?.first ?? 0,
+    span: events.reduce((sum, event) => sum + event.span, 0),
+    parts: events.flatMap(({ parts }) => parts),
+    cuts: events.flatMap(({ cuts = [] }) => cuts),
+  };
 }

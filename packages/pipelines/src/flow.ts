@@ -1,17 +1,19 @@
-import { createDelivery, type Delivered, type Delivery } from "./batchers.ts";
+import { type Batch, type Batcher, createBatcher } from "./batchers.ts";
 import type { StreamEvent } from "./events.ts";
 import type { Pipeline, PipelineNode } from "./spec.ts";
 
-interface Station {
+interface NodeState {
   node: PipelineNode;
+  /** Its place in the order of flow. */
   depth: number;
-  delivery: Delivery;
-  open: number;
+  batcher: Batcher;
+  /** How many of its batches have no result yet. */
+  running: number;
   hasAllInput: boolean;
 }
 
 export interface FlowOptions {
-  runStage(node: PipelineNode, depth: number, events: Delivered): Promise<StreamEvent>;
+  runStage(node: PipelineNode, depth: number, events: Batch): Promise<StreamEvent>;
   onOutput(event: StreamEvent): void;
 }
 
@@ -20,7 +22,7 @@ export class Flow {
   /** Resolves when all has flowed through. Rejects at the first task that fails for good. */
   readonly ended: Promise<void>;
   readonly #ending = Promise.withResolvers<void>();
-  readonly #stations: Station[];
+  readonly #states: NodeState[];
   readonly #last: string;
   readonly #options: FlowOptions;
   #framesDone = 0;
@@ -28,28 +30,28 @@ export class Flow {
 
   constructor({ nodes, last }: Pipeline, options: FlowOptions) {
     this.ended = this.#ending.promise;
-    this.#stations = nodes.map((node, depth) => ({
+    this.#states = nodes.map((node, depth) => ({
       node,
       depth,
-      delivery: createDelivery(node.delivery, node.group),
-      open: 0,
+      batcher: createBatcher(node.delivery, node.group),
+      running: 0,
       hasAllInput: false,
     }));
     this.#last = last;
     this.#options = options;
   }
 
-  /** Frames of the source, as a mean over the stages. */
+  /** How many frames of the source have been through a stage, as a mean over the stages. */
   get framesDone(): number {
-    return this.#framesDone / this.#stations.length;
+    return this.#framesDone / this.#states.length;
   }
 
   /** `source` is a node's name, or `input_N`. */
   emit(source: string, event: StreamEvent): void {
     if (source === this.#last) this.#options.onOutput(event);
-    for (const station of this.#stations) {
-      for (const [input, from] of station.node.sources.entries()) {
-        if (from === source) this.#deliver(station, station.delivery.accept(input, event));
+    for (const state of this.#states) {
+      for (const [input, from] of state.node.sources.entries()) {
+        if (from === source) this.#runBatches(state, state.batcher.accept(input, event));
       }
     }
   }
@@ -59,31 +61,31 @@ export class Flow {
     this.#passOnEnds();
   }
 
-  #deliver(station: Station, tasks: Delivered[]): void {
-    for (const events of tasks) {
-      station.open++;
+  #runBatches(state: NodeState, batches: Batch[]): void {
+    for (const events of batches) {
+      state.running++;
       this.#options
-        .runStage(station.node, station.depth, events)
+        .runStage(state.node, state.depth, events)
         .then((event) => {
           this.#framesDone += event.span;
-          this.emit(station.node.name, event);
-          station.open--;
+          this.emit(state.node.name, event);
+          state.running--;
           this.#passOnEnds();
         })
         .catch(this.#ending.reject);
     }
   }
 
-  /** A gather holds its last group back until all that feeds it is over. */
+  /** Tells each batcher when all that feeds it is over, since a gather holds its last group back until then. */
   #passOnEnds(): void {
     if (!this.#hasAllInput) return;
-    const isOver = ({ hasAllInput, open }: Station): boolean => hasAllInput && open === 0;
-    for (const station of this.#stations) {
-      const feeders = this.#stations.filter(({ node }) => station.node.sources.includes(node.name));
-      if (station.hasAllInput || !feeders.every(isOver)) continue;
-      station.hasAllInput = true;
-      this.#deliver(station, station.delivery.finish());
+    const isOver = ({ hasAllInput, running }: NodeState): boolean => hasAllInput && running === 0;
+    for (const state of this.#states) {
+      const feeders = this.#states.filter(({ node }) => state.node.sources.includes(node.name));
+      if (state.hasAllInput || !feeders.every(isOver)) continue;
+      state.hasAllInput = true;
+      this.#runBatches(state, state.batcher.finish());
     }
-    if (this.#stations.every(isOver)) this.#ending.resolve();
+    if (this.#states.every(isOver)) this.#ending.resolve();
   }
 }

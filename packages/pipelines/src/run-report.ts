@@ -9,8 +9,9 @@ export const Attempt = z.object({
   worker: z.int().min(0).max(10_000),
   start: z.number().min(0),
   end: z.number().min(0).optional(),
-  /** `beaten`: its pair finished the same work first. */
+  /** An attempt is `beaten` when another attempt at the same task finished first. */
   outcome: z.enum(["done", "failed", "beaten"]).optional(),
+  /** Whether it repeats the work of a straggler that still runs. */
   isCover: z.boolean(),
 });
 export type Attempt = z.infer<typeof Attempt>;

@@ -22,9 +22,8 @@ export class Pace {
   /** Until it is known how long a chunk takes, chunks enter somewhat faster than they will be played. */
   dueAt(videoMs: number): number {
     if (!this.#isStreaming) return 0;
-    return this.#playbackFrom === undefined
-      ? videoMs / MARGIN
-      : this.#playbackFrom + videoMs - MARGIN * this.#slowestMs;
+    if (this.#playbackFrom === undefined) return videoMs / MARGIN;
+    return this.#playbackFrom + videoMs - MARGIN * this.#slowestMs;
   }
 
   /**

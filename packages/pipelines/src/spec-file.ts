@@ -22,7 +22,7 @@ export class SpecFile {
 
   constructor(name: string, text: string) {
     this.#name = name;
-    this.#text = text.replace(/^\uFEFF/, "");
+    this.#text = text;
     if (text.length > MAX_SPEC_CHARS || text.replace(/[^[{]/g, "").length > MAX_BRACKETS) {
       throw new FwError(
         "TOO_LARGE",
@@ -32,11 +32,10 @@ export class SpecFile {
     const errors: ParseError[] = [];
     const tree = parseTree(this.#text, errors, { allowTrailingComma: true });
     const [error] = errors;
-    if (error || !tree)
-      throw this.#at(
-        error?.offset ?? 0,
-        `This is not valid JSON (${error ? printParseErrorCode(error.error) : "empty"}).`,
-      );
+    if (error || !tree) {
+      const fault = error ? printParseErrorCode(error.error) : "empty";
+      throw this.#at(error?.offset ?? 0, `This is not valid JSON (${fault}).`);
+    }
     this.#tree = tree;
   }
 
@@ -46,15 +45,12 @@ export class SpecFile {
     const parsed = schema.safeParse(node ? structuredClone(getNodeValue(node)) : {});
     if (parsed.success) return parsed.data;
     const [issue] = parsed.error.issues as [z.core.$ZodIssue];
-    const path = [
-      ...place,
-      ...issue.path,
-      ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : []),
-    ] as Place;
+    const unknownKey = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+    const path = [...place, ...issue.path, ...unknownKey] as Place;
     throw this.mistake(path, `${path.join(".") || "The file"}: ${issue.message}`);
   }
 
-  /** At the nearest place that the file has. */
+  /** An error that points at `place` or, if the file lacks that, at the nearest value that would hold it. */
   mistake(place: Place, message: string): FwError {
     const node = findNodeAtLocation(this.#tree, [...place]);
     return node ? this.#at(node.offset, message) : this.mistake(place.slice(0, -1), message);

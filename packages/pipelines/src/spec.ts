@@ -1,6 +1,6 @@
 import type { FwError } from "@fireworks/core";
 import { z } from "zod";
-import { DELIVERY_NAMES, type Grouping } from "./batchers.ts";
+import { BATCHER_NAMES, type BatcherName, type Grouping } from "./batchers.ts";
 import { type Place, SpecFile } from "./spec-file.ts";
 import { STAGES, type Stage, usersStage } from "./stages.ts";
 
@@ -22,14 +22,14 @@ const Pipespec = z.strictObject({
           ),
         stage: z.string().toLowerCase().optional(),
         function: z.string().min(1).optional(),
-        // The thesis writes pair_delivery_func.
+        // The thesis that describes Sprocket writes pair_delivery_func for pair, so that ending is accepted.
         delivery_function: z
           .preprocess(
             (name) =>
               String(name)
                 .toLowerCase()
                 .replace(/_delivery_func$/, ""),
-            z.enum(DELIVERY_NAMES),
+            z.enum(BATCHER_NAMES),
           )
           .optional(),
         group: z.strictObject({ by: z.literal("scene").optional(), frames: z.int().min(1).optional() }).optional(),
@@ -41,13 +41,17 @@ const Pipespec = z.strictObject({
   streams: z.array(z.strictObject({ src: Endpoint, dst: Endpoint })).max(3 * MAX_NODES),
 });
 type NodeSpec = z.infer<typeof Pipespec>["nodes"][number];
+type StreamSpec = z.infer<typeof Pipespec>["streams"][number];
+/** What a stream can lead to: a node, or the output. */
+type Target = { sources: string[]; ports: Pick<Stage, "inputs"> };
 
 export interface PipelineNode {
   name: string;
   /** Absent for a user's function. */
   stage: string | undefined;
   functionName: string;
-  delivery: (typeof DELIVERY_NAMES)[number];
+  /** The node's `delivery_function`. */
+  delivery: BatcherName;
   group: Grouping;
   config: Record<string, unknown>;
   ports: Stage;
@@ -65,6 +69,7 @@ export interface Pipeline {
   last: string;
 }
 
+/** The N of `input_N`, and NaN for any other name. */
 const inputNumber = (name: string): number => Number(/^input_(0|[1-9]\d?)$/.exec(name)?.[1] ?? Number.NaN);
 const typeOf = (port: string): string => port.split("_")[0] as string;
 
@@ -74,30 +79,15 @@ export function parsePipespec(fileName: string, text: string): Pipeline {
   const spec = file.read(Pipespec);
   const nodes = new Map<string, PipelineNode>();
   for (const [index, given] of spec.nodes.entries()) {
-    if (nodes.has(given.name))
+    if (nodes.has(given.name)) {
       throw file.mistake(["nodes", index, "name"], `There is already a node named "${given.name}".`);
+    }
     nodes.set(given.name, readNode(file, given, ["nodes", index]));
   }
 
-  const output = { sources: [] as string[], ports: { inputs: ["segments"] } };
+  const output: Target = { sources: [], ports: { inputs: ["segments"] } };
   for (const [index, stream] of spec.streams.entries()) {
-    const refuse = (end: "src" | "dst", message: string): FwError => file.mistake(["streams", index, end], message);
-    const [[from = "", given = ""], [to = "", taken = ""]] = [stream.src.split(":"), stream.dst.split(":")];
-    const offered = nodes.get(from)?.ports.output ?? (inputNumber(from) >= 0 ? "chunks" : undefined);
-    const target = to === OUTPUT ? output : nodes.get(to);
-    if (!offered) throw refuse("src", `There is no node named "${from}".`);
-    if (!target) throw refuse("dst", `There is no node named "${to}".`);
-    // The thesis calls what encode gives chunks too.
-    const portOf = (port: string, isEncoded: boolean): string => (port === "chunks" && isEncoded ? "segments" : port);
-    const input = target.ports.inputs.indexOf(portOf(taken, to === OUTPUT));
-    if (portOf(given, offered === "segments") !== offered)
-      throw refuse("src", `${from} has no output "${given}". It gives ${offered}.`);
-    if (input < 0) throw refuse("dst", `${to} has no input "${taken}". It takes ${target.ports.inputs.join(" and ")}.`);
-    const wanted = typeOf(target.ports.inputs[input] as string);
-    if (wanted !== offered)
-      throw refuse("dst", `The types differ: ${from} gives ${offered}, and ${stream.dst} takes ${wanted}.`);
-    if (target.sources[input]) throw refuse("dst", `${stream.dst} is already fed by ${target.sources[input]}.`);
-    target.sources[input] = from;
+    connect(stream, nodes, output, (end, message) => file.mistake(["streams", index, end], message));
   }
 
   const sorted = inOrderOfFlow(nodes);
@@ -106,16 +96,62 @@ export function parsePipespec(fileName: string, text: string): Pipeline {
   const fed = new Set([last, ...sorted.flatMap(({ sources }) => sources)]);
   for (const node of sorted) checkSources(node, nodes, fed);
   const inputs = [...fed].map(inputNumber).filter((number) => number >= 0);
-  if (Math.max(...inputs) >= inputs.length)
+  if (Math.max(...inputs) >= inputs.length) {
     throw file.mistake(["streams"], "The inputs must be numbered from input_0, with no gap.");
+  }
   return { nodes: sorted, inputs: inputs.length, last };
+}
+
+/** Checks both ends of a stream, and records its source in its target. */
+function connect(
+  stream: StreamSpec,
+  nodes: Map<string, PipelineNode>,
+  output: Target,
+  mistake: (end: "src" | "dst", message: string) => FwError,
+): void {
+  const [from = "", fromPort = ""] = stream.src.split(":");
+  const [to = "", toPort = ""] = stream.dst.split(":");
+  const offered = nodes.get(from)?.ports.output ?? (inputNumber(from) >= 0 ? "chunks" : undefined);
+  const target = to === OUTPUT ? output : nodes.get(to);
+  if (!offered) throw mistake("src", `There is no node named "${from}".`);
+  if (!target) throw mistake("dst", `There is no node named "${to}".`);
+
+  // Sprocket's pipespecs say "chunks" for encoded segments too, so that name is accepted for them.
+  const portOf = (port: string, isEncoded: boolean): string => (port === "chunks" && isEncoded ? "segments" : port);
+  if (portOf(fromPort, offered === "segments") !== offered) {
+    throw mistake("src", `${from} has no output "${fromPort}". It gives ${offered}.`);
+  }
+  const { inputs } = target.ports;
+  const input = inputs.indexOf(portOf(toPort, to === OUTPUT));
+  if (input < 0) throw mistake("dst", `${to} has no input "${toPort}". It takes ${inputs.join(" and ")}.`);
+  const wanted = typeOf(inputs[input] as string);
+  if (wanted !== offered) {
+    throw mistake("dst", `The types differ: ${from} gives ${offered}, and ${stream.dst} takes ${wanted}.`);
+  }
+  if (target.sources[input]) throw mistake("dst", `${stream.dst} is already fed by ${target.sources[input]}.`);
+  target.sources[input] = from;
+}
+
+/** The only batcher that a stage works with, if it does not leave the choice open. */
+function neededBatcher(stage: string | undefined, ports: Stage): BatcherName | undefined {
+  if (ports.inputs.length === 2) return "pair";
+  if (stage === "decode" || stage === "scene_change") return "one_to_one";
+  return undefined;
+}
+
+function isGroupingValid(batcher: BatcherName, group: Grouping): boolean {
+  const rules = Object.keys(group).length;
+  if (batcher === "split") return rules === 1;
+  if (batcher === "ordered_gather") return rules <= 1;
+  return rules === 0;
 }
 
 function readNode(file: SpecFile, given: NodeSpec, place: Place): PipelineNode {
   const mistake = (field: string, message: string): FwError => file.mistake([...place, field], message);
   const { name, stage, group = {} } = given;
-  if ((stage === undefined) === (given.function === undefined))
+  if ((stage === undefined) === (given.function === undefined)) {
     throw mistake("stage", `${name} needs either a stage or a function.`);
+  }
   if (stage !== undefined && !Object.hasOwn(STAGES, stage)) {
     throw mistake(
       "stage",
@@ -123,13 +159,11 @@ function readNode(file: SpecFile, given: NodeSpec, place: Place): PipelineNode {
     );
   }
   const ports = STAGES[stage ?? ""] ?? usersStage(given.delivery_function === "pair");
-  const needed =
-    ports.inputs.length === 2 ? "pair" : stage === "decode" || stage === "scene_change" ? "one_to_one" : undefined;
+  const needed = neededBatcher(stage, ports);
   const delivery = given.delivery_function ?? needed ?? "one_to_one";
-  if (needed ? delivery !== needed : delivery === "pair")
-    throw mistake("delivery_function", `${stage} does not work with ${delivery}.`);
-  const cutsAt = Object.keys(group).length;
-  if (cutsAt > 1 || (delivery === "split" ? cutsAt === 0 : delivery !== "ordered_gather" && cutsAt > 0)) {
+  const fits = needed ? delivery === needed : delivery !== "pair";
+  if (!fits) throw mistake("delivery_function", `${stage} does not work with ${delivery}.`);
+  if (!isGroupingValid(delivery, group)) {
     throw mistake("group", 'split needs a group, and ordered_gather may have one: {"by": "scene"} or {"frames": N}.');
   }
   const config = file.read(ports.config, [...place, "config"]);
@@ -151,10 +185,8 @@ function inOrderOfFlow(nodes: Map<string, PipelineNode>): PipelineNode[] {
   function visit(node: PipelineNode | undefined, path: string[]): void {
     if (!node || sorted.has(node)) return;
     if (path.includes(node.name)) {
-      throw node.mistake(
-        "name",
-        `The streams form a cycle: ${[node.name, ...path.slice(path.indexOf(node.name)).reverse()].join(" -> ")}.`,
-      );
+      const cycle = [node.name, ...path.slice(path.indexOf(node.name)).reverse()];
+      throw node.mistake("name", `The streams form a cycle: ${cycle.join(" -> ")}.`);
     }
     for (const source of node.sources) visit(nodes.get(source), [...path, node.name]);
     sorted.add(node);
@@ -169,8 +201,9 @@ function checkSources(node: PipelineNode, nodes: Map<string, PipelineNode>, fed:
   if (!fed.has(node.name)) throw node.mistake("name", `No stream takes what ${node.name} gives.`);
   const source = nodes.get(node.sources[0] as string);
   // Only decode keeps the frames before each chunk, without which a cut between two chunks would be missed.
-  if (node.stage === "scene_change" && source?.stage !== "decode")
+  if (node.stage === "scene_change" && source?.stage !== "decode") {
     throw node.mistake("stage", "scene_change must come straight after a decode.");
+  }
   let upstream = source;
   while (upstream && upstream.stage !== "scene_change") upstream = nodes.get(upstream.sources[0] as string);
   if (node.group.by && !upstream) throw node.mistake("group", "Grouping by scene needs a scene_change before it.");

@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { FwError } from "@fireworks/core";
 import { z } from "zod";
-import type { Delivered } from "./batchers.ts";
-import { StreamEvent } from "./events.ts";
-import type { Journal } from "./resume-log.ts";
+import type { Batch } from "./batchers.ts";
+import { type Part, StreamEvent } from "./events.ts";
 import { exists, type ObjectStore } from "./objects/store.ts";
+import type { ResumeLog } from "./resume-log.ts";
 import { BUILT_IN_FUNCTION, type PipelineNode } from "./spec.ts";
 import type { Workers } from "./workers.ts";
 
@@ -33,12 +33,12 @@ const StageResult = z.looseObject({
 export interface StageCallsOptions {
   runId: string;
   objects: ObjectStore;
-  journal: Journal;
+  resumeLog: ResumeLog;
   workers: Workers;
   invoke(functionName: string, parameters: object): Promise<unknown>;
 }
 
-/** Turns a stage's work into calls of its function, unless the journal shows it done. */
+/** Turns a stage's work into calls of its function, unless the resume log shows it done. */
 export class StageCalls {
   readonly #options: StageCallsOptions;
 
@@ -47,25 +47,28 @@ export class StageCalls {
   }
 
   async probe(key: string, chunk: { seconds: number } | { frames: number }): Promise<Video> {
-    const { objects, journal, workers, invoke } = this.#options;
-    const known = Video.safeParse(journal.resultOf(key));
+    const { objects, resumeLog, workers, invoke } = this.#options;
+    const known = Video.safeParse(resumeLog.resultOf(key));
     if (known.success) return known.data;
-    const attempt = async () =>
-      Video.parse(
-        await invoke(BUILT_IN_FUNCTION, { stage: "probe", url: await objects.url("GET", key, "guest"), ...chunk }),
-      );
+    const attempt = async (): Promise<Video> => {
+      const url = await objects.url("GET", key, "guest");
+      return Video.parse(await invoke(BUILT_IN_FUNCTION, { stage: "probe", url, ...chunk }));
+    };
     const result = await workers.run({ node: "probe", first: 0, depth: 0, attempt });
-    journal.note({ id: key, result });
+    resumeLog.note({ id: key, result });
     return result;
   }
 
-  async run(node: PipelineNode, depth: number, events: Delivered, video: Video): Promise<StreamEvent> {
-    const { objects, journal, workers } = this.#options;
+  async run(node: PipelineNode, depth: number, events: Batch, video: Video): Promise<StreamEvent> {
+    const { objects, resumeLog, workers } = this.#options;
     const { first, span, cuts } = events[0] as StreamEvent;
     if (events.some(({ parts }) => parts.length === 0)) return { first, span, parts: [], cuts };
     const id = `${node.name} ${first} ${span}`;
-    const known = StreamEvent.safeParse(journal.resultOf(id)).data;
-    if (known && (await Promise.all(known.parts.map(({ key }) => exists(objects, key)))).every(Boolean)) return known;
+    const known = StreamEvent.safeParse(resumeLog.resultOf(id)).data;
+    if (known) {
+      const arePresent = await Promise.all(known.parts.map(({ key }) => exists(objects, key)));
+      if (arePresent.every(Boolean)) return known;
+    }
 
     const result = await workers
       .run({ node: node.name, first, depth, attempt: () => this.#attempt(node, events, video) })
@@ -75,16 +78,16 @@ export class StageCalls {
           remedy,
         });
       });
-    journal.note({ id, result });
+    resumeLog.note({ id, result });
     return result;
   }
 
-  async #attempt(node: PipelineNode, events: Delivered, { rate, width, height }: Video): Promise<StreamEvent> {
-    const { runId, objects, journal, invoke } = this.#options;
+  async #attempt(node: PipelineNode, events: Batch, { rate, width, height }: Video): Promise<StreamEvent> {
+    const { runId, objects, resumeLog, invoke } = this.#options;
     const { first, span, seek, cuts: earlierCuts, parts: given } = events[0] as StreamEvent;
     // Each attempt has an object of its own, so that a late one cannot write over what is being read.
     const key = `${runId}/${node.name}-${first}-${randomBytes(4).toString("hex")}`;
-    journal.note({ object: key });
+    resumeLog.note({ object: key });
     const located = ({ parts }: StreamEvent) =>
       Promise.all(
         parts.map(async ({ key: from, ...frames }) => ({ url: await objects.url("GET", from, "guest"), ...frames })),
@@ -101,15 +104,19 @@ export class StageCalls {
       inputs,
     };
 
-    const parsed = StageResult.safeParse(
-      await invoke(node.functionName, { ...task, output: await objects.url("PUT", key, "guest") }),
-    );
-    if (!parsed.success)
+    const output = await objects.url("PUT", key, "guest");
+    const parsed = StageResult.safeParse(await invoke(node.functionName, { ...task, output }));
+    if (!parsed.success) {
       throw new FwError("FUNCTION_FAILED", `Its result is not a stage's: ${z.prettifyError(parsed.error)}`);
+    }
     const { frames, skip, keep, cuts } = parsed.data;
-    if (frames !== undefined && frames > span)
+    if (frames !== undefined && frames > span) {
       throw new FwError("FUNCTION_FAILED", `It gave ${frames} frames for ${span}.`);
-    const parts = !keep || frames === 0 ? [] : frames === undefined ? given : [{ key, skip, count: frames }];
+    }
+    let parts: Part[];
+    if (!keep || frames === 0) parts = [];
+    else if (frames === undefined) parts = given;
+    else parts = [{ key, skip, count: frames }];
     return { first, span, parts, cuts: cuts?.map((cut) => first + cut) ?? earlierCuts };
   }
 }

@@ -1,12 +1,18 @@
 import type { Attempt, RunReport } from "./run-report.ts";
 
-const [WIDTH, LEFT, TOP] = [760, 70, 34];
+const WIDTH = 760;
+const LEFT = 70;
+const TOP = 34;
 const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"];
 const MAX_PLOT_HEIGHT = 600;
 
+/** Replaces all that could be read as markup, since a report's names come from a user. */
 const text = (given: string): string => given.replace(/[^\w .,:-]/g, "?");
 
-/** An SVG with a row for each worker and a bar for each call. A failed or beaten call is pale, and a cover is outlined. */
+/**
+ * An SVG with a row for each worker and a bar for each call. A failed or beaten call is pale, and a cover is
+ * outlined.
+ */
 export function drawTimeline({ attempts, elapsedMs }: Pick<RunReport, "attempts" | "elapsedMs">): string {
   const nodes = [...new Set(attempts.map(({ node }) => node))];
   const rows = 1 + Math.max(0, ...attempts.map(({ worker }) => worker));

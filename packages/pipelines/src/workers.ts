@@ -15,11 +15,13 @@ export interface Work<Result> {
 }
 
 interface Task extends Work<unknown>, PromiseWithResolvers<unknown> {
+  /** The task of the same stage whose time shows whether this one straggles. */
   partner: Task | undefined;
   running: Set<Attempt>;
   failures: number;
   notBefore: number;
   isCovered: boolean;
+  /** Set once it is done. */
   tookMs?: number;
 }
 
@@ -48,7 +50,7 @@ export class Workers {
 
   run<Result>(work: Work<Result>): Promise<Result> {
     const { task: before, count = 0 } = this.#lastOfNode.get(work.node) ?? {};
-    // A task keeps the one before as its partner until the second of its pair comes, so the last has one too.
+    // Every task starts with the one before it as its partner, so that the last of an odd number has one too.
     const task: Task = {
       ...work,
       ...Promise.withResolvers(),
@@ -58,15 +60,17 @@ export class Workers {
       notBefore: 0,
       isCovered: false,
     };
-    if (before && count % 2 === 1 && before.partner?.tookMs === undefined) before.partner = task;
+    // The first of a pair switches to the second, unless the partner that it started with has already finished.
+    const isSecondOfPair = count % 2 === 1;
+    if (before && isSecondOfPair && before.partner?.tookMs === undefined) before.partner = task;
     this.#lastOfNode.set(work.node, { task, count: count + 1 });
     this.#open.add(task);
-    // So that all the tasks of one moment are weighed together.
+    // Dispatching waits a microtask, so that tasks that are added together start in their order of priority.
     queueMicrotask(() => this.dispatch());
     return task.promise as Promise<Result>;
   }
 
-  /** Call it now and then, since time alone makes a straggler. */
+  /** Starts attempts on the free workers, covers first. Call it regularly, since time alone makes a straggler. */
   dispatch(): void {
     const { count, now, compare } = this.#options;
     if (this.#isStopped || this.#busy.size >= count) return;
@@ -103,25 +107,32 @@ export class Workers {
     task.running.add(attempt);
     try {
       const result = await task.attempt();
-      if (!this.#end(task, attempt, "done")) return;
+      if (attempt.outcome === "beaten") return;
+      this.#end(task, attempt, "done");
       for (const other of task.running) this.#end(task, other, "beaten");
       task.tookMs = now() - attempt.start;
       this.#open.delete(task);
       task.resolve(result);
     } catch (error) {
-      if (!this.#end(task, attempt, "failed")) return;
+      // The other attempt's result stands, so this failure does not matter.
+      if (attempt.outcome === "beaten") return;
+      this.#end(task, attempt, "failed");
       task.notBefore = now() + RETRY_PAUSE_MS * 2 ** task.failures;
       // A full queue is no fault of the task's, so it gets more tries.
       task.failures += FwError.from(error).code === "OVERLOADED" ? 0.125 : 1;
-      if (task.failures >= TRIES && task.running.size === 0 && this.#open.delete(task)) task.reject(error);
+      if (task.failures >= TRIES && task.running.size === 0) {
+        this.#open.delete(task);
+        task.reject(error);
+      }
     }
     this.dispatch();
   }
 
-  /** Tells whether the attempt still counted. A beaten one cannot be called off, but its worker is free. */
-  #end(task: Task, attempt: Attempt, outcome: Attempt["outcome"]): boolean {
-    if (!task.running.delete(attempt)) return false;
-    Object.assign(attempt, { end: this.#options.now(), outcome });
-    return this.#busy.delete(attempt.worker);
+  /** Frees the attempt's worker. A beaten attempt's call cannot be called off, so it runs on unheeded. */
+  #end(task: Task, attempt: Attempt, outcome: Attempt["outcome"]): void {
+    task.running.delete(attempt);
+    attempt.end = this.#options.now();
+    attempt.outcome = outcome;
+    this.#busy.delete(attempt.worker);
   }
 }

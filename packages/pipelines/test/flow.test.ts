@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { createDelivery } from "../src/batchers.ts";
+import { createBatcher } from "../src/batchers.ts";
 import { Flow } from "../src/flow.ts";
 
 const chunk = (first, span, more = {}) => ({
@@ -31,7 +31,7 @@ test.for([
   [{ by: "scene" }, (frame) => Math.floor((frame + 1) / 7)],
 ])("an ordered gather by %j gives every frame once, in order and in its group", ([grouping, groupOf]) =>
   check(shuffledChunks, (chunks) => {
-    const gather = createDelivery("ordered_gather", grouping);
+    const gather = createBatcher("ordered_gather", grouping);
     const groups = [...chunks.flatMap((one) => gather.accept(0, one)), ...gather.finish()];
     expect(groups.map(([event]) => framesOf(event))).toEqual(
       Object.values(Object.groupBy(range(0, lengthOf(chunks)), groupOf)),
@@ -41,7 +41,7 @@ test.for([
 
 test("a pair has the same frames of both inputs, up to the end of the shorter", () =>
   check(shuffledChunks, shuffledChunks, (ones, others) => {
-    const pair = createDelivery("pair", {});
+    const pair = createBatcher("pair", {});
     const arrivals = range(0, 8).flatMap((at) => [ones, others].map((chunks, input) => [input, chunks[at]]));
     const pairs = arrivals.flatMap(([input, event]) => (event ? pair.accept(input, event) : []));
     expect(pairs.map(([one]) => framesOf(one))).toEqual(pairs.map(([, other]) => framesOf(other)));
@@ -51,14 +51,16 @@ test("a pair has the same frames of both inputs, up to the end of the shorter", 
   }));
 
 test("a split cuts one event at once", () => {
-  const pieces = createDelivery("split", { frames: 2 }).accept(0, chunk(10, 5));
+  const pieces = createBatcher("split", { frames: 2 }).accept(0, chunk(10, 5));
   expect(pieces.map(([event]) => framesOf(event))).toEqual([[10, 11], [12, 13], [14]]);
 });
 
 test("a chunk goes through every stage while an earlier one is still in the first", async () => {
   const node = (name, source, delivery = "one_to_one") => ({ name, sources: [source], delivery, group: {} });
   const nodes = [node("a", "input_0"), node("b", "a"), node("all", "b", "ordered_gather")];
-  const [slow, ran, output] = [Promise.withResolvers(), [], []];
+  const slow = Promise.withResolvers();
+  const ran = [];
+  const output = [];
   async function runStage({ name }, _depth, [event]) {
     if (name === "a" && event.first === 0) await slow.promise;
     ran.push(`${name} ${event.first}`);

@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { decodeFile } from "@fireworks/core/decode-file";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parsePipespec } from "../src/index.ts";
@@ -21,7 +22,9 @@ test("a pipespec as people save it reads like a clean one, whatever the order of
   const { nodes, streams } = JSON.parse(GRAY);
   const reordered = JSON.stringify({ streams, nodes: nodes.toReversed() }, null, 2).replace('"filter",', '"Filter",');
   const saved = `\uFEFF// Gray\n${reordered.replace(/\n}$/, ",\n}")}`.replaceAll("\n", "\r\n");
-  expect(outline(parsePipespec("p.json", saved))).toEqual(outline(parsePipespec("p.json", GRAY)));
+  expect(outline(parsePipespec("p.json", decodeFile(Buffer.from(saved))))).toEqual(
+    outline(parsePipespec("p.json", GRAY)),
+  );
   expect(parsePipespec("p.json", example("blend.json"))).toMatchObject({ inputs: 2, last: "encode" });
 });
 

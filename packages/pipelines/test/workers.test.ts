@@ -5,7 +5,8 @@ import { Workers } from "../src/workers.ts";
 
 /** Workers on a clock that the test moves. Each of `calls` ends when the test ends it. */
 function scripted(count, schedule = "shortest") {
-  const [pace, calls] = [new Pace(schedule), []];
+  const pace = new Pace(schedule);
+  const calls = [];
   let now = 0;
   const workers = new Workers({ count, now: () => now, compare: (one, other) => pace.compare(one, other) });
   function run(first, depth = 0) {
@@ -60,7 +61,8 @@ test("a task fails for good at its third failure", async () => {
 });
 
 test("streaming lets a chunk in no earlier than playback needs it", () => {
-  const [streaming, shortest] = [new Pace("streaming"), new Pace("shortest")];
+  const streaming = new Pace("streaming");
+  const shortest = new Pace("shortest");
   for (const pace of [streaming, shortest]) pace.noteOutput(0, 2000);
   // Played at 62 s, less one and a half times the slowest chunk so far.
   expect([streaming.dueAt(60_000), shortest.dueAt(60_000)]).toEqual([59_000, 0]);

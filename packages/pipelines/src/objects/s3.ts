@@ -15,10 +15,12 @@ export function s3Objects(place: string, env: NodeJS.ProcessEnv): ObjectStore & 
   const region = env.AWS_REGION || env.AWS_DEFAULT_REGION || "us-east-1";
   const endpoint = URL.parse(env.AWS_ENDPOINT_URL || `https://s3.${region}.amazonaws.com`);
   if (!bucket) throw new FwError("BAD_REQUEST", `"${place}" is not of the form s3://BUCKET/PREFIX.`);
-  if (!accessKeyId || !secretAccessKey)
+  if (!accessKeyId || !secretAccessKey) {
     throw new FwError("BAD_SETTING", "S3 needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.");
-  if (!endpoint?.protocol.startsWith("http"))
+  }
+  if (!endpoint?.protocol.startsWith("http")) {
     throw new FwError("BAD_SETTING", "AWS_ENDPOINT_URL must be an http or https URL.");
+  }
   const isLocal = LOOPBACK.includes(endpoint.hostname);
   return {
     allow: isLocal ? [`host:${endpoint.port || 80}`] : [],

@@ -23,6 +23,7 @@ export function isSignedBy(
   query: { expires?: unknown; signature?: unknown },
 ): boolean {
   const expires = Number(query.expires);
-  const [given, right] = [Buffer.from(String(query.signature)), Buffer.from(sign(apiKey, method, key, expires))];
+  const given = Buffer.from(String(query.signature));
+  const right = Buffer.from(sign(apiKey, method, key, expires));
   return given.length === right.length && timingSafeEqual(given, right) && expires > Date.now() / 1000;
 }

@@ -37,8 +37,9 @@ export async function upload(store: ObjectStore, key: string, path: string): Pro
 
 export async function download(store: ObjectStore, key: string): Promise<Buffer> {
   const reply = await transfer(store, "GET", key);
-  if (!reply.ok)
+  if (!reply.ok) {
     throw new FwError("NOT_FOUND", `The object ${key} has gone.`, { remedy: "Run the same command again." });
+  }
   return Buffer.from(await reply.arrayBuffer());
 }
 

@@ -21,12 +21,15 @@ function boxesIn(bytes: Buffer): { type: string; whole: Buffer; content: Buffer 
   return boxes;
 }
 
-const inside = (bytes: Buffer, ...path: string[]): Buffer[] =>
-  path.reduce(
-    (found, name) =>
-      found.flatMap((outer) => boxesIn(outer).flatMap(({ type, content }) => (type === name ? [content] : []))),
-    [bytes],
-  );
+/** The contents of every box at a path, such as moof, traf, tfdt. */
+function inside(bytes: Buffer, ...path: string[]): Buffer[] {
+  let found = [bytes];
+  for (const name of path) {
+    const boxes = found.flatMap(boxesIn).filter(({ type }) => type === name);
+    found = boxes.map(({ content }) => content);
+  }
+  return found;
+}
 
 export interface Segment {
   /** What a player needs first. */
@@ -38,7 +41,10 @@ export interface Segment {
 
 /** Moves the segment's frames to begin at `ticks`, and numbers it. */
 export function placeSegment(file: Buffer, ticks: number, number: number): Segment {
-  const [times, settingsAt] = [inside(file, "moof", "traf", "tfdt"), file.indexOf("avcC")];
+  // A tfdt box holds a fragment's start time: 4 bytes of version and flags, and then 8 of ticks.
+  const times = inside(file, "moof", "traf", "tfdt");
+  // This finds the type of the box with the H.264 settings. Its size is in the 4 bytes before.
+  const settingsAt = file.indexOf("avcC");
   if (times.length === 0 || settingsAt < 0 || times.some((time) => time.length !== 12)) throw malformed();
   for (const time of times) time.writeBigUInt64BE(time.readBigUInt64BE(4) + BigInt(ticks), 4);
   for (const header of inside(file, "moof", "mfhd")) header.writeUInt32BE(number, 4);

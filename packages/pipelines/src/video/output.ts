@@ -4,7 +4,7 @@ import { FwError } from "@fireworks/core";
 import type { Video } from "../stage-calls.ts";
 import { placeSegment, type Segment, sizeOf } from "./mp4.ts";
 
-export interface Output {
+export interface VideoOutput {
   /** The next encoded segment, of so many frames. */
   append(file: Buffer, frames: number): Promise<void>;
   finish(): Promise<void>;
@@ -13,11 +13,12 @@ export interface Output {
 const isDash = (path: string): boolean => extname(path).toLowerCase() === ".mpd";
 
 /** One MP4, which takes its name when it is whole; or DASH, whose manifest grows as each segment arrives. */
-export function openOutput(path: string, { rate: [ticksPerSecond, ticksPerFrame] }: Pick<Video, "rate">): Output {
+export function openOutput(path: string, { rate: [ticksPerSecond, ticksPerFrame] }: Pick<Video, "rate">): VideoOutput {
   const partial = `${path}.partial`;
   const stem = parse(path).name.replace(/[^\w-]/g, "_");
   const durations: number[] = [];
-  let [ticks, bytes] = [0, 0];
+  let ticks = 0;
+  let bytes = 0;
   let opening: Segment | undefined;
 
   function manifest({ init, codecSettings }: Segment): string {
@@ -40,7 +41,8 @@ export function openOutput(path: string, { rate: [ticksPerSecond, ticksPerFrame]
 
   return {
     async append(file, frames) {
-      const number = durations.push(frames * ticksPerFrame);
+      durations.push(frames * ticksPerFrame);
+      const number = durations.length;
       const segment = placeSegment(file, ticks, number);
       opening ??= segment;
       if (!segment.codecSettings.equals(opening.codecSettings)) {
@@ -56,6 +58,8 @@ export function openOutput(path: string, { rate: [ticksPerSecond, ticksPerFrame]
       await writeFile(partial, manifest(opening));
       await rename(partial, path);
     },
-    finish: async () => (isDash(path) ? undefined : rename(partial, path)),
+    async finish() {
+      if (!isDash(path)) await rename(partial, path);
+    },
   };
 }

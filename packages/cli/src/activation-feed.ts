@@ -1,8 +1,8 @@
 import type { ActivationView } from "@fireworks/controller";
-import { type ApiClient, own } from "./api-client.ts";
+import { type ApiClient, ownPath } from "./api-client.ts";
 
 export const LARGEST_PAGE = 200;
-/** How far back a filter that the API lacks is applied. */
+/** The API cannot filter by status or text, so that is done here, on at most this many of the latest calls. */
 const SEARCHED = 2000;
 
 export interface ActivationFilter {
@@ -32,14 +32,15 @@ export class ActivationFeed {
   /** Oldest first. */
   async latest(count: number): Promise<ActivationView[]> {
     const found: ActivationView[] = [];
-    for (let [skip, isLast] = [0, false]; !isLast && found.length < count && skip < SEARCHED; skip += LARGEST_PAGE) {
+    for (let skip = 0; found.length < count && skip < SEARCHED; skip += LARGEST_PAGE) {
       const page = await this.#page(skip);
       for (const summary of page) {
-        if (found.length < count && !this.#seen.has(summary.activationId) && (await this.#matches(summary)))
-          found.push(summary);
+        // Calls that end meanwhile shift the pages, so one may come twice.
+        const isWanted = found.length < count && !this.#seen.has(summary.activationId);
+        if (isWanted && (await this.#matches(summary))) found.push(summary);
         this.#seen.add(summary.activationId);
       }
-      isLast = page.length < LARGEST_PAGE;
+      if (page.length < LARGEST_PAGE) break;
     }
     return found.reverse();
   }
@@ -51,24 +52,27 @@ export class ActivationFeed {
     this.#seen = new Set(page.map(({ activationId }) => activationId));
     if (unseen.length === LARGEST_PAGE) this.onGap();
     const texts = [];
-    for (const summary of unseen) if (await this.#matches(summary)) texts.push(await this.recordOf(summary));
+    for (const summary of unseen) {
+      if (await this.#matches(summary)) texts.push(await this.recordOf(summary));
+    }
     return texts;
   }
 
   async recordOf({ activationId }: ActivationView): Promise<string> {
-    return (await this.#api.send({ path: own("activations", activationId) })).text;
+    return (await this.#api.send({ path: ownPath("activations", activationId) })).text;
   }
 
   #page(skip: number): Promise<ActivationView[]> {
     return this.#api.json({
-      path: own("activations"),
+      path: ownPath("activations"),
       query: { name: this.#filter.name, since: this.#since, limit: LARGEST_PAGE, skip },
     });
   }
 
   async #matches(summary: ActivationView): Promise<boolean> {
     const { status, grep } = this.#filter;
-    if (status && (status === "success") !== (summary.statusCode === 0)) return false;
+    const endedAs = summary.statusCode === 0 ? "success" : "error";
+    if (status && status !== endedAs) return false;
     if (!grep) return true;
     const { logs, response }: ActivationView = JSON.parse(await this.recordOf(summary));
     return [...logs, JSON.stringify(response.result)].some((line) => line.toLowerCase().includes(grep.toLowerCase()));

@@ -4,14 +4,11 @@ import { formatMs, formatTime } from "./format.ts";
 /** A heading, the call's output and, if it failed, the error. */
 export function formatActivation(activation: ActivationView): string {
   const { activationId, name, version, start, duration, startKind, attempts, request, logs, response } = activation;
-  const facts = [
-    `${name} ${version}`,
-    ...(request ? [request] : []),
-    response.status,
-    formatMs(duration),
-    ...(startKind ? [`${startKind} start`] : []),
-    ...(attempts > 1 ? [`${attempts} attempts`] : []),
-  ];
+  const facts = [`${name} ${version}`];
+  if (request) facts.push(request);
+  facts.push(response.status, formatMs(duration));
+  if (startKind) facts.push(`${startKind} start`);
+  if (attempts > 1) facts.push(`${attempts} attempts`);
   const error = response.success ? [] : [`error: ${errorOf(activation)}`];
   return [`--- ${formatTime(start)} ${activationId}: ${facts.join(", ")}`, ...logs, ...error].join("\n");
 }

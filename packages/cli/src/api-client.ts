@@ -31,7 +31,7 @@ export const LONG_PATIENCE_MS = 2 * 3_600_000;
 const NDJSON = "application/x-ndjson";
 
 /** A path in the namespace that the key belongs to. */
-export const own = (...segments: string[]): string[] => ["namespaces", "_", ...segments];
+export const ownPath = (...segments: string[]): string[] => ["namespaces", "_", ...segments];
 
 export function unlessMissing<Value>(request: Promise<Value>): Promise<Value | undefined> {
   return request.catch((error) => (FwError.from(error).code === "NOT_FOUND" ? undefined : Promise.reject(error)));
@@ -78,7 +78,7 @@ export class ApiClient implements Endpoint {
   async #open(
     { method = "GET", path, query = {}, body = "", patienceMs = USUAL_PATIENCE_MS, signal }: ApiRequest,
     accept: string,
-  ) {
+  ): Promise<IncomingMessage> {
     const base = new URL(this.url);
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
     const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));

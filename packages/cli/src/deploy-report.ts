@@ -7,7 +7,9 @@ const LONGEST_SAMPLE_SHOWN = 200;
 
 /** Prints each stage with its time as it ends. A terminal also shows the stage under way. */
 export function stagePrinter(output: Output): Disposable & { onProgress: (stage: string, ms?: number) => void } {
-  const showCurrent = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  function showCurrent(text: string): void {
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+  }
   return {
     onProgress(stage, ms) {
       showCurrent(ms === undefined ? `  ${stage} ...` : "");
@@ -47,10 +49,9 @@ function abridged(items: string[]): string[] {
 export function curlLine(result: DeployResult, authorization: string, sample: unknown): string {
   const json = JSON.stringify(sample) ?? "";
   const sendsSample = result.style === "openwhisk" && /^\{.+\}$/.test(json) && json.length <= LONGEST_SAMPLE_SHOWN;
-  return [
-    "curl",
-    ...(result.public ? [] : ["-H", authorization]),
-    ...(sendsSample ? ["-H", shellWord("Content-Type: application/json"), "-d", shellWord(json)] : []),
-    shellWord(result.url),
-  ].join(" ");
+  const words = ["curl"];
+  if (!result.public) words.push("-H", authorization);
+  if (sendsSample) words.push("-H", shellWord("Content-Type: application/json"), "-d", shellWord(json));
+  words.push(shellWord(result.url));
+  return words.join(" ");
 }

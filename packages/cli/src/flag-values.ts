@@ -41,11 +41,11 @@ export function timeoutInMs(seconds: string): number {
 
 export const namespaceName = (text: string): string => matching(EntityName, "A name", text);
 /** `NAME` or `PACKAGE/NAME`. */
-export const functionName = (text: string): string =>
-  text
-    .split(/\/(.*)/s, 2)
-    .map(namespaceName)
-    .join("/");
+export function functionName(text: string): string {
+  const slash = text.indexOf("/");
+  if (slash < 0) return namespaceName(text);
+  return `${namespaceName(text.slice(0, slash))}/${namespaceName(text.slice(slash + 1))}`;
+}
 export const variableName = (text: string): string => matching(VariableName, "A variable's name", text);
 
 export function variable(text: string): [string, string] {
@@ -62,6 +62,14 @@ export function secretReference(text: string): { name: string; atLoad: boolean }
 export function allowRule(text: string): string {
   asUsage(() => parseAllowRule(text));
   return text;
+}
+
+/**
+ * Keeps numbers as they were written. It allows the deepest nesting, and leaves the platform to apply its own
+ * limit.
+ */
+export function parseJson(text: string): unknown {
+  return parseExactJson(text, "The JSON", HIGHEST_LIMITS.jsonDepth);
 }
 
 /** `JSON` or `@FILE`, checked, as text. */
@@ -85,8 +93,9 @@ export function parameter(joinedPair: string): { key: string; value: unknown } {
   const [key, text]: string[] = /^\[".*"\]$/s.test(joinedPair) ? asUsage(() => JSON.parse(joinedPair)) : [];
   if (key === undefined || text === undefined) throw new InvalidArgumentError("Write --param KEY VALUE.");
   try {
-    return { key, value: parseExactJson(text, "The JSON", HIGHEST_LIMITS.jsonDepth) };
+    return { key, value: parseJson(text) };
   } catch {
+    // It is not JSON, so it stands for itself.
     return { key, value: text };
   }
 }

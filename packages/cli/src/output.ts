@@ -23,10 +23,12 @@ export class Output {
 
   /** For JSON that holds users' data, which goes out as it came. */
   resultText(jsonText: string, text: string): void {
-    if (this.json || text) this.print(this.json ? jsonText : text);
+    if (this.json) this.print(jsonText);
+    else if (text) this.print(text);
     this.#printedJson = this.json;
   }
 
+  /** With --json, prints the value, unless stdout already has its one value. */
   printIfJson(value: unknown): void {
     if (!this.#printedJson) this.result(value, "");
   }

@@ -2,21 +2,20 @@ import { setMaxListeners } from "node:events";
 import { accessSync, statSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
-import type { ActionView, ActivationView } from "@fireworks/controller";
+import type { ActivationView } from "@fireworks/controller";
 import { FwError, MIB } from "@fireworks/core";
 import * as pipelines from "@fireworks/pipelines";
 import { errorOf } from "./activation-report.ts";
-import { type ApiClient, LONG_PATIENCE_MS, own, unlessMissing } from "./api-client.ts";
+import { type ApiClient, LONG_PATIENCE_MS, ownPath } from "./api-client.ts";
 import type { Connector } from "./connector.ts";
 import { stagePrinter } from "./deploy-report.ts";
 import { formatMs } from "./format.ts";
 import type { Output } from "./output.ts";
-import { deployFunction, pack } from "./project/deploy.ts";
+import { ProgressReporter } from "./pipeline-progress.ts";
+import { deployFunction, findAction, pack } from "./project/deploy.ts";
 import { readTextFile, unreadable } from "./source/user-files.ts";
 
 const STAGE_TIMEOUT_MS = 600_000;
-const REPORT_EVERY_MS = 1000;
-const BAR_CELLS = 30;
 
 export interface PipelineFlags extends Pick<pipelines.RunOptions, "schedule" | "workers" | "output"> {
   input: string[];
@@ -37,25 +36,25 @@ export async function runPipespec(
   checkInputs(spec, pipeline.inputs, flags);
   const s3 = flags.store === undefined ? undefined : pipelines.s3Objects(flags.store, process.env);
   const api = await connector.api();
-  const functionVersions = [];
-  for (const node of pipeline.nodes.filter(({ stage }) => !stage)) {
-    const found = await unlessMissing(
-      api.json<ActionView>({ path: own("actions", node.functionName), query: { code: false } }),
-    );
-    if (!found) throw node.mistake("function", `There is no function named "${node.functionName}".`);
-    functionVersions.push(`${found.version} ${found.updated}`);
-  }
+  const functionVersions = await versionsOfUsersStages(api, pipeline);
   await deployStages(api, flags.memory, [...(s3?.allow ?? []), ...(flags.allow ?? [])], output);
 
   const [namespace = ""] = await api.json<string[]>({ path: ["namespaces"] });
-  const progress = progressReporter(api, output);
-  // The open request of a call that was beaten would keep the command from ending.
+  const progress = new ProgressReporter(api, output);
+  // A call that lost to its cover may still be open at the end, and would keep the command from exiting.
   const ended = new AbortController();
   setMaxListeners(0, ended.signal);
   const { attempts, ...run } = await pipelines
     .runPipeline({
-      ...{ pipeline, functionVersions, name: basename(spec), inputs: flags.input, output: resolve(flags.output) },
-      ...{ schedule: flags.schedule, workers: flags.workers, chunkSeconds: flags.chunk, onProgress: progress.note },
+      pipeline,
+      functionVersions,
+      name: basename(spec),
+      inputs: flags.input,
+      output: resolve(flags.output),
+      schedule: flags.schedule,
+      workers: flags.workers,
+      chunkSeconds: flags.chunk,
+      onProgress: (runId, report) => progress.note(runId, report),
       objects: s3 ?? pipelines.platformObjects(api, namespace),
       invoke: (name, parameters) => invoke(api, name, parameters, ended.signal),
       warn: (text) => output.say(`warning: ${text}`),
@@ -65,8 +64,9 @@ export async function runPipespec(
       return progress.sent();
     });
   if (flags.timeline) await writeFile(flags.timeline, pipelines.drawTimeline({ attempts, ...run }));
-  const count = (matches: (attempt: (typeof attempts)[number]) => boolean): number => attempts.filter(matches).length;
-  const calls = `${attempts.length} calls, ${count(({ outcome }) => outcome === "failed")} failed, ${count(({ isCover }) => isCover)} to cover stragglers`;
+  const failed = attempts.filter(({ outcome }) => outcome === "failed").length;
+  const covers = attempts.filter(({ isCover }) => isCover).length;
+  const calls = `${attempts.length} calls, ${failed} failed, ${covers} to cover stragglers`;
   output.result(
     { ...run, output: flags.output, attempts },
     `Wrote ${flags.output}: ${run.frames} frames in ${formatMs(run.elapsedMs)} (${calls}).`,
@@ -74,11 +74,13 @@ export async function runPipespec(
 }
 
 function checkInputs(spec: string, wanted: number, { input, output }: PipelineFlags): void {
-  if (input.length !== wanted)
+  if (input.length !== wanted) {
     throw new FwError("BAD_REQUEST", `${spec} takes ${wanted} --input, and was given ${input.length}.`);
+  }
   for (const path of input) {
-    if (resolve(path) === resolve(output))
+    if (resolve(path) === resolve(output)) {
       throw new FwError("BAD_REQUEST", `The output would replace the input ${path}.`);
+    }
     try {
       accessSync(path);
       if (!statSync(path).isFile() || statSync(path).size === 0) throw new Error("it is empty, or no file");
@@ -86,6 +88,17 @@ function checkInputs(spec: string, wanted: number, { input, output }: PipelineFl
       throw unreadable(path, cause);
     }
   }
+}
+
+/** Also refuses a node whose function is not deployed. */
+async function versionsOfUsersStages(api: ApiClient, { nodes }: pipelines.Pipeline): Promise<string[]> {
+  const versions: string[] = [];
+  for (const node of nodes.filter(({ stage }) => !stage)) {
+    const found = await findAction(api, node.functionName);
+    if (!found) throw node.mistake("function", `There is no function named "${node.functionName}".`);
+    versions.push(`${found.version} ${found.updated}`);
+  }
+  return versions;
 }
 
 async function deployStages(api: ApiClient, memory: number, allow: string[], output: Output): Promise<void> {
@@ -105,7 +118,7 @@ async function deployStages(api: ApiClient, memory: number, allow: string[], out
 async function invoke(api: ApiClient, name: string, parameters: object, signal: AbortSignal): Promise<unknown> {
   const request = {
     method: "POST",
-    path: own("actions", name),
+    path: ownPath("actions", name),
     query: { wait: true },
     body: JSON.stringify(parameters),
   } as const;
@@ -113,29 +126,4 @@ async function invoke(api: ApiClient, name: string, parameters: object, signal: 
   if (activation.response.success) return activation.response.result;
   const remedy = `\`fw activation ${activation.activationId}\` shows its output. The same command resumes the run.`;
   throw new FwError(activation.failure?.code ?? "FUNCTION_FAILED", errorOf(activation), { remedy });
-}
-
-/** Draws a bar on a terminal, or prints each tenth, and keeps the console informed. */
-function progressReporter(
-  api: ApiClient,
-  output: Output,
-): { note: pipelines.RunOptions["onProgress"]; sent(): Promise<unknown> } {
-  let [sentAt, tenths, sending] = [0, 0, Promise.resolve<unknown>(undefined)];
-  return {
-    note(runId, report) {
-      const { progress, state, attempts } = report;
-      const line = `${Math.floor(100 * progress)}%, ${attempts.filter(({ outcome }) => !outcome).length} workers`;
-      if (process.stderr.isTTY) {
-        const bar = "#".repeat(Math.round(BAR_CELLS * progress)).padEnd(BAR_CELLS, "-");
-        process.stderr.write(`\r\x1b[K${state === "running" ? `[${bar}] ${line}` : ""}`);
-      } else if (Math.floor(10 * progress) > tenths) output.say(`  ${line}`);
-      tenths = Math.floor(10 * progress);
-      if (state === "running" && Date.now() - sentAt < REPORT_EVERY_MS) return;
-      sentAt = Date.now();
-      const body = JSON.stringify(report);
-      // The run does not depend on it.
-      sending = sending.then(() => api.send({ method: "PUT", path: own("pipelines", runId), body })).catch(() => {});
-    },
-    sent: () => sending,
-  };
 }

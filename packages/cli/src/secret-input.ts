@@ -1,18 +1,24 @@
 import { createInterface } from "node:readline";
 import { FwError, LIMITS } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
 import { formatBytes } from "./format.ts";
 
-/** From a pipe, all of it less a BOM and one line ending. From a terminal, one line that is not echoed. */
+/** Reads all of a pipe, without its last line ending; or one line from a terminal, which is not echoed. */
 export async function readSecretValue(name: string): Promise<Buffer> {
   if (process.stdin.isTTY) return Buffer.from(await promptUnseen(`Value of ${name}: `));
-  let bytes = "";
-  for await (const chunk of process.stdin.setEncoding("latin1")) {
-    bytes += chunk;
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    bytes = Buffer.concat([bytes, chunk]);
     if (bytes.length > LIMITS.secretBytes + "\r\n".length) {
       throw new FwError("TOO_LARGE", `The value is larger than ${formatBytes(LIMITS.secretBytes)}.`);
     }
   }
-  return Buffer.from(bytes.replace(/^\xef\xbb\xbf/, "").replace(/\r?\n$/, ""), "latin1");
+  try {
+    return Buffer.from(decodeFile(bytes, { fatal: true }).replace(/\r?\n$/, ""));
+  } catch {
+    // Bytes that are no text are sent as they are, and the platform refuses them with its own message.
+    return bytes;
+  }
 }
 
 async function promptUnseen(prompt: string): Promise<string> {

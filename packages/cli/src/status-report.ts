@@ -4,15 +4,19 @@ import { formatTable } from "./format.ts";
 import type { Output } from "./output.ts";
 
 function isolationWarnings({ vmm, accel }: PlatformStatus): string[] {
-  if (vmm === "process")
+  if (vmm === "process") {
     return ["The process sandbox isolates nothing: functions run on the host. Run only your own code."];
-  if (accel === "emulated")
+  }
+  if (accel === "emulated") {
     return ["Guests are emulated, which is slow and is no security boundary. Run only code that you trust."];
+  }
   return [];
 }
 
-const sandboxOf = ({ vmm = "process", accel }: Pick<PlatformStatus, "vmm" | "accel">): string =>
-  accel === undefined ? "none: there is no invoker" : accel === "none" ? vmm : `${vmm} (${accel})`;
+function sandboxOf({ vmm = "process", accel }: Pick<PlatformStatus, "vmm" | "accel">): string {
+  if (accel === undefined) return "none: there is no invoker";
+  return accel === "none" ? vmm : `${vmm} (${accel})`;
+}
 
 const clonesOf = ({ clones, queued }: Pick<PlatformStatus, "clones" | "queued">): string =>
   `${clones.busy} busy, ${clones.warm} warm, ${clones.spare} spare; ${queued} calls queued`;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { FwError } from "@fireworks/core";
-import { type ApiClient, own, unlessMissing } from "./api-client.ts";
+import { type ApiClient, ownPath, unlessMissing } from "./api-client.ts";
 
 export interface TriggerPlan {
   /** Each gets a rule. */
@@ -16,27 +16,26 @@ export interface TriggerView {
 
 const absolute = (name: string): string => (name.startsWith("/") ? name : `/_/${name}`);
 
-/** A name that is valid and of its own, whatever the names that it is made from. */
+/** Joins two names into a valid one. If that loses characters, a hash keeps it apart from names that look alike. */
 function derivedName(from: string, purpose: string): string {
   const plain = `${from}-${purpose}`;
   if (/^\w[\w@.-]{0,200}$/.test(plain)) return plain;
-  return `${plain.replace(/\W+/g, "-").slice(0, 200)}-${createHash("sha256").update(plain).digest("hex").slice(0, 8)}`;
+  const hash = createHash("sha256").update(plain).digest("hex").slice(0, 8);
+  return `${plain.replace(/\W+/g, "-").slice(0, 200)}-${hash}`;
 }
 
 /** Makes the trigger with its rules and its feed, or none of them. */
 export async function createTrigger(api: ApiClient, name: string, { actions, feed }: TriggerPlan): Promise<void> {
   const put = (path: string[], body: object) => api.send({ method: "PUT", path, body: JSON.stringify(body) });
-  await put(own("triggers", name), {
-    annotations: feed
-      ? [
-          { key: "feed", value: `/whisk.system/${feed.action}` },
-          ...(feed.parameters.cron ? [{ key: "cron", value: feed.parameters.cron }] : []),
-        ]
-      : [],
-  });
+  const annotations: TriggerView["annotations"] = [];
+  if (feed) annotations.push({ key: "feed", value: `/whisk.system/${feed.action}` });
+  // `setSchedule` reads this to see whether a schedule has changed.
+  if (feed?.parameters.cron) annotations.push({ key: "cron", value: feed.parameters.cron });
+  await put(ownPath("triggers", name), { annotations });
   try {
-    for (const action of actions)
-      await put(own("rules", derivedName(name, action)), { trigger: absolute(name), action: absolute(action) });
+    for (const action of actions) {
+      await put(ownPath("rules", derivedName(name, action)), { trigger: absolute(name), action: absolute(action) });
+    }
     if (!feed) return;
     const body = JSON.stringify({ ...feed.parameters, lifecycleEvent: "CREATE", triggerName: absolute(name) });
     const path = ["namespaces", "whisk.system", "actions", feed.action];
@@ -51,19 +50,21 @@ export async function createTrigger(api: ApiClient, name: string, { actions, fee
 
 /** Its rules and its built-in feed go with it. */
 export async function deleteTrigger(api: ApiClient, name: string): Promise<void> {
-  const { rules = {} } = await api.json<TriggerView>({ path: own("triggers", name) });
-  await api.send({ method: "DELETE", path: own("triggers", name) });
-  for (const rule of Object.keys(rules))
-    await api.send({ method: "DELETE", path: own("rules", rule.slice(rule.indexOf("/") + 1)) });
+  const { rules = {} } = await api.json<TriggerView>({ path: ownPath("triggers", name) });
+  await api.send({ method: "DELETE", path: ownPath("triggers", name) });
+  for (const rule of Object.keys(rules)) {
+    await api.send({ method: "DELETE", path: ownPath("rules", rule.slice(rule.indexOf("/") + 1)) });
+  }
 }
 
 /** Gives a function the schedule of its `--cron`, or none. */
 export async function setSchedule(api: ApiClient, functionName: string, cron: string | undefined): Promise<void> {
   const name = derivedName(functionName, "fw-cron");
-  const old = await unlessMissing(api.json<TriggerView>({ path: own("triggers", name) }));
+  const old = await unlessMissing(api.json<TriggerView>({ path: ownPath("triggers", name) }));
   const isSame = old?.annotations.some(({ key, value }) => key === "cron" && value === cron);
   if (isSame && Object.keys(old?.rules ?? {}).length > 0) return;
   if (old) await deleteTrigger(api, name);
-  if (cron)
+  if (cron) {
     await createTrigger(api, name, { actions: [functionName], feed: { action: "alarms/alarm", parameters: { cron } } });
+  }
 }

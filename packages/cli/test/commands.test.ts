@@ -56,8 +56,12 @@ describe("deploy", () => {
       "
     `);
     expect((await fw("deploy", hello, "--json", "--name", "a b")).json).toMatchObject({
-      ...{ name: "a b", version: "0.0.1", url: `${controller.url}/fn/a%20b`, warnings: [] },
-      ...{ snapshot: { stage: "post-jit", bytes: 3145728 }, jit: { compiled: ["main"] } },
+      name: "a b",
+      version: "0.0.1",
+      url: `${controller.url}/fn/a%20b`,
+      warnings: [],
+      snapshot: { stage: "post-jit", bytes: 3145728 },
+      jit: { compiled: ["main"] },
     });
   });
 
@@ -75,9 +79,17 @@ describe("deploy", () => {
     const files = ["--warmup", `@${folder}/sample.json`, "--env-file", `${folder}/vars`];
     expect((await fw("deploy", ...flags.split(/\s+/), ...files, hello)).status).toBe(0);
     expect(built()).toMatchObject({
-      ...{ handler: "run", style: "lambda", jit: false, fresh: true, spares: 0, timeoutMs: 1500, maxClones: 3 },
-      ...{ size: { memoryMb: 512, cpus: 2, diskMb: 64 }, allow: ["host:5432", "10.0.0.0/8"] },
-      ...{ parameters: '{"n":-1.0,"zip":"007","flag":"--fresh"}', env: { A: "x=y", B: "two words" } },
+      handler: "run",
+      style: "lambda",
+      jit: false,
+      fresh: true,
+      spares: 0,
+      timeoutMs: 1500,
+      maxClones: 3,
+      size: { memoryMb: 512, cpus: 2, diskMb: 64 },
+      allow: ["host:5432", "10.0.0.0/8"],
+      parameters: '{"n":-1.0,"zip":"007","flag":"--fresh"}',
+      env: { A: "x=y", B: "two words" },
       warmup: { samples: ['{"n":1}', '{"n":2.0}'], network: true },
       secrets: [
         { name: "S", atLoad: false },
@@ -142,7 +154,8 @@ test("invoke exits 1 with the cause and the remedy when the function fails", asy
   await fw("deploy", hello);
   invoker.onCall = async () => failedOutcome("FUNCTION_TIMED_OUT", "too slow");
   expect(await fw("invoke", "hello")).toMatchObject({
-    ...{ status: 1, stdout: '{"error":"too slow"}\n' },
+    status: 1,
+    stdout: '{"error":"too slow"}\n',
     stderr: "error: hello failed: too slow\nDeploy with a longer --timeout.\n",
   });
   expect(await fw("invoke", "hello", "--json")).toMatchObject({ status: 1, json: { response: { success: false } } });

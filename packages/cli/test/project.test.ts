@@ -28,14 +28,12 @@ test("a function's fields are its flags, with paths taken from the file's folder
     {
       path: join(folder, "a b.js"),
       flags: {
-        ...{
-          name: "f",
-          maxClones: 2,
-          envFile: [join(folder, ".env")],
-          jit: false,
-          warmup: ['{"n":1}', "[1]"],
-          env: [["B", "x=y"]],
-        },
+        name: "f",
+        maxClones: 2,
+        envFile: [join(folder, ".env")],
+        jit: false,
+        warmup: ['{"n":1}', "[1]"],
+        env: [["B", "x=y"]],
         secret: [{ name: "A", atLoad: true }],
         param: [
           { key: "text", value: "7" },

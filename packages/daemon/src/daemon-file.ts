@@ -1,3 +1,4 @@
+/** FW_HOME/daemon.json, by which commands find the process that serves that home, and its URL and key. */
 import { readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { FwError, Role, type Settings, VmmName } from "@fireworks/core";
@@ -6,8 +7,9 @@ import { z } from "zod";
 
 const Daemon = z.object({
   pid: z.int().positive(),
+  /** When the process began, which tells it from a later one with the same pid. */
   birth: z.string(),
-  /** So that a copy of the folder is not taken for the running installation. */
+  /** The folder's device and inode, so that a copy of the folder is not taken for the running installation. */
   homeId: z.string(),
   /** What it was started with, and so what its leftovers must be swept with. */
   settings: z.object({ vmm: VmmName.optional(), egress: z.enum(["public", "off"]) }),
@@ -26,7 +28,7 @@ export function findDaemon(home: string): Daemon | undefined {
   return daemon && isAlive(daemon) ? daemon : undefined;
 }
 
-/** A daemon that stops in good order withdraws its file. */
+/** The process that died while it served `home`. One that stops in good order withdraws its file. */
 export function findCrashed(home: string): Daemon | undefined {
   const daemon = lastAnnounced(home);
   return daemon && !isAlive(daemon) ? daemon : undefined;
@@ -37,6 +39,7 @@ function lastAnnounced(home: string): Daemon | undefined {
     const daemon = Daemon.parse(JSON.parse(readFileSync(fileIn(home), "utf8")));
     return daemon.homeId === idOf(home) ? daemon : undefined;
   } catch (error) {
+    // A file that is missing or malformed names no daemon, and the next one to start replaces it.
     if ((error as NodeJS.ErrnoException).code !== "EACCES") return undefined;
     throw new FwError("BAD_SETTING", `${home} belongs to another user.`, { remedy: "Choose another FW_HOME." });
   }

@@ -2,9 +2,13 @@
 import { enableCompileCache } from "node:module";
 import { FwError, parseSettings } from "@fireworks/core";
 
-/** The parent may have gone by now, which is no fault. */
-const tellParent = (message: unknown) =>
-  new Promise((sent) => (process.send ? process.send(message, sent) : sent(null)));
+/** Resolves even if the message cannot be sent: the parent may have gone, which is no fault. */
+function tellParent(message: unknown): Promise<void> {
+  return new Promise((resolve) => {
+    if (process.send) process.send(message, () => resolve());
+    else resolve();
+  });
+}
 
 enableCompileCache();
 try {

@@ -1,4 +1,6 @@
+/** The `fw` program. It joins the CLI's commands, which only call the API, with those that run or manage a platform. */
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import type { AddCommand } from "@fireworks/cli/command.ts";
 import { activationCommand } from "@fireworks/cli/commands/activation.ts";
 import { burstCommand } from "@fireworks/cli/commands/burst.ts";
 import { consoleCommand } from "@fireworks/cli/commands/console.ts";
@@ -36,18 +38,37 @@ import { uninstallCommand } from "./commands/uninstall.ts";
 import { addExamples } from "./examples.ts";
 import { localConnector } from "./local-platform.ts";
 
-const WRONG_USAGE = 2;
+const WRONG_USAGE_STATUS = 2;
 
-const COMMANDS = {
+/** By their headings in the help, in the order that it shows. */
+const COMMANDS: Record<string, AddCommand[]> = {
   "Build:": [initCommand, devCommand, deployCommand, secretCommand, sequenceCommand, triggerCommand, annotateCommand],
   "Call:": [invokeCommand, burstCommand, pipelineCommand],
   "Operate:": [
-    ...[listCommand, inspectCommand, logsCommand, activationsCommand, activationCommand, consoleCommand],
-    ...[versionsCommand, rollbackCommand, deleteCommand, namespaceCommand, exportCommand, importCommand],
+    listCommand,
+    inspectCommand,
+    logsCommand,
+    activationsCommand,
+    activationCommand,
+    consoleCommand,
+    versionsCommand,
+    rollbackCommand,
+    deleteCommand,
+    namespaceCommand,
+    exportCommand,
+    importCommand,
   ],
   "The platform:": [
-    ...[upCommand, downCommand, statusCommand, serveCommand, serviceCommand, servicesCommand],
-    ...[setupCommand, doctorCommand, benchCommand, uninstallCommand],
+    upCommand,
+    downCommand,
+    statusCommand,
+    serveCommand,
+    serviceCommand,
+    servicesCommand,
+    setupCommand,
+    doctorCommand,
+    benchCommand,
+    uninstallCommand,
   ],
 };
 
@@ -76,9 +97,14 @@ export async function runCli(given: string[]): Promise<void> {
   try {
     await program.parseAsync(args, { from: "user" });
   } catch (error) {
-    if (!(error instanceof CommanderError)) return output.fail(FwError.from(error));
-    if (error.exitCode === 0) return;
-    output.printIfJson({ error: error.message.replace(/^error: /, ""), reason: "WRONG_USAGE" });
-    process.exitCode = WRONG_USAGE;
+    if (error instanceof CommanderError) reportUsage(error, output);
+    else output.fail(FwError.from(error));
   }
+}
+
+/** Commander has printed its own message. It also throws after --help and --version, which are no failures. */
+function reportUsage(error: CommanderError, output: Output): void {
+  if (error.exitCode === 0) return;
+  output.printIfJson({ error: error.message.replace(/^error: /, ""), reason: "WRONG_USAGE" });
+  process.exitCode = WRONG_USAGE_STATUS;
 }

@@ -1,4 +1,4 @@
-import { fork } from "node:child_process";
+import { type ForkOptions, fork } from "node:child_process";
 import { closeSync, openSync, renameSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure, FwError, logFileIn, MIB, type Settings, variablesFor, withDeadline } from "@fireworks/core";
@@ -24,7 +24,7 @@ export async function startDaemon<Found>(
   createHome(settings.home);
   await setUpHost(settings, say);
   say("Starting Fireworks");
-  const overrun = () =>
+  const overrun = (): FwError =>
     new FwError("DEADLINE_PASSED", `The platform did not answer within ${START_MS / 1000} s.`, {
       remedy: `See ${logFileIn(settings.home)}. \`fw down\` stops it.`,
     });
@@ -47,19 +47,21 @@ export async function awaitDaemon(home: string): Promise<void> {
   });
 }
 
+/** Without root, a platform with a real sandbox runs in a user namespace, so Node.js is started through `unshare`. */
+function launcherFor({ vmm }: Settings): ForkOptions {
+  if (!isRootless || vmm === "process") return {};
+  const [unshare, ...unshareArgs] = IN_USER_NAMESPACE;
+  return { execPath: unshare, execArgv: [...unshareArgs, process.execPath, ...process.execArgv] };
+}
+
 /** Resolves when the new process is ready, or has found another holding the lock. */
 function launch(settings: Settings): Promise<void> {
   const logFile = logFileIn(settings.home);
   if ((statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_LOG_BYTES) renameSync(logFile, `${logFile}.1`);
   using undo = new DisposableStack();
   const log = undo.adopt(openSync(logFile, "a", 0o600), closeSync);
-  const [unshare, ...asUser] = IN_USER_NAMESPACE;
   const child = fork(new URL("./daemon-main.ts", import.meta.url), {
-    ...(isRootless &&
-      settings.vmm !== "process" && {
-        execPath: unshare,
-        execArgv: [...asUser, process.execPath, ...process.execArgv],
-      }),
+    ...launcherFor(settings),
     detached: true,
     cwd: "/",
     env: { ...process.env, ...variablesFor(settings) },

@@ -3,15 +3,18 @@ import { endsOn } from "@fireworks/native";
 import { findCrashed, findDaemon } from "./daemon-file.ts";
 import { localConnector } from "./local-platform.ts";
 
-/** Beyond its time to drain. */
+/** How long a platform may take to stop, beyond its time to drain. */
 const STOP_MS = 120_000;
 const KILL_MS = 10_000;
 
 /** Resolves, with its pid, when the local platform has gone. Undefined if none ran. */
 export async function stopDaemon(home: string): Promise<number | undefined> {
   const daemon = findDaemon(home);
-  if (!daemon || (await endsOn("SIGTERM", daemon, daemon.drainMs + STOP_MS))) return daemon?.pid;
-  const outcome = (await endsOn("SIGKILL", daemon, KILL_MS)) ? "was killed" : "outlived SIGKILL";
+  if (!daemon) return undefined;
+  const hasStopped = await endsOn("SIGTERM", daemon, daemon.drainMs + STOP_MS);
+  if (hasStopped) return daemon.pid;
+  const wasKilled = await endsOn("SIGKILL", daemon, KILL_MS);
+  const outcome = wasKilled ? "was killed" : "outlived SIGKILL";
   throw new FwError("DEADLINE_PASSED", `Process ${daemon.pid} did not stop in time, and ${outcome}.`, {
     remedy: `The next \`fw up\` removes what it left. See ${logFileIn(home)}.`,
   });

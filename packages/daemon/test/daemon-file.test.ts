@@ -7,7 +7,8 @@ import { announceDaemon, findCrashed, findDaemon, withdrawDaemon } from "../src/
 import { stopDaemon } from "../src/stop-daemon.ts";
 
 test("finds the daemon of this home, and not of a copy", () => {
-  const [home, copy] = [folderWith(), folderWith()];
+  const home = folderWith();
+  const copy = folderWith();
   announceDaemon({ home, egress: "off", drainMs: 0 }, "all", { url: "url", key: "key" });
   copyFileSync(join(home, "daemon.json"), join(copy, "daemon.json"));
   expect(findDaemon(home)).toMatchObject({ pid: process.pid, endpoint: { key: "key" } });

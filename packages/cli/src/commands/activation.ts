@@ -10,9 +10,9 @@ export const activationCommand: AddCommand = (program, output, connector) =>
     .description("print one call's output and result")
     .argument("<id>")
     .action(async (id) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
-      const { text } = await api.send({ path: own("activations", id) });
+      const { text } = await api.send({ path: ownPath("activations", id) });
       const activation: ActivationView = JSON.parse(text);
       // The result is the record's last member. Cut from the text, it stays as the function wrote it.
       const result = text.slice(text.indexOf(RESULT_KEY) + RESULT_KEY.length, -"}}".length);

@@ -12,11 +12,11 @@ export const burstCommand: AddCommand = (program, output, connector) =>
     .argument("[json|@file]", "every member's input", jsonText)
     .requiredOption("--size <n>", "how many members", wholeNumber(1, LIMITS.jobMembers))
     .action(async (name, body, { size }) => {
-      const { LONG_PATIENCE_MS, own } = await import("../api-client.ts");
+      const { LONG_PATIENCE_MS, ownPath } = await import("../api-client.ts");
       const api = await connector.api();
       const { text } = await api.send({
         method: "POST",
-        path: own("bursts", name),
+        path: ownPath("bursts", name),
         query: { size },
         body,
         patienceMs: LONG_PATIENCE_MS,

@@ -15,7 +15,8 @@ export const deployCommand: AddCommand = (program, output, connector) =>
     const { projectFileFor, refuseFlags } = await import("../project/project-file.ts");
     const file = projectFileFor(path);
     if (file) refuseFlags(command);
-    await (file ? deployAll(file, output, connector) : deployOne({ path: path ?? "", flags }, output, connector));
+    if (file) await deployAll(file, output, connector);
+    else await deployOne({ path: path ?? "", flags }, output, connector);
   });
 
 async function deployOne(plan: FunctionPlan, output: Output, connector: Connector): Promise<void> {
@@ -41,7 +42,8 @@ async function deployAll(file: string, output: Output, connector: Connector): Pr
   const { pack } = await import("../project/deploy.ts");
   const { deployProject } = await import("../project/deploy-project.ts");
   const { stagePrinter } = await import("../deploy-report.ts");
-  const { functions, sequences } = (await import("../project/project-file.ts")).readProject(file);
+  const { readProject } = await import("../project/project-file.ts");
+  const { functions, sequences } = readProject(file);
   const packed = await Promise.all(functions.map(pack));
   const api = await connector.api();
   using stages = stagePrinter(output);
@@ -49,10 +51,11 @@ async function deployAll(file: string, output: Output, connector: Connector): Pr
   for (const { name, changed, warnings = [] } of deployed) {
     for (const warning of changed ? warnings : []) output.say(`warning: ${name}: ${warning}`);
   }
-  output.result(
-    deployed,
-    formatTable(
-      deployed.map(({ name, version, changed, url }) => [name, version, changed ? "deployed" : "unchanged", url]),
-    ),
-  );
+  const rows = deployed.map(({ name, version, changed, url }) => [
+    name,
+    version,
+    changed ? "deployed" : "unchanged",
+    url,
+  ]);
+  output.result(deployed, formatTable(rows));
 }

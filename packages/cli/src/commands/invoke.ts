@@ -12,9 +12,9 @@ export const invokeCommand: AddCommand = (program, output, connector) =>
     .argument("[json|@file]", "its input", jsonText)
     .option("--async", "print the activation's id, and do not wait")
     .action(async (name, body, flags) => {
-      const { LONG_PATIENCE_MS, own } = await import("../api-client.ts");
+      const { LONG_PATIENCE_MS, ownPath } = await import("../api-client.ts");
       const api = await connector.api();
-      const call = { method: "POST", path: own("actions", name), body } as const;
+      const call = { method: "POST", path: ownPath("actions", name), body } as const;
       if (flags.async) {
         const accepted = await api.json<Pick<ActivationView, "activationId">>(call);
         return output.result(accepted, accepted.activationId);
@@ -30,7 +30,7 @@ export const invokeCommand: AddCommand = (program, output, connector) =>
         return;
       }
       const id = String(reply.headers["x-fw-activation-id"]);
-      const activation = await api.json<ActivationView>({ path: own("activations", id) });
+      const activation = await api.json<ActivationView>({ path: ownPath("activations", id) });
       output.say(`error: ${name} failed: ${errorOf(activation)}`);
       output.say(activation.failure?.remedy ?? `\`fw activation ${id}\` shows its output.`);
       process.exitCode = 1;

@@ -9,21 +9,31 @@ export const listCommand: AddCommand = (program, output, connector) =>
     .command("list")
     .description("list the functions")
     .action(async () => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
       const actions: ActionView[] = [];
+      // A page that is not full leaves the count short of `skip`, and is the last.
       for (let skip = 0; actions.length === skip; skip += PAGE) {
-        actions.push(...(await api.json<ActionView[]>({ path: own("actions"), query: { limit: PAGE, skip } })));
+        actions.push(...(await api.json<ActionView[]>({ path: ownPath("actions"), query: { limit: PAGE, skip } })));
       }
       const functions = actions
         .map(({ path: name, version, exec: { kind }, report, updated, ...action }) => ({
-          ...{ name, version, kind, style: report?.style, snapshot: report?.snapshot, updated },
+          name,
+          version,
+          kind,
+          style: report?.style,
+          snapshot: report?.snapshot,
+          updated,
           public: action.public,
           url: api.urlOf(name),
         }))
         .sort((one, other) => one.name.localeCompare(other.name));
       const rows = functions.map((entry) => [
-        ...[entry.name, entry.version, entry.kind, entry.style ?? "-", entry.snapshot?.stage ?? "-"],
+        entry.name,
+        entry.version,
+        entry.kind,
+        entry.style ?? "-",
+        entry.snapshot?.stage ?? "-",
         entry.public ? "public" : "key",
         formatTime(entry.updated),
       ]);

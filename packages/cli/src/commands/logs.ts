@@ -19,7 +19,7 @@ export const logsCommand: AddCommand = (program, output, connector) =>
   withFilters(program.command("logs").description("print the output of the latest calls, oldest first"))
     .addOption(new Option("-f, --follow", "go on printing calls as they end").conflicts("json"))
     .action(async (name, { limit, follow, ...filter }) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const { ActivationFeed, LARGEST_PAGE } = await import("../activation-feed.ts");
       const api = await connector.api();
       const feed = new ActivationFeed(api, { name, ...filter });
@@ -29,7 +29,8 @@ export const logsCommand: AddCommand = (program, output, connector) =>
       const texts = [];
       for (const summary of await feed.latest(limit)) texts.push(await feed.recordOf(summary));
       if (texts.length === 0) {
-        if (name) await api.send({ path: own("actions", name), query: { code: false } });
+        // This fails for a function that does not exist, which says more than an empty list.
+        if (name) await api.send({ path: ownPath("actions", name), query: { code: false } });
         output.say(
           name && Object.keys(filter).length === 0 ? `${name} has not been called yet.` : "No call matches yet.",
         );
@@ -48,15 +49,14 @@ export const activationsCommand: AddCommand = (program, output, connector) =>
       const { ActivationFeed } = await import("../activation-feed.ts");
       const calls = await new ActivationFeed(await connector.api(), { name, ...filter }).latest(limit);
       const rows = calls.map((call) => [
-        ...[formatTime(call.start), call.activationId, `${call.name} ${call.version}`, call.startKind ?? "-"],
+        formatTime(call.start),
+        call.activationId,
+        `${call.name} ${call.version}`,
+        call.startKind ?? "-",
         formatMs(Object.values(call.timing).reduce((ms, phase) => ms + phase)),
         call.failure?.code ?? (call.statusCode === 0 ? "success" : "error"),
       ]);
-      output.result(
-        calls,
-        rows.length > 0
-          ? formatTable([["TIME", "ID", "FUNCTION", "START", "TOOK", "OUTCOME"], ...rows])
-          : "No call matches.",
-      );
+      const table = formatTable([["TIME", "ID", "FUNCTION", "START", "TOOK", "OUTCOME"], ...rows]);
+      output.result(calls, rows.length > 0 ? table : "No call matches.");
     },
   );

@@ -34,6 +34,7 @@ export const namespaceCommand: AddCommand = (program, output, connector) => {
       .action(async (name, { allow, domain, ...flags }) => {
         const api = await connector.api();
         const path = ["tenants", name];
+        // This fails for a namespace that does not exist, which the PUT below would create.
         if (verb === "set") await api.send({ path });
         const body = JSON.stringify({
           ...flags,
@@ -41,10 +42,8 @@ export const namespaceCommand: AddCommand = (program, output, connector) => {
           domains: domain === false ? [] : domain,
         });
         const tenant = await api.json<TenantView>({ method: "PUT", path, query: { overwrite: verb === "set" }, body });
-        output.result(
-          tenant,
-          formatTable(Object.entries(tenant).map(([field, value]) => [field, String(value) || "-"])),
-        );
+        const rows = Object.entries(tenant).map(([field, value]) => [field, String(value) || "-"]);
+        output.result(tenant, formatTable(rows));
       });
   }
 
@@ -52,14 +51,10 @@ export const namespaceCommand: AddCommand = (program, output, connector) => {
     .command("list")
     .description("list the namespaces, with their keys")
     .action(async () => {
-      const tenants = await (await connector.api()).json<TenantView[]>({ path: ["tenants"] });
-      output.result(
-        tenants,
-        formatTable([
-          ["NAME", "KEY", "ALLOW"],
-          ...tenants.map(({ name, key, allow }) => [name, key, allow.join(", ")]),
-        ]),
-      );
+      const api = await connector.api();
+      const tenants = await api.json<TenantView[]>({ path: ["tenants"] });
+      const rows = tenants.map(({ name, key, allow }) => [name, key, allow.join(", ")]);
+      output.result(tenants, formatTable([["NAME", "KEY", "ALLOW"], ...rows]));
     });
 
   namespace
@@ -68,7 +63,8 @@ export const namespaceCommand: AddCommand = (program, output, connector) => {
     .argument("<name>")
     .option("--force", "with all that is in it")
     .action(async (name, { force }) => {
-      await (await connector.api()).send({ method: "DELETE", path: ["tenants", name], query: { force } });
+      const api = await connector.api();
+      await api.send({ method: "DELETE", path: ["tenants", name], query: { force } });
       output.result({ name }, `Deleted ${name}.`);
     });
 };

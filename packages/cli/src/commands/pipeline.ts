@@ -37,4 +37,7 @@ export const pipelineCommand: AddCommand = (program, output, connector) =>
       repeatable(allowRule),
     )
     .option("--timeline <file>", "draw the workers over time, as SVG")
-    .action(async (spec, flags) => (await import("../pipeline-run.ts")).runPipespec(spec, flags, output, connector));
+    .action(async (spec, flags) => {
+      const { runPipespec } = await import("../pipeline-run.ts");
+      await runPipespec(spec, flags, output, connector);
+    });

@@ -7,11 +7,11 @@ export const rollbackCommand: AddCommand = (program, output, connector) =>
     .argument("<name>")
     .argument("[version]", "default: the one that the live version replaced")
     .action(async (name, to) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const { deployResult, stagePrinter } = await import("../deploy-report.ts");
       const api = await connector.api();
       using stages = stagePrinter(output);
-      const request = { method: "POST", path: own("versions", name, "rollback"), query: { to } } as const;
+      const request = { method: "POST", path: ownPath("versions", name, "rollback"), query: { to } } as const;
       const action = await api.change(request, stages.onProgress);
       output.result(deployResult(action, api.urlOf(name)), `${name} ${action.version} is live`);
     });

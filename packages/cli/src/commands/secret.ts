@@ -16,11 +16,11 @@ export const secretCommand: AddCommand = (program, output, connector) => {
     .description("store the value on stdin, less one trailing newline")
     .argument("<name>", "the variable that functions see", variableName)
     .action(async (name) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const { readSecretValue } = await import("../secret-input.ts");
       const body = await readSecretValue(name);
       const api = await connector.api();
-      const stored = await api.json<Secret>({ method: "PUT", path: own("secrets", name), body });
+      const stored = await api.json<Secret>({ method: "PUT", path: ownPath("secrets", name), body });
       const next = stored.usedBy.length > 0 ? `Used by ${stored.usedBy.join(", ")}.` : `Deploy with --secret ${name}.`;
       output.result(stored, `Stored ${name}. ${next}`);
     });
@@ -29,9 +29,9 @@ export const secretCommand: AddCommand = (program, output, connector) => {
     .command("list")
     .description("list the secrets' names, and the functions that use them")
     .action(async () => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
-      const secrets = await api.json<Secret[]>({ path: own("secrets") });
+      const secrets = await api.json<Secret[]>({ path: ownPath("secrets") });
       const rows = secrets.map(({ name, updated, usedBy }) => [name, formatTime(updated), usedBy.join(", ")]);
       const table = formatTable([["NAME", "UPDATED", "USED BY"], ...rows]);
       output.result(secrets, rows.length > 0 ? table : "No secrets yet. `fw secret set NAME` adds one.");
@@ -43,10 +43,10 @@ export const secretCommand: AddCommand = (program, output, connector) => {
     .argument("<name>")
     .option("--force", "even if functions use it; their calls then fail")
     .action(async (name, { force }) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
       output.result(
-        await api.json({ method: "DELETE", path: own("secrets", name), query: { force } }),
+        await api.json({ method: "DELETE", path: ownPath("secrets", name), query: { force } }),
         `Deleted ${name}.`,
       );
     });

@@ -1,7 +1,7 @@
 import { Option } from "@commander-js/extra-typings";
-import { FwError, HIGHEST_LIMITS, parseExactJson } from "@fireworks/core";
+import { FwError } from "@fireworks/core";
 import type { AddCommand } from "../command.ts";
-import { jsonText, repeatable, wholeNumber } from "../flag-values.ts";
+import { jsonText, parseJson, repeatable, wholeNumber } from "../flag-values.ts";
 import { formatTable } from "../format.ts";
 import type { TriggerPlan, TriggerView } from "../triggers.ts";
 
@@ -17,15 +17,17 @@ function feedOf(flags: {
   timezone?: string;
   payload?: string;
 }): TriggerPlan["feed"] {
-  const trigger_payload = parseExactJson(flags.payload ?? "{}", "The JSON", HIGHEST_LIMITS.jsonDepth);
-  if (flags.cron)
+  const trigger_payload = parseJson(flags.payload ?? "{}");
+  if (flags.cron) {
     return { action: "alarms/alarm", parameters: { cron: flags.cron, timezone: flags.timezone, trigger_payload } };
+  }
   if (flags.every) return { action: "alarms/interval", parameters: { minutes: flags.every, trigger_payload } };
   if (flags.at) return { action: "alarms/once", parameters: { date: flags.at, trigger_payload } };
   if (!flags.changes) return undefined;
   const [, url, dbname] = /^(\w+:\/\/.+)\/([^/]+)\/?$/.exec(flags.changes) ?? [];
-  if (!dbname)
+  if (!dbname) {
     throw new FwError("BAD_REQUEST", "--changes needs a database's URL, such as https://couch.example/orders.");
+  }
   return { action: "couchdb/changes", parameters: { url, dbname: decodeURIComponent(dbname) } };
 }
 
@@ -65,8 +67,9 @@ export const triggerCommand: AddCommand = (program, output, connector) => {
     .argument("<name>")
     .argument("[json|@file]", "the event", jsonText)
     .action(async (name, body) => {
-      const { own } = await import("../api-client.ts");
-      const { text } = await (await connector.api()).send({ method: "POST", path: own("triggers", name), body });
+      const { ownPath } = await import("../api-client.ts");
+      const api = await connector.api();
+      const { text } = await api.send({ method: "POST", path: ownPath("triggers", name), body });
       const { activationId = null } = JSON.parse(text || "{}");
       output.result({ activationId }, activationId ?? `${name} has no active rule.`);
     });
@@ -75,12 +78,14 @@ export const triggerCommand: AddCommand = (program, output, connector) => {
     .command("list")
     .description("list the triggers, with their feeds and functions")
     .action(async () => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
       const triggers = [];
+      // A page that is not full leaves the count short of `skip`, and is the last.
       for (let skip = 0; triggers.length === skip; skip += PAGE) {
-        for (const { name } of await api.json<TriggerView[]>({ path: own("triggers"), query: { limit: PAGE, skip } })) {
-          const { annotations, rules = {} } = await api.json<TriggerView>({ path: own("triggers", name) });
+        const page: TriggerView[] = await api.json({ path: ownPath("triggers"), query: { limit: PAGE, skip } });
+        for (const { name } of page) {
+          const { annotations, rules = {} } = await api.json<TriggerView>({ path: ownPath("triggers", name) });
           const feed = annotations.find(({ key }) => key === "feed")?.value;
           triggers.push({
             name,
@@ -98,7 +103,8 @@ export const triggerCommand: AddCommand = (program, output, connector) => {
     .description("delete it, with its rules and its feed")
     .argument("<name>")
     .action(async (name) => {
-      await (await import("../triggers.ts")).deleteTrigger(await connector.api(), name);
+      const { deleteTrigger } = await import("../triggers.ts");
+      await deleteTrigger(await connector.api(), name);
       output.result({ name }, `Deleted ${name}.`);
     });
 };

@@ -8,9 +8,9 @@ export const versionsCommand: AddCommand = (program, output, connector) =>
     .description("list the versions that a function can roll back to")
     .argument("<name>")
     .action(async (name) => {
-      const { own } = await import("../api-client.ts");
+      const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
-      const versions = await api.json<VersionView[]>({ path: own("versions", name) });
+      const versions = await api.json<VersionView[]>({ path: ownPath("versions", name) });
       const rows = versions.map(({ version, created, live }) => [version, formatTime(created), live ? "live" : ""]);
       output.result(versions, formatTable([["VERSION", "DEPLOYED"], ...rows]));
     });

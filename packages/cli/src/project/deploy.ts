@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import type { ActionBody, ActionView } from "@fireworks/controller";
-import { FwError, HIGHEST_LIMITS, LIMITS, parseExactJson } from "@fireworks/core";
-import { type ApiClient, own, unlessMissing } from "../api-client.ts";
+import { FwError, LIMITS } from "@fireworks/core";
+import { type ApiClient, ownPath, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
+import { parseJson } from "../flag-values.ts";
 import { shellWord } from "../format.ts";
 import { readSource, type Source } from "../source/read-source.ts";
 import { readTextFile } from "../source/user-files.ts";
@@ -34,16 +35,19 @@ export async function pack({ path, flags }: FunctionPlan): Promise<Packed> {
   return { path, flags, source, name: flags.name ?? source.name, action: describeAction(source, flags) };
 }
 
+/** The live function or sequence of that name, without its code. */
+export function findAction(api: ApiClient, name: string): Promise<ActionView | undefined> {
+  return unlessMissing(api.json<ActionView>({ path: ownPath("actions", name), query: { code: false } }));
+}
+
 /** With `unlessSame`, a function that is live just as it is described gets no new version. */
 export async function deployFunction(
   api: ApiClient,
   { path, flags, name, source, action }: Packed,
   { unlessSame, onProgress }: { unlessSame: boolean; onProgress(stage: string, ms?: number): void },
 ): Promise<DeployResult & { changed: boolean }> {
-  const before = unlessSame
-    ? await unlessMissing(api.json<ActionView>({ path: own("actions", name), query: { code: false } }))
-    : undefined;
-  const put = { path: own("actions", name), query: { overwrite: true, unlessSame }, body: JSON.stringify(action) };
+  const before = unlessSame ? await findAction(api, name) : undefined;
+  const put = { path: ownPath("actions", name), query: { overwrite: true, unlessSame }, body: JSON.stringify(action) };
   const live = await api.change({ method: "PUT", ...put }, onProgress).catch((error) => {
     throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
   });
@@ -51,9 +55,23 @@ export async function deployFunction(
   return { ...deployResult(live, api.urlOf(name)), changed: live.version !== before?.version };
 }
 
-export async function deploySequence(api: ApiClient, name: string, steps: string[], unlessSame: boolean) {
-  const path = own("actions", name);
-  const before = unlessSame ? await unlessMissing(api.json<ActionView>({ path, query: { code: false } })) : undefined;
+interface DeployedSequence {
+  name: string;
+  version: string;
+  url: string;
+  steps: ActionView["exec"]["components"];
+  changed: boolean;
+}
+
+export async function deploySequence(
+  api: ApiClient,
+  name: string,
+  steps: string[],
+  unlessSame: boolean,
+): Promise<DeployedSequence> {
+  const path = ownPath("actions", name);
+  const before = unlessSame ? await findAction(api, name) : undefined;
+  // The platform gives steps back with their namespace, so they are compared in that form.
   const absolute = steps.map((step) => (step.startsWith("/") ? step : `/${before?.namespace.split("/")[0]}/${step}`));
   const changed = JSON.stringify(before?.exec.components) !== JSON.stringify(absolute);
   const body = JSON.stringify({ exec: { kind: "sequence", components: steps } });
@@ -77,11 +95,17 @@ function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlag
     parameters: flags.param ?? [],
     limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
     options: {
-      ...{ style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow },
-      warmup:
-        flags.warmup === false
-          ? []
-          : flags.warmup?.map((sample) => parseExactJson(sample, "The JSON", HIGHEST_LIMITS.jsonDepth)),
+      style,
+      warmupNetwork,
+      jit,
+      fresh,
+      spares,
+      restore,
+      cpus,
+      maxClones,
+      retries,
+      allow,
+      warmup: flags.warmup === false ? [] : flags.warmup?.map(parseJson),
       diskMb: flags.disk,
       env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
       secrets: flags.secret,
@@ -95,6 +119,7 @@ function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlag
 function readEnvFile(path: string): [string, string][] {
   const text = readTextFile(path, LIMITS.environmentBytes);
   const variables = Object.entries(parseEnv(text) as Record<string, string>);
-  if (variables.length > 0 || !/^\s*[^#\s]/m.test(text)) return variables;
+  const hasOnlyComments = !/^\s*[^#\s]/m.test(text);
+  if (variables.length > 0 || hasOnlyComments) return variables;
   throw new FwError("BAD_REQUEST", `${path} sets no variable.`, { remedy: "Write one NAME=VALUE on each line." });
 }

@@ -40,9 +40,8 @@ export function projectFileFor(path: string | undefined): string | undefined {
 }
 
 export function readProject(file: string): Project {
-  const parsed = ProjectFile.safeParse(
-    parseExactJson(readTextFile(file, HIGHEST_LIMITS.payloadBytes), file, HIGHEST_LIMITS.jsonDepth),
-  );
+  const text = readTextFile(file, HIGHEST_LIMITS.payloadBytes);
+  const parsed = ProjectFile.safeParse(parseExactJson(text, file, HIGHEST_LIMITS.jsonDepth));
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues as [z.core.$ZodIssue];
     throw mistake(file, path.join("."), message);
@@ -50,14 +49,11 @@ export function readProject(file: string): Project {
   const near = (path: string): string => (isAbsolute(path) ? path : join(dirname(file), path));
   const functions = Object.entries(parsed.data.functions).map(([name, { path, ...fields }]) => {
     try {
-      return {
-        path: near(path),
-        flags: parseFlags([`--name=${name}`, ...Object.entries(fields).flatMap((field) => wordsFor(field, near))]),
-      };
+      const words = Object.entries(fields).flatMap((field) => wordsFor(field, near));
+      return { path: near(path), flags: parseFlags([`--name=${name}`, ...words]) };
     } catch (error) {
-      throw error instanceof CommanderError
-        ? mistake(file, `functions.${name}`, error.message.replace(/^error: /, ""))
-        : error;
+      if (!(error instanceof CommanderError)) throw error;
+      throw mistake(file, `functions.${name}`, error.message.replace(/^error: /, ""));
     }
   });
   return {
@@ -71,20 +67,28 @@ const mistake = (file: string, place: string, fault: string): FwError =>
     remedy: "docs/projects.md describes this file.",
   });
 
-/** A field is the flag of its name, so it is checked just as that is. */
+/**
+ * Turns a function's field into the words of the flag with its name, so that the file and the command line share one
+ * parser. `near` resolves a path against the file's folder.
+ */
 function wordsFor([field, value]: [string, unknown], near: (path: string) => string): string[] {
   const flag = field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   const text = (item: unknown): string => (typeof item === "string" ? item : JSON.stringify(item));
   const isOnByDefault = flag === "jit" || flag === "warmup";
-  if (typeof value === "boolean") return value === isOnByDefault ? [] : [value ? `--${flag}` : `--no-${flag}`];
+  if (typeof value === "boolean") {
+    if (value === isOnByDefault) return [];
+    return [value ? `--${flag}` : `--no-${flag}`];
+  }
   const isTable = typeof value === "object" && value !== null && !Array.isArray(value);
-  if (flag === "param" && isTable)
+  if (flag === "param" && isTable) {
     return Object.entries(value).flatMap(([key, item]) => ["--param", key, JSON.stringify(item)]);
+  }
   if (flag === "env" && isTable) return Object.entries(value).map(([key, item]) => `--env=${key}=${text(item)}`);
   return (Array.isArray(value) ? value : [value]).map((item) => {
-    if (flag === "warmup")
-      return `--warmup=${typeof item === "string" && item.startsWith("@") ? `@${near(item.slice(1))}` : JSON.stringify(item)}`;
-    return `--${flag}=${flag === "env-file" ? near(text(item)) : text(item)}`;
+    if (flag === "env-file") return `--env-file=${near(text(item))}`;
+    if (flag !== "warmup") return `--${flag}=${text(item)}`;
+    if (typeof item === "string" && item.startsWith("@")) return `--warmup=@${near(item.slice(1))}`;
+    return `--warmup=${JSON.stringify(item)}`;
   });
 }
 
@@ -109,8 +113,9 @@ export function refuseFlags(
     (option) =>
       command.getOptionValueSource(option.attributeName()) === "cli" && !allowed.includes(option.attributeName()),
   );
-  if (given)
+  if (given) {
     throw new FwError("BAD_REQUEST", `${given.long} does not apply to a project.`, {
       remedy: `Put it in ${PROJECT_FILE}, or name one function's path.`,
     });
+  }
 }

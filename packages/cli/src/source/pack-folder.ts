@@ -39,11 +39,14 @@ export function packFolder(root: string, include: string[]): PackedFolder {
     zipBytes += chunk.length;
   });
   for (const { path, mode } of entries) {
+    // A zip keeps a Unix mode in the upper half of an entry's attributes.
     const file = Object.assign(new ZipDeflate(path), { mtime: FIXED_TIME, os: UNIX, attrs: mode * 2 ** 16 });
     zip.add(file);
-    file.push(path.endsWith("/") ? new Uint8Array() : reading(join(root, path), (at) => readFileSync(at)), true);
-    if (zipBytes > HIGHEST_LIMITS.codeBytes)
+    const content = path.endsWith("/") ? new Uint8Array() : reading(join(root, path), (at) => readFileSync(at));
+    file.push(content, true);
+    if (zipBytes > HIGHEST_LIMITS.codeBytes) {
       throw tooLarge(root, `${formatBytes(HIGHEST_LIMITS.codeBytes)} when zipped`);
+    }
   }
   zip.end();
   return { zip: Buffer.concat(chunks), paths: entries.map(({ path }) => path), notes };
@@ -62,8 +65,9 @@ function listEntries(root: string, include: Set<string>, notes: string[]): Entry
       if (CLUTTER.test(name) && !isAskedFor) continue;
       const reason = isAskedFor ? undefined : reasonToLeaveOut(root, path);
       const stats = existsSync(absolute) ? statSync(absolute) : undefined;
-      if (reason) notes.push(`Left out ${path}: ${reason}. --include ${path} adds it.`);
-      else if (stats?.isDirectory()) {
+      if (reason) {
+        notes.push(`Left out ${path}: ${reason}. --include ${path} adds it.`);
+      } else if (stats?.isDirectory()) {
         const real = realpathSync(absolute);
         if (ancestors.some((ancestor) => `${ancestor}/`.startsWith(join(real, "/")))) {
           notes.push(`Left out ${path}: it links to a folder that holds it.`);
@@ -74,7 +78,9 @@ function listEntries(root: string, include: Set<string>, notes: string[]): Entry
       } else if (stats?.isFile()) {
         entries.push({ path, mode: stats.mode });
         bytes += stats.size;
-      } else notes.push(`Left out ${path}: it is a broken link, or not a plain file.`);
+      } else {
+        notes.push(`Left out ${path}: it is a broken link, or not a plain file.`);
+      }
       if (bytes > HIGHEST_LIMITS.unpackedBytes) throw tooLarge(root, formatBytes(HIGHEST_LIMITS.unpackedBytes));
       if (entries.length > MAX_ENTRIES) throw tooLarge(root, `${MAX_ENTRIES} files`);
     }

@@ -34,8 +34,9 @@ export function readSource(path: string, choices: SourceChoices = {}): Source {
   if (/\.zip$/i.test(path) || code.toString("latin1", 0, 4) === "PK\x03\x04") {
     return { name, code, notes: [], ...describeTree(path, pathsInZip(path, code), choices) };
   }
-  if (choices.entry)
+  if (choices.entry) {
     throw new FwError("BAD_REQUEST", `--entry names a file in a folder or a zip, and ${path} is neither.`);
+  }
   const runtime = choices.runtime ?? runtimeOfFile(path);
   if (!runtime) {
     throw new FwError("BAD_SOURCE", `Cannot tell the language of ${path}.`, {
@@ -53,7 +54,11 @@ function statOf(path: string): Stats {
   }
 }
 
-function describeTree(what: string, paths: string[], { runtime, entry }: SourceChoices) {
+function describeTree(
+  what: string,
+  paths: string[],
+  { runtime, entry }: SourceChoices,
+): Pick<Source, "isSingleFile" | "fileName" | "runtime"> {
   const fileName = entry && posix.normalize(entry);
   if (fileName && !paths.some((path) => `/${path}`.endsWith(`/${fileName}`))) {
     throw new FwError("NO_ENTRY", `${what} holds no ${fileName}.`, { remedy: "Give --entry a path inside it." });
@@ -71,8 +76,9 @@ function pathsInZip(path: string, zip: Buffer): string[] {
   try {
     unzipSync(zip, {
       filter({ name }) {
-        if (paths.push(name.replaceAll("\\", "/")) <= LIMITS.archiveEntries) return false;
-        throw new Error(`it has more than ${LIMITS.archiveEntries} entries`);
+        paths.push(name.replaceAll("\\", "/"));
+        if (paths.length > LIMITS.archiveEntries) throw new Error(`it has more than ${LIMITS.archiveEntries} entries`);
+        return false;
       },
     });
   } catch (cause) {

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { createRequire } from "node:module";
 import { FwError, KIB } from "@fireworks/core";
 import { formatBytes } from "../format.ts";
 
@@ -37,13 +38,15 @@ export function readUserFile(path: string, limitBytes: number): Buffer {
   }
 }
 
-/** UTF-8, or the UTF-16 that PowerShell writes. A BOM is dropped. */
+/** Reads UTF-8, or the UTF-16 that PowerShell writes, and refuses bytes that are no text. */
 export function readTextFile(path: string, limitBytes: number): string {
   const bytes = readUserFile(path, limitBytes);
+  // Every command loads this module, and few read a file, so the decoder is loaded on first use. That takes `require`,
+  // since the parsers of flags call this and cannot wait.
+  const require = createRequire(import.meta.url);
+  const { decodeFile }: typeof import("@fireworks/core/decode-file") = require("@fireworks/core/decode-file");
   try {
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8", { fatal: true }).decode(
-      bytes,
-    );
+    return decodeFile(bytes, { fatal: true });
   } catch (cause) {
     throw new FwError("BAD_REQUEST", `${path} is not UTF-8 text.`, { remedy: "Save it as UTF-8.", cause });
   }

@@ -68,11 +68,14 @@ export const importCommand: AddCommand = (program, output) =>
       const { importStore, keyFileIn, openStore, readBackupHeader, Sealer } = await import("@fireworks/store");
       const { tryLock } = await import("@fireworks/native");
       const keyProof = await readBackupHeader(file);
-      // Before the store is opened, which would otherwise be made with a new key.
-      (await Sealer.load(keyFileIn(settings.home), true)).verify(keyProof, file);
-      using lock = settings.couchdb ? null : tryLock(join(settings.home, "daemon.lock"));
-      if (lock === undefined)
+      // The key is checked before the store is opened, since opening would make a new key where there is none.
+      const sealer = await Sealer.load(keyFileIn(settings.home), true);
+      sealer.verify(keyProof, file);
+      const needsLock = !settings.couchdb;
+      using lock = needsLock ? tryLock(join(settings.home, "daemon.lock")) : undefined;
+      if (needsLock && !lock) {
         throw new FwError("CONFLICT", "The platform is running.", { remedy: "Stop it with `fw down` first." });
+      }
       await using store = await openStore(settings);
       const counts = await importStore(store, file, force);
       output.result({ counts }, `Imported ${describe(counts)}.`);

@@ -1,7 +1,14 @@
 import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { wholeNumber } from "@fireworks/cli/flag-values.ts";
 import { withFunctionFlags } from "@fireworks/cli/project/function-flags.ts";
+import type { Settings } from "@fireworks/core";
 import { prepareToRunClones } from "../prepare-host.ts";
+
+/** Plain processes, unless --vm asks for a real sandbox. Undefined leaves the choice of that to set-up. */
+function sandboxFor(wantsVm: boolean | undefined, { vmm }: Settings): Settings["vmm"] {
+  if (!wantsVm) return "process";
+  return vmm === "process" ? undefined : vmm;
+}
 
 export const devCommand: AddCommand = (program, output) =>
   withFunctionFlags(
@@ -18,10 +25,9 @@ export const devCommand: AddCommand = (program, output) =>
       const file = projectFileFor(path);
       if (file) refuseFlags(command, ["port", "vm"]);
       const given = currentSettings();
-      const vmm = !vm ? "process" : given.vmm === "process" ? undefined : given.vmm;
       const settings = {
         ...given,
-        vmm,
+        vmm: sandboxFor(vm, given),
         port,
         host: "127.0.0.1",
         tls: undefined,
@@ -31,5 +37,6 @@ export const devCommand: AddCommand = (program, output) =>
       } as const;
       await prepareToRunClones(settings, output);
       const read = () => (file ? readProject(file) : { functions: [{ path: path ?? "", flags }], sequences: [] });
-      await (await import("../dev/session.ts")).runDevSession(settings, { file, read }, output);
+      const { runDevSession } = await import("../dev/session.ts");
+      await runDevSession(settings, { file, read }, output);
     });

@@ -12,6 +12,7 @@ export const downCommand: AddCommand = (program, output) =>
           remedy: "Unset FW_URL, or run `fw down` on that host.",
         });
       }
-      const pid = await (await import("../stop-daemon.ts")).stopAndSweep(settings, output.say);
+      const { stopAndSweep } = await import("../stop-daemon.ts");
+      const pid = await stopAndSweep(settings, output.say);
       output.result({ stopped: pid !== undefined, pid }, pid ? "Fireworks has stopped." : "Fireworks was not running.");
     });

@@ -1,12 +1,14 @@
 import { Option } from "@commander-js/extra-typings";
 import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { FwError, Role } from "@fireworks/core";
+import type { ServiceUnit } from "@fireworks/deploy";
 
 const asUser = () => new Option("--user", "in the user's own systemd; the default without root");
 
-async function unitFor(user: boolean | undefined) {
-  const { ServiceUnit } = await import("@fireworks/deploy");
-  return new ServiceUnit(user ?? (await import("@fireworks/native")).isRootless);
+async function unitFor(user: boolean | undefined): Promise<ServiceUnit> {
+  const deploy = await import("@fireworks/deploy");
+  const { isRootless } = await import("@fireworks/native");
+  return new deploy.ServiceUnit(user ?? isRootless);
 }
 
 export const serviceCommand: AddCommand = (program, output) => {
@@ -21,10 +23,13 @@ export const serviceCommand: AddCommand = (program, output) => {
     .addOption(asUser())
     .action(async ({ role, user }) => {
       const settings = currentSettings();
-      if (settings.remoteUrl)
+      if (settings.remoteUrl) {
         throw new FwError("BAD_SETTING", "FW_URL names a remote platform.", { remedy: "Run this on that host." });
-      (await import("../platform.ts")).checkRole(role, settings);
-      if (role !== "controller") await (await import("@fireworks/deploy")).setUpHost(settings, output.say);
+      }
+      const { checkRole } = await import("../platform.ts");
+      checkRole(role, settings);
+      const { setUpHost } = await import("@fireworks/deploy");
+      if (role !== "controller") await setUpHost(settings, output.say);
       const { stopDaemon } = await import("../stop-daemon.ts");
       const { awaitDaemon } = await import("../start-daemon.ts");
       const unit = await unitFor(user);
@@ -38,8 +43,8 @@ export const serviceCommand: AddCommand = (program, output) => {
     .description("stop it and remove the unit; data stays")
     .addOption(asUser())
     .action(async ({ user }) => {
-      const removed = await (await unitFor(user)).remove();
+      const unit = await unitFor(user);
+      const removed = await unit.remove();
       output.result({ removed }, removed ? "The service has been removed." : "There was no service.");
     });
-  return service;
 };

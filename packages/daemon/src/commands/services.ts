@@ -20,12 +20,8 @@ export const servicesCommand: AddCommand = (program, output) => {
     .action(async (service, flags) => {
       const { startServices } = await import("@fireworks/deploy");
       const variables = await startServices(currentSettings(), output.say, service ? [service] : [...SERVICES], flags);
-      output.result(
-        variables,
-        Object.entries(variables)
-          .map(([name, value]) => `export ${name}=${shellWord(value)}`)
-          .join("\n"),
-      );
+      const lines = Object.entries(variables).map(([name, value]) => `export ${name}=${shellWord(value)}`);
+      output.result(variables, lines.join("\n"));
     });
 
   services

@@ -19,18 +19,18 @@ export const uninstallCommand: AddCommand = (program, output) =>
       await stopServices(settings, ["kafka", "couchdb"]);
 
       const { removed, systemPackages } = await removeSetUp(settings);
-      // Only a folder that is known for an installation's is removed whole.
+      // FW_HOME could name any folder, so it is removed only if its lock file shows that a platform has run there.
       const isHome = existsSync(join(home, "daemon.lock"));
-      if (data && isHome) await removeTree(home).then(() => removed.push(home));
-      const lines = [
-        `Removed the cache in ${settings.cache}${data && isHome ? `, and ${home}` : ""}.`,
-        ...(!data && isHome ? [`Your functions and keys stay in ${home}.`] : []),
-        ...(systemPackages.length > 0
-          ? [
-              `Set-up installed system packages, which other software may use: sudo apt-get remove ${systemPackages.join(" ")}`,
-            ]
-          : []),
-        "If npm installed this command: npm uninstall -g fireworks",
-      ];
+      if (data && isHome) {
+        await removeTree(home);
+        removed.push(home);
+      }
+      const lines = [`Removed the cache in ${settings.cache}${data && isHome ? `, and ${home}` : ""}.`];
+      if (!data && isHome) lines.push(`Your functions and keys stay in ${home}.`);
+      if (systemPackages.length > 0) {
+        const command = `sudo apt-get remove ${systemPackages.join(" ")}`;
+        lines.push(`Set-up installed system packages, which other software may use: ${command}`);
+      }
+      lines.push("If npm installed this command: npm uninstall -g fireworks");
       output.result({ removed, systemPackages }, lines.join("\n"));
     });

@@ -2,7 +2,7 @@ import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ActivationFeed } from "@fireworks/cli/activation-feed.ts";
 import { formatActivation } from "@fireworks/cli/activation-report.ts";
-import { ApiClient, type Endpoint, own } from "@fireworks/cli/api-client.ts";
+import { ApiClient, type Endpoint, ownPath } from "@fireworks/cli/api-client.ts";
 import { formatMs } from "@fireworks/cli/format.ts";
 import type { Output } from "@fireworks/cli/output.ts";
 import { type FunctionPlan, pack } from "@fireworks/cli/project/deploy.ts";
@@ -10,6 +10,7 @@ import { type Deployed, deployProject } from "@fireworks/cli/project/deploy-proj
 import type { Project } from "@fireworks/cli/project/project-file.ts";
 import { FwError, type Settings } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
+import pLimit from "p-limit";
 import { destination, pino } from "pino";
 import { startPlatform } from "../platform.ts";
 import { Watcher } from "./watcher.ts";
@@ -26,68 +27,73 @@ export interface DevSource {
 export async function runDevSession(given: Settings, source: DevSource, output: Output): Promise<void> {
   const stopping = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
-  // A path that is wrong from the start is no edit to wait out.
+  // Later mistakes wait for the next edit, but one that is there from the start, such as a wrong path, ends
+  // the command.
   await Promise.all(source.read().functions.map(pack));
 
   await using stack = new AsyncDisposableStack();
-  const settings = {
-    ...given,
-    home: await temporaryFolder(stack, given.vmm === "process" ? tmpdir() : "/var/tmp", "fw-dev-"),
-  };
-  const platform = stack.use(
-    await startPlatform(settings, "all", pino({ level: "error" }, destination(process.stderr.fd))),
-  );
+  const home = await temporaryFolder(stack, given.vmm === "process" ? tmpdir() : "/var/tmp", "fw-dev-");
+  const log = pino({ level: "error" }, destination(process.stderr.fd));
+  const platform = stack.use(await startPlatform({ ...given, home }, "all", log));
   const endpoint = platform.endpoint as Endpoint;
   const api = new ApiClient(endpoint);
   const show = (text: string): void => (output.json ? output.say(text) : output.print(text));
 
-  let [hasChanged, hasBuilt] = [false, false];
-  let building = Promise.resolve();
-  const watcher = stack.use(
-    new Watcher(() => {
-      if (!hasChanged) building = building.then(build);
-      hasChanged = true;
-    }),
-  );
+  const oneAtATime = pLimit(1);
+  const watcher = stack.use(new Watcher(queueBuild));
+  let hasBuilt = false;
+
+  /** A build that has not begun will see this change too, so at most one waits. */
+  function queueBuild(): void {
+    if (oneAtATime.pendingCount === 0) void oneAtATime(build);
+  }
+
+  /** Reports its own failure, and never rejects. */
   async function build(): Promise<void> {
-    hasChanged = false;
     const began = performance.now();
     try {
       const project = source.read();
-      watcher.follow(
-        [source.file ?? [], ...project.functions.map(({ path, flags }) => [path, ...(flags.envFile ?? [])])].flat(),
-      );
-      const changed = (await deployForDev(api, project)).filter(({ changed }) => changed);
-      for (const { name, url } of changed)
-        show(`${name} is ${hasBuilt ? "reloaded" : `at ${url}`} (${formatMs(performance.now() - began)})`);
+      watcher.follow(pathsToWatch(source.file, project));
+      const deployed = await deployForDev(api, project);
+      for (const { name, url } of deployed.filter(({ changed }) => changed)) {
+        const state = hasBuilt ? "reloaded" : `at ${url}`;
+        show(`${name} is ${state} (${formatMs(performance.now() - began)})`);
+      }
       hasBuilt = true;
     } catch (thrown) {
+      // Stopping the platform breaks a build that is under way, which is no news to the user.
       if (stopping.signal.aborted) return;
-      output.say(
-        `error: ${FwError.from(thrown).message}\n${hasBuilt ? "The last good build still serves." : "Waiting for a change."}`,
-      );
+      const next = hasBuilt ? "The last good build still serves." : "Waiting for a change.";
+      output.say(`error: ${FwError.from(thrown).message}\n${next}`);
     }
   }
-  building = build();
-  await building;
+
+  await oneAtATime(build);
   output.result(
     { ...endpoint, pid: process.pid },
     `The console is at ${endpoint.url}/#key=${endpoint.key}\nCtrl-C stops it.`,
   );
 
   const feed = new ActivationFeed(api, {});
+  // The sleep rejects only when a signal aborts it, which is how the loop ends.
   while (await sleep(POLL_MS, true, { signal: stopping.signal }).catch(() => false)) {
     for (const text of await feed.next()) show(formatActivation(JSON.parse(text)));
   }
+}
+
+function pathsToWatch(projectFile: string | undefined, { functions }: Project): string[] {
+  const paths = functions.flatMap(({ path, flags }) => [path, ...(flags.envFile ?? [])]);
+  return projectFile === undefined ? paths : [projectFile, ...paths];
 }
 
 /** Functions are public, and take their secrets from variables of the same names. */
 async function deployForDev(api: ApiClient, { functions, sequences }: Project): Promise<Deployed[]> {
   for (const { name } of functions.flatMap(({ flags }) => flags.secret ?? [])) {
     const body = Buffer.from(process.env[name] ?? "");
-    if (body.length === 0)
+    if (body.length === 0) {
       throw new FwError("SECRET_MISSING", `\`fw dev\` takes the secret ${name} from its environment, which lacks it.`);
-    await api.send({ method: "PUT", path: own("secrets", name), body });
+    }
+    await api.send({ method: "PUT", path: ownPath("secrets", name), body });
   }
   const asPublic = ({ path, flags }: FunctionPlan) => pack({ path, flags: { ...flags, public: true } });
   return deployProject(api, await Promise.all(functions.map(asPublic)), sequences, () => {});

@@ -1,7 +1,7 @@
 import { type FSWatcher, readdirSync, statSync, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
-/** An editor's save is several events. */
+/** An editor's save is several events, so a change is reported only after this long without another. */
 const SETTLE_MS = 30;
 const NEVER_WATCHED = /^(?:\..*|node_modules|__pycache__|venv)$/;
 
@@ -32,20 +32,23 @@ export class Watcher implements Disposable {
   }
 
   #addTree(folder: string): void {
-    if (!this.#add(folder)) return;
+    const exists = this.#add(folder);
+    if (!exists) return;
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
       if (entry.isDirectory() && !NEVER_WATCHED.test(entry.name)) this.#addTree(join(folder, entry.name));
     }
   }
 
-  /** Tells whether the folder is there. */
+  /** Watches a folder, or `only` one name in it. Returns false if the folder is not there. */
   #add(folder: string, only?: string): boolean {
     const listener = (_event: string, name: string | null): void => {
-      if (only ? name !== only : NEVER_WATCHED.test(name ?? "")) return;
+      const isIgnored = only ? name !== only : NEVER_WATCHED.test(name ?? "");
+      if (isIgnored) return;
       clearTimeout(this.#timer);
       this.#timer = setTimeout(this.#onChange, SETTLE_MS);
     };
     try {
+      // A watch that fails, as when its folder goes, must not end `fw dev`. The next build makes all watches anew.
       this.#watchers.push(watch(folder, listener).on("error", () => {}));
       return true;
     } catch (error) {

@@ -1,6 +1,6 @@
 import { deepStrictEqual, strictEqual } from "node:assert";
 import type { Runtime } from "@fireworks/core";
-import { sum, workload } from "./measure.ts";
+import { sum, workloadPath } from "./measure.ts";
 
 /** `ms` is the time of the kernel alone, by the function's own clock. */
 export interface Answer {
@@ -22,11 +22,15 @@ export interface Workload {
 
 function divisorsOf(n: number): number[] {
   let divisors = [1];
-  for (let [prime, rest] = [2, n]; rest > 1; prime = prime * prime > rest ? rest : prime + 1) {
+  let rest = n;
+  let prime = 2;
+  while (rest > 1) {
     for (let multiples = divisors; rest % prime === 0; rest /= prime) {
       multiples = multiples.map((divisor) => divisor * prime);
       divisors = divisors.concat(multiples);
     }
+    // Once no factor is left up to its square root, the rest is itself a prime.
+    prime = prime * prime > rest ? rest : prime + 1;
   }
   return divisors.sort((one, other) => one - other);
 }
@@ -46,7 +50,8 @@ const KERNELS: Omit<Workload, "runtime" | "file">[] = [
     smallInput: { n: 30 },
     diskMb: 0,
     check({ columnSums, rowSums, total }, { n }) {
-      const [columns, rows] = [columnSums, rowSums] as [number[], number[]];
+      const columns = columnSums as number[];
+      const rows = rowSums as number[];
       deepStrictEqual([columns.length, rows.length], [n, n]);
       strictEqual(total, sum(columns.map((column, index) => column * (rows[index] as number))));
     },
@@ -73,7 +78,7 @@ export const FAASDOM: Workload[] = (["nodejs", "python"] as const).flatMap((runt
   KERNELS.map((kernel) => ({
     ...kernel,
     runtime,
-    file: workload(`faasdom/${kernel.name}.${runtime === "nodejs" ? "js" : "py"}`),
+    file: workloadPath(`faasdom/${kernel.name}.${runtime === "nodejs" ? "js" : "py"}`),
   })),
 );
 

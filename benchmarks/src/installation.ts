@@ -91,7 +91,9 @@ export class Installation implements AsyncDisposable {
         if (error && typeof error.code !== "number") reject(error);
         else resolve({ status: Number(error?.code ?? 0), stdout, stderr });
       });
-      child.stdin?.on("error", () => {}).end(input);
+      // A command may exit without reading its input. Its exit status tells how it went.
+      child.stdin?.on("error", () => {});
+      child.stdin?.end(input);
     });
   }
 
@@ -134,14 +136,17 @@ export class Installation implements AsyncDisposable {
     const { url, key } = this.status;
     const request = { method, headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(body) };
     const reply = await fetch(`${url}/api/v1/${path}`, { ...request, signal: AbortSignal.timeout(COMMAND_MS) });
-    if (!reply.ok)
+    if (!reply.ok) {
       throw new FwError("COMMAND_FAILED", `${method} ${path} answered ${reply.status}: ${await reply.text()}`);
+    }
     return (await reply.json()) as Reply;
   }
 
   /** Runs Kafka and CouchDB, or one of them, until `stack` unwinds. Returns the settings that name them. */
   startServices(stack: AsyncDisposableStack, ...only: ("kafka" | "couchdb")[]): Promise<Record<string, string>> {
-    stack.defer(async () => void (await this.json("services", "down")));
+    stack.defer(async () => {
+      await this.json("services", "down");
+    });
     return this.json("services", "up", ...only, "--kafka-port", "0", "--couchdb-port", "0");
   }
 
@@ -157,6 +162,7 @@ export class Installation implements AsyncDisposable {
   async vmmPids(): Promise<number[]> {
     const pids: number[] = [];
     for (const pid of (await readdir("/proc")).map(Number).filter(Boolean)) {
+      // A process that has ended since the listing has no file, and is rightly left out.
       const stat = await readFile(`/proc/${pid}/stat`, "utf8").catch(() => "");
       const [, parent] = /\((?:qemu|firecracker|launcher).*\) [^Z] (\d+)/.exec(stat) ?? [];
       if (Number(parent) === this.status.pid) pids.push(pid);

@@ -5,7 +5,7 @@ import { memoryOfTree } from "@fireworks/native";
 /** Long enough for the last VM to have gone, and for a spare and a network slot to have been replaced. */
 const QUIET_MS = 700;
 
-export const workload = (name: string): string => join(import.meta.dirname, "../workloads", name);
+export const workloadPath = (name: string): string => join(import.meta.dirname, "../workloads", name);
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 

@@ -10,9 +10,9 @@ import { control } from "./suites/control.ts";
 import { density } from "./suites/density.ts";
 import { disk } from "./suites/disk.ts";
 import { factorAnalysis } from "./suites/factor-analysis.ts";
+import { jobNetwork } from "./suites/job-network.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
-import { particle } from "./suites/job-network.ts";
 import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
@@ -29,7 +29,7 @@ const SUITES = {
   kafka,
   scheduler,
   soak,
-  particle,
+  particle: jobNetwork,
 };
 export type SuiteName = keyof typeof SUITES;
 const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];
@@ -49,7 +49,9 @@ function interruption(stack: AsyncDisposableStack): Promise<never> {
     reject(new FwError("BAD_REQUEST", "Interrupted.", { remedy: "The report has the suites that finished." }));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, stop);
-    stack.defer(() => void process.off(signal, stop));
+    stack.defer(() => {
+      process.off(signal, stop);
+    });
   }
   return promise;
 }

@@ -41,7 +41,10 @@ const sections = paperSections({
     application(name, "snapshots", 10),
     application(name, "booted", 310),
   ]),
-  ...{ targets: [], vmm: "qemu", accel: "emulated", hasOpenWhisk: false },
+  targets: [],
+  vmm: "qemu",
+  accel: "emulated",
+  hasOpenWhisk: false,
 });
 
 test("each of the paper's numbers gets this run's beside it", () => {

@@ -76,7 +76,7 @@ export class BareHost {
     return () => template.clone({});
   }
 
-  /** A restore and a reply. The network slot is made beforehand. */
+  /** The least that a start can cost: a restore and a reply, with no platform. The network slot is made beforehand. */
   floor(deployed: Deployed): Contender {
     return {
       turn: async () => {
@@ -104,9 +104,21 @@ export async function callClone(
 
 function versionOf({ name, runtime, file }: Workload, size: GuestSize): FunctionVersion {
   return {
-    ...{ id: randomUUID(), namespace: OPERATOR_NAMESPACE, name, version: "0.0.1", runtime, size, timeoutMs: CALL_MS },
+    id: randomUUID(),
+    namespace: OPERATOR_NAMESPACE,
+    name,
+    version: "0.0.1",
+    runtime,
+    size,
+    timeoutMs: CALL_MS,
     code: { sha256: "", format: "file", fileName: basename(file) },
-    ...{ env: {}, secrets: [], parameters: "{}", allow: [], jit: false, fresh: true, spares: 0 },
+    env: {},
+    secrets: [],
+    parameters: "{}",
+    allow: [],
+    jit: false,
+    fresh: true,
+    spares: 0,
     warmup: { samples: [], network: false },
   };
 }

@@ -13,7 +13,7 @@ export interface Sample {
 /** One way to run a workload. A turn makes a call or a few, checks the answers, and names each sample's variant. */
 export interface Contender {
   turn(): Promise<[variant: string, sample: Sample][]>;
-  /** In each round. A slow one takes a single turn. */
+  /** How many turns it takes in each round. The default, one, suits a slow contender. */
   turns?: number;
 }
 

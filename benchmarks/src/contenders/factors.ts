@@ -17,7 +17,7 @@ const GONE_MS = 60_000;
 export interface Deployed extends Deployment {
   workload: Workload;
   size: GuestSize;
-  /** Of its snapshot. */
+  /** Where its snapshot is. */
   folder: string;
 }
 
@@ -30,6 +30,7 @@ export async function deployWorkload(
   memoryMb: number = DEFAULTS.memoryMb[workload.runtime],
 ): Promise<Deployed> {
   const snapshots = join(platform.home, "snapshots");
+  // The folder is not there before the first snapshot, nor on a platform that makes none.
   const list = (): Promise<string[]> => readdir(snapshots).catch(() => []);
   const before = await list();
   const sized = ["--name", name, "--memory", String(memoryMb), "--disk", String(workload.diskMb), "--timeout", "600"];
@@ -124,7 +125,12 @@ export class Factors {
     };
   }
 
-  async #onDemand(platform: Installation, workload: Workload, variant: string, flags: string[]) {
+  async #onDemand(
+    platform: Installation,
+    workload: Workload,
+    variant: string,
+    flags: string[],
+  ): Promise<Contender & { deployed: Deployed }> {
     const deployed = await this.#deploy(platform, workload, variant.split(" ")[0] as string, [...ON_DEMAND, ...flags]);
     const turn: Contender["turn"] = async () => [[variant, await timeCall(platform, deployed, "snapshot")]];
     return { deployed, turn };
@@ -135,7 +141,12 @@ export class Factors {
   }
 }
 
-async function warmCalls(platform: Installation, deployed: Deployed, variant: string, count: number) {
+async function warmCalls(
+  platform: Installation,
+  deployed: Deployed,
+  variant: string,
+  count: number,
+): Promise<[string, Sample][]> {
   const samples: [string, Sample][] = [];
   while (samples.length < count) {
     await sleep(WARM_PAUSE_MS);

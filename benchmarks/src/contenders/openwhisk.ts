@@ -38,7 +38,9 @@ export function onOpenWhisk({ actions }: Client, workload: Workload, memory: num
       const name = `fw-bench-${randomUUID()}`;
       const exec = { kind: `${workload.runtime}:default`, code: await readFile(workload.file, "utf8") };
       await inTime(actions.create({ name, action: { exec, limits: { memory } } as never }));
-      stack.defer(async () => void (await inTime(actions.delete(name))));
+      stack.defer(async () => {
+        await inTime(actions.delete(name));
+      });
       const call = async (): Promise<Sample> => {
         const { value, ms } = await timed(() =>
           inTime(actions.invoke({ name, params: workload.input, blocking: true })),

@@ -8,7 +8,7 @@ import { ensurePackages, ensureRunsc, setUpHost } from "@fireworks/deploy";
 import { run, temporaryFolder } from "@fireworks/native";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
-import { median, timed, workload as workloadFile } from "../measure.ts";
+import { median, timed, workloadPath } from "../measure.ts";
 import type { Contender, Sample } from "./contender.ts";
 
 const REPLY_MS = 600_000;
@@ -37,20 +37,19 @@ export class Peers {
     this.#runtimes = runtimes;
     this.#scratch = scratch;
     const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", scratch, scratch];
+    const runscFlags = [
+      "--root",
+      join(scratch, "runsc"),
+      "--platform",
+      "systrap",
+      "--network",
+      "none",
+      "--ignore-cgroups",
+    ];
     this.#wrappers = {
       process: [],
       bubblewrap: ["bwrap", "--unshare-all", "--die-with-parent", ...mounts],
-      gVisor: [
-        runsc,
-        "--root",
-        join(scratch, "runsc"),
-        "--platform",
-        "systrap",
-        "--network",
-        "none",
-        "--ignore-cgroups",
-        "do",
-      ],
+      gVisor: [runsc, ...runscFlags, "do"],
     };
   }
 
@@ -71,7 +70,7 @@ export class Peers {
 
   /** Gives two variants: the start of the sandbox with its first call, and the second call. */
   contender(peer: Peer, workload: Workload): Contender {
-    const runner = [this.#runtimes[workload.runtime], workloadFile(`peer${extname(workload.file)}`)];
+    const runner = [this.#runtimes[workload.runtime], workloadPath(`peer${extname(workload.file)}`)];
     const [program = "", ...args] = [...this.#wrappers[peer], ...runner, workload.file];
     const env = { PATH: process.env.PATH, PYTHONDONTWRITEBYTECODE: "1", TMPDIR: this.#scratch };
     return {
@@ -80,7 +79,11 @@ export class Peers {
         const began = performance.now();
         const child = spawn(program, args, { env, stdio: ["pipe", "pipe", "inherit"], timeout: REPLY_MS });
         const ended = once(child, "close");
-        stack.defer(async () => void (child.stdin.end() && (await ended)));
+        stack.defer(async () => {
+          child.stdin.end();
+          await ended;
+        });
+        // A write fails only if the peer has ended, which `nextLine` reports.
         child.stdin.on("error", () => {});
         const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
         const nextLine = async (): Promise<string> => {

@@ -29,20 +29,27 @@ export interface Report {
 }
 
 export const atLeast = (measure: string, figure: number, bound: number): Target => ({
-  ...{ measure, figure },
+  measure,
+  figure,
   target: `at least ${bound}`,
   isMet: figure >= bound,
 });
 
 export const atMost = (measure: string, figure: number, bound: number): Target => ({
-  ...{ measure, figure },
+  measure,
+  figure,
   target: `at most ${bound}`,
   isMet: figure <= bound,
 });
 
+function decimalsFor(value: number): number {
+  if (Number.isInteger(value) || Math.abs(value) >= 100) return 0;
+  return Math.abs(value) >= 10 ? 1 : 2;
+}
+
 export function formatCell(value: string | number | undefined): string {
   if (typeof value !== "number") return value ?? "";
-  const digits = Number.isInteger(value) || Math.abs(value) >= 100 ? 0 : Math.abs(value) >= 10 ? 1 : 2;
+  const digits = decimalsFor(value);
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 

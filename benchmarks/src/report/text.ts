@@ -7,7 +7,10 @@ function table(rows: Row[]): string {
     isFigure: rows.some((row) => typeof row[name] === "number"),
   }));
   const align = (line: string[]): string[] =>
-    columns.map(({ width, isFigure }, column) => (line[column] ?? "")[isFigure ? "padStart" : "padEnd"](width));
+    columns.map(({ width, isFigure }, column) => {
+      const cell = line[column] ?? "";
+      return isFigure ? cell.padStart(width) : cell.padEnd(width);
+    });
   return cells.map((line) => `  ${align(line).join("  ")}`.trimEnd()).join("\n");
 }
 

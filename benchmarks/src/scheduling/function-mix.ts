@@ -11,8 +11,11 @@ export interface SimulatedFunction extends PlacementRequest {
   meanRunMs: number;
 }
 
-/** Functions as skewed as the Azure trace's: five get half of the calls, and the rest share the other half by Zipf's law. */
-export class Workload {
+/**
+ * Functions as skewed as the Azure trace's: five get half of the calls, and the rest share the other half by
+ * Zipf's law.
+ */
+export class FunctionMix {
   readonly functions: SimulatedFunction[];
   /** The memory that a call holds, times how long it holds it, on average. */
   readonly meanMbMs: number;
@@ -27,7 +30,8 @@ export class Workload {
       meanRunMs: Math.min(runMs(), RUN_MS.max),
     }));
     const tail = this.functions.reduce((sum, _, rank) => sum + (rank < HOT_FUNCTIONS ? 0 : 1 / (rank + 1)), 0);
-    let [total, meanMbMs] = [0, 0];
+    let total = 0;
+    let meanMbMs = 0;
     for (const [rank, { memoryMb, meanRunMs }] of this.functions.entries()) {
       const share = 0.5 * (rank < HOT_FUNCTIONS ? 1 / HOT_FUNCTIONS : 1 / (rank + 1) / tail);
       total += share;
@@ -39,7 +43,8 @@ export class Workload {
 
   /** `draw` is uniform in [0, 1). */
   pick(draw: number): SimulatedFunction {
-    let [low, high] = [0, this.functions.length - 1];
+    let low = 0;
+    let high = this.functions.length - 1;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.#cumulative[middle] as number) > draw) high = middle;

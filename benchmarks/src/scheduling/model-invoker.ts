@@ -67,7 +67,8 @@ export class ModelInvoker {
       this.#run(pool, call, false);
       return;
     }
-    for (const queue of [pool.waiting, this.#waiting]) queue.add(call);
+    pool.waiting.add(call);
+    this.#waiting.add(call);
     this.#waitingMb += call.fn.memoryMb;
     this.#startClones();
   }
@@ -144,7 +145,8 @@ export class ModelInvoker {
 
   #dequeue(call: Call): Pool {
     const pool = this.#pools.get(call.fn) as Pool;
-    for (const queue of [pool.waiting, this.#waiting]) queue.delete(call);
+    pool.waiting.delete(call);
+    this.#waiting.delete(call);
     this.#waitingMb -= call.fn.memoryMb;
     return pool;
   }

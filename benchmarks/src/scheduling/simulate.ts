@@ -2,8 +2,8 @@ import { HEARTBEAT_MS, type PolicyName } from "@fireworks/core";
 import { Placement } from "@fireworks/placement";
 import { randomExponential, randomLcg } from "d3-random";
 import TinyQueue from "tinyqueue";
+import { FunctionMix } from "./function-mix.ts";
 import { BUDGET_MB, ModelInvoker, type StartModel, type World } from "./model-invoker.ts";
-import { Workload } from "./function-mix.ts";
 
 /** One way, between a controller and an invoker. */
 const BUS_MS = 1;
@@ -25,29 +25,39 @@ export interface Measures {
   /** The most calls finished per second in any window. */
   peakThroughput: number;
   coldShare: number;
-  /** From a call's arrival to the start of its function. A call still waiting at the end counts with its wait so far. */
+  /**
+   * From a call's arrival to the start of its function. A call still waiting at the end counts with its wait so
+   * far.
+   */
   delayMs: { mean: number; p99: number };
 }
 
 /** Drives the controller's own `Placement` with modelled invokers, in simulated time. */
 export function simulate({ policy, invokers: count, model, seed, durationMs, warmUpMs, load }: Scenario): Measures {
   // The policy draws from its own stream, so that every policy meets the same calls.
-  const [random, placement] = [randomLcg(seed), new Placement(policy, randomLcg(seed + 1))];
+  const random = randomLcg(seed);
+  const placement = new Placement(policy, randomLcg(seed + 1));
   const exponential = randomExponential.source(random)(1);
-  const workload = new Workload(count, random);
-  const fullRate = (count * BUDGET_MB) / workload.meanMbMs;
+  const mix = new FunctionMix(count, random);
+  const fullRate = (count * BUDGET_MB) / mix.meanMbMs;
   const events = new TinyQueue<{ at: number; order: number; action(): void }>(
     [],
     (a, b) => a.at - b.at || a.order - b.order,
   );
-  const [delays, finishedIn, waiting] = [[] as number[], [] as number[], new Set<{ arrivedAt: number }>()];
-  let [scheduled, colds] = [0, 0];
+  const delays: number[] = [];
+  /** How many calls finished in each window. */
+  const finishedIn: number[] = [];
+  /** The calls that are counted, until they start. */
+  const waiting = new Set<{ arrivedAt: number }>();
+  let scheduled = 0;
+  let colds = 0;
 
   const world = {
     now: 0,
     after: (ms, action): void => events.push({ at: world.now + ms, order: scheduled++, action }),
     started(call, isCold): void {
-      if (!waiting.delete(call)) return;
+      if (!waiting.has(call)) return;
+      waiting.delete(call);
       delays.push(world.now - call.arrivedAt);
       colds += Number(isCold);
     },
@@ -72,7 +82,7 @@ export function simulate({ policy, invokers: count, model, seed, durationMs, war
   }
 
   const arrive = (): void => {
-    const fn = workload.pick(random());
+    const fn = mix.pick(random());
     const call = { fn, arrivedAt: world.now, runMs: fn.meanRunMs * (0.5 + random()) };
     if (world.now >= warmUpMs) waiting.add(call);
     const ticket = placement.place(fn, world.now);

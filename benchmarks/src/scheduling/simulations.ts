@@ -38,9 +38,13 @@ export const scheduler: Suite = async (_stack, options) => {
   const rows = simulations.map(({ invokers, policy, peakThroughput, coldShare, delayMs }) => {
     const baseline = simulations.find((other) => other.invokers === invokers && other.policy === BASELINE);
     return {
-      ...{ invokers, policy, "peak calls/s": peakThroughput },
+      invokers,
+      policy,
+      "peak calls/s": peakThroughput,
       "x baseline": peakThroughput / (baseline?.peakThroughput ?? Number.NaN),
-      ...{ "% cold": 100 * coldShare, "mean delay, ms": delayMs.mean, "p99 delay, ms": delayMs.p99 },
+      "% cold": 100 * coldShare,
+      "mean delay, ms": delayMs.mean,
+      "p99 delay, ms": delayMs.p99,
     };
   });
   const method = "The controller's own placement code, with modelled invokers.";

@@ -2,7 +2,7 @@ import { globSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { GUEST_NETWORK } from "@fireworks/core";
 import { zipSync } from "fflate";
-import { workload } from "../measure.ts";
+import { workloadPath } from "../measure.ts";
 
 export const DEVICES = ["door", "light", "tv", "air-conditioning", "plug"];
 export const PASSWORD = "Taylor Swift";
@@ -23,7 +23,7 @@ export interface ActionPlan {
   packages?: string[];
   parameters?: Record<string, unknown>;
   callsOthers?: boolean;
-  /** One that needs no network, where the action has any such. */
+  /** A warm-up input that needs no network, if the action has one. */
   sample?: object;
 }
 
@@ -82,9 +82,9 @@ export function actionPlans(couchUrl: string, devicePorts: number[]): ActionPlan
 }
 
 export function zipOf({ folder, packages = [] }: ActionPlan): Buffer {
-  const root = workload(join("serverlessbench", folder));
+  const root = workloadPath(join("serverlessbench", folder));
   const paths = globSync(folder ? "**" : "*.js", { cwd: root }).filter((path) => statSync(join(root, path)).isFile());
-  const { dependencies } = JSON.parse(readFileSync(workload("serverlessbench/package.json"), "utf8"));
+  const { dependencies } = JSON.parse(readFileSync(workloadPath("serverlessbench/package.json"), "utf8"));
   const manifest = { dependencies: Object.fromEntries(packages.map((name) => [name, dependencies[name]])) };
   const files = paths.map((path) => [path, readFileSync(join(root, path))]);
   return Buffer.from(zipSync({ ...Object.fromEntries(files), "package.json": Buffer.from(JSON.stringify(manifest)) }));

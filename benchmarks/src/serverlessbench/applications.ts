@@ -28,7 +28,10 @@ export interface Wage {
   operator: number;
 }
 
-/** ServerlessBench's applications on a platform of their own, with CouchDB and five devices, driven by OpenWhisk's client. */
+/**
+ * ServerlessBench's applications on a platform of their own, with CouchDB and five devices, driven by OpenWhisk's
+ * client.
+ */
 export class Applications {
   readonly platform: Installation;
   readonly client: Client;
@@ -136,10 +139,14 @@ export class Applications {
 
 async function startDevice(stack: AsyncDisposableStack, name: string): Promise<number> {
   const server = createServer(async (request, response) => {
+    // A body that is not JSON names no switch, and the caller's check of the answer then fails.
     const { req_switch } = (await json(request).catch(() => ({}))) as { req_switch?: string };
     response.end(`${name}: switch ${req_switch}`);
   });
-  stack.defer(() => void server.close().closeAllConnections());
+  stack.defer(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return (server.address() as AddressInfo).port;
 }

@@ -31,15 +31,12 @@ const startUpOf = ({ timing }: Activation): number => timing.network + timing.re
 /** The time in which at least one of the spans lies. */
 function covered(spans: Span[]): number {
   let reached = Number.NEGATIVE_INFINITY;
-  return sum(
-    spans
-      .toSorted(([one], [other]) => one - other)
-      .map(([from, to]) => {
-        const added = Math.max(0, to - Math.max(from, reached));
-        reached = Math.max(reached, to);
-        return added;
-      }),
-  );
+  let total = 0;
+  for (const [from, to] of spans.toSorted(([one], [other]) => one - other)) {
+    total += Math.max(0, to - Math.max(from, reached));
+    reached = Math.max(reached, to);
+  }
+  return total;
 }
 
 /** `callees` names the actions that each one waits for. Other time is that in which none starts up or runs. */
@@ -119,15 +116,19 @@ export async function measureApplications(
     return [variant, applications];
   };
   const platforms = [await open("snapshots"), await open("booted"), await open("processes")] as const;
-  const [rows, targets]: [Row[], Target[]] = [[], []];
+  const rows: Row[] = [];
+  const targets: Target[] = [];
   for (const [workload, run] of Object.entries(RUNS)) {
     const runs: Record<Variant, Breakdown[]> = { snapshots: [], booted: [], processes: [] };
     say(`  ${workload}`);
     for (let round = 0; round < rounds; round++) {
-      for (const [variant, platform] of platforms) runs[variant].push(await quiet().then(() => run(platform, round)));
+      for (const [variant, platform] of platforms) {
+        await quiet();
+        runs[variant].push(await run(platform, round));
+      }
     }
     const middle = (variant: Variant) =>
-      runs[variant].toSorted((one, other) => one.totalMs - other.totalMs)[rounds >> 1] as Breakdown;
+      runs[variant].toSorted((one, other) => one.totalMs - other.totalMs)[Math.floor(rounds / 2)] as Breakdown;
     for (const [variant] of platforms) {
       const { startUpMs, executionMs: execution, otherMs: other, totalMs } = middle(variant);
       rows.push({ workload, variant, "start-up": startUpMs, execution, other, "end to end": totalMs, runs: rounds });
@@ -143,13 +144,11 @@ export const serverlessbench: Suite = async (stack, options) => {
   const stages = Object.entries(own.stages).map(([action, stage]) => ({ action, stage }));
   return [
     {
-      ...{
-        id: "serverlessbench",
-        title: "ServerlessBench's applications, in ms",
-        rows,
-        targets,
-        chart: APPLICATIONS_CHART,
-      },
+      id: "serverlessbench",
+      title: "ServerlessBench's applications, in ms",
+      rows,
+      targets,
+      chart: APPLICATIONS_CHART,
       method:
         "Every action gets a fresh clone, started on demand. Start-up and execution are summed over the actions, some of which overlap. Processes run at native speed.",
     },
@@ -172,7 +171,10 @@ async function measureChains(applications: Applications, rounds: number): Promis
   const chains: Row[] = [];
   const measure = async (chain: string, run: () => Promise<number>): Promise<void> => {
     const times = [];
-    for (let round = 0; round < rounds; round++) times.push(await quiet().then(run));
+    for (let round = 0; round < rounds; round++) {
+      await quiet();
+      times.push(await run());
+    }
     chains.push({ chain, ...spread(times) });
   };
   const longChain = async (): Promise<number> => {

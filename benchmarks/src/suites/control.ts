@@ -6,7 +6,7 @@ import { inParallel, OPERATOR_NAMESPACE } from "@fireworks/core";
 import { openSqliteStore } from "@fireworks/store";
 import { postJson } from "../http.ts";
 import { Installation } from "../installation.ts";
-import { spread, timed, workload } from "../measure.ts";
+import { spread, timed, workloadPath } from "../measure.ts";
 import { atLeast, atMost } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 
@@ -24,15 +24,19 @@ async function checkedCall(caller: Caller, id: number): Promise<void> {
   deepStrictEqual([status, JSON.parse(text)], [200, { id }]);
 }
 
+/** Starts plain-proxy.ts, and returns its port. */
 async function startPlain(stack: AsyncDisposableStack, ...args: string[]): Promise<string> {
   const child = fork(new URL("./plain-proxy.ts", import.meta.url), args);
-  stack.defer(() => void child.kill());
-  return String((await once(child, "message", { signal: AbortSignal.timeout(START_MS) }))[0]);
+  stack.defer(() => {
+    child.kill();
+  });
+  const [port] = await once(child, "message", { signal: AbortSignal.timeout(START_MS) });
+  return String(port);
 }
 
 async function startEcho(stack: AsyncDisposableStack): Promise<Installation> {
   const platform = stack.use(await Installation.start({ FW_VMM: "process" }));
-  await platform.deploy(workload("echo.js"), "--spares", "0");
+  await platform.deploy(workloadPath("echo.js"), "--spares", "0");
   await platform.call("echo");
   return platform;
 }
@@ -60,18 +64,22 @@ async function fillStore(platform: Installation): Promise<void> {
 }
 
 export const control: Suite = async (stack, { rounds }) => {
-  const [small, large] = [await startEcho(stack), await startEcho(stack)];
+  const small = await startEcho(stack);
+  const large = await startEcho(stack);
   await fillStore(large);
   const callerOf =
     (platform: Installation): Caller =>
     (id) =>
       platform.exchange("echo", { id });
-  const proxyUrl = `http://127.0.0.1:${await startPlain(stack, await startPlain(stack))}/fn/echo`;
+  const handlerPort = await startPlain(stack);
+  const proxyPort = await startPlain(stack, handlerPort);
+  const proxyUrl = `http://127.0.0.1:${proxyPort}/fn/echo`;
 
   const sizes = [
     { variant: "1 function, 1 record", caller: callerOf(small), times: [] as number[] },
     { variant: "1,000 functions, 100,000 records", caller: callerOf(large), times: [] as number[] },
   ];
+  // Here and below, the calls and turns with negative numbers warm up, and are not counted.
   for (let id = -LATENCY_CALLS; id < rounds * LATENCY_CALLS; id++) {
     for (const { caller, times } of sizes) {
       const { ms } = await timed(() => checkedCall(caller, id));

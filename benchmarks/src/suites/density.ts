@@ -3,8 +3,8 @@ import { type Deployed, deployWorkload, ON_DEMAND } from "../contenders/factors.
 import { faasdom } from "../faasdom.ts";
 import { Installation } from "../installation.ts";
 import { meanPssMb } from "../measure.ts";
-import { atLeast, atMost, type Row } from "../report/section.ts";
-import { Crowd } from "./memory.ts";
+import { atLeast, atMost, type Row, type Target } from "../report/section.ts";
+import { LiveGuests } from "./memory.ts";
 import type { Suite } from "./suite.ts";
 
 const COUNTS = [1, 5, 10, 20, 50, 100, 150, 200];
@@ -19,10 +19,10 @@ export interface Density {
 
 /** The booted VMs are measured among the clones, so that they too share the VMM's own pages. */
 export async function measureDensity(bare: BareHost, deployed: Deployed, most: number): Promise<Density> {
-  await using clones = new Crowd(() => bare.restore(deployed), deployed);
+  await using clones = new LiveGuests(() => bare.restore(deployed), deployed);
   const cloneMb = new Map<number, number>();
   for (const count of [...COUNTS.filter((one) => one < most), most]) cloneMb.set(count, await clones.growTo(count));
-  await using booted = new Crowd(await bare.loader(deployed.workload, deployed.size, "off"), deployed);
+  await using booted = new LiveGuests(await bare.loader(deployed.workload, deployed.size, "off"), deployed);
   await booted.growTo(BOOTED);
   const bootedMb = await meanPssMb(booted.vms);
   const row = (variant: string, VMs: number, each: number): Row => ({ variant, VMs, each, "total MB": VMs * each });
@@ -42,11 +42,11 @@ export const density: Suite = async (stack, { settings, clones, say }) => {
   const deployed = await deployWorkload(platform, faasdom("fact"), "fact", ON_DEMAND);
   const bare = await BareHost.open(stack, settings, say);
   const { cloneMb, bootedMb, rows } = await measureDensity(bare, deployed, clones);
-  const [among20, among50] = [cloneMb.get(20), cloneMb.get(50)];
-  const targets = [
-    ...(among50 ? [atLeast("PSS, booted / each of 50 clones", bootedMb / among50, 10)] : []),
-    ...(among20 ? [atMost("PSS of each of 20 clones, MB", among20, 40)] : []),
-  ];
+  const among20 = cloneMb.get(20);
+  const among50 = cloneMb.get(50);
+  const targets: Target[] = [];
+  if (among50) targets.push(atLeast("PSS, booted / each of 50 clones", bootedMb / among50, 10));
+  if (among20) targets.push(atMost("PSS of each of 20 clones, MB", among20, 40));
   return [
     {
       id: "density",

@@ -11,7 +11,7 @@ import { type Contender, interleave } from "../contenders/contender.ts";
 import { type Deployed, deployWorkload, ON_DEMAND, timeCall } from "../contenders/factors.ts";
 import type { Workload } from "../faasdom.ts";
 import { Installation } from "../installation.ts";
-import { quiet, workload } from "../measure.ts";
+import { quiet, workloadPath } from "../measure.ts";
 import { atMost, type Row, type Target } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 
@@ -20,7 +20,10 @@ const PAGES_PER_MB = 256;
 const TURNS = 2;
 
 const TABLE: Workload = {
-  ...{ name: "table", runtime: "nodejs", file: workload("table.js"), diskMb: 0 },
+  name: "table",
+  runtime: "nodejs",
+  file: workloadPath("table.js"),
+  diskMb: 0,
   input: { mb: RECORDED_MB },
   smallInput: { mb: RECORDED_MB },
   check: ({ total }, { mb = 0 }) => strictEqual(total, (mb * PAGES_PER_MB * (mb * PAGES_PER_MB + 1)) / 2),
@@ -41,14 +44,18 @@ export const disk: Suite = async (stack, { settings, rounds, say }) => {
     turns: TURNS,
     async turn() {
       const { name, folder } = deployed;
-      if (name === "cached") await finished(createReadStream(join(folder, SNAPSHOT_FILES.memory)).resume());
-      else for (const file of await readdir(folder)) await evictFromPageCache(addon, join(folder, file));
-      if (name === "cached") await quiet();
+      if (name === "cached") {
+        await finished(createReadStream(join(folder, SNAPSHOT_FILES.memory)).resume());
+        await quiet();
+      } else {
+        for (const file of await readdir(folder)) await evictFromPageCache(addon, join(folder, file));
+      }
       return [[name, await timeCall(platform, deployed, "snapshot", { mb })]];
     },
   });
 
-  const [rows, targets]: [Row[], Target[]] = [[], []];
+  const rows: Row[] = [];
+  const targets: Target[] = [];
   for (const share of [0.25, 1, 4]) {
     const results = await interleave(
       variants.map((deployed) => contender(deployed, share * RECORDED_MB)),
@@ -56,8 +63,9 @@ export const disk: Suite = async (stack, { settings, rounds, say }) => {
     );
     const input = `${share} x the recorded input`;
     rows.push(...results.rows().map(({ execution: _, ...row }) => ({ input, ...row })));
-    if (share === 1)
+    if (share === 1) {
       targets.push(atMost("prefetched from disk / fully cached", results.ratio("prefetched", "cached"), 1.1));
+    }
   }
   return [
     {

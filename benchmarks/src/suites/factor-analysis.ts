@@ -32,20 +32,24 @@ export const factorAnalysis: Suite = async (stack, { settings, rounds, say }) =>
   const factors = await Factors.open(stack);
   const bare = await BareHost.open(stack, settings, say);
   const peers = await Peers.open(stack, settings, say, "guests'");
-  const [times, memory, targets]: [Row[], Row[], Target[]] = [[], [], []];
+  const times: Row[] = [];
+  const memory: Row[] = [];
+  const targets: Target[] = [];
   for (const workload of FAASDOM) {
     const title = titleOf(workload);
     say(`  ${title}`);
     const [booted, os] = await Promise.all([factors.coldBoot(workload), factors.osSnapshot(workload)]);
-    const [loaded, compiled] = [await factors.postLoad(workload), await factors.postJit(workload)];
+    const loaded = await factors.postLoad(workload);
+    const compiled = await factors.postJit(workload);
     const kept = await factors.spareThenWarm(workload);
     const plain = peers.contender("process", workload);
     const results = await interleave([booted, os, loaded, compiled, kept, plain], rounds);
     times.push(...results.rows().map((row) => ({ workload: title, ...row })));
     const gain = results.ratio("post-load snapshot", "post-JIT snapshot", "executionMs");
     if (COMPUTING.includes(workload.name)) targets.push(...computeTargets(title, results));
-    if (JIT_TARGETS[title] && bare.hasMicroVms)
+    if (JIT_TARGETS[title] && bare.hasMicroVms) {
       targets.push(atLeast(`${title}: execution, post-load / post-JIT`, gain, JIT_TARGETS[title]));
+    }
     if (workload.name !== "fact") continue;
 
     const { deployed } = compiled;

@@ -11,18 +11,19 @@ const ENDPOINTS = [100, 1000];
 /** The kernel removes namespaces and links in the background, under a lock that making them needs too. */
 const TEAR_DOWN_MS_EACH = 20;
 
-export const particle: Suite = async (stack, { settings, rounds, say }) => {
+/** Particle's experiment: one network for a whole job, against a network namespace for each member. */
+export const jobNetwork: Suite = async (stack, { settings, rounds, say }) => {
   const { network } = (await BareHost.open(stack, settings, say)).host.guests;
   const unpooled = { takeSlot: () => network.buildSlot() };
-  const [rows, targets]: [Row[], Target[]] = [[], []];
+  const rows: Row[] = [];
+  const targets: Target[] = [];
   for (const endpoints of ENDPOINTS) {
     const ways = {
       "a namespace each": (held: AsyncDisposableStack) =>
         inParallel(endpoints, availableParallelism(), async () => held.use(await unpooled.takeSlot())),
-      "one job": async (held: AsyncDisposableStack) =>
-        void held.use(
-          await JobNetwork.build(unpooled, { network: 1, hosts: [{ invokerId: "", members: endpoints }] }, 0),
-        ),
+      "one job": async (held: AsyncDisposableStack) => {
+        held.use(await JobNetwork.build(unpooled, { network: 1, hosts: [{ invokerId: "", members: endpoints }] }, 0));
+      },
     };
     const times = { "a namespace each": [] as number[], "one job": [] as number[] };
     for (let round = 0; round < rounds; round++) {

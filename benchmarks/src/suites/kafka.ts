@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { loadKafkaClient } from "@fireworks/bus";
 import { parseSettings } from "@fireworks/core";
 import { Installation } from "../installation.ts";
-import { median, spread, workload } from "../measure.ts";
+import { median, spread, workloadPath } from "../measure.ts";
 import { atMost } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 
@@ -22,7 +22,7 @@ export const kafka: Suite = async (stack, { rounds }) => {
   const embedded = stack.use(await Installation.start());
   const variables = await embedded.startServices(stack);
   const kafka = stack.use(await Installation.start(variables));
-  for (const platform of [embedded, kafka]) await platform.deploy(workload("echo.js"), "--spares", "0");
+  for (const platform of [embedded, kafka]) await platform.deploy(workloadPath("echo.js"), "--spares", "0");
   const calls: Record<Kind, (id: number) => Promise<unknown>> = {
     bare: await bareRoundTrip(stack, variables),
     embedded: (id) => embedded.call("echo", { id }),
@@ -72,7 +72,8 @@ async function bareRoundTrip(
     await stack.adopt(part, () => part.disconnect()).connect();
     return part;
   };
-  await (await connected(client.admin({ retry }))).createTopics({
+  const admin = await connected(client.admin({ retry }));
+  await admin.createTopics({
     topics: [{ topic: "asks" }, { topic: "answers" }],
     waitForLeaders: false,
   });
@@ -84,8 +85,11 @@ async function bareRoundTrip(
     await consumer.subscribe({ topic, fromBeginning: true });
     await consumer.run({
       autoCommit: false,
-      eachMessage: async ({ message: { value } }) =>
-        void (topic === "asks" ? send("answers", value) : answers.emit("answer", value)),
+      eachMessage: async ({ message: { value } }) => {
+        // The answer is sent without waiting for the broker to confirm it, so that the consumer fetches again at once.
+        if (topic === "asks") void send("answers", value);
+        else answers.emit("answer", value);
+      },
     });
   }
   return async (id) => {

@@ -10,7 +10,7 @@ import { meanPssMb } from "../measure.ts";
 export const VMS_MEASURED = 10;
 
 /** VMs that are kept alive, to see what they share. */
-export class Crowd implements AsyncDisposable {
+export class LiveGuests implements AsyncDisposable {
   readonly vms: Clone[] = [];
   readonly #undo = new AsyncDisposableStack();
   readonly #start: () => Promise<Clone>;
@@ -39,6 +39,6 @@ export class Crowd implements AsyncDisposable {
 }
 
 export async function pssAmongTen(start: () => Promise<Clone>, deployed: Deployed, calls = 1): Promise<number> {
-  await using crowd = new Crowd(start, deployed);
-  return await crowd.growTo(VMS_MEASURED, calls);
+  await using guests = new LiveGuests(start, deployed);
+  return await guests.growTo(VMS_MEASURED, calls);
 }

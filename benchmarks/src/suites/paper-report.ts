@@ -44,26 +44,30 @@ function latencyRows(times: Map<string, Results>, language: string): Row[] {
 
 function meanGain(rows: Row[]): number {
   const means = rows.filter(({ workload }) => workload === MEAN);
-  return (
-    Math.max(...means.map((row) => Number(row.median))) / Number(means.find(({ variant }) => variant === OURS)?.median)
-  );
+  const slowest = Math.max(...means.map((row) => Number(row.median)));
+  return slowest / Number(means.find(({ variant }) => variant === OURS)?.median);
 }
 
 export function paperSections(measured: PaperMeasurements): Section[] {
   const { times, memory, creation, density, applications, targets, vmm, accel, hasOpenWhisk } = measured;
-  const [node, python] = [latencyRows(times, LANGUAGES.nodejs), latencyRows(times, LANGUAGES.python)];
+  const node = latencyRows(times, LANGUAGES.nodejs);
+  const python = latencyRows(times, LANGUAGES.python);
   const snapshotSeconds = (language: string): number =>
     median(
       creation.filter(({ workload }) => String(workload).endsWith(language)).map((row) => Number(row.snapshot) / 1000),
     );
   const comparison = besideThePaper({
-    ...{ times, memory, applications },
+    times,
+    memory,
+    applications,
     consolidation: density.bootedMb / Number([...density.cloneMb.values()].at(-1)),
     snapshotSeconds: { "Node.js": snapshotSeconds(LANGUAGES.nodejs), Python: snapshotSeconds(LANGUAGES.python) },
     meanGain: { "Node.js": meanGain(node), Python: meanGain(python) },
   });
   const figure = (number: number, title: string, rows: Row[], chart: Chart): Section => ({
-    ...{ rows, chart, method: SET_UP },
+    rows,
+    chart,
+    method: SET_UP,
     id: `figure-${number}`,
     title: `Figure ${number}: ${title}`,
   });

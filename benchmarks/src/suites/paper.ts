@@ -15,11 +15,16 @@ import type { Suite } from "./suite.ts";
 export const paper: Suite = async (stack, options) => {
   const { settings, rounds, clones, say } = options;
   const openWhisk = options.openwhisk === undefined ? undefined : await connectToOpenWhisk(options.openwhisk);
-  const kafka = await stack.use(await Installation.create()).startServices(stack, "kafka");
-  const [times, memory, creation] = [new Map<string, Results>(), [] as Row[], [] as Row[]];
+  const kafkaHost = stack.use(await Installation.create());
+  const kafka = await kafkaHost.startServices(stack, "kafka");
+  const times = new Map<string, Results>();
+  const memory: Row[] = [];
+  const creation: Row[] = [];
+  // These platforms are stopped before the applications are measured, which have platforms of their own.
   const inner = stack.use(new AsyncDisposableStack());
   const factors = await Factors.open(inner, kafka, MEMORY_MB);
-  const [peers, bare] = [await Peers.open(inner, settings, say), await BareHost.open(inner, settings, say)];
+  const peers = await Peers.open(inner, settings, say);
+  const bare = await BareHost.open(inner, settings, say);
   for (const workload of FAASDOM) {
     const title = titleOf(workload);
     say(`  ${title}`);

@@ -6,7 +6,7 @@ import { inParallel, regularly } from "@fireworks/core";
 import { run } from "@fireworks/native";
 import { ON_DEMAND } from "../contenders/factors.ts";
 import { Installation } from "../installation.ts";
-import { workload } from "../measure.ts";
+import { workloadPath } from "../measure.ts";
 import { atMost, type Row } from "../report/section.ts";
 import type { Suite } from "./suite.ts";
 
@@ -34,6 +34,7 @@ async function recordOf(platform: Installation, activationId: string): Promise<E
       const { response, failure } = await platform.api<Stored>("GET", `namespaces/_/activations/${activationId}`);
       return { result: response.result, reason: failure?.code };
     } catch (error) {
+      // There is no record until the call has ended, so a failure counts only at the deadline.
       if (Date.now() > deadline) throw error;
     }
   }
@@ -53,7 +54,7 @@ export const soak: Suite = async (stack, { say }) => {
     await Installation.start({ FW_LIMIT_RECORDS: String(RECORDS_KEPT), FW_IDLE_SECONDS: "1" }),
   );
   for (const [name, flags] of Object.entries({ fresh: ON_DEMAND, warm: ["--spares", "0"] })) {
-    await platform.deploy(workload("echo.js"), "--name", name, "--warmup", '{"id":1}', ...flags);
+    await platform.deploy(workloadPath("echo.js"), "--name", name, "--warmup", '{"id":1}', ...flags);
   }
   const counts = { answered: 0, "ended by a kill": 0, restores: 0, "VMMs killed": 0 };
   function account(id: number, { result, reason }: Ending): void {
@@ -68,20 +69,23 @@ export const soak: Suite = async (stack, { say }) => {
     const { headers, text } = await platform.exchange(id % EVERY === 0 ? "fresh" : "warm", { id });
     const result = JSON.parse(text);
     if (headers["x-fw-start"] === "snapshot") counts.restores++;
-    if (id % EVERY === 0)
+    if (id % EVERY === 0) {
       deepStrictEqual((await recordOf(platform, String(headers["x-fw-activation-id"]))).reason, result.reason);
+    }
     account(id, { result, reason: result.reason });
   }
   async function killOne(): Promise<void> {
     const pids = await platform.vmmPids();
-    if (pids.length > 0 && process.kill(pids[randomInt(pids.length)] as number, "SIGKILL")) counts["VMMs killed"]++;
+    if (pids.length === 0) return;
+    process.kill(pids[randomInt(pids.length)] as number, "SIGKILL");
+    counts["VMMs killed"]++;
   }
 
   const rows: Row[] = [];
   const perPhase = CALLS / PHASES;
   for (let done = 0; done < CALLS; done += perPhase) {
     {
-      // The chosen one may have just ended.
+      // A kill fails if the chosen VMM has just ended by itself, which does no harm.
       await using _ = regularly(KILL_EVERY_MS, killOne, () => {});
       await inParallel(perPhase, AT_ONCE, (index) => call(done + index));
     }

@@ -15,6 +15,7 @@ export class Qmp {
   readonly #socket: Duplex;
   readonly #waiting = new Map<number, PromiseWithResolvers<void>>();
   #migration: PromiseWithResolvers<void> | undefined;
+  #isLoading = false;
   #nextId = 0;
 
   constructor(socket: Duplex) {
@@ -36,6 +37,7 @@ export class Qmp {
   /** Saves or loads device state, and waits until that is complete. */
   async migrate(command: "migrate" | "migrate-incoming", uri: string): Promise<void> {
     this.#migration = Promise.withResolvers();
+    this.#isLoading = command === "migrate-incoming";
     await Promise.all([this.execute(command, { uri }), this.#migration.promise]);
   }
 
@@ -50,8 +52,9 @@ export class Qmp {
     }
     const { id = -1, error, event, data } = message;
     if (event === "MIGRATION" && data?.status === "completed") this.#migration?.resolve();
-    if (event === "MIGRATION" && data?.status === "failed") {
-      this.#migration?.reject(new FwError("VMM_REFUSED", "QEMU could not transfer the VM's state."));
+    // QEMU ends when it cannot load state, and only its last words say why. The caller waits for that end too.
+    if (event === "MIGRATION" && data?.status === "failed" && !this.#isLoading) {
+      this.#migration?.reject(new FwError("VMM_REFUSED", "QEMU could not save the VM's state."));
     }
     if (error) this.#waiting.get(id)?.reject(new FwError("VMM_REFUSED", `QEMU refused: ${error.desc}`));
     else this.#waiting.get(id)?.resolve();

@@ -1,4 +1,4 @@
-"""Puts a question to the JIT in front of each region. The user's code follows it unchanged, at its own lines.
+"""Inserts, in front of each region, the lines that try its kernel. The user's code follows them at its own lines.
 
 There is no wrapper, so a function keeps its identity, signature and tracebacks.
 """
@@ -13,7 +13,7 @@ from .regions import Region, find_regions
 from .scopes import FUNCTIONS, walk_all
 from .subset import ITEMS
 
-_ASK = """
+_TRY_KERNEL = """
 try:
     __jit__ = {site}.live and {site}.run({inputs})
 except {site}.unready:
@@ -27,6 +27,7 @@ def site_name(index: int) -> str:
 
 
 def annotate(tree: ast.Module, regions: Sequence[Region]) -> ast.Module:
+    """Gives an annotated copy. The regions point into `tree`, which the translator needs as the user wrote it."""
     copies: dict[int, Any] = {}
     annotated = copy.deepcopy(tree, copies)
     sites = {copies[id(region.node)]: (site_name(index), region) for index, region in enumerate(regions)}
@@ -35,6 +36,7 @@ def annotate(tree: ast.Module, regions: Sequence[Region]) -> ast.Module:
 
 
 def show(tree: ast.Module, project: Project) -> str:
+    """What `fw annotate` prints: a verdict on each function, and then the annotated source."""
     findings = find_regions(tree, project)
     notes = []
     for name in findings.functions:
@@ -44,8 +46,10 @@ def show(tree: ast.Module, project: Project) -> str:
             notes.append(f"# {name}{part}: a candidate, as {site_name(findings.regions.index(region))}\n")
         if not regions:
             notes.append(f"# {name}: skipped. {findings.refusals[name]}\n")
+    if notes:
+        notes.append("\n")
     try:
-        return "".join(notes) + "\n" * bool(notes) + ast.unparse(annotate(tree, findings.regions)) + "\n"
+        return "".join(notes) + ast.unparse(annotate(tree, findings.regions)) + "\n"
     except RecursionError:
         raise SyntaxError("the source is nested too deeply to annotate; it runs as written") from None
 
@@ -70,19 +74,22 @@ class _Annotator(ast.NodeTransformer):
         site, region = self.sites[node]
         inputs = ", ".join(region.inputs)
         if isinstance(node, ast.expr):
+            # A comprehension takes the place of the `None`, where it is evaluated only if the kernel gives no result.
             choice = _placed(f"({site}.live and {site}.run({inputs}) or [None])[0]", node)[0].value
             choice.value.values[1].elts = [node]
             return choice
-        ask = _ASK.format(site=site, inputs=inputs)
+        try_kernel = _TRY_KERNEL.format(site=site, inputs=inputs)
         if isinstance(node, FUNCTIONS):
-            start = int(ast.get_docstring(node, clean=False) is not None)
-            node.body[start:start] = _placed(f"{ask}if __jit__:\n    return __jit__[0]", node.body[start])
+            # A docstring has to stay the first statement.
+            start = 0 if ast.get_docstring(node, clean=False) is None else 1
+            node.body[start:start] = _placed(f"{try_kernel}if __jit__:\n    return __jit__[0]", node.body[start])
             return node
         assert isinstance(node, ast.For | ast.While)
-        return _outline_loop(node, site, region, ask)
+        return _annotate_loop(node, site, region, try_kernel)
 
 
-def _outline_loop(loop: ast.For | ast.While, site: str, region: Region, ask: str) -> list[ast.stmt]:
+def _annotate_loop(loop: ast.For | ast.While, site: str, region: Region, try_kernel: str) -> list[ast.stmt]:
+    """If the kernel succeeds, its outputs are copied into the function's variables. Otherwise the loop runs."""
     lines = [
         f"if __jit__[{position}] is not {site}.unset: {name} = __jit__[{position}]"
         for position, name in enumerate(region.outputs, 1)
@@ -90,7 +97,7 @@ def _outline_loop(loop: ast.For | ast.While, site: str, region: Region, ask: str
     if any(isinstance(node, ast.Return) for node in walk_all(region.body)):
         lines.append(f"if __jit__[0] is not {site}.unset: return __jit__[0]")
     lines.append(f"__jit__ = {ITEMS} = None")
-    statements = _placed(ask + "if __jit__:\n" + "".join(f"    {line}\n" for line in lines), loop)
+    statements = _placed(try_kernel + "if __jit__:\n" + "".join(f"    {line}\n" for line in lines), loop)
     statements[-1].orelse = [loop]
     if isinstance(loop, ast.For) and ITEMS in region.inputs:
         hoisted = _placed(f"{ITEMS} = None", loop.iter)[0]

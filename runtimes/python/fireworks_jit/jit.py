@@ -1,4 +1,4 @@
-"""What the guest agent drives: load, observe, optimize, report."""
+"""The steps that the guest agent drives: load the user's modules, observe the warm-up, optimize, and report."""
 
 import ast
 import json
@@ -33,6 +33,7 @@ def prepare_compiler() -> None:
 
 
 def _mentioned_keys(module: OwnModule) -> Iterator[str]:
+    """The attribute names and dict keys that compiled code may read. Observing an input looks only at these."""
     for node in walk_all([*module.findings.helpers, *(region.node for region in module.findings.regions)]):
         match node:
             case ast.Attribute(attr=key) | ast.Subscript(slice=ast.Constant(value=str(key))):
@@ -42,10 +43,18 @@ def _mentioned_keys(module: OwnModule) -> Iterator[str]:
 
 
 class Jit:
+    """The compiler's state for one function of the user's.
+
+    A *profile* is what one site has observed, as JSON. Each new one goes to `on_profile`, and `optimize` takes profiles
+    back, so that warm-up can run in one clone and the compiling in another.
+    """
+
     def __init__(self, root: str, on_profile: Callable[[str], None]) -> None:
-        self._project, self._on_profile = Project(root), on_profile
+        self._project = Project(root)
+        self._on_profile = on_profile
         self._finder = OwnModuleFinder(self._project, self._adopt)
-        self._entry, self._pid = "", os.getpid()
+        self._entry = ""
+        self._pid = os.getpid()
         self._modules: list[OwnModule] = []
         self._sites: dict[Region, Site] = {}
         # Replaced and never changed, because sites read it from any thread.
@@ -56,7 +65,7 @@ class Jit:
         self._helpers: dict[Site, list[tuple[str, Function]]] = {}
 
     def install(self) -> None:
-        """Annotates the user's own modules from now on."""
+        """Annotates the user's own modules as they are imported."""
         if self._finder not in sys.meta_path:
             sys.meta_path.insert(0, self._finder)
 
@@ -69,16 +78,19 @@ class Jit:
         self._keys |= set(_mentioned_keys(module))
         for index, region in enumerate(module.findings.regions):
             site = Site(module, index, lambda: self._keys, self._send_profile)
-            self._sites[region] = module.namespace[site_name(index)] = site
+            self._sites[region] = site
+            module.globals[site_name(index)] = site
             if self._samples_running:
                 site.start_sample()
         if module.uses_numba and not self._watching_numba:
             self._watching_numba = True
+            # If Numba is missing, the user's own import of it fails, and reports that.
             with suppress(ImportError):
                 user_numba.watch(self._modules, self._send_signature)
 
     @contextmanager
     def observing(self) -> Iterator[None]:
+        """Surrounds one sample, which is the load or a warm-up call. Samples may overlap."""
         self._samples_running += 1
         for site in list(self._sites.values()):
             site.start_sample()
@@ -86,8 +98,9 @@ class Jit:
             yield
         finally:
             self._samples_running -= 1
-            for site in [] if self._samples_running else list(self._sites.values()):
-                site.settle()
+            if not self._samples_running:
+                for site in list(self._sites.values()):
+                    site.settle()
 
     def _send_profile(self, site: Site) -> None:
         shapes = {name: sorted(shape) for name, shape in site.shapes.items()}
@@ -102,13 +115,17 @@ class Jit:
             self._on_profile(json.dumps({"path": module.path, **profile}))
 
     def optimize(self, profiles: list[str], budget_seconds: float) -> None:
-        """No compilation starts after the budget is spent."""
+        """Builds a kernel for each region that was reached. No compilation starts after the budget is spent."""
         deadline = time.monotonic() + budget_seconds
         for text in profiles:
             # A profile is a hint. One that is damaged, or that Numba rejects, must not fail the deploy.
             with suppress(Exception):
-                self._absorb(json.loads(text), deadline)
-        waiting = {site: kernel for site in list(self._sites.values()) if (kernel := self._translate(site))}
+                self._learn_from(json.loads(text), deadline)
+        waiting: dict[Site, Kernel] = {}
+        for site in list(self._sites.values()):
+            kernel = self._translate(site)
+            if kernel:
+                waiting[site] = kernel
         # Callers go first: a helper needs a kernel of its own only if interpreted code calls it too.
         for site, kernel in sorted(waiting.items(), key=lambda item: -len(item[1].helpers)):
             if self._is_covered(site):
@@ -118,7 +135,7 @@ class Jit:
             else:
                 site.refusal = "The time allowed for compiling ran out."
 
-    def _absorb(self, profile: dict[str, Any], deadline: float) -> None:
+    def _learn_from(self, profile: dict[str, Any], deadline: float) -> None:
         for module in [module for module in self._modules if module.path == profile["path"]]:
             if "region" in profile:
                 shapes = {name: set(map(tuple, shape)) for name, shape in profile["shapes"].items()}
@@ -143,7 +160,7 @@ class Jit:
             site.refusal = "Compiling needs CPython 3.13 on 64-bit Linux."
             return None
         with self._noting_failure(site):
-            return translate(site.region, site.module.namespace, site.shapes, self._keys, self._find_helper)
+            return translate(site.region, site.module.globals, site.shapes, self._keys, self._find_helper)
         return None
 
     def _build(self, site: Site, kernel: Kernel) -> None:
@@ -151,23 +168,26 @@ class Jit:
             from .native.build import build
 
             site.kernel = build(kernel)
-            self._helpers[site] = [
-                (f.__code__.co_filename, node) for f in kernel.helpers if (node := self._find_helper(f))
-            ]
+            self._helpers[site] = list(self._sources_of(kernel.helpers))
             if not kernel.has_effects:
-                site.race = Race(site.region, site.module.namespace, site.kernel)
+                site.race = Race(site.region, site.module.globals, site.kernel)
             site.settle()
+
+    def _sources_of(self, helpers: list[FunctionType]) -> Iterator[tuple[str, Function]]:
+        for helper in helpers:
+            if node := self._find_helper(helper):
+                yield helper.__code__.co_filename, node
 
     def _find_helper(self, function: FunctionType) -> Function | None:
         for module in self._modules:
             if definition := module.definitions.get(id(function.__code__)):
-                if definition[2] in module.findings.helpers and not function.__closure__:
-                    return definition[2]
+                if definition.node in module.findings.helpers and not function.__closure__:
+                    return definition.node
                 raise Unsupported(f"calls `{function.__name__}`")
         return None
 
     def _is_covered(self, site: Site) -> bool:
-        """Whether warm-up reached the region only from code that now has a kernel."""
+        """Whether warm-up reached the region only from code that already has a kernel."""
         outer = site.region.parent
         while outer:
             if self._sites[outer].kernel:
@@ -175,15 +195,18 @@ class Jit:
             outer = outer.parent
         spans = [(owner.module.path, owner.region.node) for owner in self._helpers]
         spans += [helper for helpers in self._helpers.values() for helper in helpers]
-        return all(
+        has_only_compiled_callers = all(
             any(file == path and node.lineno <= line <= (node.end_lineno or 0) for path, node in spans)
             for file, line in site.callers
-        ) and any(node is site.region.function for _, node in spans)
+        )
+        return has_only_compiled_callers and any(node is site.region.function for _, node in spans)
 
     def report(self) -> Report:
+        """Drops the kernels that lost their race, readies the others for the snapshot, and lists the outcome."""
         for site in self._sites.values():
             if site.race and site.race.lost:
-                site.kernel, site.refusal = None, "Its calls are so short that the interpreter is faster."
+                site.kernel = None
+                site.refusal = "Its calls are so short that the interpreter is faster."
                 del self._helpers[site]
             if site.kernel:
                 from .native.build import forget_bails

@@ -11,20 +11,58 @@ SUPPORTED = (
     and sys.byteorder == "little"
     and sys.platform == "linux"
 )
-FUNCTION_CODE, FUNCTION_DEFAULTS = 48, 56
-RANGE_START, RANGE_STOP, RANGE_STEP = 16, 24, 32
+# Fields of CPython's function and range objects.
+FUNCTION_CODE = 48
+FUNCTION_DEFAULTS = 56
+RANGE_START = 16
+RANGE_STOP = 24
+RANGE_STEP = 32
 
-# A plan describes a kernel. Its bindings follow, three words each: where to look, the key, and the expected value.
-PLAN_KERNEL, PLAN_SLOT_BYTES, PLAN_BAILS, PLAN_PAUSE, PLAN_BINDING_COUNT, PLAN_BINDINGS = range(0, 48, 8)
+# A plan describes one kernel, and lasts as long as it does. First comes the address of the kernel's code.
+PLAN_KERNEL = 0
+# The room that one run needs for the slots of the kernel's own functions.
+PLAN_SLOT_BYTES = 8
+# How many runs in a row have bailed, and how many turns the kernel has yet to sit out because of that.
+PLAN_BAILS = 16
+PLAN_PAUSE = 24
+# A binding is a name that the kernel relies on, such as `len` or a global variable, and is checked before each run.
+# Each is three words: the dict to look in, the key, and the address of the expected value. With a key of zero, the
+# first word is the address of a field to read.
+PLAN_BINDING_COUNT = 32
+PLAN_BINDINGS = 40
+# As a binding's expected value, it marks a global variable, which may hold any object when a run starts.
 ANY_VALUE = -1
 
-# A call is the state of one run of a kernel.
-CALL_PLAN, CALL_ALARM, CALL_TOP, CALL_WORD, CALL_REAL, CALL_SCRATCH = range(0, 48, 8)
-CALL_POLLS, CALL_WAITING_SINCE, CALL_HAS_DRAWN, CALL_JOURNAL_WORDS, CALL_SAVED_CACHE = range(48, 88, 8)
+# Each run of a kernel has a block of memory for its state. Compiled code passes the block's address around as `call`.
+CALL_PLAN = 0
+# The address of the word that CPython sets when a signal handler or another thread is waiting.
+CALL_ALARM = 8
+# The end of the slots that are in use.
+CALL_TOP = 16
+# A helper whose result has several parts returns the first, and leaves the others here.
+CALL_WORD = 24
+CALL_REAL = 32
+# For a C function that gives a result through a pointer.
+CALL_SCRATCH = 40
+# How many times the kernel has seen another thread waiting and kept it waiting, and the time when it first did.
+CALL_POLLS = 48
+CALL_WAITING_SINCE = 56
+# Whether the run has drawn from `random`.
+CALL_HAS_DRAWN = 64
+# The size of the undo log, and a cache of the addresses in CALL_SAVED.
+CALL_UNDO_LOG_WORDS = 72
+CALL_SAVED_CACHE = 80
 SAVED_CACHE_ENTRIES = 64
-# From here on, each word is a slot: null, or a reference that the call owns and releases when it ends.
-CALL_JOURNAL = CALL_SAVED_CACHE + 8 * SAVED_CACHE_ENTRIES
-CALL_SAVED, CALL_GENERATOR, CALL_SPARE_NORMAL, CALL_TEMPORARIES = range(CALL_JOURNAL + 8, CALL_JOURNAL + 40, 8)
+# From here on, each word is a slot: null, or a reference that the run owns and releases when it ends.
+CALL_UNDO_LOG = CALL_SAVED_CACHE + 8 * SAVED_CACHE_ENTRIES
+# The set of the lists and arrays that the undo log holds whole.
+CALL_SAVED = CALL_UNDO_LOG + 8
+# The state of `random` before the first draw, and the number that `gauss` then had in reserve.
+CALL_GENERATOR = CALL_UNDO_LOG + 16
+CALL_SPARE_NORMAL = CALL_UNDO_LOG + 24
+# Four slots for the routines of native/.
+CALL_TEMPORARIES = CALL_UNDO_LOG + 32
+# One slot for each binding. The slots of the kernel's own functions follow them.
 CALL_BINDINGS = CALL_TEMPORARIES + 8 * 4
 
 # Deeper recursion goes to the interpreter, whose frames are not on the C stack.

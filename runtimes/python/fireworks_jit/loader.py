@@ -8,7 +8,7 @@ from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from .annotate import annotate
 from .project import Project, imported_packages
@@ -16,15 +16,26 @@ from .regions import Findings, find_regions
 from .scopes import Function
 
 
+class Definition(NamedTuple):
+    """One function of the user's."""
+
+    # It is held here so that no other object can take its id.
+    annotated_code: CodeType
+    plain_code: CodeType
+    node: Function
+
+
 @dataclass(eq=False)
 class OwnModule:
+    """A module of the user's own, as opposed to a dependency."""
+
     name: str
     path: str
-    namespace: dict[str, Any]
+    globals: dict[str, Any]
     findings: Findings
     uses_numba: bool
-    # By the id of each function's code: that code, its code without annotations, and its source.
-    definitions: dict[int, tuple[CodeType, CodeType, Function]] = field(default_factory=dict)
+    # By the id of each function's annotated code.
+    definitions: dict[int, Definition] = field(default_factory=dict)
 
 
 def _function_codes(code: CodeType) -> Iterator[CodeType]:
@@ -37,7 +48,8 @@ def _function_codes(code: CodeType) -> Iterator[CodeType]:
 class AnnotatingLoader(SourceFileLoader):
     def __init__(self, name: str, path: str, project: Project, adopt: Callable[[OwnModule], None]) -> None:
         super().__init__(name, path)
-        self._project, self._adopt = project, adopt
+        self._project = project
+        self._adopt = adopt
 
     def exec_module(self, module: ModuleType) -> None:
         exec(self._annotated_code(module), vars(module))
@@ -58,9 +70,10 @@ class AnnotatingLoader(SourceFileLoader):
         originals = {(inner.co_qualname, inner.co_firstlineno): inner for inner in _function_codes(plain)}
         for inner in _function_codes(code):
             for node in findings.functions.get(inner.co_qualname, []):
-                if [*node.decorator_list, node][0].lineno == inner.co_firstlineno:
+                first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
+                if first_line == inner.co_firstlineno:
                     original = originals.get((inner.co_qualname, inner.co_firstlineno), inner)
-                    own.definitions[id(inner)] = (inner, original, node)
+                    own.definitions[id(inner)] = Definition(inner, original, node)
         self._adopt(own)
         return code
 
@@ -69,7 +82,8 @@ class OwnModuleFinder(MetaPathFinder):
     """Lets the other finders choose the file, so that the order of imports stays CPython's."""
 
     def __init__(self, project: Project, adopt: Callable[[OwnModule], None]) -> None:
-        self._project, self._adopt = project, adopt
+        self._project = project
+        self._adopt = adopt
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:

@@ -7,11 +7,15 @@ from typing import Any
 
 from .regions import Region
 
+# A kernel is judged only if it took this much of one sample.
 _MEASURABLE_NS = 1_000_000
 # The interpreter cannot beat a kernel whose call lasts longer than this many empty calls.
 _SHORT_CALL = 100
-_CLEARLY = 1.25
-_ROUNDS, _CALLS_PER_ROUND, _MIN_HEATS = 5, 20, 3
+# A kernel loses if it was compared this many times or more, and was this many times slower in each comparison.
+_MIN_COMPARISONS = 3
+_LOSING_RATIO = 1.25
+_ROUNDS = 5
+_CALLS_PER_ROUND = 20
 
 
 def _best_time(function: Callable[..., Any], inputs: tuple[object, ...]) -> int:
@@ -27,20 +31,26 @@ def _best_time(function: Callable[..., Any], inputs: tuple[object, ...]) -> int:
 class Race:
     """Repeats some of a sample's calls both ways. That is harmless only for a kernel with no effects."""
 
-    def __init__(self, region: Region, namespace: dict[str, Any], kernel: Callable[..., Any]) -> None:
+    def __init__(self, region: Region, module_globals: dict[str, Any], kernel: Callable[..., Any]) -> None:
         module = ast.parse(f"def interpreted({', '.join(region.inputs)}): pass")
         definition = module.body[0]
         assert isinstance(definition, ast.FunctionDef)
         definition.body = list(region.body)
         defined: dict[str, Any] = {}
-        exec(compile(module, "<race>", "exec"), namespace, defined)
-        self._interpreted, self._kernel = defined["interpreted"], kernel
+        exec(compile(module, "<race>", "exec"), module_globals, defined)
+        self._interpreted = defined["interpreted"]
+        self._kernel = kernel
         self._short_ns = _SHORT_CALL * _best_time(lambda: None, ()) / _CALLS_PER_ROUND
-        self._calls = self._sample_ns = self._longest_sample_ns = self._total_ns = self._long_calls_ns = 0
+        self._calls = 0
+        self._sample_ns = 0
+        self._longest_sample_ns = 0
+        self._total_ns = 0
+        self._long_calls_ns = 0
         self._ratios: list[float] = []
 
     def start_sample(self) -> None:
-        self._calls = self._sample_ns = 0
+        self._calls = 0
+        self._sample_ns = 0
 
     def run(self, *inputs: object) -> Any:
         started = time.perf_counter_ns()
@@ -53,10 +63,11 @@ class Race:
         if elapsed > self._short_ns:
             self._long_calls_ns += elapsed
         elif result and self._calls >= 64 and self._calls.bit_count() == 1:
+            # A comparison is costly, so only the calls numbered 64, 128, 256 and so on get one.
             self._ratios.append(_best_time(self._kernel, inputs) / _best_time(self._interpreted, inputs))
         return result
 
     @property
     def lost(self) -> bool:
-        measured = self._longest_sample_ns >= _MEASURABLE_NS and len(self._ratios) >= _MIN_HEATS
-        return measured and min(self._ratios) > _CLEARLY and 2 * self._long_calls_ns < self._total_ns
+        measured = self._longest_sample_ns >= _MEASURABLE_NS and len(self._ratios) >= _MIN_COMPARISONS
+        return measured and min(self._ratios) > _LOSING_RATIO and 2 * self._long_calls_ns < self._total_ns

@@ -18,13 +18,16 @@ _LOOPS = (ast.For, ast.While, ast.comprehension)
 class Region:
     """Code that a compiled kernel may stand in for."""
 
+    # The qualified name of the function that is the region, or that holds it.
     name: str
     function: Function
     node: Function | ast.For | ast.While | ast.expr
     body: Sequence[ast.stmt]
     local_names: set[str]
+    # The variables that are passed to the kernel, and those that it hands back.
     inputs: list[str]
     outputs: list[str]
+    # The nearest region around this one.
     parent: "Region | None"
 
 
@@ -65,10 +68,13 @@ def _works_in_a_loop(body: Sequence[ast.AST], own_name: str = "") -> bool:
 
 
 def _set_only_within(body: Sequence[ast.stmt], function: Function) -> set[str]:
-    """These are unbound when a loop starts, so they cannot be passed in. A kernel bails if it reads one too early."""
-    everywhere = scopes.bindings(function.body)
+    """The variables that nothing outside the loop assigns.
+
+    They are unbound when the loop starts, so they cannot be passed in. A kernel bails if it reads one too early.
+    """
+    everywhere = scopes.binding_counts(function.body)
     everywhere.update(scopes.parameters(function))
-    return {name for name, count in scopes.bindings(body).items() if count == everywhere[name]}
+    return {name for name, count in scopes.binding_counts(body).items() if count == everywhere[name]}
 
 
 def _left_to_numba(tree: ast.Module) -> set[str]:
@@ -114,7 +120,8 @@ class _Finder:
             candidate = self.region(scope, node, node.body, None)
             self.findings.helpers.add(node)
             if _works_in_a_loop(node.body, node.name):
-                self.findings.regions.append(whole := candidate)
+                whole = candidate
+                self.findings.regions.append(whole)
             else:
                 refusals[name] = "It has no loop that computes; it is compiled only as part of a compiled caller."
         except Unsupported as refusal:
@@ -128,15 +135,17 @@ class _Finder:
         body: Sequence[ast.stmt],
         parent: Region | None,
     ) -> Region:
-        assigned = set(scopes.bindings(body))
+        assigned = set(scopes.binding_counts(body))
         read = {name.id for name in scopes.unsure_reads(body)}
         outer = scopes.declared_outside(scope.function)
         if clashes := (assigned & outer) | ((assigned | read) & scope.shared):
             raise Unsupported(f"shares the changing variable `{min(clashes)}` with other functions", node.lineno)
         local_names = scope.local_names | {ITEMS}
-        inputs, outputs = read & local_names, assigned
+        inputs = read & local_names
+        outputs = assigned
         if node is scope.function:
-            inputs, outputs = inputs - (assigned - set(scopes.parameters(scope.function))), set()
+            inputs -= assigned - set(scopes.parameters(scope.function))
+            outputs = set()
         else:
             inputs -= _set_only_within(body, scope.function)
         return Region(scope.name, scope.function, node, body, local_names, sorted(inputs), sorted(outputs), parent)
@@ -149,11 +158,11 @@ class _Finder:
 
     def statement(self, scope: _Scope, node: ast.AST, bound: set[str], parent: Region | None) -> None:
         if isinstance(node, ast.For | ast.While):
-            parent = self.outline(scope, node, None, parent) or parent
+            parent = self.add_loop(scope, node, None, parent) or parent
         for name, value in ast.iter_fields(node):
             children = value if isinstance(value, list) else [value]
             if children and isinstance(children[0], ast.stmt):
-                targets = scopes.bindings([node.target]) if isinstance(node, ast.For) and name == "body" else ()
+                targets = scopes.binding_counts([node.target]) if isinstance(node, ast.For) and name == "body" else ()
                 self.block(scope, children, bound | set(targets), parent)
             elif name in ("handlers", "cases"):
                 for clause in children:
@@ -167,13 +176,14 @@ class _Finder:
             looping = node.args[0] if consumes and isinstance(node, ast.Call) else node
             if isinstance(looping, ast.ListComp) or (consumes and isinstance(looping, ast.GeneratorExp)):
                 assert isinstance(node, ast.expr)
-                self.outline(scope, node, bound, parent)
+                self.add_loop(scope, node, bound, parent)
             elif not isinstance(node, (ast.Lambda, ast.JoinedStr, *scopes.COMPREHENSIONS)):
                 self.expressions(scope, ast.iter_child_nodes(node), bound, parent)
 
-    def outline(
+    def add_loop(
         self, scope: _Scope, node: ast.For | ast.While | ast.expr, bound: set[str] | None, parent: Region | None
     ) -> Region | None:
+        """Makes a loop or a comprehension a region, if it can be one. `bound` is given for a comprehension only."""
         statement = ast.copy_location(ast.Return(node), node) if isinstance(node, ast.expr) else copy.copy(node)
         if isinstance(statement, ast.For) and not is_call_to(statement.iter, ITERATORS - {"range"}):
             statement.iter = ast.copy_location(ast.Name(ITEMS, ast.Load()), statement.iter)
@@ -193,11 +203,12 @@ class _Finder:
 
 def _scope_of(function: Function, name: str, enclosing: list[Function]) -> _Scope:
     own = scopes.local_names(function)
-    nodes = list(walk_all([(enclosing or [function])[0]]))
+    outermost = enclosing[0] if enclosing else function
+    nodes = list(ast.walk(outermost))
     shared = {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
     captured: set[str] = set()
     for outer in enclosing:
-        counts = scopes.bindings(outer.body)
+        counts = scopes.binding_counts(outer.body)
         counts.update(scopes.parameters(outer))
         captured |= scopes.local_names(outer) - own
         shared |= {name for name, count in counts.items() if count > 1} - own

@@ -30,7 +30,7 @@ def parameters(function: Function) -> list[str]:
     return [parameter.arg for parameter in every if parameter]
 
 
-def bindings(nodes: Iterable[ast.AST]) -> Counter[str]:
+def binding_counts(nodes: Iterable[ast.AST]) -> Counter[str]:
     """How many places bind or delete each name."""
     found: Counter[str] = Counter()
     for node in walk_scope(nodes):
@@ -52,7 +52,7 @@ def declared_outside(function: Function) -> set[str]:
 
 
 def local_names(function: Function) -> set[str]:
-    return {*parameters(function), *bindings(function.body)} - declared_outside(function)
+    return {*parameters(function), *binding_counts(function.body)} - declared_outside(function)
 
 
 def unsure_reads(body: Sequence[ast.stmt], bound: Iterable[str] = ()) -> list[ast.Name]:
@@ -94,10 +94,11 @@ class _Flow:
                 if target.id not in bound:
                     self.unsure.append(target)
             case ast.Import() | ast.ImportFrom():
-                return bound | set(bindings([node]))
+                return bound | set(binding_counts([node]))
             case ast.If():
                 self.read(node.test, bound)
-                then, otherwise = self.block(node.body, bound), self.block(node.orelse, bound)
+                then = self.block(node.body, bound)
+                otherwise = self.block(node.orelse, bound)
                 return otherwise if _ends_in_jump(node.body) else then & otherwise
             case ast.For():
                 self.read(node.iter, bound)

@@ -17,7 +17,9 @@ type Path = tuple[str, ...]
 ANY_KEY = "*"
 # Starts the tag of a module, or of a function of `math`: what an import inside a function binds.
 IMPORTED = "="
-_MAX_DEPTH, _SAMPLE, _MAX_VALUES = 4, 12, 3000
+_MAX_DEPTH = 4
+_SAMPLE = 12
+_MAX_VALUES = 3000
 
 
 class Tag(IntEnum):
@@ -86,7 +88,8 @@ def describe(value: object, keys: Collection[str]) -> set[Path]:
     queue: list[tuple[Path, Any]] = [((), value)]
     for prefix, item in islice(queue, _MAX_VALUES):
         tag = tag_of(item)
-        paths.add(path := (*prefix, tag.name))
+        path = (*prefix, tag.name)
+        paths.add(path)
         if tag in ELEMENTS:
             paths.add((*path, str(item.ndim)))
         elif len(path) < 2 * _MAX_DEPTH:
@@ -111,4 +114,5 @@ def _parts(value: Any, tag: Tag, keys: Collection[str]) -> Iterator[tuple[str, o
                 try:
                     yield key, object.__getattribute__(value, key)
                 except AttributeError:
+                    # The key is mentioned somewhere in the code, but this object does not have it.
                     continue

@@ -10,7 +10,8 @@ from .race import Race
 from .shapes import Path, describe
 from .translate.program import UNSET
 
-# In one sample. Observing costs a short function many times its own run time.
+# A site stops observing after this many calls in one sample, because observing costs
+# a short function many times its own run time.
 _MAX_OBSERVED_CALLS = 20_000
 
 
@@ -19,10 +20,15 @@ def _decline(*_: object) -> None:
 
 
 class Site:
-    """`run(*inputs)` gives (the returned value, *outputs), or None if the user's own code has to run."""
+    """Each region has one site, which is a global of its module.
+
+    `run(*inputs)` gives (the returned value, *outputs), or None if the user's own code has to run. During a sample it
+    observes the inputs or races the kernel, and otherwise it is the kernel itself. Annotated code calls it only while
+    `live` is set, so a region that has no kernel costs next to nothing.
+    """
 
     unset = UNSET
-    # An input is unbound, or the stack has no room for the observer.
+    # Annotated code catches these around `run`: an input is unbound, or the stack has no room for the observer.
     unready = (NameError, RecursionError)
 
     def __init__(
@@ -30,7 +36,8 @@ class Site:
     ) -> None:
         self.live = False
         self.run: Callable[..., Any] = _decline
-        self.module, self.index = module, index
+        self.module = module
+        self.index = index
         self.region = module.findings.regions[index]
         self.shapes: dict[str, set[Path]] = {name: set() for name in self.region.inputs}
         # The files and lines that called the region's function. Empty until the region is reached.
@@ -38,7 +45,8 @@ class Site:
         self.kernel: Callable[..., Any] | None = None
         self.race: Race | None = None
         self.refusal = ""
-        self._keys, self._on_news = keys, on_news
+        self._keys = keys
+        self._on_news = on_news
         self._calls = 0
         self._seen: set[tuple[object, ...]] = set()
 
@@ -52,10 +60,13 @@ class Site:
             self.race.start_sample()
             self.run = self.race.run
         elif not (self.kernel or self.refusal):
-            self.run, self.live = self._observe, True
+            self.run = self._observe
+            self.live = True
 
     def settle(self) -> None:
-        self.run, self.live = self.kernel or _decline, self.kernel is not None
+        """Stops observing or racing."""
+        self.run = self.kernel or _decline
+        self.live = self.kernel is not None
 
     def _observe(self, *inputs: object) -> None:
         """Looks inside the inputs when their own types are new, and otherwise ever more rarely."""
@@ -65,16 +76,16 @@ class Site:
         frame = sys._getframe(1)
         frame = frame.f_back or frame
         caller = (frame.f_code.co_filename, frame.f_lineno)
-        outline = (caller, *map(id, map(type, inputs)))
-        if outline in self._seen and self._calls.bit_count() > 1:
+        caller_and_types = (caller, *map(id, map(type, inputs)))
+        if caller_and_types in self._seen and self._calls.bit_count() > 1:
             return
-        self._seen.add(outline)
+        self._seen.add(caller_and_types)
         shapes = {name: describe(value, self._keys()) for name, value in zip(self.shapes, inputs, strict=True)}
         if self.learn(shapes, {caller}):
             self._on_news(self)
 
     def learn(self, shapes: dict[str, set[Path]], callers: set[tuple[str, int]]) -> bool:
-        """Whether any of it is new."""
+        """Adds to what the site knows, and says whether any of it was new."""
         is_new = not callers <= self.callers or any(not shapes[name] <= self.shapes[name] for name in shapes)
         # Fresh objects, because another thread may be reading the old ones.
         self.shapes = {name: known | shapes[name] for name, known in self.shapes.items()}

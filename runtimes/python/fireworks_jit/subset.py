@@ -5,21 +5,44 @@ import builtins
 from collections.abc import Iterable
 
 from .project import Project
-from .scopes import FUNCTIONS, Function, bindings, walk_scope
+from .scopes import FUNCTIONS, Function, binding_counts, walk_scope
 
 ITERATORS = {"range", "enumerate", "zip", "reversed"}
 CONSUMERS = {"sum", "min", "max", "any", "all", "list", "tuple", "sorted"}
 BUILTINS = {"abs", "bool", "chr", "divmod", "float", "int", "len", "ord", "pow", "round"} | ITERATORS | CONSUMERS
 METHODS = {"append", "pop", "extend", "insert", "sort", "reverse", "copy", "count", "index", "bit_length", "bit_count"}
 LIBRARIES = {"math", "random", "numpy"}
-# Holds what an outlined `for` runs over. The interpreter evaluates that, so it may be any expression.
+# The variable that holds what a region's `for` runs over. The interpreter evaluates that, so it may be any expression.
 ITEMS = "__jit_items__"
 
+# These nodes can be compiled whenever their children can.
 _PLAIN_SYNTAX = (
-    *(ast.Assign, ast.AugAssign, ast.If, ast.Return, ast.Pass, ast.Global, ast.Expr, ast.keyword),
-    *(ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Subscript, ast.Slice, ast.List, ast.Tuple),
-    *(ast.ListComp, ast.GeneratorExp, ast.comprehension, ast.Attribute),
-    *(ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context),
+    ast.Assign,
+    ast.AugAssign,
+    ast.If,
+    ast.Return,
+    ast.Pass,
+    ast.Global,
+    ast.Expr,
+    ast.keyword,
+    ast.BinOp,
+    ast.UnaryOp,
+    ast.BoolOp,
+    ast.Compare,
+    ast.IfExp,
+    ast.Subscript,
+    ast.Slice,
+    ast.List,
+    ast.Tuple,
+    ast.ListComp,
+    ast.GeneratorExp,
+    ast.comprehension,
+    ast.Attribute,
+    ast.operator,
+    ast.unaryop,
+    ast.boolop,
+    ast.cmpop,
+    ast.expr_context,
 )
 _SYNTAX_NAMES: dict[tuple[type, ...], str] = {
     (ast.Dict, ast.DictComp): "builds a dict",
@@ -39,16 +62,22 @@ class Unsupported(Exception):
     """Why code stays interpreted. `action` completes the sentence "Line 3 ..."."""
 
     def __init__(self, action: str, line: int = 0) -> None:
-        self.action, self.line, self.helper = action, line, ""
+        self.action = action
+        self.line = line
+        self.helper = ""
 
     def __str__(self) -> str:
         place = f"Line {self.line}" if self.line else "It"
-        return f"{place}{self.helper and f', in {self.helper}(),'} {self.action}, which only the interpreter does."
+        if self.helper:
+            place += f", in {self.helper}(),"
+        return f"{place} {self.action}, which only the interpreter does."
 
 
 def quote(node: ast.AST) -> str:
     text = ast.unparse(node).partition("\n")[0]
-    return f"`{text if len(text) <= 50 else text[:47] + '...'}`"
+    if len(text) > 50:
+        text = text[:47] + "..."
+    return f"`{text}`"
 
 
 def is_call_to(node: ast.AST, names: Iterable[str]) -> bool:
@@ -61,7 +90,7 @@ class Subset:
     def __init__(self, tree: ast.Module, project: Project) -> None:
         self.functions = {node.name: node for node in tree.body if isinstance(node, FUNCTIONS)}
         classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
-        self.module_names = set(bindings(tree.body)) - classes
+        self.module_names = set(binding_counts(tree.body)) - classes
         self.usable_import: dict[str, bool] = {}
         self._verdicts: dict[str, Unsupported | None] = {}
         for node in ast.walk(tree):
@@ -97,7 +126,7 @@ class Subset:
                 self.check([node.target, node.value] if node.value else [node.target])
             case ast.For() | ast.While():
                 self.check([node.target, node.iter] if isinstance(node, ast.For) else [node.test])
-                self.check(node.body, True)
+                self.check(node.body, in_loop=True)
                 self.check(node.orelse, in_loop)
             case ast.Break() | ast.Continue():
                 if not in_loop:
@@ -151,6 +180,7 @@ class Subset:
 
     def _check_helper(self, name: str) -> None:
         if name not in self._verdicts:
+            # A recursive function meets itself during its own check, and must pass there.
             self._verdicts[name] = None
             try:
                 self.check_function(self.functions[name])

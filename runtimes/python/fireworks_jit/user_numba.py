@@ -12,13 +12,15 @@ from .loader import OwnModule
 def dispatchers(module: OwnModule) -> Iterator[tuple[str, Any]]:
     """The module's top-level functions that Numba compiles."""
     dispatcher = getattr(sys.modules.get("numba.core.dispatcher"), "Dispatcher", None)
-    for name, value in list(module.namespace.items()) if dispatcher else ():
+    if not dispatcher:
+        return
+    for name, value in list(module.globals.items()):
         if dispatcher in type(value).__mro__ and value.py_func.__code__.co_filename == module.path:
             yield name, value
 
 
 def watch(modules: Iterable[OwnModule], on_signature: Callable[[OwnModule, str, str], None]) -> None:
-    """Hears of each compilation as it starts."""
+    """Tells `on_signature` the argument types each time that Numba starts to compile a function of the user's."""
     from numba.core import event
 
     class Listener(event.Listener):  # type: ignore[misc]
@@ -27,7 +29,7 @@ def watch(modules: Iterable[OwnModule], on_signature: Callable[[OwnModule, str, 
             for module in list(modules):
                 if definition := module.definitions.get(id(getattr(compiling.py_func, "__code__", None))):
                     # Numba reads the bytecode, and could make nothing of the annotations.
-                    compiling.py_func.__code__ = definition[1]
+                    compiling.py_func.__code__ = definition.plain_code
                 for name, known in dispatchers(module):
                     if known is compiling and (text := _encode(started.data["args"])):
                         on_signature(module, name, text)
@@ -42,6 +44,7 @@ def _encode(signature: object) -> str:
     try:
         return base64.b64encode(pickle.dumps(signature)).decode()
     except (pickle.PicklingError, TypeError, AttributeError):
+        # A signature that cannot be sent only means that Numba compiles it when it is next needed.
         return ""
 
 

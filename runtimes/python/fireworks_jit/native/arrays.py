@@ -8,8 +8,15 @@ from .objects import position, type_of
 from .routine import inline
 
 ARRAY = id(numpy.ndarray)
-_DATA, _RANK, _SHAPE, _STRIDES, _DTYPE, _FLAGS = 16, 24, 32, 40, 56, 64
-_WRITEABLE, _WARNS_ON_WRITE = 0x400, 1 << 31
+# Fields of numpy's array object, and then two of its flags.
+_DATA = 16
+_RANK = 24
+_SHAPE = 32
+_STRIDES = 40
+_DTYPE = 56
+_FLAGS = 64
+_WRITEABLE = 0x400
+_WARNS_ON_WRITE = 1 << 31
 
 
 @inline
@@ -31,7 +38,8 @@ def array_length(array: int) -> int:
 
 @inline
 def array_offset(array: int, axis: int, index: int) -> int:
-    size, stride = peek(peek(array + _SHAPE) + 8 * axis), peek(peek(array + _STRIDES) + 8 * axis)
+    size = peek(peek(array + _SHAPE) + 8 * axis)
+    stride = peek(peek(array + _STRIDES) + 8 * axis)
     return position(index, size) * stride
 
 

@@ -12,6 +12,7 @@ from ..translate.program import Kernel
 from . import dicts, entry  # noqa: F401 (importing a module adds its routines to the library)
 from .routine import LIBRARY, ROUTINES, Bail, Routine
 
+# CPython's METH_VARARGS.
 _TAKES_A_TUPLE = 1
 
 
@@ -39,17 +40,20 @@ def compile_library() -> None:
 def forget_bails(built: Any) -> None:
     """Ends the pause that a kernel takes after a run of bails."""
     plan = built.__self__[1]
-    plan[PLAN_BAILS // 8] = plan[PLAN_PAUSE // 8] = 0
+    plan[PLAN_BAILS // 8] = 0
+    plan[PLAN_PAUSE // 8] = 0
 
 
 def build(kernel: Kernel) -> Callable[..., Any]:
-    namespace = {**LIBRARY, "Bail": Bail, "__name__": __name__}
-    exec(compile(kernel.source, "<kernel>", "exec"), namespace)
-    routines = [Routine(namespace[name], linked=True) for name in kernel.functions]
+    kernel_globals = {**LIBRARY, "Bail": Bail, "__name__": __name__}
+    exec(compile(kernel.source, "<kernel>", "exec"), kernel_globals)
+    routines = [Routine(kernel_globals[name], linked=True) for name in kernel.functions]
+    # The plan's fields, in the order of layout.py.
     words = [routines[0].compile(), kernel.slot_bytes, 0, 0, len(kernel.bindings)]
     words += [word for binding in kernel.bindings for word in binding]
     plan = (ctypes.c_int64 * len(words))(*words)
     make = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+    # This becomes the function's `__self__`, and keeps alive all that the machine code refers to by address.
     owner = (ctypes.addressof(plan), plan, routines, kernel.constants)
     function: Callable[..., Any] = make(("PyCFunction_NewEx", ctypes.pythonapi))(
         ctypes.addressof(_entry_method()[0]), owner, None

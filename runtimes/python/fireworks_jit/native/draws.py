@@ -26,21 +26,26 @@ _GENERATOR = vars(random)["_inst"]
 _GET_BITS = random.Random.getrandbits.__get__(_GENERATOR)
 _GET_BITS_ADDRESS = id(_GET_BITS)
 # A Mersenne Twister: a 32-bit index, then its words.
-_INDEX, _WORD_COUNT = id(_GENERATOR) + 16, 624
+_INDEX = id(_GENERATOR) + 16
+_WORD_COUNT = 624
 _STATE_BYTES = 4 + 4 * _WORD_COUNT
 _BYTES_CONTENT = 32
 # `gauss` makes two numbers at a time, and keeps the second in this attribute.
 _SPARE = sys.intern("gauss_next")
-_GENERATOR_ADDRESS, _SPARE_ADDRESS = id(_GENERATOR), id(_SPARE)
+_GENERATOR_ADDRESS = id(_GENERATOR)
+_SPARE_ADDRESS = id(_SPARE)
 
 _new_bytes = c_function("PyBytes_FromStringAndSize", int, int)
 _copy_bytes = c_function("memcpy", int, int, int)
 _set_attribute = c_int_function("PyObject_SetAttr", int, int, int)
-_log, _sin, _cos = map(libm_function, ("log", "sin", "cos"))
+_log = libm_function("log")
+_sin = libm_function("sin")
+_cos = libm_function("cos")
 
 
 @shared
 def save_generator(call: int) -> None:
+    """Copies the generator's state before a run's first draw, for `undo_draws` to put back."""
     if not peek(call + CALL_HAS_DRAWN):
         place(call + CALL_GENERATOR, _new_bytes(_INDEX, _STATE_BYTES))
         poke(call + CALL_HAS_DRAWN, 1)
@@ -58,6 +63,7 @@ def draw_through_cpython(call: int) -> int:
 @inline
 def draw_word(call: int) -> int:
     index = peek_half(_INDEX)
+    # The limit is zero until the first draw, so one comparison catches both that draw and the end of the words.
     if rarely(index >= _WORD_COUNT * peek(call + CALL_HAS_DRAWN)):
         return draw_through_cpython(call)
     poke_half(_INDEX, index + 1)
@@ -113,7 +119,8 @@ def draw_below(call: int, limit: int) -> int:
 @shared
 def shuffle(call: int, items: int) -> None:
     for index in range(length(items) - 1, 0, -1):
-        here, there = list_slot(items, index), list_slot(items, draw_below(call, index + 1))
+        here = list_slot(items, index)
+        there = list_slot(items, draw_below(call, index + 1))
         item = peek(here)
         poke(here, peek(there))
         poke(there, item)

@@ -1,4 +1,8 @@
-"""Memory, single instructions, and C functions."""
+"""Memory, single instructions, and C functions.
+
+`peek` reads the 64-bit word at an address, and `poke` writes one. Their variants take 32 bits (`_half`), 8 bits
+(`_byte`) or a float (`_real`). In each lambda, `b` is LLVM's instruction builder.
+"""
 
 import ctypes
 from collections.abc import Callable
@@ -8,7 +12,9 @@ from llvmlite import ir
 
 from .routine import LIBRARY, WORD, call_address, call_routine, primitive, symbol_address
 
-_BYTE, _HALF, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.DoubleType()
+_BYTE = ir.IntType(8)
+_HALF = ir.IntType(32)
+_DOUBLE = ir.DoubleType()
 
 
 def _load(builder: Any, address: Any, kind: Any) -> Any:
@@ -35,7 +41,8 @@ def _overflowing(instruction: str, part: int, result: Any) -> Callable[..., Any]
     return primitive(result, [int, int], lambda b, x, y: b.extract_value(getattr(b, instruction)(x, y), part))
 
 
-wrapped_sum, sum_overflows = _overflowing("sadd_with_overflow", 0, int), _overflowing("sadd_with_overflow", 1, bool)
+wrapped_sum = _overflowing("sadd_with_overflow", 0, int)
+sum_overflows = _overflowing("sadd_with_overflow", 1, bool)
 difference_overflows = _overflowing("ssub_with_overflow", 1, bool)
 product_overflows = _overflowing("smul_with_overflow", 1, bool)
 truncated_quotient = primitive(int, [int, int], lambda b, x, y: b.sdiv(x, y))
@@ -59,8 +66,9 @@ def _run_kernel(builder: Any, address: Any, *arguments: Any) -> Any:
     return builder.select(builder.icmp_signed("==", status, status.type(0)), result, WORD(0))
 
 
+# Gives its condition back, and tells LLVM that it is seldom true.
 rarely = primitive(bool, [bool], _rarely)
-# Gives zero if the kernel bails.
+# Calls the kernel at an address, and gives its result, or zero if it bails.
 run_kernel = primitive(int, [int] * 5, _run_kernel)
 
 
@@ -81,5 +89,14 @@ def libm_function(name: str, arity: int = 1) -> Callable[..., float]:
     return primitive(float, [float] * arity, lambda b, *arguments: call_address(b, address, _DOUBLE, arguments))
 
 
-LIBRARY.update(peek=peek, peek_real=peek_real, peek_byte=peek_byte, poke=poke, poke_real=poke_real)
-LIBRARY.update(poke_byte=poke_byte, to_real=to_real, wrapped_sum=wrapped_sum, set_bits=set_bits)
+LIBRARY.update(
+    peek=peek,
+    peek_real=peek_real,
+    peek_byte=peek_byte,
+    poke=poke,
+    poke_real=poke_real,
+    poke_byte=poke_byte,
+    to_real=to_real,
+    wrapped_sum=wrapped_sum,
+    set_bits=set_bits,
+)

@@ -22,17 +22,21 @@ from .machine import (
 )
 from .routine import LIBRARY, Bail, inline, shared
 
+# Every integer up to this one is exact as a float.
 _EXACT = 2**53
 _INT_LIMIT = 2.0**63
 _SMALLEST_NORMAL = 2.0**-1022
-# These divide 64-bit integers several times more slowly than floats.
+# These processors divide 64-bit integers several times more slowly than floats.
 _SLOW_DIVIDERS = {"sandybridge", "ivybridge", "haswell", "broadwell", "skylake", "skylake-avx512", "cascadelake"}
-_pow, _fmod, _floor = libm_function("pow", 2), libm_function("fmod", 2), libm_function("floor")
+_pow = libm_function("pow", 2)
+_fmod = libm_function("fmod", 2)
+_floor = libm_function("floor")
 LIBRARY.update({f"libm_{name}": libm_function(name) for name in LIBM_FUNCTIONS}, inf=math.inf)
 
 
 @inline
 def require(condition: bool) -> None:
+    """Bails unless the condition holds."""
     if rarely(not condition):
         raise Bail()
 
@@ -171,7 +175,9 @@ def int_pow(base: int, exponent: int) -> int:
 @shared
 def large_product_mod(a: int, b: int, modulus: int) -> int:
     require(modulus > 0)
-    a, b, result = int_mod(a, modulus), int_mod(b, modulus), 0
+    a = int_mod(a, modulus)
+    b = int_mod(b, modulus)
+    result = 0
     while b:
         if b & 1:
             result = result - (modulus - a) if result >= modulus - a else result + a
@@ -201,7 +207,8 @@ def pow_mod(base: int, exponent: int, modulus: int) -> int:
 
 @shared
 def int_gcd(a: int, b: int) -> int:
-    a, b = int_abs(a), int_abs(b)
+    a = int_abs(a)
+    b = int_abs(b)
     while b:
         a, b = b, truncated_remainder(a, b)
     return a
@@ -286,7 +293,7 @@ def numpy_sum(result: float, a: float, b: float) -> float:
 
 @inline
 def numpy_product(result: float, a: float, b: float) -> float:
-    """It can do the same where a result underflows."""
+    """For a product or a quotient, numpy may also warn or raise where the result underflows."""
     if rarely(abs(result) <= _SMALLEST_NORMAL):
         require(a == 0.0 or b == 0.0)
     return numpy_sum(result, a, b)

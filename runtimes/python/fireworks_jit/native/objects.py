@@ -7,14 +7,23 @@ from .machine import below, c_function, c_int_function, peek, peek_half, peek_re
 from .numbers import require
 from .routine import Bail, inline, shared, symbol_address
 
-INT, FLOAT, BOOL, STR, LIST, TUPLE = map(id, (int, float, bool, str, list, tuple))
-NONE, TRUE, FALSE = id(None), id(True), id(False)
+INT = id(int)
+FLOAT = id(float)
+BOOL = id(bool)
+STR = id(str)
+LIST = id(list)
+TUPLE = id(tuple)
+NONE = id(None)
+TRUE = id(True)
+FALSE = id(False)
 # The integers from -5 to 256 are immortal, and lie side by side.
-_ZERO, _SMALL_INT_BYTES = id(0), id(1) - id(0)
+_ZERO = id(0)
+_SMALL_INT_BYTES = id(1) - id(0)
 _DIGIT_BITS = 30
 _SLOT_DESCRIPTOR = id(types.MemberDescriptorType)
 _PLAIN_ATTRIBUTES = symbol_address("PyObject_GenericGetAttr")
-_TYPE_GETATTRO, _TYPE_DESCRIPTOR_GET = 144, 272
+_TYPE_GETATTRO = 144
+_TYPE_DESCRIPTOR_GET = 272
 
 _dealloc = c_function("_Py_Dealloc", int)
 _new_int = c_function("PyLong_FromLongLong", int)
@@ -46,6 +55,7 @@ def length(obj: int) -> int:
 
 @inline
 def new_reference(obj: int) -> int:
+    # A negative count marks an immortal object, whose references are not counted.
     if peek_half(obj) >= 0:
         poke(obj, peek(obj) + 1)
     return obj
@@ -62,7 +72,7 @@ def release(obj: int) -> None:
 
 @shared
 def place(slot: int, reference: int) -> int:
-    """Gives a new reference to a slot or to a list's item. Null means that CPython raised."""
+    """Gives a new reference to a slot or to a list's item. A null reference means that CPython raised, so it bails."""
     require(reference != 0)
     old = peek(slot)
     poke(slot, reference)
@@ -78,6 +88,7 @@ def keep(slot: int, obj: int) -> None:
 
 @inline
 def claim_slots(call: int, end: int) -> None:
+    """Clears the slots up to `end` that the run has not used yet, and has them released when it ends."""
     top = peek(call + CALL_TOP)
     if rarely(end > top):
         fill_bytes(top, 0, end - top)
@@ -145,6 +156,7 @@ def to_float(obj: int) -> float:
 
 @inline
 def position(index: int, size: int) -> int:
+    """Counts a negative index from the end, and bails for one that is out of range."""
     if rarely(not below(index, size)):
         require(index < 0 and index + size >= 0)
         return index + size
@@ -219,7 +231,7 @@ def call_object(slot: int, function: int, arguments: int, count: int, keywords: 
 
 @shared
 def require_plain(obj: int, depth: int) -> None:
-    """Comparing or hashing the object runs none of the user's code."""
+    """Bails unless comparing or hashing the object runs none of the user's code."""
     kind = type_of(obj)
     if kind == LIST or kind == TUPLE:  # noqa: SIM109
         require(depth > 0)

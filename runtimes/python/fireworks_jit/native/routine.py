@@ -54,7 +54,8 @@ def call_address(builder: Any, address: Any, result: Any, arguments: Sequence[An
 
 def call_routine(builder: Any, address: Any, result: Any, arguments: Sequence[Any]) -> tuple[Any, Any]:
     """Calls compiled code by Numba's convention. Gives its status, which is zero unless it bailed, and its result."""
-    returned, exception = cgutils.alloca_once(builder, result), cgutils.alloca_once(builder, WORD)
+    returned = cgutils.alloca_once(builder, result)
+    exception = cgutils.alloca_once(builder, WORD)
     status = call_address(builder, address, ir.IntType(32), [returned, exception, *arguments])
     return status, builder.load(returned)
 
@@ -67,7 +68,9 @@ class Routine:
     """
 
     def __init__(self, function: Callable[..., Any], *, linked: bool, always_inline: bool = False) -> None:
-        self._function, self._linked, self._always_inline = function, linked, always_inline
+        self._function = function
+        self._linked = linked
+        self._always_inline = always_inline
         self._compiled: Any = None
         self._started = False
         self._address = ctypes.c_int64()
@@ -115,11 +118,15 @@ def _publish[Function: Callable[..., Any]](function: Function, routine: Routine)
 
 
 def inline[Function: Callable[..., Any]](function: Function) -> Function:
+    """Declares a routine that is copied into each of its callers."""
     return _publish(function, Routine(function, linked=True, always_inline=True))
 
 
 def shared[Function: Callable[..., Any]](function: Function) -> Function:
-    """Takes and returns no bool, whose size differs between a register and Numba's calling convention."""
+    """Declares a routine that is compiled once, and that all kernels call by its address.
+
+    It may neither take nor return a bool, whose size differs between a register and Numba's calling convention.
+    """
     return _publish(function, Routine(function, linked=False))
 
 

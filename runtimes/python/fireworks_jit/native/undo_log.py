@@ -1,6 +1,13 @@
-"""Records what a kernel overwrites in the caller's lists and arrays, so that a bail leaves no trace.
+"""The undo log: what a kernel has overwritten in its caller's lists and arrays, so that a bail leaves no trace.
 
-An entry is three items of a list: the target, a slice of it, and a copy of what the slice held.
+The translator puts `save_item` or `save_from` in front of each write that the caller could see. The log is a Python
+list, made at the first such write. An entry is three of its items: the target, a slice, and a copy of what that slice
+of the target held. `undo_writes` does `target[slice] = copy` for each entry, newest first, so the oldest copy wins.
+
+An entry for every write would make a hot loop slow and the log huge, and copying a large target for the sake of one
+write would be slow too. So a target is saved piece by piece only until the log is about as large as the target. It is
+then saved whole, and needs no more entries. The set at CALL_SAVED holds the addresses of such targets, and a small
+cache in front of that set reduces the usual write's check to one comparison.
 """
 
 import sys
@@ -8,11 +15,11 @@ import sys
 import numpy
 
 from ..layout import (
-    CALL_JOURNAL,
-    CALL_JOURNAL_WORDS,
     CALL_SAVED,
     CALL_SAVED_CACHE,
     CALL_TEMPORARIES,
+    CALL_UNDO_LOG,
+    CALL_UNDO_LOG_WORDS,
     SAVED_CACHE_ENTRIES,
 )
 from .arrays import array_length, row_size
@@ -34,6 +41,7 @@ from .objects import (
 from .routine import inline, shared
 
 _END = sys.maxsize
+# 128 MiB, in words of 8 bytes. A kernel whose log would pass this bails.
 _MAX_WORDS = 2**24
 # An entry takes about as much memory and time as copying this many items.
 _ENTRY_WORDS = 32
@@ -54,34 +62,40 @@ def cache_entry(call: int, target: int) -> int:
 
 @shared
 def record(call: int, target: int, start: int, stop: int) -> None:
-    """Saves a whole target once that costs no more than the entries so far; a large one goes piece by piece."""
-    if peek(call + CALL_JOURNAL) == 0:
-        new_list(call + CALL_JOURNAL)
+    """Makes sure that the log can restore `target[start:stop]`."""
+    if peek(call + CALL_UNDO_LOG) == 0:
+        new_list(call + CALL_UNDO_LOG)
         place(call + CALL_SAVED, _new_set(0))
-    scratch, saved, words = call + CALL_TEMPORARIES, peek(call + CALL_SAVED), peek(call + CALL_JOURNAL_WORDS)
+    scratch = call + CALL_TEMPORARIES
+    saved = peek(call + CALL_SAVED)
+    words = peek(call + CALL_UNDO_LOG_WORDS)
     identity = place(scratch, box_int(target))
     if _set_contains(saved, identity) == 1:
         poke(cache_entry(call, target), target)
         return
     is_list = type_of(target) == LIST
-    size, width = (length(target), 1) if is_list else (array_length(target), row_size(target))
+    size = length(target) if is_list else array_length(target)
+    width = 1 if is_list else row_size(target)
     if size * width <= 2 * _ENTRY_WORDS + words or (start == 0 and stop == _END):
-        start, stop = 0, _END
+        start = 0
+        stop = _END
         require(_set_add(saved, identity) == 0)
     words += _ENTRY_WORDS + (min(stop, size) - start) * width
     require(words <= _MAX_WORDS)
-    poke(call + CALL_JOURNAL_WORDS, words)
+    poke(call + CALL_UNDO_LOG_WORDS, words)
     part = _new_slice(place(scratch, box_int(start)), place(scratch + 8, box_int(stop)), 0)
     old = place(scratch + 8, _get_item(target, place(scratch, part)))
     if not is_list:
+        # A slice of an array is only a view of the same memory.
         old = call_object(scratch + 16, _COPY_ARRAY, scratch + 8, 1, 0)
-    append(peek(call + CALL_JOURNAL), new_reference(target))
-    append(peek(call + CALL_JOURNAL), new_reference(part))
-    append(peek(call + CALL_JOURNAL), new_reference(old))
+    append(peek(call + CALL_UNDO_LOG), new_reference(target))
+    append(peek(call + CALL_UNDO_LOG), new_reference(part))
+    append(peek(call + CALL_UNDO_LOG), new_reference(old))
 
 
 @inline
 def save_item(call: int, target: int, index: int, size: int) -> None:
+    """Comes before a write to one item of a list, or into one row of an array."""
     if rarely(peek(cache_entry(call, target)) != target):
         start = position(index, size)
         record(call, target, start, start + 1)
@@ -89,7 +103,7 @@ def save_item(call: int, target: int, index: int, size: int) -> None:
 
 @inline
 def save_from(call: int, target: int, start: int) -> None:
-    """For a change to a list's length or order."""
+    """Comes before a change to a list's length or order, which may move every item from `start` on."""
     if rarely(peek(cache_entry(call, target)) != target):
         require(start >= 0)
         record(call, target, start, _END)
@@ -97,9 +111,9 @@ def save_from(call: int, target: int, start: int) -> None:
 
 @shared
 def undo_writes(call: int) -> None:
-    journal = peek(call + CALL_JOURNAL)
-    entry = length(journal) // 3 if journal else 0
+    log = peek(call + CALL_UNDO_LOG)
+    entry = length(log) // 3 if log else 0
     while entry:
         entry -= 1
-        at = list_slot(journal, 3 * entry)
+        at = list_slot(log, 3 * entry)
         _set_item(peek(at), peek(at + 8), peek(at + 16))

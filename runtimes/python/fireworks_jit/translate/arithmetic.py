@@ -28,7 +28,7 @@ _INT_ROUTINES: dict[type, str] = {
     ast.LShift: "int_lshift",
     ast.RShift: "int_rshift",
 }
-# LLVM turns a division by a constant into a multiplication, which beats these.
+# LLVM turns a division by a constant into a multiplication, which is faster than these routines.
 _BY_VARIABLE: dict[type, str] = {ast.FloorDiv: "floordiv_by_variable", ast.Mod: "mod_by_variable"}
 COMPARISONS: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.NotEq: "!=", ast.Gt: ">", ast.GtE: ">="}
 
@@ -63,20 +63,26 @@ def index_code(out: Writer, value: Value) -> str:
 
 
 def binary(out: Writer, operator: ast.operator, a: Value, b: Value) -> Value:
-    kind, tags = type(operator), {a.tag, b.tag}
+    kind = type(operator)
+    tags = {a.tag, b.tag}
     in_numpy = bool(tags & NUMPY_SCALARS)
     if not tags <= NUMBERS:
         raise refuse("does arithmetic on", a, b)
     if kind in _BITWISE and tags <= INTEGERS:
-        result = (Tag.BOOL, Tag.NP_BOOL) if tags <= _BOOLS else (Tag.INT, Tag.NP_INT)
-        return out.compute(result[in_numpy], f"{a.word} {_BITWISE[kind]} {b.word}")
+        python_tag = Tag.BOOL if tags <= _BOOLS else Tag.INT
+        numpy_tag = Tag.NP_BOOL if tags <= _BOOLS else Tag.NP_INT
+        result = numpy_tag if in_numpy else python_tag
+        return out.compute(result, f"{a.word} {_BITWISE[kind]} {b.word}")
     if in_numpy and (tags <= _BOOLS or (kind is ast.Pow and not _is_scalar_power(a, b))):
         raise refuse("does this arithmetic on", a, b)
-    if tags <= INTEGERS and not (kind is ast.Pow and not in_numpy and (b.literal or 0) < 0):
+    # In CPython, an int to a negative power is a float.
+    is_negative_power = kind is ast.Pow and not in_numpy and (b.literal or 0) < 0
+    if tags <= INTEGERS and not is_negative_power:
         if kind is ast.Div:
             return out.compute(Tag.NP_FLOAT if in_numpy else Tag.FLOAT, _integer_division(a, b, in_numpy))
         if kind is ast.Pow and b.literal == 2:
-            kind, b = ast.Mult, a
+            kind = ast.Mult
+            b = a
         elif kind is ast.Pow and (folded := _literal_power(a.literal, b.literal)) is not None:
             return number_literal(folded)
         if routine := (b.literal is None and _BY_VARIABLE.get(kind)) or _INT_ROUTINES.get(kind):
@@ -123,7 +129,8 @@ def unary(out: Writer, operator: ast.unaryop, value: Value) -> Value:
 def compare_numbers(out: Writer, operator: ast.cmpop, a: Value, b: Value) -> Value:
     tags = {a.tag, b.tag}
     # CPython compares an int with a float exactly, so the conversion must not round.
-    left, right = (v.code if tags <= INTEGERS or v.tag in REALS else f"exact_real({v.word})" for v in (a, b))
+    left = a.code if tags <= INTEGERS or a.tag in REALS else f"exact_real({a.word})"
+    right = b.code if tags <= INTEGERS or b.tag in REALS else f"exact_real({b.word})"
     return out.compute(
         Tag.NP_BOOL if tags & NUMPY_SCALARS else Tag.BOOL, f"{left} {COMPARISONS[type(operator)]} {right}"
     )

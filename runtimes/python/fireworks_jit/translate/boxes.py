@@ -52,8 +52,10 @@ def box(out: Writer, value: Value) -> str:
             code = f"new_reference({call_object(out, numpy_type(one.tag), [Value.of(plain, one.code)])})"
         elif one.tag >= Tag.STR:
             code = f"new_reference({one.word})"
+        elif one.tag is Tag.NONE:
+            code = str(id(None))
         else:
-            code = str(id(None)) if one.tag is Tag.NONE else f"box_{one.tag.name.lower()}({one.code})"
+            code = f"box_{one.tag.name.lower()}({one.code})"
         return out.compute(Tag.INT, code)
 
     return out.dispatch(boxed, value).word
@@ -65,8 +67,10 @@ def constant(out: Writer, obj: object, tag: Tag = Tag.OBJECT) -> Value:
 
 def call_object(out: Writer, function: object, arguments: Sequence[Value], keywords: tuple[str, ...] = ()) -> str:
     """Calls one of CPython's or numpy's C functions. The last arguments go by the names in `keywords`."""
-    result, *slots = (out.slot() for _ in range(len(arguments) + 1))
+    result = out.slot()
+    slots = [out.slot() for _ in arguments]
     for slot, argument in zip(slots, arguments, strict=True):
         out.emit(f"place({slot}, {box(out, argument)})")
-    count, names = len(arguments) - len(keywords), out.address(keywords) if keywords else 0
+    count = len(arguments) - len(keywords)
+    names = out.address(keywords) if keywords else 0
     return out.temp(f"call_object({result}, {out.address(function)}, {slots[0] if slots else 0}, {count}, {names})")

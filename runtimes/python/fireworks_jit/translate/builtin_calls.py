@@ -91,7 +91,8 @@ HANDLERS: list[Handler] = [
 
 def over_items(unit: Unit, function: Any, call: ast.Call) -> Value | None:
     """The builtins that consume an iterable. Gives None for any other."""
-    out, arguments = unit.out, call.args
+    out = unit.out
+    arguments = call.args
     if function is sorted and len(arguments) == 1:
         items = loops.collect(unit, call, arguments[0])
         method_calls.sort(out, items, call)
@@ -113,9 +114,9 @@ def over_items(unit: Unit, function: Any, call: ast.Call) -> Value | None:
         loops.each(unit, arguments[0], lambda item: out.emit(f"{decided} = {decides(out, item).word} != 0"), decided)
         return out.compute(Tag.BOOL, decided if function is any else f"not {decided}")
     items = loops.collect(unit, call, arguments[0])
-    return (
-        items if function is list else containers.derived(out, call, Tag.TUPLE, call_object(out, tuple, [items]), items)
-    )
+    if function is list:
+        return items
+    return containers.derived(out, call, Tag.TUPLE, call_object(out, tuple, [items]), items)
 
 
 def _extreme(unit: Unit, call: ast.Call, beats: ast.cmpop) -> Value:
@@ -130,7 +131,8 @@ def _extreme(unit: Unit, call: ast.Call, beats: ast.cmpop) -> Value:
         for other in others:
             winner = better(winner, other)
         return winner
-    best, found = unit.names.variable(call), out.temp("False")
+    best = unit.names.variable(call)
+    found = out.temp("False")
 
     def visit(item: Value) -> None:
         best.assign(out.choose([(found, lambda: better(best.read(), item)), ("", lambda: item)]))
@@ -143,7 +145,8 @@ def _extreme(unit: Unit, call: ast.Call, beats: ast.cmpop) -> Value:
 
 def _sum(unit: Unit, call: ast.Call) -> Value:
     """CPython compensates for rounding while it adds floats to a float, and stops at the first numpy number."""
-    out, total = unit.out, unit.names.variable(call)
+    out = unit.out
+    total = unit.names.variable(call)
     if len(call.args) == 2 and not isinstance(call.args[1], ast.Constant):
         raise Unsupported("starts a sum from a computed value")
     start = unit.value(call.args[1]) if len(call.args) == 2 else integer(0)

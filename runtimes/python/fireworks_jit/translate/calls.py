@@ -20,9 +20,8 @@ def translate(unit: Unit, node: ast.Call) -> Value:
         return method_calls.translate(unit, node, node.func)
     if unit.program.is_helper(function):
         return unit.program.call_helper(unit, function, node)
-    if (
-        result := builtin_calls.over_items(unit, function, node) or library_calls.new_array(unit, function, node)
-    ) is not None:
+    result = builtin_calls.over_items(unit, function, node) or library_calls.new_array(unit, function, node)
+    if result is not None:
         return result
     handlers = (*builtin_calls.HANDLERS, *library_calls.handlers())
     for known, counts, handler in handlers:

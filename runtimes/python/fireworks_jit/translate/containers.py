@@ -23,30 +23,31 @@ def length(out: Writer, value: Value) -> Value:
     return out.compute(Tag.INT, f"{'array_length' if value.tag in ELEMENTS else 'length'}({value.word})")
 
 
-def new_list(out: Writer, site: Hashable, items: Sequence[Value] = ()) -> Value:
-    made = out.compute(out.facts.container(site, Tag.LIST), f"new_list({out.slot()})")
+def new_list(out: Writer, origin: Hashable, items: Sequence[Value] = ()) -> Value:
+    made = out.compute(out.facts.container(origin, Tag.LIST), f"new_list({out.slot()})")
     for item in items:
         append(out, made, item)
     return made
 
 
-def new_tuple(out: Writer, site: Hashable, items: Sequence[Value]) -> Value:
-    made = out.compute(out.facts.container(site, Tag.TUPLE), f"new_tuple({out.slot()}, {len(items)})")
+def new_tuple(out: Writer, origin: Hashable, items: Sequence[Value]) -> Value:
+    made = out.compute(out.facts.container(origin, Tag.TUPLE), f"new_tuple({out.slot()}, {len(items)})")
     for index, item in enumerate(items):
         out.facts.store(made, item.kinds, str(index))
         out.emit(f"place({made.word} + {24 + 8 * index}, {box(out, item)})")
     return made
 
 
-def derived(out: Writer, site: Hashable, tag: Tag, obj: str, *sources: Value) -> Value:
+def derived(out: Writer, origin: Hashable, tag: Tag, obj: str, *sources: Value) -> Value:
     """A list or tuple that CPython made from the items of others."""
-    made = Value.of(out.facts.container(site, tag), obj)
+    made = Value.of(out.facts.container(origin, tag), obj)
     for source in sources:
         out.facts.store(made, out.facts.load(source))
     return made
 
 
 def before_reshaping(out: Writer, target: Value, start: str = "0") -> None:
+    """Has the undo log save a list from `start` on, if the caller can see that list."""
     if target.foreign:
         out.emit(f"save_from(call, {target.word}, {start})")
 
@@ -67,13 +68,13 @@ def extend(out: Writer, target: Value, more: Value) -> Value:
     return target
 
 
-def combine(out: Writer, site: Hashable, how: ast.operator, a: Value, b: Value) -> Value:
+def combine(out: Writer, origin: Hashable, how: ast.operator, a: Value, b: Value) -> Value:
     """`+` and `*` on sequences."""
     sequence, other = (a, b) if a.tag in SEQUENCES else (b, a)
     if isinstance(how, ast.Add) and a.tag is b.tag:
-        return derived(out, site, a.tag, call_object(out, operator.concat, [a, b]), a, b)
+        return derived(out, origin, a.tag, call_object(out, operator.concat, [a, b]), a, b)
     if isinstance(how, ast.Mult) and other.tag is Tag.INT:
-        return derived(out, site, sequence.tag, call_object(out, operator.mul, [a, b]), sequence)
+        return derived(out, origin, sequence.tag, call_object(out, operator.mul, [a, b]), sequence)
     raise refuse("does arithmetic on", a, b)
 
 
@@ -83,10 +84,10 @@ def key_of(index: ast.expr) -> str:
 
 
 def load_item(
-    out: Writer, site: Hashable, source: Value, index: Value, key: str = ANY_KEY, borrowed: bool = False
+    out: Writer, origin: Hashable, source: Value, index: Value, key: str = ANY_KEY, borrowed: bool = False
 ) -> Value:
     if source.tag in ELEMENTS:
-        return load_element(out, site, source, [index])
+        return load_element(out, origin, source, [index])
     if source.tag is Tag.DICT:
         found = find_in_dict(out, source, index)
         out.emit(f"require({found} != 0)")
@@ -134,11 +135,11 @@ def make_slice(out: Writer, bounds: Sequence[Value]) -> Value:
     return Value.of(Tag.OBJECT, call_object(out, slice, checked))
 
 
-def load_slice(out: Writer, site: Hashable, part: Value, source: Value) -> Value:
+def load_slice(out: Writer, origin: Hashable, part: Value, source: Value) -> Value:
     if source.tag not in (*SEQUENCES, Tag.STR):
         raise refuse("slices", source)
     sliced = call_object(out, operator.getitem, [source, part])
-    return Value.of(Tag.STR, sliced) if source.tag is Tag.STR else derived(out, site, source.tag, sliced, source)
+    return Value.of(Tag.STR, sliced) if source.tag is Tag.STR else derived(out, origin, source.tag, sliced, source)
 
 
 def store_slice(out: Writer, part: Value, target: Value, items: Value) -> Value:
@@ -164,10 +165,11 @@ def _element_address(out: Writer, array: Value, positions: Sequence[str]) -> str
     return out.temp(" + ".join([start, *(f"array_offset({array.word}, {n}, {at})" for n, at in enumerate(positions))]))
 
 
-def load_element(out: Writer, site: Hashable, array: Value, indices: Sequence[Value]) -> Value:
+def load_element(out: Writer, origin: Hashable, array: Value, indices: Sequence[Value]) -> Value:
     positions = [index_code(out, index) for index in indices]
-    if array.tag in ELEMENTS and len(positions) == 1 < (rank := rank_of(array)):
-        row = out.facts.container((site, rank), array.tag)
+    if array.tag in ELEMENTS and len(positions) == 1 and rank_of(array) > 1:
+        rank = rank_of(array)
+        row = out.facts.container((origin, rank), array.tag)
         row.ranks.add(rank - 1)
         if array.foreign:
             out.facts.expose([row])
@@ -203,14 +205,16 @@ def store_element(out: Writer, array: Value, indices: Sequence[Value], item: Val
     return out.dispatch(put, item)
 
 
-def load_attribute(out: Writer, site: Hashable, name: str, source: Value) -> Value:
+def load_attribute(out: Writer, origin: Hashable, name: str, source: Value) -> Value:
     if source.tag in ELEMENTS and name in ("shape", "size", "ndim"):
         found = call_object(out, operator.attrgetter(name), [source])
         if name != "shape":
             return unbox(out, found, [Tag.INT])
-        shape = Value.of(out.facts.container(site, Tag.TUPLE), found)
+        shape = Value.of(out.facts.container(origin, Tag.TUPLE), found)
         out.facts.store(shape, [Tag.INT])
         return shape
-    if source.tag is not Tag.OBJECT or not (kinds := out.facts.load(source, name)):
+    kinds = out.facts.load(source, name) if source.tag is Tag.OBJECT else set()
+    if not kinds:
         raise refuse(f"reads `.{name}`, which is not a stored value, from", source)
-    return unbox(out, f"stored_attribute({out.slot()}, {source.word}, {out.address(sys.intern(name))})", kinds, True)
+    attribute = f"stored_attribute({out.slot()}, {source.word}, {out.address(sys.intern(name))})"
+    return unbox(out, attribute, kinds, borrowed=True)

@@ -28,7 +28,8 @@ def translate(unit: Unit, node: ast.expr) -> Value:
         case ast.Constant(value=int() | float() as number):
             return arithmetic.number_literal(number)
         case ast.Name() | ast.Attribute():
-            if named := unit.names.read(node):
+            named = unit.names.read(node)
+            if named:
                 return named
             assert isinstance(node, ast.Attribute)
             return out.dispatch(partial(containers.load_attribute, out, node, node.attr), unit.value(node.value))
@@ -61,7 +62,9 @@ def translate(unit: Unit, node: ast.expr) -> Value:
 
 def _product_modulo(unit: Unit, node: ast.BinOp, product: ast.BinOp) -> Value:
     """Modular arithmetic stays compiled even where the product alone would pass 64 bits."""
-    out, a, b = unit.out, unit.value(product.left), unit.value(product.right)
+    out = unit.out
+    a = unit.value(product.left)
+    b = unit.value(product.right)
     if a.tags == b.tags == [Tag.INT]:
         modulus = unit.value(node.right)
         if modulus.tags == [Tag.INT]:
@@ -75,7 +78,8 @@ def short_circuit(unit: Unit, how: ast.boolop, operands: Sequence[Callable[[], V
     first = operands[0]()
     if len(operands) == 1:
         return first
-    goes_on = ("" if isinstance(how, ast.And) else "not ") + operators.truth(unit.out, first).word
+    is_true = operators.truth(unit.out, first).word
+    goes_on = is_true if isinstance(how, ast.And) else f"not {is_true}"
     return unit.out.choose([(goes_on, lambda: short_circuit(unit, how, operands[1:])), ("", lambda: first)])
 
 
@@ -97,20 +101,25 @@ def _is_inert(*nodes: ast.expr) -> bool:
 
 
 class Place:
-    """A subscript whose container and index are evaluated. `meanwhile` runs before the place's last use."""
+    """A subscript such as `a[i]`, whose container and index are evaluated once, ready to be read or written.
+
+    `meanwhile` is what gets evaluated between this and the place's last use, such as the `x` of `a[i] += x`.
+    """
 
     _container: Value
     _indices: list[Value]
 
     def __init__(self, unit: Unit, node: ast.Subscript, *meanwhile: ast.expr) -> None:
-        self._out, self._node = unit.out, node
+        self._out = unit.out
+        self._node = node
         self._leading: list[Value] = []
         index = node.slice
         if isinstance(node.value, ast.Subscript) and _is_inert(index, *meanwhile):
             outer = Place(unit, node.value)
             if outer._is_row_of_a_matrix() and not isinstance(index, ast.Slice | ast.Tuple):
                 # a[i][j] is a[i, j], without the cost of making the row.
-                self._container, self._leading = outer._container, outer._indices
+                self._container = outer._container
+                self._leading = outer._indices
             else:
                 self._container = outer.load(borrowed=not isinstance(index, ast.Slice))
         else:
@@ -131,7 +140,9 @@ class Place:
         return is_matrix and not isinstance(self._node.slice, ast.Slice | ast.Tuple) and not self._leading
 
     def load(self, borrowed: bool = False) -> Value:
-        out, node, index = self._out, self._node, self._node.slice
+        out = self._out
+        node = self._node
+        index = self._node.slice
 
         def of(source: Value) -> Value:
             if isinstance(index, ast.Slice):

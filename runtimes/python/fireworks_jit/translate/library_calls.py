@@ -57,14 +57,14 @@ def _small(function: object, limit: int) -> Callable[..., Value]:
     return handle
 
 
+_LEFT_TO_CPYTHON = [
+    getattr(math, name)
+    for name in ("atan2", "hypot", "copysign", "fmod", "radians", "degrees", "log1p", "expm1", "erf", "cbrt")
+]
 _MATH: list[Handler] = [
     *((getattr(math, name), [1], _formula(Tag.FLOAT, f"finite(libm_{name}(finite({{}})))")) for name in LIBM_FUNCTIONS),
     *((getattr(math, name), [1], partial(_whole, f"real_{name}")) for name in ("floor", "ceil", "trunc")),
-    *(
-        (function, range(1, 4), through_cpython(function, NUMBERS, Tag.FLOAT))
-        for name in ("atan2", "hypot", "copysign", "fmod", "radians", "degrees", "log1p", "expm1", "erf", "cbrt")
-        for function in [getattr(math, name)]
-    ),
+    *((function, range(1, 4), through_cpython(function, NUMBERS, Tag.FLOAT)) for function in _LEFT_TO_CPYTHON),
     (math.log, [2], through_cpython(math.log, NUMBERS, Tag.FLOAT)),
     (math.sqrt, [1], _formula(Tag.FLOAT, "real_sqrt({})")),
     (math.fabs, [1], _formula(Tag.FLOAT, "abs({})")),
@@ -88,7 +88,8 @@ def _uniform(out: Writer, call: ast.Call, low: Value, high: Value) -> Value:
 
 def _gauss(out: Writer, call: ast.Call, *given: Value) -> Value:
     require_tags(call, PYTHON_NUMBERS, *given)
-    mean, deviation = [*map(real_code, given), *["0.0", "1.0"][len(given) :]]
+    mean = real_code(given[0]) if given else "0.0"
+    deviation = real_code(given[1]) if len(given) > 1 else "1.0"
     return out.compute(Tag.FLOAT, f"{mean} + draw_normal(call) * {deviation}")
 
 
@@ -132,13 +133,14 @@ def _ufunc(function: object, name: str, out: Writer, call: ast.Call, x: Value) -
 
 def _numpy_abs(out: Writer, call: ast.Call, x: Value) -> Value:
     require_tags(call, _NOT_BOOLS, x)
-    return (
-        out.compute(Tag.NP_FLOAT, f"abs({x.real})") if x.tag in REALS else out.compute(Tag.NP_INT, f"int_abs({x.word})")
-    )
+    if x.tag in REALS:
+        return out.compute(Tag.NP_FLOAT, f"abs({x.real})")
+    return out.compute(Tag.NP_INT, f"int_abs({x.word})")
 
 
 def handlers() -> list[Handler]:
-    if not (numpy := genuine_numpy()):
+    numpy = genuine_numpy()
+    if not numpy:
         return [*_MATH, *_RANDOM]
     ufuncs = {name: getattr(numpy, name) for name in ("exp", "log", "sin", "cos", "tanh")}
     return [
@@ -164,7 +166,8 @@ def _array_tag(unit: Unit, call: ast.Call) -> Tag:
 
 def new_array(unit: Unit, function: Any, call: ast.Call) -> Value | None:
     """`zeros`, `ones` and `empty`. Gives None for any other function."""
-    numpy, out = genuine_numpy(), unit.out
+    numpy = genuine_numpy()
+    out = unit.out
     if not (numpy and call.args and any(function is known for known in (numpy.zeros, numpy.ones, numpy.empty))):
         return None
     shape = call.args[0]

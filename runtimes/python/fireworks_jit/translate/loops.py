@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..layout import RANGE_START, RANGE_STEP, RANGE_STOP
-from ..scopes import bindings
+from ..scopes import binding_counts
 from ..shapes import Tag
 from ..subset import Unsupported, quote
 from . import containers
@@ -65,7 +65,9 @@ def range_bounds(unit: Unit, arguments: Sequence[ast.expr]) -> list[str]:
     bounds = [index_code(unit.out, unit.value(argument)) for argument in arguments]
     if not 1 <= len(bounds) <= 3:
         raise Unsupported("calls `range` with the wrong number of arguments")
-    return ["0", bounds[0], "1"] if len(bounds) == 1 else [*bounds, "1"][:3]
+    if len(bounds) == 1:
+        return ["0", bounds[0], "1"]
+    return [*bounds, "1"] if len(bounds) == 2 else bounds
 
 
 def _count(out: Writer, start: str, stop: str, step: str) -> Cursor:
@@ -74,12 +76,16 @@ def _count(out: Writer, start: str, stop: str, step: str) -> Cursor:
         end = out.temp(stop)
     else:
         # Counting the passes cannot overflow, as stepping past `stop` could.
-        step, end = out.temp(step), ""
+        step = out.temp(step)
+        end = ""
         left = out.temp(f"range_length({start}, {stop}, {step})")
 
     def advance(leave: Sequence[str]) -> Item:
-        leave_if(out, f"{upcoming} {'>=' if step == '1' else '<='} {end}" if end else f"{left} == 0", leave)
-        if not end:
+        if end:
+            reached = ">=" if step == "1" else "<="
+            leave_if(out, f"{upcoming} {reached} {end}", leave)
+        else:
+            leave_if(out, f"{left} == 0", leave)
             out.emit(f"{left} -= 1")
         current = out.compute(Tag.INT, upcoming)
         out.emit(f"{upcoming} = wrapped_sum({upcoming}, {step})")
@@ -96,14 +102,17 @@ def _zip(unit: Unit, call: ast.Call) -> Cursor:
             pass
         case _:
             raise Unsupported(f"passes keywords in {quote(call)}")
-    if isinstance(rows := call.args[0], ast.Starred):
+    rows = call.args[0]
+    if isinstance(rows, ast.Starred):
         return _columns(unit.out, call, unit.value(rows.value), strict)
-    out, cursors = unit.out, [open_cursor(unit, argument) for argument in call.args]
+    out = unit.out
+    cursors = [open_cursor(unit, argument) for argument in call.args]
     if not strict:
         return lambda leave: tuple(cursor(leave) for cursor in cursors)
 
     def advance(leave: Sequence[str]) -> Item:
-        items, ended = [], out.temp("0")
+        items = []
+        ended = out.temp("0")
         for cursor in cursors:
             with out.block("while True"):
                 items.append(cursor([f"{ended} += 1", "break"]))
@@ -115,15 +124,16 @@ def _zip(unit: Unit, call: ast.Call) -> Cursor:
     return advance
 
 
-def _columns(out: Writer, site: ast.expr, source: Value, strict: bool) -> Cursor:
+def _columns(out: Writer, origin: ast.expr, source: Value, strict: bool) -> Cursor:
     """`zip(*rows)`, which fixes the rows when it starts and reads their items as it goes."""
 
     def fixed(one: Value) -> Value:
         if one.tag not in containers.SEQUENCES:
             raise refuse("unpacks", one)
-        return containers.derived(out, (site, "rows"), Tag.TUPLE, call_object(out, tuple, [one]), one)
+        return containers.derived(out, (origin, "rows"), Tag.TUPLE, call_object(out, tuple, [one]), one)
 
-    rows, at = out.dispatch(fixed, source), out.temp("0")
+    rows = out.dispatch(fixed, source)
+    at = out.temp("0")
     row = Value(frozenset(out.facts.load(rows)))
     if not containers.SEQUENCES.issuperset(row.tags):
         raise Unsupported("zips rows that are not lists or tuples")
@@ -132,26 +142,28 @@ def _columns(out: Writer, site: ast.expr, source: Value, strict: bool) -> Cursor
         column = out.temp(f"new_column({out.slot()}, {rows.word}, {at}, {int(strict)})")
         leave_if(out, f"{column} == 0", leave)
         out.emit(f"{at} += 1")
-        return containers.derived(out, (site, "column"), Tag.TUPLE, column, row)
+        return containers.derived(out, (origin, "column"), Tag.TUPLE, column, row)
 
     return advance
 
 
 def _enumerate(unit: Unit, source: ast.expr, start: ast.expr | None = None) -> Cursor:
-    out, inner = unit.out, open_cursor(unit, source)
+    out = unit.out
+    inner = open_cursor(unit, source)
     upcoming = out.temp(index_code(out, unit.value(start)) if start else "0")
 
     def advance(leave: Sequence[str]) -> Item:
-        item, number = inner(leave), out.compute(Tag.INT, upcoming)
+        item = inner(leave)
+        number = out.compute(Tag.INT, upcoming)
         out.emit(f"{upcoming} = int_add({upcoming}, 1)")
         return number, item
 
     return advance
 
 
-def _walk(out: Writer, site: ast.expr, source: Value, backwards: bool = False) -> Cursor:
+def _walk(out: Writer, origin: ast.expr, source: Value, backwards: bool = False) -> Cursor:
     """Reads the length at each step, as CPython does, because the loop may change the list."""
-    source = out.snapshot(source)
+    source = out.stable_copy(source)
 
     def size(one: Value) -> Value:
         if one.tag in (Tag.DICT, Tag.OBJECT):
@@ -161,8 +173,11 @@ def _walk(out: Writer, site: ast.expr, source: Value, backwards: bool = False) -
     at = out.temp(f"{out.dispatch(size, source).word} - 1" if backwards else "0")
 
     def advance(leave: Sequence[str]) -> Item:
-        leave_if(out, f"{at} >= {out.dispatch(size, source).word}" + f" or {at} < 0" * backwards, leave)
-        item = out.dispatch(lambda one: containers.load_item(out, site, one, integer(at)), source)
+        ended = f"{at} >= {out.dispatch(size, source).word}"
+        if backwards:
+            ended += f" or {at} < 0"
+        leave_if(out, ended, leave)
+        item = out.dispatch(lambda one: containers.load_item(out, origin, one, integer(at)), source)
         out.emit(f"{at} += {-1 if backwards else 1}")
         return item
 
@@ -189,7 +204,7 @@ def comprehend(
         current = node.generators[depth]
         with loop(out):
             item = cursor(["break"])
-            unit.names.bind_inner(node, bindings([current.target]))
+            unit.names.bind_inner(node, binding_counts([current.target]))
             unit.assign(current.target, item)
             for condition in current.ifs:
                 leave_if(out, f"not {unit.condition(condition)}", ["continue"])
@@ -201,13 +216,13 @@ def comprehend(
                 leave_if(out, done)
 
     first = open_cursor(unit, node.generators[0].iter)
-    with unit.names.inner_scope(bindings(generator.target for generator in node.generators)):
+    with unit.names.inner_scope(binding_counts(generator.target for generator in node.generators)):
         clause(0, first)
 
 
-def collect(unit: Unit, site: ast.expr, node: ast.expr) -> Value:
-    made = containers.new_list(unit.out, site)
-    if site is node and isinstance(node, ast.ListComp):
+def collect(unit: Unit, origin: ast.expr, node: ast.expr) -> Value:
+    made = containers.new_list(unit.out, origin)
+    if origin is node and isinstance(node, ast.ListComp):
         comprehend(unit, node, lambda item: containers.append(unit.out, made, item))
     else:
         each(unit, node, lambda item: containers.append(unit.out, made, item))

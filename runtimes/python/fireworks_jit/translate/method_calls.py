@@ -20,10 +20,12 @@ _COMPARABLE = {*PYTHON_NUMBERS, *containers.SEQUENCES, Tag.STR}
 
 
 def translate(unit: Unit, call: ast.Call, method: ast.Attribute) -> Value:
-    out, name = unit.out, method.attr
+    out = unit.out
+    name = method.attr
     if unit.names.fixed(method.value) is not None or (call.keywords and name != "sort"):
         raise Unsupported(f"calls {quote(call)}")
-    receiver, arguments = unit.value(method.value), [unit.value(argument) for argument in call.args]
+    receiver = unit.value(method.value)
+    arguments = [unit.value(argument) for argument in call.args]
 
     def of(one: Value) -> Value:
         if one.tag is Tag.INT and name in ("bit_length", "bit_count") and not arguments:
@@ -32,8 +34,10 @@ def translate(unit: Unit, call: ast.Call, method: ast.Attribute) -> Value:
             )
         if one.tag is Tag.DICT and name == "get" and len(arguments) in (1, 2):
             return _get(out, call, one, *arguments)
-        if one.tag is Tag.LIST and (result := _list_method(out, call, name, one, arguments)):
-            return result
+        if one.tag is Tag.LIST:
+            result = _list_method(out, call, name, one, arguments)
+            if result:
+                return result
         raise refuse(f"calls `.{name}()` on", one)
 
     return out.dispatch(of, receiver)

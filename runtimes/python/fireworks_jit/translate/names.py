@@ -25,12 +25,15 @@ class Names:
         program: Program,
         out: Writer,
         owner: Hashable,
-        namespace: dict[str, Any],
+        module_globals: dict[str, Any],
         local_names: set[str],
         unsure: Iterable[ast.Name],
         outputs: Iterable[str],
     ) -> None:
-        self._program, self._out, self._owner, self._namespace = program, out, owner, namespace
+        self._program = program
+        self._out = out
+        self._owner = owner
+        self._module_globals = module_globals
         self._local_names = local_names
         self._unsure = set(unsure)
         self._tagged = {name.id for name in self._unsure} | set(outputs)
@@ -70,19 +73,21 @@ class Names:
             return (vars(module), node.attr) if type(module) is ModuleType else None
         if not isinstance(node, ast.Name) or node.id in self._inner or node.id in self._local_names:
             return None
-        if node.id in self._namespace:
-            return self._namespace, node.id
-        self._program.expect_absent(self._namespace, node.id)
-        return self._namespace["__builtins__"], node.id
+        if node.id in self._module_globals:
+            return self._module_globals, node.id
+        self._program.expect_absent(self._module_globals, node.id)
+        return self._module_globals["__builtins__"], node.id
 
     def fixed(self, node: ast.expr) -> Any:
         """The module or function that the expression names, if it does. The kernel runs only while that stays so."""
         if isinstance(node, ast.Name) and node.id in self.imported and node.id not in self._inner:
             return self.imported[node.id]
-        if place := self._holder(node):
-            value = place[0].get(place[1])
+        place = self._holder(node)
+        if place:
+            holder, key = place
+            value = holder.get(key)
             if callable(value) or type(value) is ModuleType:
-                self._program.expect(*place)
+                self._program.expect(holder, key)
                 return value
         return None
 
@@ -90,10 +95,12 @@ class Names:
         """Gives None for an attribute of anything but a module."""
         if self.fixed(node) is not None:
             raise Unsupported(f"uses {quote(node)} as a value")
-        if place := self._holder(node):
-            if place[1] not in place[0]:
+        place = self._holder(node)
+        if place:
+            holder, key = place
+            if key not in holder:
                 raise Unsupported(f"reads {quote(node)}, a name that was not defined during warm-up")
-            index, kinds = self._program.global_variable(*place)
+            index, kinds = self._program.global_variable(holder, key)
             return unbox(self._out, f"peek(call + {CALL_BINDINGS + 8 * index})", kinds, borrowed=True)
         if isinstance(node, ast.Attribute):
             return None

@@ -11,7 +11,8 @@ from .containers import SEQUENCES
 from .values import NUMBERS, NUMPY_SCALARS, PYTHON_NUMBERS, REALS, Value, integer
 from .writer import Writer
 
-TRUE, FALSE = Value.of(Tag.BOOL, "1"), Value.of(Tag.BOOL, "0")
+TRUE = Value.of(Tag.BOOL, "1")
+FALSE = Value.of(Tag.BOOL, "0")
 _ORDERED = {*SEQUENCES, Tag.STR}
 
 
@@ -30,14 +31,14 @@ def negation(out: Writer, value: Value) -> Value:
     return out.compute(Tag.BOOL, f"{truth(out, value).word} == 0")
 
 
-def binary(out: Writer, site: Hashable, how: ast.operator, a: Value, b: Value, in_place: bool = False) -> Value:
+def binary(out: Writer, origin: Hashable, how: ast.operator, a: Value, b: Value, in_place: bool = False) -> Value:
     def of(left: Value, right: Value) -> Value:
         if in_place and left.tag is Tag.LIST:
             if not isinstance(how, ast.Add):
                 raise refuse("repeats in place", left)
             return containers.extend(out, left, right)
         if {left.tag, right.tag} & SEQUENCES:
-            return containers.combine(out, site, how, left, right)
+            return containers.combine(out, origin, how, left, right)
         return arithmetic.binary(out, how, left, right)
 
     return out.dispatch(of, a, b)
@@ -63,7 +64,7 @@ def _ordered(out: Writer, how: ast.cmpop, a: Value, b: Value) -> Value:
 
 
 def _identical(out: Writer, a: Value, b: Value) -> Value:
-    """Only for what can change, and None, True and False: whether equal numbers are one object is CPython's affair."""
+    """`is`, for lists, dicts, None, True and False. A kernel cannot know whether equal numbers would be one object."""
     if a.tag is b.tag and a.tag in (Tag.LIST, Tag.DICT):
         return out.compute(Tag.BOOL, f"{a.word} == {b.word}")
     singleton, other = (a, b) if a.tag in (Tag.NONE, Tag.BOOL) else (b, a)
@@ -86,7 +87,8 @@ def _contains(out: Writer, item: Value, within: Value) -> Value:
         raise refuse("tests membership with", item, within)
     if item.tag in REALS:
         out.emit(f"require({item.real} == {item.real})")
-    at, size = out.temp("0"), out.temp(f"length({within.word})")
+    at = out.temp("0")
+    size = out.temp(f"length({within.word})")
     with out.block(f"while {at} < {size}"):
         candidate = containers.load_item(out, None, within, integer(at), borrowed=True)
         with out.block(f"if {truth(out, compare(out, ast.Eq(), candidate, item)).word}"):

@@ -24,7 +24,8 @@ from .writer import Writer, held_in, parts_of
 # In a kernel's result: no value was returned, or an output was not assigned.
 UNSET = object()
 _BUILTINS = {name: vars(builtins)[name] for name in (*BUILTINS, "slice")}
-_MAX_PASSES, _MAX_LINES = 60, 3000
+_MAX_PASSES = 60
+_MAX_LINES = 3000
 _RETURN_FIELDS = {"word": ("peek", "poke", layout.CALL_WORD), "real": ("peek_real", "poke_real", layout.CALL_REAL)}
 
 # Gives the source of one of the user's functions, or raises Unsupported. Gives None for anything else.
@@ -33,6 +34,8 @@ type FindHelper = Callable[[FunctionType], Function | None]
 
 @dataclass
 class Kernel:
+    """A translated region, ready for native/build.py."""
+
     source: str
     # The names that `source` defines. The first is the entry.
     functions: list[str]
@@ -49,7 +52,7 @@ class Kernel:
 
 def translate(
     region: Region,
-    namespace: dict[str, Any],
+    module_globals: dict[str, Any],
     shapes: Mapping[str, Collection[Path]],
     keys: Collection[str],
     find_helper: FindHelper,
@@ -60,18 +63,21 @@ def translate(
             raise Unsupported(f"runs with the builtin `{name}` replaced")
     program = Program(keys, find_helper)
     inputs = {name: kinds_in(shapes[name]) for name in region.inputs}
-    imported = {
-        name: found for name in region.inputs if (found := _imported(shapes[name])) and name not in region.outputs
-    }
+    imported: dict[str, object] = {}
+    for name in region.inputs:
+        found = _imported(shapes[name])
+        if found and name not in region.outputs:
+            imported[name] = found
     for _ in range(_MAX_PASSES):
         program.start_pass()
-        program.write_entry(region, namespace, inputs, imported)
+        program.write_entry(region, module_globals, inputs, imported)
         if not program.facts.grew:
             return program.finish()
     raise Unsupported("builds ever deeper structures")
 
 
 def _imported(shape: Collection[Path]) -> object:
+    """The module or `math` function that an input always held, or None."""
     (tag, *_), *others = shape
     if others or not tag.startswith(IMPORTED):
         return None
@@ -80,9 +86,12 @@ def _imported(shape: Collection[Path]) -> object:
 
 
 class Program:
+    """The functions of one kernel, and the bindings that it relies on. Each pass writes them afresh from the facts."""
+
     def __init__(self, keys: Collection[str], find_helper: FindHelper) -> None:
         self.facts = Facts()
-        self._keys, self._find_helper = keys, find_helper
+        self._keys = keys
+        self._find_helper = find_helper
         self._outside_types: dict[int, set[Kind]] = {}
         self._constants: dict[int, object] = {}
         self._recursive = False
@@ -137,7 +146,8 @@ class Program:
         out = unit.out
         header = f"def {name}({', '.join(['call: int', 'slots: int', 'depth: int', *parameters])}) -> {result}:"
         start = ["require(depth > 0)", f"alarm = peek(call + {layout.CALL_ALARM})"]
-        start += ["poll(call, alarm)"] * self._recursive
+        if self._recursive:
+            start.append("poll(call, alarm)")
         if out.slot_count:
             start.append(f"claim_slots(call, slots + {8 * out.slot_count})")
         start += [line for variable in unit.names.variables.values() for line in variable.cleared()]
@@ -146,11 +156,15 @@ class Program:
         self._slot_counts.append(out.slot_count)
 
     def write_entry(
-        self, region: Region, namespace: dict[str, Any], inputs: Mapping[str, set[Kind]], imported: dict[str, object]
+        self,
+        region: Region,
+        module_globals: dict[str, Any],
+        inputs: Mapping[str, set[Kind]],
+        imported: dict[str, object],
     ) -> None:
         out = Writer(self.facts, self._constants)
         unsure = scopes.unsure_reads(region.body, region.inputs)
-        names = Names(self, out, region, namespace, region.local_names, unsure, set(region.outputs) - set(inputs))
+        names = Names(self, out, region, module_globals, region.local_names, unsure, set(region.outputs) - set(inputs))
         names.imported = imported
         unset = constant(out, UNSET)
 
@@ -178,7 +192,8 @@ class Program:
         return type(function) is FunctionType and self._find_helper(function) is not None
 
     def call_helper(self, caller: Unit, function: FunctionType, call: ast.Call) -> Value:
-        out, facts = caller.out, self.facts
+        out = caller.out
+        facts = self.facts
         definition = self._find_helper(function)
         assert definition
         self._expect_field(function, layout.FUNCTION_CODE, function.__code__)
@@ -186,10 +201,12 @@ class Program:
         arguments = self._bind_arguments(caller, function, definition, call)
         passed = ["call", "slots + FRAME_BYTES", f"depth - {1 + caller.names.inner_depth}"]
         for name, value in arguments.items():
-            facts.grow(kinds := facts.type_of((function, "parameter", name)), value.kinds)
+            kinds = facts.type_of((function, "parameter", name))
+            facts.grow(kinds, value.kinds)
             passed += [getattr(value, part) for part in parts_of(kinds)]
         if function in self._in_progress and not self._recursive:
-            self._recursive = facts.grew = True
+            self._recursive = True
+            facts.grew = True
         if function not in self._helpers:
             self._write_helper(function, definition)
         code = f"{self._helpers[function]}({', '.join(passed)})"
@@ -200,7 +217,7 @@ class Program:
             reader, _, field = _RETURN_FIELDS[part]
             out.emit(f"{getattr(result, part)} = {reader}(call + {field})")
         # The helper's slots hold a returned object only until the next call reuses them.
-        return out.snapshot(result) if result.kinds else out.bail()
+        return out.stable_copy(result) if result.kinds else out.bail()
 
     def _bind_arguments(
         self, caller: Unit, function: FunctionType, definition: Function, call: ast.Call
@@ -217,15 +234,20 @@ class Program:
             given = signature.bind(*positional, **keywords).arguments
         except TypeError:
             raise Unsupported(f"passes arguments that do not match one by one in {quote(call)}") from None
-        return {
-            name: given.get(name)
-            or unbox(caller.out, caller.out.address(parameter.default), self._type_outside(parameter.default), True)
-            for name, parameter in signature.parameters.items()
-        }
+        arguments: dict[str, Value] = {}
+        for name, parameter in signature.parameters.items():
+            if name in given:
+                arguments[name] = given[name]
+            else:
+                default = caller.out.address(parameter.default)
+                arguments[name] = unbox(caller.out, default, self._type_outside(parameter.default), borrowed=True)
+        return arguments
 
     def _write_helper(self, function: FunctionType, definition: Function) -> None:
-        name = self._helpers[function] = f"helper_{len(self._helpers)}"
-        out, returned = Writer(self.facts, self._constants), self.facts.type_of((function, "result"))
+        name = f"helper_{len(self._helpers)}"
+        self._helpers[function] = name
+        out = Writer(self.facts, self._constants)
+        returned = self.facts.type_of((function, "result"))
         parameters = list(inspect.signature(FunctionType(function.__code__, {})).parameters)
         unsure = scopes.unsure_reads(definition.body, parameters)
         names = Names(self, out, function, function.__globals__, scopes.local_names(definition), unsure, ())

@@ -22,12 +22,19 @@ if TYPE_CHECKING:
 
 
 class Unit:
-    """`leave` writes a return. `helper` names the function in a refusal, unless it is the region's own."""
+    """One function of a kernel: the region itself, or a helper.
+
+    `leave` writes the code that returns a value. `helper` is the name to give in a refusal, and empty for the region.
+    """
 
     def __init__(
         self, program: Program, out: Writer, names: Names, leave: Callable[[Value], None], helper: str
     ) -> None:
-        self.program, self.out, self.names, self._leave, self._helper = program, out, names, leave, helper
+        self.program = program
+        self.out = out
+        self.names = names
+        self._leave = leave
+        self._helper = helper
 
     @contextmanager
     def _noting_refusals(self, node: ast.stmt | ast.expr) -> Iterator[None]:
@@ -35,7 +42,8 @@ class Unit:
         try:
             yield
         except Unsupported as refusal:
-            refusal.line, refusal.helper = node.lineno, self._helper
+            refusal.line = node.lineno
+            refusal.helper = self._helper
             self.program.refusals.append(refusal)
 
     def value(self, node: ast.expr) -> Value:
@@ -62,11 +70,11 @@ class Unit:
         out = self.out
         match node:
             case ast.Assign(targets=[ast.Tuple() as target], value=ast.Tuple(elts=items)):
-                self.assign(target, tuple(out.snapshot(self.value(item)) for item in items))
+                self.assign(target, tuple(out.stable_copy(self.value(item)) for item in items))
             case ast.Assign(targets=[target], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value):
                 self.assign(target, self.value(value))
             case ast.Assign():
-                shared = out.snapshot(self.value(node.value))
+                shared = out.stable_copy(self.value(node.value))
                 for target in node.targets:
                     self.assign(target, shared)
             case ast.AugAssign(target=ast.Name() as target):
@@ -113,11 +121,11 @@ class Unit:
             with out.block(f"if {ran_out}"):
                 self.block(node.orelse)
 
-    def materialise(self, site: Hashable, item: Item) -> Value:
+    def materialise(self, origin: Hashable, item: Item) -> Value:
         if isinstance(item, Value):
             return item
-        parts = [self.materialise((site, index), part) for index, part in enumerate(item)]
-        return containers.new_tuple(self.out, site, parts)
+        parts = [self.materialise((origin, index), part) for index, part in enumerate(item)]
+        return containers.new_tuple(self.out, origin, parts)
 
     def assign(self, target: ast.expr, item: Item) -> None:
         if isinstance(target, ast.Tuple | ast.List):
@@ -133,7 +141,7 @@ class Unit:
             assert isinstance(target, ast.Name)
             self.names.variable(target.id).assign(self.materialise(target, item))
 
-    def _unpack(self, site: ast.expr, source: Value, count: int) -> tuple[Value, ...]:
+    def _unpack(self, origin: ast.expr, source: Value, count: int) -> tuple[Value, ...]:
         out = self.out
 
         def size(one: Value) -> Value:
@@ -142,7 +150,7 @@ class Unit:
             return containers.length(out, one)
 
         def part(index: int, one: Value) -> Value:
-            return containers.load_item(out, site, one, integer(index), str(index))
+            return containers.load_item(out, origin, one, integer(index), str(index))
 
         out.emit(f"require({out.dispatch(size, source).word} == {count})")
         return tuple(out.dispatch(partial(part, index), source) for index in range(count))

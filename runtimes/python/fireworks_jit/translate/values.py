@@ -29,7 +29,7 @@ class Container:
     """Stands for all the objects that one place in the source makes, or that one place in the input holds."""
 
     tag: Tag
-    # The caller can see it, so a write has to be journalled.
+    # Code outside the kernel can see it, so what a write overwrites has to go into the undo log.
     foreign: bool = False
     ranks: set[int] = field(default_factory=set)
     items: defaultdict[str, set["Kind"]] = field(default_factory=lambda: defaultdict(set))
@@ -116,9 +116,11 @@ class Facts:
         return self._containers.setdefault((key, tag), Container(tag))
 
     def expose(self, kinds: Iterable[Kind]) -> None:
+        """Marks containers as ones that code outside the kernel can see."""
         for kind in kinds:
             if isinstance(kind, Container) and not kind.foreign:
-                kind.foreign = self.grew = True
+                kind.foreign = True
+                self.grew = True
 
     def load(self, source: Value, key: str = ANY_KEY) -> set[Kind]:
         found: set[Kind] = set()

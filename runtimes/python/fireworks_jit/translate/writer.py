@@ -40,8 +40,9 @@ class Writer:
         return "".join(f"{' ' * depth}{line}\n" for depth, lines in self._lines for line in lines)
 
     def emit(self, *lines: str) -> list[str]:
-        """The caller may add to the list later."""
-        self._lines.append((self._depth, written := list(lines)))
+        """Writes lines, and gives their list. What the caller adds to that later appears at this same place."""
+        written = list(lines)
+        self._lines.append((self._depth, written))
         return written
 
     @contextmanager
@@ -60,7 +61,8 @@ class Writer:
         return f"t{next(self._names)}"
 
     def temp(self, code: str) -> str:
-        self.emit(f"{(name := self.name())} = {code}")
+        name = self.name()
+        self.emit(f"{name} = {code}")
         return name
 
     def compute(self, kind: Kind, code: str) -> Value:
@@ -85,7 +87,7 @@ class Writer:
             with nullcontext() if all(references) else self.block(f"if {value.tag_code} >= {Tag.STR}"):
                 self.emit(f"keep({slot}, {value.word})")
 
-    def snapshot(self, value: Value) -> Value:
+    def stable_copy(self, value: Value) -> Value:
         """A copy that a later assignment to a variable cannot change."""
         copy = held_in(self.name(), value.kinds)
         self.emit(*copies(copy, parts_of(value.kinds), value))
@@ -99,11 +101,16 @@ class Writer:
             return branches[0][1]() if branches else self.bail()
         outcomes: list[tuple[Value, list[str]]] = []
         for index, (condition, produce) in enumerate(branches):
-            with self.block("else" if index == len(branches) - 1 else f"{'elif' if index else 'if'} {condition}"):
-                outcomes.append((produce(), self.emit()))
+            keyword = "elif" if index else "if"
+            is_last = index == len(branches) - 1
+            with self.block("else" if is_last else f"{keyword} {condition}"):
+                outcome = produce()
+                # The copy into the joined value goes here, once the types of all branches are known.
+                ending = self.emit()
+                outcomes.append((outcome, ending))
         joined = held_in(self.name(), (kind for outcome, _ in outcomes for kind in outcome.kinds))
-        for outcome, lines in outcomes:
-            lines += copies(joined, parts_of(joined.kinds), outcome)
+        for outcome, ending in outcomes:
+            ending += copies(joined, parts_of(joined.kinds), outcome)
         return joined
 
     def dispatch(self, handle: Callable[..., Value], *values: Value) -> Value:
@@ -132,7 +139,8 @@ class Variable:
     """`tagged` keeps a tag even for a single type, to tell whether the variable is bound."""
 
     def __init__(self, out: Writer, kinds: set[Kind], tagged: bool = False) -> None:
-        self._out, self.kinds = out, kinds
+        self._out = out
+        self.kinds = kinds
         self.parts = parts_of(kinds, tagged)
         self.value = held_in(out.name(), kinds, tagged)
         self._slot = out.slot() if any(kind_tag(kind) >= Tag.STR for kind in kinds) else ""

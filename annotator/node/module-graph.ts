@@ -1,5 +1,4 @@
-import type { AnnotatedFile } from "@fireworks/core";
-import { FwError } from "@fireworks/core";
+import { type AnnotatedFile, FwError } from "@fireworks/core";
 import type { FunctionFolder } from "../src/function-folder.ts";
 import { type ProjectConfig, readProjectConfig } from "./project-config.ts";
 import { isScript, needsTranspiling, resolveImport } from "./resolve.ts";
@@ -29,16 +28,13 @@ export async function readModules(folder: FunctionFolder, entry: string, warning
 
   const named = new Set([entry]);
   for (const file of named) {
-    for (const link of Object.values((await add(file, true)).imports)) {
+    const { imports } = await add(file, true);
+    for (const link of Object.values(imports)) {
       if (link.file && isScript(link.file)) named.add(link.file);
     }
   }
 
-  const hasComputedImport = modules.some(({ source }) => source.outline.hasComputedImport);
-  // Packages that load routes or plugins by path need the TypeScript ones transpiled too.
-  const mayBeLoaded = hasComputedImport ? isScript : (file: string) => isScript(file) && needsTranspiling(file);
-  const isSwept = hasComputedImport || needsTranspiling(entry);
-  const unnamed = isSwept ? folder.list().filter((file) => mayBeLoaded(file) && !named.has(file)) : [];
+  const unnamed = filesThatMayBeLoaded(folder, entry, modules).filter((file) => !named.has(file));
   if (unnamed.length > MAX_UNNAMED_FILES) {
     warnings.push(
       `Only ${MAX_UNNAMED_FILES} of the ${unnamed.length} source files that no import names were annotated. The others load as in plain Node.js.`,
@@ -51,6 +47,14 @@ export async function readModules(folder: FunctionFolder, entry: string, warning
 
   await settleFormats(folder, modules, config);
   return modules;
+}
+
+/** The files that may be loaded even though no import names them. */
+function filesThatMayBeLoaded(folder: FunctionFolder, entry: string, modules: Module[]): string[] {
+  if (modules.some(({ source }) => source.outline.hasComputedImport)) return folder.list().filter(isScript);
+  // Packages that load routes or plugins by path need the TypeScript ones transpiled too.
+  if (needsTranspiling(entry)) return folder.list().filter((file) => isScript(file) && needsTranspiling(file));
+  return [];
 }
 
 function linkImports(folder: FunctionFolder, source: SourceFile, config: ProjectConfig): Module["imports"] {
@@ -68,12 +72,7 @@ function linkImports(folder: FunctionFolder, source: SourceFile, config: Project
  * any package. Default imports work only between files of one format, so if one file must be a module, all stay so.
  */
 async function settleFormats(folder: FunctionFolder, modules: Module[], config: ProjectConfig): Promise<void> {
-  const staysModule = modules.some(({ source, isNamed }) => {
-    const isModule = source.parsed.format === "module";
-    return (
-      isNamed && (source.transpiled ? source.outline.mustBeModule || source.demandedFormat === "module" : isModule)
-    );
-  });
+  const staysModule = modules.some(({ source, isNamed }) => isNamed && hasToBeModule(source));
   for (const module of modules) {
     const { file, transpiled, parsed, demandedFormat, outline } = module.source;
     if (!transpiled || parsed.format === "commonjs" || outline.mustBeModule) continue;
@@ -86,6 +85,11 @@ async function settleFormats(folder: FunctionFolder, modules: Module[], config: 
       Object.assign(module.source.outline, { exported: outline.exported, listens: outline.listens });
     }
   }
+}
+
+function hasToBeModule(source: SourceFile): boolean {
+  if (!source.transpiled) return source.parsed.format === "module";
+  return source.outline.mustBeModule || source.demandedFormat === "module";
 }
 
 function ignoreUsersFault(error: unknown): void {

@@ -58,7 +58,9 @@ export function outline(tree: Program): Outline {
     },
     AssignmentExpression({ left, right }) {
       if (lastName(left) === "exports" && right.type === "ObjectExpression") {
-        for (const item of right.properties) if (item.type === "Property") found.exported.add(lastName(item.key) ?? "");
+        for (const item of right.properties) {
+          if (item.type === "Property") found.exported.add(lastName(item.key) ?? "");
+        }
       } else if (left.type === "MemberExpression" && lastName(left.object) === "exports") {
         found.exported.add(lastName(left) ?? "");
       }
@@ -75,7 +77,9 @@ export function outline(tree: Program): Outline {
     MetaProperty(node) {
       found.mustBeModule ||= node.meta.name === "import";
     },
-    Identifier: (node) => void found.used.add(node.name),
+    Identifier(node) {
+      found.used.add(node.name);
+    },
     FunctionDeclaration: (node) => addFunctionName(node.id),
     FunctionExpression: (node) => addFunctionName(node.id),
     ClassDeclaration: (node) => addFunctionName(node.id),
@@ -98,8 +102,9 @@ export function lastName(node: AnyNode): string | undefined {
 
 export function constantText(node: AnyNode): string | undefined {
   if (node.type === "Literal" && /^(string|number|bigint)$/.test(typeof node.value)) return String(node.value);
-  if (node.type === "TemplateLiteral" && node.expressions.length === 0)
+  if (node.type === "TemplateLiteral" && node.expressions.length === 0) {
     return node.quasis[0]?.value.cooked ?? undefined;
+  }
   return undefined;
 }
 

@@ -7,7 +7,10 @@ import { sourceError } from "../src/source-error.ts";
 
 const MAX_EXTENDS_DEPTH = 8;
 
-const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+/** A field of the wrong type counts as absent, so that a mistake in one field does not hide the others. */
+function lenient<T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> {
+  return schema.optional().catch(undefined);
+}
 
 const PackageJson = z
   .object({
@@ -50,10 +53,20 @@ export function readPackageJson(folder: FunctionFolder, directory: string): z.in
 export function isInModulePackage(folder: FunctionFolder, file: string): boolean {
   const directory = path.dirname(file);
   const found = readPackageJson(folder, directory);
-  return found ? found.type === "module" : directory !== "." && isInModulePackage(folder, directory);
+  if (found) return found.type === "module";
+  return directory !== "." && isInModulePackage(folder, directory);
 }
 
 export function readProjectConfig(folder: FunctionFolder, withTsconfig: boolean): ProjectConfig {
+  const { compilerOptions, pathAliases } = readTsconfig(
+    folder,
+    withTsconfig ? folder.locate("tsconfig.json") : undefined,
+  );
+  return { compilerOptions, pathAliases, subpathImports: readSubpathImports(folder) };
+}
+
+/** Merges a tsconfig.json with the files that it extends. With no file, there are no options and no aliases. */
+function readTsconfig(folder: FunctionFolder, first: string | undefined): Omit<ProjectConfig, "subpathImports"> {
   const compilerOptions: Record<string, unknown> = {};
   let base: string | undefined;
   let paths: { directory: string; patterns: Record<string, string[]> } | undefined;
@@ -72,23 +85,25 @@ export function readProjectConfig(folder: FunctionFolder, withTsconfig: boolean)
     if (baseUrl !== undefined) base = path.join(directory, baseUrl);
     if (patterns) paths = { directory, patterns };
   };
-  if (withTsconfig) inherit(folder.locate("tsconfig.json"));
+  inherit(first);
 
   const pathAliases = Object.entries(paths?.patterns ?? {}).map(([pattern, targets]) => ({
     pattern,
     targets: targets.map((target) => path.join(base ?? paths?.directory ?? ".", target)),
   }));
   if (base !== undefined) pathAliases.push({ pattern: "*", targets: [path.join(base, "*")] });
-  const subpathImports = Object.entries(readPackageJson(folder, ".")?.imports ?? {}).flatMap(([pattern, target]) =>
-    typeof target === "string" && target.startsWith("./") ? [{ pattern, targets: [target] }] : [],
-  );
-  return {
-    compilerOptions,
-    pathAliases: pathAliases.sort(mostSpecificFirst),
-    subpathImports: subpathImports.sort(mostSpecificFirst),
-  };
+  return { compilerOptions, pathAliases: pathAliases.sort(mostSpecificFirst) };
 }
 
+function readSubpathImports(folder: FunctionFolder): PathAlias[] {
+  const aliases: PathAlias[] = [];
+  for (const [pattern, target] of Object.entries(readPackageJson(folder, ".")?.imports ?? {})) {
+    if (typeof target === "string" && target.startsWith("./")) aliases.push({ pattern, targets: [target] });
+  }
+  return aliases.sort(mostSpecificFirst);
+}
+
+/** A pattern without `*` comes first, and then the ones with the most text before their `*`. */
 function mostSpecificFirst(a: PathAlias, b: PathAlias): number {
   const fixedLength = ({ pattern }: PathAlias): number => (pattern.includes("*") ? pattern.indexOf("*") : 1e9);
   return fixedLength(b) - fixedLength(a);

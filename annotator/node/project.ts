@@ -1,3 +1,8 @@
+/**
+ * Annotates a Node.js function. Its files are read and transpiled (module-graph.ts), and each is made to hand its
+ * functions to the guest agent (sites.ts). The results go under `.fw`, with a manifest that tells the agent which to
+ * load in place of each file of the user's. Those files stay as they are.
+ */
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { CLOSING, MANIFEST_PATH, type Manifest, MIB, OPENING, RECORDER } from "@fireworks/core";
@@ -57,18 +62,29 @@ async function annotateModules(folder: FunctionFolder, { entry, handler }: Entry
   const texts = modules.map(({ source, imports }, index) => {
     const splicer = new Splicer(source.parsed);
     if (jit) annotateFunctions(source, splicer, table);
-    const prologue = [...commonJsVariables(source), ...(index === 0 ? entryPrologue(source, handler, isServer) : [])];
+    const prologue = commonJsVariables(source);
+    if (index === 0) prologue.push(...entryPrologue(source, handler, isServer));
     if (prologue.length > 0) splicer.atStartOf(source.parsed.tree, prologue.join(" "));
     const output = path.join(path.dirname(MANIFEST_PATH), `${index}.js`);
     manifest.files[source.file] = { output, format: source.parsed.format, transpiled: source.transpiled, imports };
     return { source, text: splicer.finish(), output };
   });
 
-  const packages = modules
-    .filter(({ isNamed }) => isNamed || modules.some(({ source }) => source.outline.hasComputedImport))
-    .flatMap(({ imports }) => Object.entries(imports))
-    .flatMap(([specifier, { file }]) => (file ? [] : (packageOf(specifier) ?? [])));
-  return { manifest, texts, imports: [...new Set(packages)].sort(), warnings };
+  return { manifest, texts, imports: importedPackages(modules), warnings };
+}
+
+/** A file that no import names counts only if some import is computed. Otherwise it is likely to be a test or a tool. */
+function importedPackages(modules: Module[]): string[] {
+  const hasComputedImport = modules.some(({ source }) => source.outline.hasComputedImport);
+  const packages = new Set<string>();
+  for (const { imports, isNamed } of modules) {
+    if (!isNamed && !hasComputedImport) continue;
+    for (const [specifier, { file }] of Object.entries(imports)) {
+      const name = file ? undefined : packageOf(specifier);
+      if (name) packages.add(name);
+    }
+  }
+  return [...packages].sort();
 }
 
 function annotateFunctions(source: SourceFile, splicer: Splicer, table: SiteTable): void {
@@ -88,8 +104,9 @@ function annotateFunctions(source: SourceFile, splicer: Splicer, table: SiteTabl
 }
 
 function reasonToLeaveAlone({ parsed: { code } }: SourceFile): string | undefined {
-  if (code.length > MAX_JIT_FILE_BYTES)
+  if (code.length > MAX_JIT_FILE_BYTES) {
     return `the file is over ${MAX_JIT_FILE_BYTES / MIB} MB, so V8 chooses what to compile`;
+  }
   if (/["']use asm["']/.test(code)) return "the file holds asm.js, which V8 compiles by itself";
   return undefined;
 }
@@ -97,14 +114,19 @@ function reasonToLeaveAlone({ parsed: { code } }: SourceFile): string | undefine
 /** A program that listens and has no handler, or whose `main` is its own start-up code. */
 function startsServer(modules: Module[]): boolean {
   const { declared, exported, calledAtTopLevel } = (modules[0] as Module).source.outline;
-  const isHandler = (name: string) => (declared.has(name) || exported.has(name)) && !calledAtTopLevel.has(name);
+  const isHandler = (name: string): boolean =>
+    (declared.has(name) || exported.has(name)) && !calledAtTopLevel.has(name);
   // `handler` is also what people call the listener that they give to `createServer`.
   const hasHandler = USUAL_HANDLERS.some((name) => isHandler(name) && (name === "main" || exported.has(name)));
   return !hasHandler && modules.some(({ source, isNamed }) => isNamed && source.outline.listens);
 }
 
+/** A server is told that it is the main program. Any other entry shows the agent its handler, even if not exported. */
 function entryPrologue({ outline, parsed }: SourceFile, handler: string | undefined, isServer: boolean): string[] {
-  if (isServer) return parsed.format === "module" && outline.mustBeModule ? ["import.meta.main = true;"] : [];
+  if (isServer) {
+    const mayReadImportMeta = parsed.format === "module" && outline.mustBeModule;
+    return mayReadImportMeta ? ["import.meta.main = true;"] : [];
+  }
   const wanted = handler === undefined ? USUAL_HANDLERS : handler.split(".", 1);
   const readers = wanted.filter((name) => outline.declared.has(name)).map((name) => `${name}: () => ${name}`);
   return readers.length > 0 ? [`${RECORDER}.declare({ ${readers.join(", ")} });`] : [];

@@ -13,7 +13,7 @@ export const needsTranspiling = (file: string): boolean => /^\.([cm]?ts|[jt]sx)$
 /** Finds a file as `require` or TypeScript would: with its extension left out, as a folder, or `.js` for `.ts`. */
 export function resolveFile(folder: FunctionFolder, target: string, preferTypeScript = false): string | undefined {
   const asFile = (name: string): string[] => {
-    const plain = [name, ...[".js", ".json", ".mjs", ".cjs"].map((extension) => name + extension)];
+    const plain = ["", ".js", ".json", ".mjs", ".cjs"].map((extension) => name + extension);
     const stem = name.replace(/\.jsx?$/, "");
     const typed = [name.replace(/\.([cm]?)js$/, ".$1ts"), `${stem}.ts`, `${stem}.tsx`, `${stem}.jsx`];
     return preferTypeScript ? [...typed, ...plain] : [...plain, ...typed, `${stem}.mts`, `${stem}.cts`];
@@ -34,7 +34,9 @@ export function resolveImport(
   aliases: PathAlias[],
 ): string | undefined {
   if (isBuiltin(specifier)) return undefined;
-  const targets = /^\.\.?(\/|$)/.test(specifier)
+  const isRelative = /^\.\.?(\/|$)/.test(specifier);
+  // A specifier that ends in `.` or `..` can only be a folder, so it gets a trailing slash.
+  const targets = isRelative
     ? [path.join(path.dirname(importer), specifier.replace(/(^|\/)\.\.?$/, "$&/"))]
     : aliases.flatMap((alias) => expand(alias, specifier));
   for (const target of targets) {

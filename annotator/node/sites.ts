@@ -1,5 +1,7 @@
 /**
- * Makes a file hand each of its functions to the agent as it is created. `__fw` returns its second argument.
+ * Makes a file hand each of its functions to the agent as it is created, so that the agent can have V8 compile them.
+ * Each inserted call of `__fw` is a *site*. Its first argument is the site's number, under which the manifest lists the
+ * functions that it hands over, and it returns its second argument.
  *
  *   function f() {}            __fw(0, f); function f() {}
  *   const f = () => {}         const f = () => {}, {} = __fw(0, f)
@@ -28,7 +30,8 @@ export class SiteTable {
   readonly #uses = new Map<string, number>();
 
   add(functions: UserFunction[]): number {
-    return this.sites.push(functions) - 1;
+    this.sites.push(functions);
+    return this.sites.length - 1;
   }
 
   uniqueName(name: string | undefined, place: string): string {
@@ -78,7 +81,8 @@ class SiteWriter {
   }
 
   #declaration(node: AnyNode & { type: "FunctionDeclaration" }, ancestors: AnyNode[]): void {
-    const parent = ancestors.at(ancestors.at(-2)?.type.startsWith("Export") ? -3 : -2) as AnyNode;
+    const isExported = ancestors.at(-2)?.type.startsWith("Export");
+    const parent = ancestors.at(isExported ? -3 : -2) as AnyNode;
     if (!node.id) {
       // An anonymous default export has no binding to hand over, so it gets one, and then its proper name back.
       const binding = `${RECORDER}_default`;
@@ -86,11 +90,11 @@ class SiteWriter {
       const parameters = head.replace(/\/\*.*?\*\/|\/\/.*/gs, (comment) => " ".repeat(comment.length)).indexOf("(");
       if (parameters < 0) return;
       this.#splicer.before(node.start + parameters, binding);
-      this.#hoist(parent, `${RECORDER}.nameDefault(${this.#open([this.#describe(node, "default")])}${binding}));`);
+      this.#hoist(parent, `${RECORDER}.nameDefault(${this.#handOver(node, "default", binding)});`);
     } else if (/^(Program|BlockStatement|StaticBlock)$/.test(parent.type)) {
-      this.#hoist(parent, `${this.#open([this.#describe(node, node.id.name)])}${node.id.name});`);
+      this.#hoist(parent, `${this.#handOver(node, node.id.name, node.id.name)};`);
     } else if (parent.type === "SwitchCase") {
-      this.#splicer.after(node.end, `${this.#open([this.#describe(node, node.id.name)])}${node.id.name});`);
+      this.#splicer.after(node.end, `${this.#handOver(node, node.id.name, node.id.name)};`);
     } else {
       this.#skip(node, node.id.name, "it is declared outside a block");
     }
@@ -103,7 +107,7 @@ class SiteWriter {
     if (runsOnceAtLoad(node, ancestors) || isReexportLoop(parent, this.#context.parsed.code)) return;
 
     const ownName = node.type === "FunctionExpression" ? node.id?.name : undefined;
-    const open = (name: string | undefined) => this.#open([this.#describe(node, ownName ?? name)]);
+    const open = (name: string | undefined): string => this.#open([this.#describe(node, ownName ?? name)]);
     const given = givenName(node, parent);
     if (parent.type === "AssignmentExpression" && parent.operator === "=" && parent.right === node) {
       this.#wrap(parent, ancestors, open(lastName(parent.left)), ")");
@@ -121,7 +125,7 @@ class SiteWriter {
 
   #object(node: ObjectExpression, ancestors: AnyNode[]): void {
     const parent = ancestors.at(-2) as AnyNode;
-    // Node finds a CommonJS module's named exports by the exact text of such calls.
+    // Node finds a CommonJS module's named exports by the exact text of `defineProperty(exports, ...)` calls.
     if (parent.type === "CallExpression" && lastName(parent.callee) === "defineProperty") {
       if (parent.arguments[0] && lastName(parent.arguments[0]) === "exports") return;
     }
@@ -165,7 +169,7 @@ class SiteWriter {
       return [];
     }
     const slot = item.kind === "get" || item.kind === "set" ? item.kind : "value";
-    const name = `${slot === "value" ? "" : `${slot} `}${prefix}${key}`;
+    const name = slot === "value" ? prefix + key : `${slot} ${prefix}${key}`;
     return [{ ...this.#describe(item.value, name), member: { key, slot, onPrototype } }];
   }
 
@@ -178,10 +182,17 @@ class SiteWriter {
     this.#context.table.skipped.push({ name: this.#describe(node, name).name, reason });
   }
 
+  /** A whole site, for a function that the variable `binding` holds. */
+  #handOver(node: AnyNode, name: string, binding: string): string {
+    return `${this.#open([this.#describe(node, name)])}${binding})`;
+  }
+
+  /** Adds a site to the table, and gives its text up to the second argument. The caller writes the rest. */
   #open(functions: UserFunction[]): string {
     return `${RECORDER}(${this.#context.table.add(functions)}, `;
   }
 
+  /** A declared function exists from the start of its block, so that is where it is handed over. */
   #hoist(block: AnyNode, statement: string): void {
     const statements = this.#hoisted.get(block);
     if (statements) statements.push(statement);
@@ -200,7 +211,7 @@ class SiteWriter {
 
 /** The name that the language gives an anonymous function in this position: null if it is known only at run time. */
 function givenName(node: AnyNode, parent: AnyNode): string | null | undefined {
-  const identifier = (target: AnyNode) => (target.type === "Identifier" ? target.name : undefined);
+  const identifier = (target: AnyNode): string | undefined => (target.type === "Identifier" ? target.name : undefined);
   switch (parent.type) {
     case "VariableDeclarator":
       return parent.init === node ? identifier(parent.id) : undefined;

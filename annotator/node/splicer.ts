@@ -3,7 +3,10 @@ import type { AnyNode } from "acorn";
 import MagicString from "magic-string";
 import type { Parsed } from "./parse.ts";
 
-/** Inserts text into a file, never a line break, so that every line keeps its number. Work from the inside out. */
+/**
+ * Inserts text into a file, but never a line break, so that every line keeps its number.
+ * A later insertion at the same position goes outside an earlier one, so callers handle inner nodes first.
+ */
 export class Splicer {
   readonly text: MagicString;
   readonly #impliedSemicolons: Set<number>;
@@ -20,7 +23,8 @@ export class Splicer {
 
   after(position: number, insertion: string): void {
     this.text.appendLeft(position, OPENING + insertion + CLOSING);
-    // A line that starts with `(` does not continue an arrow function, but would continue what now ends here.
+    // A next line that starts with `(` cannot continue an arrow function, but it could continue the inserted text.
+    // So a semicolon that was only implied here has to be written out.
     if (this.#impliedSemicolons.has(position)) this.#semicolonsToAdd.add(position);
   }
 

@@ -38,6 +38,7 @@ export async function transpile(file: string, source: string, options: Transpile
     const [first] = (error as Partial<TransformFailure>).errors ?? [];
     if (!first) throw error;
     const { line = 1, column = 0, lineText = "" } = first.location ?? {};
+    // esbuild counts columns in bytes.
     const characters = Buffer.from(lineText).subarray(0, column).toString().length;
     throw sourceError({ file, line, column: characters, message: first.text }, source);
   }

@@ -26,6 +26,7 @@ export function walk(root: AnyNode, visit: (node: AnyNode, ancestors: AnyNode[])
   }
 }
 
+/** acorn-walk may visit a node again under another kind, such as "Function", on its way to the real children. */
 function childrenOf(node: AnyNode, kind: string = node.type, children: AnyNode[] = []): AnyNode[] {
   (Reflect.get(base, kind) as Descend)(node, undefined, (child, _, as) => {
     if (child === node) childrenOf(node, as, children);

@@ -17,6 +17,7 @@ interface Conventions {
   lookedFor: string;
 }
 
+const MAX_LISTED_FILES = 5;
 const NODE_STEMS = ["index", "main", "app", "handler", "server"];
 const PYTHON_FILES = ["__main__.py", "main.py", "app.py", "lambda_function.py", "handler.py", "__init__.py"];
 
@@ -41,6 +42,7 @@ const CONVENTIONS: Record<Runtime, Conventions> = {
   },
 };
 
+/** The file to load: the one that was chosen, or that the handler names, or else the one that conventions point to. */
 export function findEntry(folder: FunctionFolder, runtime: Runtime, entryFile?: string, handler?: string): Entry {
   const conventions = CONVENTIONS[runtime];
   const chosen = entryFile === undefined ? undefined : folder.locate(entryFile);
@@ -54,6 +56,7 @@ export function findEntry(folder: FunctionFolder, runtime: Runtime, entryFile?: 
   return handler === undefined ? { entry } : { entry, handler };
 }
 
+/** Reads `a.b.c` as a file and an export. The longest leading part that names a file is taken for the file. */
 function splitHandler(folder: FunctionFolder, conventions: Conventions, handler: string): Entry | undefined {
   const file = conventions.isSource(handler) ? folder.locate(handler) : undefined;
   if (file) return { entry: file };
@@ -70,12 +73,18 @@ function discover(folder: FunctionFolder, conventions: Conventions, handler: str
   const entry = conventions.usualEntry(folder, sources) ?? only(sources);
   if (entry) return entry;
   const named = handler?.includes(".") ? `the file that the handler ${handler} names, ` : "";
-  const found = sources.length === 0 ? "none" : sources.slice(0, 5).join(", ") + (sources.length > 5 ? ", ..." : "");
+  const found = listSome(sources);
   throw new FwError(
     "NO_ENTRY",
     `Found no entry file. Looked for ${named}${conventions.lookedFor}, or a single source file. Source files: ${found}.`,
     { remedy: "Name the entry with --handler FILE.FUNCTION." },
   );
+}
+
+function listSome(files: string[]): string {
+  if (files.length === 0) return "none";
+  const listed = files.slice(0, MAX_LISTED_FILES).join(", ");
+  return files.length > MAX_LISTED_FILES ? `${listed}, ...` : listed;
 }
 
 function resolveScript(folder: FunctionFolder, target: string | undefined): string | undefined {

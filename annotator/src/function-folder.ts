@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { FwError, MIB } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
 
 export const MAX_SOURCE_BYTES = 32 * MIB;
 const OUTPUT_FOLDER = ".fw";
@@ -21,6 +22,7 @@ export class FunctionFolder {
       const inside = path.relative(this.root, real);
       return inside.split(path.sep)[0] !== ".." && statSync(real).isFile() ? inside : undefined;
     } catch {
+      // Callers try many names that may not exist, and a path that cannot be followed is no file to them either.
       return undefined;
     }
   }
@@ -43,8 +45,7 @@ export class FunctionFolder {
         `${file} is larger than ${MAX_SOURCE_BYTES / MIB} MB, the limit for one source file.`,
       );
     }
-    const bytes = readFileSync(absolute);
-    return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
+    return decodeFile(readFileSync(absolute));
   }
 
   /** The user's own files, shallowest first, without packages, hidden files and links. */
@@ -61,7 +62,7 @@ export class FunctionFolder {
     return files;
   }
 
-  /** Makes an empty folder under `.fw`, and returns its absolute path. The upload may have put links there. */
+  /** Makes an empty folder under `.fw`, and returns its absolute path. Links that the upload put there are not followed. */
   emptyOutput(name: string): string {
     const parent = path.join(this.root, OUTPUT_FOLDER);
     if (lstatSync(parent, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(parent);

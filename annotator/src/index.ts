@@ -1,3 +1,10 @@
+/**
+ * Reads a function's source on the host, without running any of it, to find its entry and the packages that it imports.
+ *
+ * JavaScript and TypeScript are also rewritten here, so that the guest can have V8 compile each of the user's functions
+ * before the snapshot (../node/project.ts). Python is annotated in the guest as it is imported, so the host only
+ * surveys it (python.ts).
+ */
 import { realpathSync } from "node:fs";
 import path from "node:path";
 import { FwError, type Runtime } from "@fireworks/core";
@@ -37,7 +44,10 @@ export async function annotate({
 }: AnnotateOptions): Promise<Annotation> {
   const folder = new FunctionFolder(root);
   const entry = findEntry(folder, runtime, entryFile, handler);
-  if (runtime === "nodejs") return { ...entry, needsNumba: false, ...(await annotateNode(folder, entry, jit)) };
+  if (runtime === "nodejs") {
+    const { imports, warnings } = await annotateNode(folder, entry, jit);
+    return { ...entry, needsNumba: false, imports, warnings };
+  }
   const { needsNumba, imports } = await surveyPython(python, folder, entry.entry);
   return { ...entry, needsNumba: (jit && needsNumba) || imports.includes("numba"), imports, warnings: [] };
 }
@@ -51,7 +61,8 @@ export async function showAnnotated(file: string, { python }: { python: string }
 }
 
 function openParent(file: string): { folder: FunctionFolder; name: string } {
-  const missing = (cause?: unknown) => new FwError("BAD_REQUEST", `${file} is not a file that can be read.`, { cause });
+  const missing = (cause?: unknown): FwError =>
+    new FwError("BAD_REQUEST", `${file} is not a file that can be read.`, { cause });
   let real: string;
   try {
     real = realpathSync(file);

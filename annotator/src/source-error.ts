@@ -27,7 +27,9 @@ function codeFrame(source: string, line: number, column: number | undefined): st
     .slice(first - 1, line)
     .map((text, index) => {
       const shown = text.slice(left, left + FRAME_WIDTH).replace(/\p{Cc}/gu, " ");
-      return `${first + index === line ? ">" : " "} ${String(first + index).padStart(width)} | ${shown}`.trimEnd();
+      const number = first + index;
+      const marker = number === line ? ">" : " ";
+      return `${marker} ${String(number).padStart(width)} | ${shown}`.trimEnd();
     });
   return column === undefined ? frame : [...frame, `  ${" ".repeat(width)} | ${" ".repeat(column - left)}^`];
 }

@@ -17,7 +17,8 @@ def main() -> int:
     survey_command = commands.add_parser("survey", help="list a function's imports and say whether it needs Numba")
     survey_command.add_argument("root", type=Path)
     survey_command.add_argument("entry")
-    commands.add_parser("show", help="print a file as annotated").add_argument("file", type=Path)
+    show_command = commands.add_parser("show", help="print a file as annotated")
+    show_command.add_argument("file", type=Path)
     arguments = parser.parse_args()
     try:
         if arguments.command == "survey":

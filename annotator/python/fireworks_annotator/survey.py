@@ -32,6 +32,7 @@ def survey(root: Path, entry: str) -> dict[str, object]:
         except SyntaxError as error:
             if required:
                 return {"error": describe_error(error, os.path.relpath(path, root))}
+            # A file that is imported only under some condition may never be loaded. If it is, Python reports it.
             continue
         imports |= imported_packages(tree)
         has_candidate = has_candidate or bool(find_regions(tree, project).regions)
@@ -63,9 +64,11 @@ def _own_files(node: ast.Import | ast.ImportFrom, importer: Path, project: Proje
 def _files_along(folder: Path, dotted_name: str) -> Iterator[Path]:
     """The files that importing a dotted name runs: each package's, then the module's."""
     for part in dotted_name.split("."):
-        if os.path.isfile(package := folder / part / "__init__.py"):
+        package = folder / part / "__init__.py"
+        module = folder / f"{part}.py"
+        if os.path.isfile(package):
             yield package
-        elif os.path.isfile(module := folder / f"{part}.py"):
+        elif os.path.isfile(module):
             yield module
             return
         folder /= part

@@ -73,12 +73,14 @@ test("imports are the packages that the user's own code names", async () => {
 });
 
 test("nothing outside the folder is read, written or named, and nothing is run", async () => {
+  const ran = path.join(folderWith(), "ran");
   const parent = folderWith({
     "private.ts": "export const text = 'outsider'",
     "private.json": '{"compilerOptions":{"jsxFactory":"outsider"}}',
     "target/keep": "",
     "fn/index.tsx": `import "../private"; import "./link"; import "./up/private"; import "alias";
-      require("fs").writeFileSync(__dirname + "/ran", ""); export const main = () => <b />`,
+      import "./writes"; export const main = () => <b />`,
+    "fn/writes.js": `process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(ran)}, "")`,
     "fn/tsconfig.json": '{"extends":"../private.json","compilerOptions":{"paths":{"alias":["../private.ts"]}}}',
   });
   const root = path.join(parent, "fn");
@@ -87,10 +89,21 @@ test("nothing outside the folder is read, written or named, and nothing is run",
   symlinkSync("../target", path.join(root, ".fw"));
   await annotateNode(root);
   expect(outputOf(root)).toContain("React.createElement");
-  expect(outputOf(root)).not.toMatch(/outsider|fw.{1,3}annotator/);
+  expect(outputOf(root)).not.toContain("outsider");
+  // The end of the folder's name is random letters, which look the same in a path and in a URL.
+  expect(outputOf(root)).not.toContain(parent.slice(-6));
   expect(readdirSync(path.join(parent, "target"))).toEqual(["keep"]);
-  expect(existsSync(path.join(root, "ran"))).toBe(false);
+  expect(existsSync(ran)).toBe(false);
   await expect(annotateNode(root, { entryFile: "link.ts" })).rejects.toMatchObject({ code: "NO_ENTRY" });
+});
+
+test.each([
+  ["UTF-8 with a byte order mark", Buffer.from("\uFEFFnote('é')")],
+  ["little-endian UTF-16", Buffer.from("\uFEFFnote('é')", "utf16le")],
+  ["big-endian UTF-16", Buffer.from("\uFEFFnote('é')", "utf16le").swap16()],
+])("a file saved as %s is read", async (_, bytes) => {
+  const root = folderWith({ "a.js": bytes });
+  expect(await showAnnotated(path.join(root, "a.js"), { python: "" })).toBe("note('é')");
 });
 
 test("the annotated source is shown, and nothing is written", async () => {

@@ -8,7 +8,8 @@ import { Splicer } from "../node/splicer.ts";
 
 function annotated(code: string) {
   const parsed = parseScript("a.js", code, ["commonjs"]);
-  const [splicer, table] = [new Splicer(parsed), new SiteTable()];
+  const splicer = new Splicer(parsed);
+  const table = new SiteTable();
   insertSites({ parsed, splicer, table, placeOf: () => "a.js", isGenerated: () => false });
   return { text: splicer.finish().toString(), table };
 }

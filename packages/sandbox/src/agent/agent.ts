@@ -1,5 +1,5 @@
 import { AgentMessage, type AgentRequest, encodeFrame, FrameDecoder, FwError } from "@fireworks/core";
-import { Inbox } from "./inbox.ts";
+import { MessageQueue } from "./message-queue.ts";
 
 export type LogStream = "stdout" | "stderr";
 export type Reply<Type extends AgentMessage["type"]> = Extract<AgentMessage, { type: Type }> & { body: string };
@@ -26,7 +26,7 @@ export class Agent {
   readonly ended: Promise<FwError>;
   readonly maxResultBytes: number;
   readonly #transport: AgentTransport;
-  readonly #inbox = new Inbox<AgentMessage & { body: string }>();
+  readonly #messages = new MessageQueue<AgentMessage & { body: string }>();
   readonly #ending = Promise.withResolvers<FwError>();
   readonly #decoder: FrameDecoder;
   #hasEnded = false;
@@ -49,7 +49,7 @@ export class Agent {
 
   /** Whether it has said more than was asked. The next call would take that for its own answer. */
   get hasUnread(): boolean {
-    return this.#inbox.hasUnread;
+    return this.#messages.hasUnread;
   }
 
   send(request: AgentRequest, body?: string): void {
@@ -62,7 +62,7 @@ export class Agent {
     ms: number,
     overrun: string | (() => Error) = `the guest to say "${type}"`,
   ): Promise<Reply<Type>> {
-    const message = await this.#inbox.take(ms, overrun);
+    const message = await this.#messages.take(ms, overrun);
     if (message.type === type) return message as Reply<Type>;
     if (message.type === "failed") throw new FwError(message.code, message.message);
     throw this.end(new FwError("GUEST_PROTOCOL", `The guest said "${message.type}" where "${type}" was due.`));
@@ -76,7 +76,7 @@ export class Agent {
         if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
         if (message.type === "profile") this.onProfile(message.data);
         else if (message.type === "part" && this.onPart) this.onPart(message.kind, body);
-        else if (!this.#inbox.put({ ...message, body })) {
+        else if (!this.#messages.put({ ...message, body })) {
           throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
         }
       }
@@ -88,7 +88,7 @@ export class Agent {
   /** Fails whatever waits on the agent, and all that comes later. */
   end(reason: FwError): FwError {
     this.#hasEnded = true;
-    this.#inbox.fail(reason);
+    this.#messages.fail(reason);
     this.#ending.resolve(reason);
     return reason;
   }

@@ -3,7 +3,7 @@ import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FwError, KIB, withDeadline } from "@fireworks/core";
 import { type AgentListener, type AgentTransport, agentExit, outOfMemory } from "../agent/agent.ts";
-import { Inbox } from "../agent/inbox.ts";
+import { MessageQueue } from "../agent/message-queue.ts";
 import type { Vm } from "./driver.ts";
 
 const CHANNELS = ["control", "agent", "stdout", "stderr"] as const;
@@ -27,7 +27,7 @@ const EXPLANATION_MS = 500;
 export class InitLink implements AgentTransport, Disposable {
   readonly #socket: Socket;
   readonly #vm: Pick<Vm, "ended" | "ranOutOfMemory">;
-  readonly #replies = new Inbox<[word: string, detail: string]>();
+  readonly #replies = new MessageQueue<[word: string, detail: string]>();
   readonly #closed = Promise.withResolvers<void>();
   #listener: AgentListener | undefined;
   #buffered: Buffer = Buffer.alloc(0);

@@ -3,7 +3,7 @@ import { type FwError, withDeadline } from "@fireworks/core";
 const MAX_UNREAD = 64;
 
 /** Messages from a guest, for one reader. Those that came before a failure are still delivered. */
-export class Inbox<Message> {
+export class MessageQueue<Message> {
   readonly #unread: Message[] = [];
   #reader: PromiseWithResolvers<Message> | undefined;
   #failure: FwError | undefined;

@@ -5,10 +5,10 @@ import { FwError, GIB, GUEST_USER_ID, LIMITS } from "@fireworks/core";
 import { allocatedBytes, extendSparse, packDrive } from "@fireworks/native";
 
 export const CODE_DRIVE = "code.img";
-/** A machine reads it by name for as long as it runs, while it keeps a drive open. */
+/** A machine opens this folder's files by name, so it must stay while the machine runs. A drive is opened only once. */
 export const CODE_FOLDER = "code";
 
-/** The drive is padded to the size that bases reserve. */
+/** A restored guest remembers the size of its base's code drive, so every code drive is padded to that one size. */
 export async function packCodeDrive(root: string, folder: string): Promise<Record<string, number>> {
   const drive = join(folder, CODE_DRIVE);
   await packDrive(root, drive, GUEST_USER_ID);

@@ -34,7 +34,10 @@ export interface MachinePlan {
   code: string;
   /** The version whose calls the machine may be given; none for one that takes no calls. */
   inbox?: string;
-  /** Whether `checkpoint` will be called. A microVM that will not shares its clean memory with its siblings. */
+  /**
+   * Whether `checkpoint` will be called. If so, a microVM gets a memory file of its own. If not, it shares the pages
+   * that it has not written with the other clones of its snapshot.
+   */
   willCheckpoint?: boolean;
   /** In place of the usual root, for a launch. */
   rootDrive?: string;
@@ -93,7 +96,7 @@ export interface Machine extends AsyncDisposable {
   unseal(): Promise<void>;
   /** How many packets it has tried to send through the seal. */
   sealedAttempts(): Promise<number>;
-  /** Writes `SNAPSHOT_FILES` into the folder. Its agent, if it has one, must have parked. It never runs again. */
+  /** Writes `SNAPSHOT_FILES` into the folder. The agent, if any, must have parked. The machine never runs again. */
   checkpoint(folder: string): Promise<SavedState>;
 }
 

@@ -47,7 +47,7 @@ export class Agent {
     return !this.#hasEnded;
   }
 
-  /** Whether it has said more than was asked. The next call would take that for its own answer. */
+  /** Whether the agent has sent a message that nobody asked for. The next call would take it for its own answer. */
   get hasUnread(): boolean {
     return this.#messages.hasUnread;
   }
@@ -71,17 +71,23 @@ export class Agent {
   #receive(chunk: Buffer): void {
     if (this.#hasEnded) return;
     try {
-      for (const { header, body } of this.#decoder.push(chunk)) {
-        const { data: message } = AgentMessage.safeParse(header);
-        if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
-        if (message.type === "profile") this.onProfile(message.data);
-        else if (message.type === "part" && this.onPart) this.onPart(message.kind, body);
-        else if (!this.#messages.put({ ...message, body })) {
-          throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
-        }
-      }
+      for (const { header, body } of this.#decoder.push(chunk)) this.#dispatch(header, body);
     } catch (error) {
       this.end(FwError.from(error));
+    }
+  }
+
+  /** Profiles and the parts of a streamed response go to their listeners. Any other message waits for `expect`. */
+  #dispatch(header: unknown, body: string): void {
+    const { data: message } = AgentMessage.safeParse(header);
+    if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
+    if (message.type === "profile") {
+      this.onProfile(message.data);
+    } else if (message.type === "part" && this.onPart) {
+      this.onPart(message.kind, body);
+    } else {
+      const hadRoom = this.#messages.put({ ...message, body });
+      if (!hadRoom) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
     }
   }
 

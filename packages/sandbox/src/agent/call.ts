@@ -16,7 +16,7 @@ export interface Call {
 
 const REHEARSAL_MS = 60_000;
 
-/** The variables that hold from load on. */
+/** OpenWhisk's environment variables that are the same for every call, and so are set before the function loads. */
 export function functionVariables(
   { namespace, name, version }: FunctionVersion,
   apiHost: string,

@@ -25,8 +25,9 @@ export class LogBuffer {
     agent.onLog = (stream, chunk) => {
       this.#write(stream, chunk);
       const floodBytes = LIMITS.logFloodFactor * this.#maxBytes;
-      if (this.#bytes > floodBytes)
+      if (this.#bytes > floodBytes) {
         agent.end(new FwError("LOG_FLOOD", `The function printed more than ${floodBytes} bytes.`));
+      }
     };
   }
 
@@ -43,15 +44,16 @@ export class LogBuffer {
     return lines;
   }
 
+  /** Output is masked line by line, so each line of a secret that has several is looked for alone. */
   mask(text: string): string {
-    const parts = this.secrets.flatMap((secret) => secret.split(/\r?\n/));
-    return parts.reduce(
-      (rest, part) => (part.length < SHORTEST_MASKED_SECRET ? rest : rest.replaceAll(part, "***")),
-      text,
-    );
+    let masked = text;
+    for (const line of this.secrets.flatMap((secret) => secret.split(/\r?\n/))) {
+      if (line.length >= SHORTEST_MASKED_SECRET) masked = masked.replaceAll(line, "***");
+    }
+    return masked;
   }
 
-  /** The last lines, bare, to follow an error message. */
+  /** The last lines, without their times and streams, indented to follow an error message. */
   takeTail(): string {
     const lines = this.take().slice(-SHOWN_LINES);
     return lines.map((line) => `\n  ${line.replace(/^\S+ \w+: /, "").slice(0, 500)}`).join("");

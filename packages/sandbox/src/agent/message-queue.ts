@@ -14,10 +14,13 @@ export class MessageQueue<Message> {
 
   /** Returns false if the guest has sent more than anyone asked for. */
   put(message: Message): boolean {
-    if (this.#reader) this.#reader.resolve(message);
-    else if (this.#unread.length < MAX_UNREAD) this.#unread.push(message);
-    else return false;
-    this.#reader = undefined;
+    if (this.#reader) {
+      this.#reader.resolve(message);
+      this.#reader = undefined;
+      return true;
+    }
+    if (this.#unread.length >= MAX_UNREAD) return false;
+    this.#unread.push(message);
     return true;
   }
 

@@ -28,6 +28,7 @@ export class FirecrackerApi implements Disposable {
   readonly #agent = new Agent({ keepAlive: true, maxSockets: 1 });
 
   private constructor(socket: Socket) {
+    // An error destroys the socket, which fails the request under way or else the next one.
     this.#socket = socket.on("error", () => {});
     this.#agent.createConnection = () => socket;
   }
@@ -69,7 +70,9 @@ export class FirecrackerApi implements Disposable {
     const json = JSON.stringify(body);
     // Firecracker's server cannot read a chunked body.
     const headers = { "Content-Type": "application/json", "Content-Length": Buffer.byteLength(json) };
-    const outgoing = request({ agent: this.#agent, method, path, headers }).on("error", () => {});
+    const outgoing = request({ agent: this.#agent, method, path, headers });
+    // An error before the reply rejects `once`, and one after it fails the reading of the reply's body.
+    outgoing.on("error", () => {});
     try {
       const [reply] = (await once(outgoing.end(json), "response")) as [IncomingMessage];
       let text = "";

@@ -12,7 +12,7 @@ export const JAILED = {
   rootDrive: "root.img",
   agentsDrive: "agents.img",
   codeDrive: "code.img",
-  /** Not `SNAPSHOT_FILES.state`, which this VM may write. */
+  /** It differs from `SNAPSHOT_FILES.state`, since a restored VM may write a snapshot of its own under that name. */
   restoredState: "restored-state",
 } as const;
 

@@ -56,10 +56,10 @@ export class FirecrackerDriver implements Driver {
   async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
     const { undo, jail } = enclosure;
     await enclosure.addScratchDrive();
-    await this.#furnish(enclosure, launch);
-    const pager = launch.userfault && (await startPager(this.#options.helpers.pager, enclosure, launch));
+    await this.#fillJail(enclosure, launch);
+    const pager = launch.userfault ? await startPager(this.#options.helpers.pager, enclosure, launch) : undefined;
     const { vmm, confined } = enclosure.spawnConfined("Firecracker", this.overheadMb, this.#command(enclosure));
-    // Firecracker would not notice, and the guest would hang at its next fault.
+    // Firecracker would not notice that the pager has ended, and the guest would hang at its next fault.
     pager?.ended.then(() => vmm.kill());
     const socketPath = join(shortFolderPath(undo, jail), API_SOCKET);
     const released = undo.adopt(new AbortController(), (controller) => controller.abort());
@@ -88,20 +88,24 @@ export class FirecrackerDriver implements Driver {
     };
   }
 
-  async #furnish(enclosure: Enclosure, launch: Launch): Promise<void> {
+  /** Firecracker can open nothing outside its jail, so each file that it needs is linked or copied into it. */
+  async #fillJail(enclosure: Enclosure, launch: Launch): Promise<void> {
     const { image } = this.#options;
     const { from, size, willSnapshot } = launch;
     const { memory, state } = SNAPSHOT_FILES;
-    const readOnly = {
-      [JAILED.rootDrive]: launch.rootDrive ?? image.rootDrive,
-      [JAILED.agentsDrive]: image.agentsDrive,
-      [JAILED.codeDrive]: join(launch.code, CODE_DRIVE),
-      ...(from
-        ? { [JAILED.restoredState]: join(from, state) }
-        : { [JAILED.kernel]: image.kernel, [JAILED.initrd]: image.initrd }),
-      ...(from && !willSnapshot && !launch.userfault && { [memory]: join(from, memory) }),
-    };
-    for (const [name, source] of Object.entries(readOnly)) await this.#shared.link(source, join(enclosure.jail, name));
+    const share = (name: string, source: string): Promise<void> =>
+      this.#shared.link(source, join(enclosure.jail, name));
+    await share(JAILED.rootDrive, launch.rootDrive ?? image.rootDrive);
+    await share(JAILED.agentsDrive, image.agentsDrive);
+    await share(JAILED.codeDrive, join(launch.code, CODE_DRIVE));
+    if (from) {
+      await share(JAILED.restoredState, join(from, state));
+      // With userfaultfd it is the pager that reads the memory file.
+      if (!willSnapshot && !launch.userfault) await share(memory, join(from, memory));
+    } else {
+      await share(JAILED.kernel, image.kernel);
+      await share(JAILED.initrd, image.initrd);
+    }
     if (willSnapshot) await enclosure.addOwnFile(memory, from && join(from, memory), size.memoryMb * MIB);
   }
 

@@ -16,7 +16,7 @@ export async function startPager(program: string, enclosure: Enclosure, launch: 
   const pages = userfault?.onFaults ? "ignore" : open(join(from, SNAPSHOT_FILES.pages));
   const pager = enclosure.undo.use(
     new VmmProcess("The pager", slot.link.namespace, join(enclosure.folder, "pager.pid"), {
-      // That user cannot reach the cache, so the program too comes as a descriptor.
+      // The VM's user cannot reach the cache, so the program too is passed open. The descriptors are 3, 4 and 5.
       ...enclosure.unprivileged("/proc/self/fd/5", [PAGER_SOCKET]),
       descriptors: [open(join(from, SNAPSHOT_FILES.memory)), pages, open(program)],
       onStdout: userfault?.onFaults,

@@ -31,7 +31,9 @@ export class SharedFiles {
   /** Deletes the copies of all other files. */
   async keepOnly(sources: string[]): Promise<void> {
     const wanted = await Promise.all(sources.map(keyOf));
-    for (const name of await readdir(this.#folder).catch(() => [])) {
+    // The folder does not exist until a file has had to be copied.
+    const names = await readdir(this.#folder).catch(() => []);
+    for (const name of names) {
       if (!wanted.includes(name)) await removeTree(join(this.#folder, name));
     }
   }

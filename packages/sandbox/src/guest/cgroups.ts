@@ -8,7 +8,7 @@ const CGROUP_ROOT = "/sys/fs/cgroup";
 const PERIOD_US = 100_000;
 const REMOVE_ATTEMPTS = 100;
 
-/** What is left out stays as it is. */
+/** A limit that is left out keeps its value. */
 export interface CgroupLimits {
   memoryMb?: number;
   cpus?: number;
@@ -60,6 +60,7 @@ export function isCgroupWritable(): boolean {
     for (const { mount } of cgroupVersion() === 2 ? VERSION_2 : VERSION_1) accessSync(mount, constants.W_OK);
     return true;
   } catch {
+    // `accessSync` says no by throwing.
     return false;
   }
 }
@@ -108,8 +109,9 @@ export class Cgroups implements AsyncDisposable {
 
   hasKilledForMemory(name: string): boolean {
     return this.#hierarchies.some(({ mount, events }) => {
-      const path = events && join(mount, this.#parent, name, events);
-      return path && existsSync(path) && /^oom_kill [1-9]/m.test(readFileSync(path, "utf8"));
+      if (!events) return false;
+      const path = join(mount, this.#parent, name, events);
+      return existsSync(path) && /^oom_kill [1-9]/m.test(readFileSync(path, "utf8"));
     });
   }
 

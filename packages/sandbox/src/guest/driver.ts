@@ -6,7 +6,7 @@ import type { Paging, Sandbox } from "../machine.ts";
 import type { Enclosure } from "./enclosure.ts";
 import type { Launch } from "./launch.ts";
 
-/** It is released with its enclosure. */
+/** A guest that a driver has made. It needs no disposing of its own, since its enclosure releases it. */
 export interface Vm {
   readonly pid: number;
   /** Resolves, with the reason, when the VMM has ended. */

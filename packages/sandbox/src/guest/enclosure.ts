@@ -25,6 +25,21 @@ export const VMM_CPU_SHARE = 0.5;
 /** Firecracker's jailer keeps its jails in a folder named after the binary. */
 export const ENCLOSURES_FOLDER = "firecracker";
 
+/** Nothing on the drive outlives the VM, so it needs no journal. Naming the features suits it to the guest's kernel. */
+const SCRATCH_FORMAT = [
+  ["-q"],
+  ["-m", "0"],
+  ["-i", "8192"],
+  ["-O", "none,extent,sparse_super,filetype,dir_index,large_file,uninit_bg,ext_attr"],
+  ["-b", "4096"],
+].flat();
+
+export interface ConfinedVmm {
+  vmm: VmmProcess;
+  /** Settles once the control group's limits hold. The guest must not run before that. */
+  confined: Promise<void>;
+}
+
 export interface EnclosureContext {
   /** Holds a folder for each VM. */
   folder: string;
@@ -69,17 +84,7 @@ export class Enclosure implements AsyncDisposable {
     const { from, size } = this.#launch;
     if (size.diskMb === 0) return;
     await this.addOwnFile(SNAPSHOT_FILES.scratch, from && join(from, SNAPSHOT_FILES.scratch), size.diskMb * MIB);
-    // Nothing on the drive outlives the VM, so it needs no journal. Naming the features suits it to the guest's kernel.
-    const format = [
-      "-q",
-      "-m",
-      "0",
-      "-i",
-      "8192",
-      "-O",
-      "none,extent,sparse_super,filetype,dir_index,large_file,uninit_bg,ext_attr",
-    ];
-    if (!from) await run("mkfs.ext4", [...format, "-b", "4096", join(this.jail, SNAPSHOT_FILES.scratch)]);
+    if (!from) await run("mkfs.ext4", [...SCRATCH_FORMAT, join(this.jail, SNAPSHOT_FILES.scratch)]);
   }
 
   /** A command that becomes `program` as the VM's user, and dies with the platform. */
@@ -101,8 +106,8 @@ export class Enclosure implements AsyncDisposable {
     return this.undo.use(new VmmProcess(name, namespace, join(this.folder, "vmm.pid"), command));
   }
 
-  /** For a VMM that is one process. `confined` settles once the limits hold. The guest must not run before that. */
-  spawnConfined(name: string, overheadMb: number, command: VmmCommand): { vmm: VmmProcess; confined: Promise<void> } {
+  /** For a VMM that is one process, which is moved into its control group once it has started. */
+  spawnConfined(name: string, overheadMb: number, command: VmmCommand): ConfinedVmm {
     const { size, willSnapshot } = this.#launch;
     let confined: Promise<void> = Promise.resolve();
     // The group cannot be removed while it is still being made. The driver reports a failure to make it.
@@ -114,6 +119,7 @@ export class Enclosure implements AsyncDisposable {
       cpus: size.cpus + VMM_CPU_SHARE,
     };
     if (this.cgroups && vmm.pid) confined = this.cgroups.confine(this.id, vmm.pid, limits);
+    // The driver waits for it only later, and gets the failure then. Until then it must not count as unhandled.
     confined.catch(() => {});
     return { vmm, confined };
   }
@@ -121,7 +127,8 @@ export class Enclosure implements AsyncDisposable {
   /** Takes a microVM's snapshot from a VMM that has ended, and makes its files the platform's. */
   async collectSnapshot(folder: string, memoryMode: number): Promise<void> {
     const { memory, state, scratch } = SNAPSHOT_FILES;
-    for (const name of this.#launch.size.diskMb > 0 ? [memory, state, scratch] : [memory, state]) {
+    const names = this.#launch.size.diskMb > 0 ? [memory, state, scratch] : [memory, state];
+    for (const name of names) {
       await takeRegularFile(join(this.jail, name), join(folder, name));
       await chmod(join(folder, name), name === memory ? memoryMode : 0o444);
     }

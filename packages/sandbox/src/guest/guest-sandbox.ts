@@ -40,7 +40,7 @@ export async function openGuestSandbox(
     VMM: `${name} (${accel})`,
     "VMM version": driver.version,
     CPU: describeCpu(),
-    // One recipe can give different files on different days.
+    // The files' times count, since an image that is built again from the same recipe may hold newer packages.
     "guest image": cacheKey(driver.imageFiles.map((path) => [path, statSync(path).mtimeMs])),
     machine: cacheKey(MACHINE_REVISION, driver.shape),
     ...(accel === "kvm" && { "host kernel": release() }),

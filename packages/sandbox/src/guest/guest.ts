@@ -1,3 +1,14 @@
+/**
+ * How a guest starts, whether it boots or is restored:
+ *
+ * 1. It gets a network: a slot of its own, or the attachment that its job has made for it.
+ * 2. The driver makes the VM in an enclosure, while the slot's rules load.
+ * 3. The VM runs, and its metadata service (MMDS) is given an identity, the time, entropy and a token. All clones of a
+ *    snapshot have the same memory, so this is the first thing that tells them apart.
+ * 4. The host connects to the guest's init, which wakes it. Init reads MMDS, renews the clock and the kernel's
+ *    entropy, and presents the token to prove that it has done so.
+ * 5. If the snapshot holds an agent, that reseeds its runtime. Only then are the user's frozen threads let go.
+ */
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
 import {
@@ -41,7 +52,7 @@ export class Guest implements Machine {
   readonly timing = { network: 0, restore: 0, wake: 0 };
   readonly #assets: HostAssets;
   readonly #vm: Vm;
-  readonly #slot: NetworkAttachment;
+  readonly #attachment: NetworkAttachment;
   readonly #init: InitLink;
   readonly #undo: AsyncDisposableStack;
   #hasAgent = false;
@@ -49,16 +60,16 @@ export class Guest implements Machine {
   private constructor(
     { assets, limits }: GuestHost,
     vm: Vm,
-    slot: NetworkAttachment,
+    attachment: NetworkAttachment,
     inbox: string,
     undo: AsyncDisposableStack,
   ) {
     this.#assets = assets;
     this.#vm = vm;
     this.#undo = undo;
-    this.#slot = slot;
+    this.#attachment = attachment;
     this.inbox = inbox;
-    this.#init = undo.use(new InitLink(slot.connectToGuest(), vm));
+    this.#init = undo.use(new InitLink(attachment.connectToGuest(), vm));
     this.agent = new Agent(this.#init, limits.resultBytes);
     this.logs = new LogBuffer(this.agent, limits.logBytes);
   }
@@ -69,15 +80,15 @@ export class Guest implements Machine {
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
     stack.use(plan.heldForLife);
-    const own = placement ? undefined : stack.use(await host.network.takeSlot());
-    const slot = (placement?.attachment ?? own) as NetworkAttachment;
+    const ownSlot = placement ? undefined : stack.use(await host.network.takeSlot());
+    const attachment = (placement?.attachment ?? ownSlot) as NetworkAttachment;
     // The rules load while the guest is being made. A failure is thrown below, where they are waited for.
-    const rulesLoaded = plan.isSealed ? own?.seal() : own?.allow(plan.allow);
+    const rulesLoaded = plan.isSealed ? ownSlot?.seal() : ownSlot?.allow(plan.allow);
     rulesLoaded?.catch(() => {});
     const slotTaken = performance.now();
 
     const launch = {
-      slot,
+      slot: attachment,
       size: plan.size,
       code: plan.code,
       rootDrive: plan.rootDrive,
@@ -98,7 +109,7 @@ export class Guest implements Machine {
     const resumed = performance.now();
 
     await using pending = new AsyncDisposableStack();
-    const guest = pending.use(new Guest(host, vm, slot, inbox, stack.move()));
+    const guest = pending.use(new Guest(host, vm, attachment, inbox, stack.move()));
     checkToken(await guest.#init.hello(), token);
     if (checkpoint?.hasAgent) await guest.#wakeAgent(checkpoint);
     guest.timing.network = slotTaken - began;
@@ -130,7 +141,7 @@ export class Guest implements Machine {
   }
 
   actFor(caller: Caller): void {
-    this.#slot.caller = caller;
+    this.#attachment.caller = caller;
   }
 
   exhaustion(): Promise<FwError | undefined> {
@@ -161,7 +172,7 @@ export class Guest implements Machine {
   }
 
   get #ownSlot(): Slot {
-    if (this.#slot instanceof Slot) return this.#slot;
+    if (this.#attachment instanceof Slot) return this.#attachment;
     throw new Error("A member of a job has no slot of its own.");
   }
 
@@ -169,7 +180,7 @@ export class Guest implements Machine {
     this.#hasAgent = true;
     const resumed = expectOfPlatform(this, "resumed", WAKE_MS);
     if (hasFrozenTasks) {
-      // If the agent has failed, that is thrown below.
+      // The tasks are thawed even if the agent is late. If it has failed, that is thrown below.
       await withDeadline(resumed, THAW_ANYWAY_MS, "the agent").catch(() => {});
       await this.#init.thaw();
     }
@@ -178,8 +189,9 @@ export class Guest implements Machine {
 }
 
 function checkToken(presented: string, issued: string): void {
-  const [left, right] = [Buffer.from(presented), Buffer.from(issued)];
-  if (left.length !== right.length || !timingSafeEqual(left, right)) {
+  const presentedBytes = Buffer.from(presented);
+  const issuedBytes = Buffer.from(issued);
+  if (presentedBytes.length !== issuedBytes.length || !timingSafeEqual(presentedBytes, issuedBytes)) {
     throw new FwError("GUEST_PROTOCOL", "The guest did not present the token that MMDS gave it.");
   }
 }

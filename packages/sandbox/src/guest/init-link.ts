@@ -37,6 +37,7 @@ export class InitLink implements AgentTransport, Disposable {
     this.#vm = vm;
     vm.ended.then((reason) => this.#fail(reason));
     socket.on("data", (chunk: Buffer) => this.#receive(chunk));
+    // An error closes the socket, and the handler below reports that.
     socket.on("error", () => {});
     socket.once("close", async () => {
       this.#closed.resolve();
@@ -70,7 +71,9 @@ export class InitLink implements AgentTransport, Disposable {
 
   /** What the function has used up, if anything. */
   async exhaustion(): Promise<FwError | undefined> {
-    const found = EXHAUSTIONS[Number(await this.#command("health")) - 1];
+    // Init answers 0 if all is well.
+    const health = Number(await this.#command("health"));
+    const found = EXHAUSTIONS[health - 1];
     if (found) return new FwError(found.code, found.message);
     return this.#vm.ranOutOfMemory?.() ? outOfMemory() : undefined;
   }
@@ -116,7 +119,8 @@ export class InitLink implements AgentTransport, Disposable {
   #receive(chunk: Buffer): void {
     let rest = this.#buffered.length > 0 ? Buffer.concat([this.#buffered, chunk]) : chunk;
     while (rest.length >= PREFIX_BYTES) {
-      const [channel, length] = [CHANNELS[rest.readUInt8(0)], rest.readUInt32BE(1)];
+      const channel = CHANNELS[rest.readUInt8(0)];
+      const length = rest.readUInt32BE(1);
       if (!channel || length > CHUNK_BYTES) {
         this.#breakOff("sent a malformed chunk");
         return;
@@ -137,7 +141,12 @@ export class InitLink implements AgentTransport, Disposable {
     if (word === "exited") this.#listener?.end(agentExit({ status: Number(detail) }));
     else if (word === "killed") this.#listener?.end(this.#explainKill(Number(detail)));
     else if (word === "out-of-memory") this.#listener?.end(outOfMemory());
-    else if (!this.#replies.put([word, detail])) this.#breakOff("sent replies that nobody asked for");
+    else this.#reply(word, detail);
+  }
+
+  #reply(word: string, detail: string): void {
+    const hadRoom = this.#replies.put([word, detail]);
+    if (!hadRoom) this.#breakOff("sent replies that nobody asked for");
   }
 
   #explainKill(signal: number): FwError {

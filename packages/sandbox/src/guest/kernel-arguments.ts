@@ -1,7 +1,7 @@
 import { INIT_SETTINGS } from "./init-settings.ts";
 import type { Launch } from "./launch.ts";
 
-/** A kernel that clears freed pages also writes all of its memory as it boots. */
+/** A kernel that clears freed pages also writes all of its memory as it boots, so larger guests do without. */
 const MOST_CLEARED_MB = 2048;
 
 /** For a microVM's Linux. */

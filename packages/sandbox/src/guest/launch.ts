@@ -8,6 +8,7 @@ export const BOOT_MS = 300_000;
 /** What a driver needs to know of a machine's plan. */
 export interface Launch {
   size: GuestSize;
+  /** The guest's own network slot or, for a member of a job, its place in the job's network. */
   slot: NetworkAttachment;
   /** A folder that the driver's `packCode` has filled. */
   code: string;

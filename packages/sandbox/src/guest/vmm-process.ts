@@ -9,7 +9,10 @@ const KEPT_OUTPUT_CHARS = 8 * KIB;
 const QUOTED_CHARS = 1500;
 const EXIT_MS = 30_000;
 /** How nsenter and setpriv end when they cannot run their program. */
-const [NOT_EXECUTABLE, NOT_FOUND] = [126, 127];
+const NOT_EXECUTABLE = 126;
+const NOT_FOUND = 127;
+/** How long a broken connection waits for the VMM's end to explain it. */
+const EXPLANATION_MS = 1000;
 
 export interface VmmCommand {
   program: string;
@@ -46,14 +49,9 @@ export class VmmProcess implements AsyncDisposable {
       detached: true,
       stdio: ["ignore", "pipe", "pipe", ...descriptors],
     });
-    if (onStdout) this.child.stdout?.on("data", onStdout);
-    for (const stream of [onStdout ? undefined : this.child.stdout, this.child.stderr]) {
-      stream?.on("data", (chunk: Buffer) => {
-        this.#output = (this.#output + chunk.toString("latin1")).slice(-KEPT_OUTPUT_CHARS);
-        this.#onOutput();
-      });
-    }
+    this.child.stdout?.on("data", onStdout ?? ((chunk: Buffer) => this.#keepOutput(chunk)));
     this.child.stderr?.on("data", (chunk: Buffer) => {
+      this.#keepOutput(chunk);
       this.#complaint = (this.#complaint + chunk.toString()).slice(0, QUOTED_CHARS);
     });
     this.ended = new Promise((resolve) => {
@@ -62,12 +60,9 @@ export class VmmProcess implements AsyncDisposable {
       });
       this.child.once("close", (status, signal) => {
         const neverRan = status === NOT_FOUND || status === NOT_EXECUTABLE;
-        resolve(
-          this.#withOutput(
-            neverRan ? "VMM_START_FAILED" : "VMM_EXITED",
-            `${name} ended (${signal ?? `status ${status}`}).`,
-          ),
-        );
+        const code = neverRan ? "VMM_START_FAILED" : "VMM_EXITED";
+        const how = signal ?? `status ${status}`;
+        resolve(this.#withOutput(code, `${name} ended (${how}).`));
       });
     });
     if (this.child.pid) writeFileSync(pidFile, `${this.pid} ${birthOf(this.pid)}`);
@@ -82,15 +77,18 @@ export class VmmProcess implements AsyncDisposable {
     const death = this.ended.then((reason) => Promise.reject(reason));
     const explained = work.catch((error) => {
       if (error instanceof FwError) throw error;
-      return withDeadline(death, 1000, () => error);
+      return withDeadline(death, EXPLANATION_MS, () => error);
     });
     const overrun = (): FwError => this.#withOutput("DEADLINE_PASSED", `Waited ${ms / 1000} s for ${what}.`);
     return withDeadline(Promise.race([explained, death]), ms, overrun);
   }
 
+  /** Resolves once the VMM or its guest has printed `text`. Only one caller can wait at a time. */
   printed(text: string): Promise<void> {
     return new Promise((resolve) => {
-      this.#onOutput = () => this.#output.includes(text) && resolve();
+      this.#onOutput = () => {
+        if (this.#output.includes(text)) resolve();
+      };
       this.#onOutput();
     });
   }
@@ -102,6 +100,11 @@ export class VmmProcess implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.kill();
     await withDeadline(this.ended, EXIT_MS, "a killed VMM to end");
+  }
+
+  #keepOutput(chunk: Buffer): void {
+    this.#output = (this.#output + chunk.toString("latin1")).slice(-KEPT_OUTPUT_CHARS);
+    this.#onOutput();
   }
 
   /** The message quotes the VMM or, if that said nothing, the console's last line. The log gets all, as the cause. */

@@ -89,7 +89,7 @@ export class GVisorDriver implements Driver {
 
   /** runsc knows the sandbox by its pid in the launcher's namespace, so it must run in there too. */
   async #checkpoint(launcherPid: number, folder: string): Promise<void> {
-    // It holds links to the snapshot that was restored, which must not be written through.
+    // The image folder holds links to the snapshot that was restored, which runsc would overwrite through them.
     await removeTree(join(folder, IMAGE_FOLDER));
     const namespace = `--pid=/proc/${launcherPid}/ns/pid_for_children`;
     const options = { cwd: folder, timeoutMs: CHECKPOINT_MS };

@@ -28,7 +28,10 @@ export const RUNSC_FLAGS = [
 
 export const BOOT = [...RUNSC_FLAGS, "run", "--detach", CONTAINER];
 export const RESTORE = [...RUNSC_FLAGS, "restore", "--detach", `--image-path=${IMAGE_FOLDER}`, CONTAINER];
-/** A sandbox that ended by itself would take its PID namespace along, and with it the runsc that is still writing. */
+/**
+ * The sandbox is left running, and the driver ends it afterwards. If it ended by itself it would take its PID
+ * namespace along, and with it the runsc that is still writing.
+ */
 export const CHECKPOINT = [
   ...RUNSC_FLAGS,
   "checkpoint",

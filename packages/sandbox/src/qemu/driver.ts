@@ -8,18 +8,21 @@ import { MIB, type MicroVmImage, type QemuAssets } from "@fireworks/core";
 import { type Addon, run, shortFolderPath, withoutHugePages } from "@fireworks/native";
 import { CODE_DRIVE, packCodeDrive } from "../code.ts";
 import type { Driver, DriverContext, Vm } from "../guest/driver.ts";
-import type { Enclosure } from "../guest/enclosure.ts";
+import type { ConfinedVmm, Enclosure } from "../guest/enclosure.ts";
 import { KERNEL_ARGUMENTS, kernelArguments } from "../guest/kernel-arguments.ts";
 import { BOOT_MS, INIT_LISTENING, type Launch } from "../guest/launch.ts";
 import type { VmmCommand } from "../guest/vmm-process.ts";
 import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
-import { qemuArguments } from "./command-line.ts";
+import { type QemuPlan, qemuArguments } from "./command-line.ts";
 import { Qmp } from "./qmp.ts";
 
 const QEMU = "qemu-system-x86_64";
 /** Before this, one emulated CPU could go on running code that another had just rewritten. */
 const FIRST_SAFE_IN_PARALLEL = "8.1";
-/** LLVM does not fit in a clone's share, and a full buffer is emptied and translated again. */
+/**
+ * The emulator's buffer of translated code. When it is full, it is emptied and all is translated again. A machine
+ * that takes a snapshot may run LLVM, which does not fit in a clone's buffer.
+ */
 const TRANSLATION_MB = { clone: 64, build: 512 };
 /** What one of QEMU's threads frees, another can then use. It is for clones: it slows a boot by about 7%. */
 const ONE_HEAP = { MALLOC_ARENA_MAX: "1", G_SLICE: "always-malloc" };
@@ -28,7 +31,7 @@ const FIRST_DESCRIPTOR = 3;
 const STATE_SOCKET = "state.sock";
 /** QEMU before 8.2 opens even a privately mapped file for writing. Its folder keeps everyone else from the file. */
 const MEMORY_MODE = 0o666;
-/** The first leaves memory out of the state, since it is in its own file. */
+/** `x-ignore-shared` leaves memory out of the state, since it is in its own file. `events` reports a migration's end. */
 const CAPABILITIES = ["x-ignore-shared", "events"].map((capability) => ({ capability, state: true }));
 
 export class QemuDriver implements Driver {
@@ -65,12 +68,10 @@ export class QemuDriver implements Driver {
     }
     using descriptors = new Descriptors();
     const qmpDescriptor = descriptors.pass("pipe");
-    const stateDescriptor = from && descriptors.open(join(from, SNAPSHOT_FILES.state));
+    const stateDescriptor = from ? descriptors.open(join(from, SNAPSHOT_FILES.state)) : undefined;
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
-    const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
-    const spawn = (env = {}) => enclosure.spawnConfined("QEMU", overheadMb, { ...command, env });
-    // Huge pages would round each of QEMU's own buffers up to 2 MB. A clone's guest memory can use none anyway.
-    const { vmm, confined } = from && !willSnapshot ? withoutHugePages(this.#addon, () => spawn(ONE_HEAP)) : spawn();
+    const { vmm, confined } = this.#spawn(enclosure, launch, command);
+    // QEMU has its own copies.
     descriptors[Symbol.dispose]();
 
     const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
@@ -80,7 +81,7 @@ export class QemuDriver implements Driver {
         confined,
         qmp.execute("qmp_capabilities"),
         qmp.execute("migrate-set-capabilities", { capabilities: CAPABILITIES }),
-        from && qmp.migrate("migrate-incoming", `fd:${stateDescriptor}`),
+        from ? qmp.migrate("migrate-incoming", `fd:${stateDescriptor}`) : undefined,
       ]),
     );
 
@@ -102,18 +103,27 @@ export class QemuDriver implements Driver {
     };
   }
 
+  #spawn(enclosure: Enclosure, { from, willSnapshot }: Launch, command: VmmCommand): ConfinedVmm {
+    const overheadMb = this.overheadMb + (willSnapshot && this.#emulatedTscKhz ? TRANSLATION_MB.build : 0);
+    const isClone = from && !willSnapshot;
+    if (!isClone) return enclosure.spawnConfined("QEMU", overheadMb, command);
+    // Huge pages would round each of QEMU's own buffers up to 2 MB. A clone's guest memory can use none anyway.
+    return withoutHugePages(this.#addon, () =>
+      enclosure.spawnConfined("QEMU", overheadMb, { ...command, env: ONE_HEAP }),
+    );
+  }
+
   #command(enclosure: Enclosure, launch: Launch, descriptors: Descriptors, qmpDescriptor: number): VmmCommand {
     const { from, size, slot, willSnapshot } = launch;
     const image = this.#image;
     const inherit = (path: string): string => `/proc/self/fd/${descriptors.open(path)}`;
-    const restoredMemory = () =>
+    const restoredMemory = (): QemuPlan["memoryFile"] =>
       from ? { path: inherit(join(from, SNAPSHOT_FILES.memory)), shared: false } : undefined;
     const readOnlyDrives = [launch.rootDrive ?? image.rootDrive, image.agentsDrive, join(launch.code, CODE_DRIVE)];
     const args = qemuArguments({
       size,
       emulatedTscKhz: this.#emulatedTscKhz,
-      parallelCpus:
-        (/\d+\.\d+/.exec(this.version)?.[0] ?? "").localeCompare(FIRST_SAFE_IN_PARALLEL, "en", { numeric: true }) >= 0,
+      parallelCpus: isSafeInParallel(this.version),
       translationMb: TRANSLATION_MB[willSnapshot ? "build" : "clone"],
       memoryFile: willSnapshot ? { path: SNAPSHOT_FILES.memory, shared: true } : restoredMemory(),
       drives: [
@@ -131,6 +141,12 @@ export class QemuDriver implements Driver {
   }
 }
 
+/** `versionLine` is the first line that `--version` prints. */
+function isSafeInParallel(versionLine: string): boolean {
+  const version = /\d+\.\d+/.exec(versionLine)?.[0] ?? "";
+  return version.localeCompare(FIRST_SAFE_IN_PARALLEL, "en", { numeric: true }) >= 0;
+}
+
 /** QEMU's user can reach none of the platform's folders, so it gets its files already open. */
 class Descriptors implements Disposable {
   readonly list: (number | "pipe")[] = [];
@@ -139,7 +155,9 @@ class Descriptors implements Disposable {
   /** Returns the number that QEMU will know it by. */
   pass(descriptor: number | "pipe"): number {
     if (descriptor !== "pipe") this.#close.adopt(descriptor, closeSync);
-    return FIRST_DESCRIPTOR + this.list.push(descriptor) - 1;
+    const number = FIRST_DESCRIPTOR + this.list.length;
+    this.list.push(descriptor);
+    return number;
   }
 
   open(path: string): number {

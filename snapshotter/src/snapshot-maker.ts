@@ -108,7 +108,7 @@ export class SnapshotMaker {
     const loading = { apiHost: this.#host.sandbox.apiHost(), jit: this.#jit };
     const { handler, style } = await stages.run("load", () => loadFunction(guest, this.#request, code, loading));
 
-    const warmUp = { guest, version, style, samples: this.#samples };
+    const warmUp = { guest, version, style, samples: this.#samples, limits: this.#host.settings.limits };
     const hasSamples = this.#samples.length > 0;
     const isSealed = hasSamples && !version.warmup.network;
     if (isSealed) await guest.seal();
@@ -147,7 +147,7 @@ export class SnapshotMaker {
       const checkpoint = { folder, hasAgent: true, hasFrozenTasks, userfault };
       await using pending = new AsyncDisposableStack();
       const guest = pending.use(await guests.restore(checkpoint, { ...this.#plan(folder), isSealed: true }));
-      await replay({ guest, version, style: report.style, samples: this.#samples });
+      await replay({ guest, version, style: report.style, samples: this.#samples, limits: this.#host.settings.limits });
       pending.move();
       return guest;
     };

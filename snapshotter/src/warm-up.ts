@@ -1,4 +1,4 @@
-import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style } from "@fireworks/core";
+import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style, type Limits } from "@fireworks/core";
 import type { Machine } from "@fireworks/sandbox";
 import { invokeAgent, rehearse } from "@fireworks/sandbox";
 
@@ -25,6 +25,7 @@ export interface WarmUp {
   version: FunctionVersion;
   style: Style;
   samples: string[];
+  limits: Limits;
 }
 
 /** Runs the samples often enough for the compiler to know their types. */
@@ -80,9 +81,9 @@ async function runRound(warmUp: WarmUp): Promise<number> {
 }
 
 /** Returns what went wrong, if anything did. */
-async function runSample({ guest, version, style }: WarmUp, sample: string): Promise<string | undefined> {
+async function runSample({ guest, version, style, limits }: WarmUp, sample: string): Promise<string | undefined> {
   const timeoutMs = Math.min(version.timeoutMs, LIMITS.sampleMs);
-  const input = inputForSample(style, version.parameters, sample);
+  const input = inputForSample(style, version.parameters, sample, limits);
   const call = { version, activationId: ACTIVATION_ID, input, env: { FW_WARMUP: "1" }, timeoutMs, warmup: true };
   try {
     const { status, body, pending } = await invokeAgent(guest.agent, call);

@@ -7,6 +7,7 @@ import {
   GuestSize,
   isGranted,
   LIMITS,
+  type Limits,
   MIB,
   OPERATOR_NAMESPACE,
   type Runtime,
@@ -117,6 +118,7 @@ export function defineAction(
   update: ActionUpdate,
   newCode: CodeRef | undefined,
   old: ActionDefinition | undefined,
+  limits: Limits,
 ): ActionDefinition {
   const asked = update.exec ? kindOf(update.exec) : old?.kind;
   const code = newCode ?? old?.code;
@@ -124,8 +126,8 @@ export function defineAction(
   const runtime = runtimeOf(asked);
   const kind = asked === runtime || asked.endsWith(":default") ? CURRENT_KINDS[runtime] : asked;
 
-  const limits = { ...old?.limits, ...update.limits };
-  const memory = limits.memory ?? Math.min(DEFAULTS.memoryMb[runtime], LIMITS.largestMemoryMb);
+  const wanted = { ...old?.limits, ...update.limits };
+  const memory = wanted.memory ?? Math.min(DEFAULTS.memoryMb[runtime], limits.largestMemoryMb);
   const definition: ActionDefinition = {
     kind,
     code,
@@ -133,25 +135,25 @@ export function defineAction(
     parameters: update.parameters ?? old?.parameters ?? [],
     annotations: mergeAnnotations(update, old?.annotations, kind),
     limits: {
-      timeout: limits.timeout ?? Math.min(DEFAULTS.timeoutMs, LIMITS.longestTimeoutMs),
+      timeout: wanted.timeout ?? Math.min(DEFAULTS.timeoutMs, limits.longestTimeoutMs),
       memory: Math.max(memory, LIMITS.memoryMb.min),
     },
     publish: update.publish ?? old?.publish ?? false,
     options: update.options ?? old?.options ?? DeployOptions.parse({}),
   };
-  if (definition.limits.timeout > LIMITS.longestTimeoutMs) {
-    throw new FwError("BAD_REQUEST", `limits.timeout may be up to ${LIMITS.longestTimeoutMs / 1000} s here.`, {
+  if (definition.limits.timeout > limits.longestTimeoutMs) {
+    throw new FwError("BAD_REQUEST", `limits.timeout may be up to ${limits.longestTimeoutMs / 1000} s here.`, {
       remedy: "Lower --timeout. The operator sets the limit with FW_LIMIT_TIMEOUT_SECONDS.",
     });
   }
-  if (memory > LIMITS.largestMemoryMb) {
-    throw new FwError("BAD_REQUEST", `limits.memory may be up to ${LIMITS.largestMemoryMb} MB here.`, {
+  if (memory > limits.largestMemoryMb) {
+    throw new FwError("BAD_REQUEST", `limits.memory may be up to ${limits.largestMemoryMb} MB here.`, {
       remedy: "Lower --memory. The operator sets the limit with FW_LIMIT_MEMORY_MB.",
     });
   }
-  checkSize("The bound parameters", definition.parameters);
-  checkSize("The annotations", definition.annotations);
-  checkSize("The warm-up samples", definition.options.warmup);
+  checkSize("The bound parameters", definition.parameters, limits.payloadBytes);
+  checkSize("The annotations", definition.annotations, limits.payloadBytes);
+  checkSize("The warm-up samples", definition.options.warmup, limits.payloadBytes);
   return definition;
 }
 
@@ -200,8 +202,8 @@ export function toFunctionVersion(
 
 const toEntry = ({ key, value }: Pair): [string, unknown] => [key, value];
 
-function checkSize(what: string, value: unknown): void {
-  if (Buffer.byteLength(JSON.stringify(value)) > LIMITS.payloadBytes) {
-    throw new FwError("TOO_LARGE", `${what} are larger than ${LIMITS.payloadBytes / MIB} MB.`);
+function checkSize(what: string, value: unknown, maxBytes: number): void {
+  if (Buffer.byteLength(JSON.stringify(value)) > maxBytes) {
+    throw new FwError("TOO_LARGE", `${what} are larger than ${maxBytes / MIB} MB.`);
   }
 }

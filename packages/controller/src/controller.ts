@@ -46,7 +46,10 @@ const PATIENCE = { buildMs: 60 * MINUTE_MS, callMs: 30 * MINUTE_MS };
 
 export interface ControllerOptions {
   id: string;
-  settings: Pick<Settings, "home" | "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs">;
+  settings: Pick<
+    Settings,
+    "home" | "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs" | "limits"
+  >;
   bus: Bus;
   store: Store;
   log: Logger;
@@ -72,13 +75,14 @@ export interface Controller extends AsyncDisposable {
 
 export async function startController(options: ControllerOptions): Promise<Controller> {
   const { id: controllerId, settings, bus, store, log } = options;
+  const { limits } = settings;
   await store.namespaces.ensure(OPERATOR_NAMESPACE);
   const catalog = new Catalog(store);
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
   const metrics: Metrics = new Metrics(() => clusterView(roster));
-  const held = new HeldBytes();
+  const held = new HeldBytes(limits.heldBytes);
   const server = createServer({
     ...{ log, held },
     isDraining: () => draining,
@@ -106,7 +110,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     }),
   );
   const changes = new Changes(catalog, roster);
-  const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress });
+  const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress, limits });
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
   const quotas = new Quotas(catalog);
   const callStarter = new CallStarter({
@@ -115,15 +119,16 @@ export async function startController(options: ControllerOptions): Promise<Contr
     quotas,
     held,
     records,
+    limits,
     runBuiltIn: (...args) => builtIns.run(...args),
   });
-  const objects = new ObjectFolder(join(settings.home, "objects"));
+  const objects = new ObjectFolder(join(settings.home, "objects"), limits.objectBytes);
   const services: Services = {
-    ...{ store, catalog, changes, builtIns, records, quotas, callStarter, metrics, link, objects },
+    ...{ store, catalog, changes, builtIns, records, quotas, callStarter, metrics, link, objects, limits },
     readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
-    deployer: new Deployer(store, catalog, link, changes),
+    deployer: new Deployer(store, catalog, link, changes, limits),
     blockingMs: settings.blockingMs,
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),

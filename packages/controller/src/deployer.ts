@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type BuildReport, type FunctionVersion, FwError, type Progress } from "@fireworks/core";
+import { type BuildReport, type FunctionVersion, FwError, type Limits, type Progress } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import { storeCode } from "./action-code.ts";
 import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
@@ -16,12 +16,14 @@ export class Deployer {
   readonly #catalog: Catalog;
   readonly #link: InvokerLink;
   readonly #changes: Changes;
+  readonly #limits: Limits;
 
-  constructor(store: Store, catalog: Catalog, link: InvokerLink, changes: Changes) {
+  constructor(store: Store, catalog: Catalog, link: InvokerLink, changes: Changes, limits: Limits) {
     this.#store = store;
     this.#catalog = catalog;
     this.#link = link;
     this.#changes = changes;
+    this.#limits = limits;
   }
 
   deploy(
@@ -41,7 +43,8 @@ export class Deployer {
   async #putFunction(name: FullName, update: ActionUpdate, unlessSame: boolean, onProgress: Progress): Promise<void> {
     const old = this.#catalog.find(name);
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
-    const definition = defineAction(update, await storeCode(this.#store.code, update.exec), old?.definition);
+    const newCode = await storeCode(this.#store.code, update.exec, this.#limits.codeBytes);
+    const definition = defineAction(update, newCode, old?.definition, this.#limits);
     const identity = { ...name, id: randomUUID(), version: number };
     const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
     checkDomains(this.#catalog, name, definition.options.domains);

@@ -1,4 +1,4 @@
-import type { InvokerReport } from "@fireworks/core";
+import type { InvokerReport, Limits } from "@fireworks/core";
 import type { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
 import type { TriggerServices } from "./calls/triggers.ts";
@@ -12,6 +12,7 @@ import type { Metrics } from "./metrics.ts";
 
 /** What the routes work with. */
 export interface Services extends TriggerServices {
+  limits: Limits;
   store: Store;
   keyring: Keyring;
   changes: Changes;

@@ -81,9 +81,9 @@ describe("PUT", () => {
     expect((await first.api("PUT", "actions/f", `{"exec":${JSON.stringify(EXEC)},${fields}}`)).status).toBe(200);
     expect(first.invoker.received("build")[0].version.warmup.samples).toEqual(['{"n":1e30}']);
     await first.stop();
-    const { api, trigger } = await startTestPlatform({ home: first.home });
+    const { api, ingress } = await startTestPlatform({ home: first.home });
     expect((await api("GET", "actions/f")).text).toContain('"value":1.0');
-    expect((await trigger("GET", "f")).text).toBe('{"a":1.0}');
+    expect((await ingress("GET", "f")).text).toBe('{"a":1.0}');
   });
 
   test("names the field that it refuses, and builds nothing", async () => {
@@ -146,8 +146,8 @@ describe("PUT", () => {
 
 describe("the live version", () => {
   test("serves during a build, stays if it fails, and is retired if it succeeds", async () => {
-    const { deploy, put, trigger, invoker } = await startTestPlatform();
-    const serving = async () => (await trigger("GET", "f")).json.v;
+    const { deploy, put, ingress, invoker } = await startTestPlatform();
+    const serving = async () => (await ingress("GET", "f")).json.v;
     await deploy("f", { parameters: pairs({ v: 1 }) });
     invoker.onBuild = refuse;
     expect(await put("f")).toMatchObject({ status: 400, json: { error: "f.js:3: Unexpected token" } });
@@ -184,7 +184,7 @@ describe("the live version", () => {
   });
 
   test("rolls back to the one that it replaced, once that has built", async () => {
-    const { deploy, api, trigger, invoker } = await startTestPlatform();
+    const { deploy, api, ingress, invoker } = await startTestPlatform();
     const rollBack = (query = "") => api("POST", `versions/f/rollback${query}`);
     await deploy("f", { parameters: pairs({ v: 1 }) });
     expect((await rollBack()).status).toBe(409);
@@ -199,7 +199,7 @@ describe("the live version", () => {
     await rollBack("?to=0.0.2");
     invoker.onBuild = refuse;
     expect((await rollBack()).status).toBe(400);
-    expect((await trigger("GET", "f")).json).toEqual({ v: 2 });
+    expect((await ingress("GET", "f")).json).toEqual({ v: 2 });
     const versions = (await api("GET", "versions/f")).json;
     expect(versions.map(({ live, wentLive }) => [live, wentLive.length])).toEqual([
       [false, 1],
@@ -209,22 +209,22 @@ describe("the live version", () => {
   });
 
   test("is retired by DELETE, after which the name starts afresh", async () => {
-    const { deploy, api, trigger, invoker } = await startTestPlatform();
+    const { deploy, api, ingress, invoker } = await startTestPlatform();
     for (const name of ["f", "g", "f"]) await deploy(name);
     expect((await api("GET", "actions?limit=1&skip=1")).json).toMatchObject([{ name: "g" }]);
     expect((await api("DELETE", "actions/f")).json.version).toBe("0.0.2");
     expect(retiredIds(invoker).slice(-2).sort()).toEqual(builtIds(invoker).toSpliced(1, 1).sort());
-    expect([(await trigger("GET", "f")).status, (await api("DELETE", "actions/f")).status]).toEqual([404, 404]);
+    expect([(await ingress("GET", "f")).status, (await api("DELETE", "actions/f")).status]).toEqual([404, 404]);
     expect((await api("GET", "actions?count=true")).json).toEqual({ actions: 1 });
     expect((await deploy("f")).version).toBe("0.0.1");
   });
 });
 
 test("a secret goes in, and comes out only to the invoker, through the store", async () => {
-  const { api, deploy, trigger, store, invoker, logged } = await startTestPlatform();
+  const { api, deploy, ingress, store, invoker, logged } = await startTestPlatform();
   const replies = [await api("PUT", "secrets/TOKEN", "first-7f3a9c51")];
   await deploy("f", { options: { secrets: [{ name: "TOKEN" }] } });
-  replies.push(await trigger("GET", "f"), await api("GET", "actions/f"), await api("GET", "secrets"));
+  replies.push(await ingress("GET", "f"), await api("GET", "actions/f"), await api("GET", "secrets"));
   expect(replies.at(-1).json).toMatchObject([{ name: "TOKEN", usedBy: ["f"] }]);
   expect(JSON.stringify([replies.map(({ text }) => text), invoker.messages, logged])).not.toContain("7f3a9c51");
   expect(await store.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "first-7f3a9c51" });

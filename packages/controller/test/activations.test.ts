@@ -1,4 +1,4 @@
-import { LIMITS, mergeObjectTexts } from "@fireworks/core";
+import { mergeObjectTexts } from "@fireworks/core";
 import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { failedOutcome, outcome } from "./scripted-invoker.ts";
@@ -141,19 +141,15 @@ describe("an asynchronous call", () => {
   });
 
   test("is the only kind that is retried", async () => {
-    const { invoke, trigger, invoker } = await platformWith({ options: { retries: 3 } });
+    const { invoke, ingress, invoker } = await platformWith({ options: { retries: 3 } });
     invoker.onCall = failing(9);
-    await Promise.all([invoke("blocking=true"), trigger("GET", "f")]);
+    await Promise.all([invoke("blocking=true"), ingress("GET", "f")]);
     expect(invoker.received("invoke")).toHaveLength(2);
   });
 
   test("is refused when the queue is full", async () => {
-    const { invoke, invoker } = await platformWith();
+    const { invoke, invoker } = await platformWith({}, { limits: { queueLength: 3 } });
     invoker.onCall = never;
-    const limit = LIMITS.queueLength;
-    using restore = new DisposableStack();
-    restore.defer(() => Object.assign(LIMITS, { queueLength: limit }));
-    Object.assign(LIMITS, { queueLength: 3 });
     const replies = await Promise.all(Array.from({ length: 5 }, () => invoke("")));
     expect(replies.map(({ status }) => status).sort()).toEqual([202, 202, 202, 429, 429]);
   });
@@ -161,13 +157,13 @@ describe("an asynchronous call", () => {
 
 describe("stopping", () => {
   test("refuses new calls, and lets those in flight end", async () => {
-    const { trigger, invoker, controller } = await platformWith();
+    const { ingress, invoker, controller } = await platformWith();
     const end = Promise.withResolvers();
     invoker.onCall = () => end.promise;
-    const inFlight = trigger("GET", "f");
+    const inFlight = ingress("GET", "f");
     await eventually(() => expect(invoker.received("invoke")).toHaveLength(1));
     const drained = controller.drain(30_000);
-    expect(await trigger("GET", "f")).toMatchObject({ status: 503, json: { reason: "UNAVAILABLE" } });
+    expect(await ingress("GET", "f")).toMatchObject({ status: 503, json: { reason: "UNAVAILABLE" } });
     end.resolve(outcome());
     await drained;
     expect((await inFlight).status).toBe(200);
@@ -179,7 +175,7 @@ describe("stopping", () => {
     await before.invoke("");
     before.invoker.onCall = never;
     await before.invoke("");
-    const waiting = before.trigger("GET", "f");
+    const waiting = before.ingress("GET", "f");
     await eventually(() => expect(before.invoker.received("invoke")).toHaveLength(3));
     await before.stop();
     expect((await waiting).status).toBe(503);

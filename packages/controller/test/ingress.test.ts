@@ -1,4 +1,4 @@
-import { LIMITS } from "@fireworks/core";
+import { USUAL_LIMITS } from "@fireworks/core";
 import { describe, expect, test, vi } from "vitest";
 import { failedOutcome, outcome } from "./scripted-invoker.ts";
 import { AS_JSON, startTestPlatform } from "./test-platform.ts";
@@ -13,31 +13,31 @@ async function platformWith(fields) {
 
 /** Returns a function that calls `f` and has it return the given result. */
 async function returning(style) {
-  const { invoker, trigger } = await platformWith({ options: { style } });
+  const { invoker, ingress } = await platformWith({ options: { style } });
   return (result, method = "GET") => {
     invoker.onCall = async () => outcome({ result: typeof result === "string" ? result : JSON.stringify(result) });
-    return trigger(method, "f");
+    return ingress(method, "f");
   };
 }
 
 describe("keys", () => {
   test("a private function needs the right key, and is not called without it", async () => {
-    const { request, trigger, bearer, basic, invoker } = await platformWith();
+    const { request, ingress, bearer, basic, invoker } = await platformWith();
     for (const authorization of ["", "Bearer a:b", `${bearer}0`, `${bearer.slice(0, -1)}x`, "Basic !", "Bearer"]) {
       const reply = await request("GET", "/fn/f", undefined, { authorization });
       expect([reply.status, reply.json.reason]).toEqual([401, "UNAUTHORIZED"]);
     }
     expect(invoker.received("invoke")).toEqual([]);
     for (const authorization of [bearer, basic, bearer.replace("Bearer", "bearer")]) {
-      expect((await trigger("GET", "f", undefined, { authorization })).status).toBe(200);
+      expect((await ingress("GET", "f", undefined, { authorization })).status).toBe(200);
     }
-    expect((await trigger("GET", "absent")).status).toBe(404);
+    expect((await ingress("GET", "absent")).status).toBe(404);
   });
 
   test("a public function sees its caller's Authorization, but never the platform's key", async () => {
-    const { trigger, bearer, basic, controller } = await platformWith({ options: { style: "http", public: true } });
+    const { ingress, bearer, basic, controller } = await platformWith({ options: { style: "http", public: true } });
     const seen = async (authorization) =>
-      (await trigger("GET", "f", undefined, { authorization })).json.headers.authorization;
+      (await ingress("GET", "f", undefined, { authorization })).json.headers.authorization;
     expect(await seen("Bearer of-the-app")).toBe("Bearer of-the-app");
     for (const ours of [bearer, basic, controller.key, `Token ${controller.key}`])
       expect(await seen(ours)).toBeUndefined();
@@ -47,7 +47,7 @@ describe("keys", () => {
 describe("an OpenWhisk-style function", () => {
   test("gets the body over the query over the bound parameters", async () => {
     const parameters = ["a", "b", "c"].map((key) => ({ key, value: "bound" }));
-    const { trigger } = await platformWith({ parameters });
+    const { ingress } = await platformWith({ parameters });
     const expected = { a: "bound", b: "Grâce 1", c: "body" };
     const form = { "content-type": "application/x-www-form-urlencoded" };
     const bodies = [
@@ -57,34 +57,34 @@ describe("an OpenWhisk-style function", () => {
       ['{"c":"body"}', {}],
     ];
     for (const [body, headers] of bodies) {
-      expect((await trigger("POST", "f?b=Gr%C3%A2ce+1&c=query", body, headers)).json).toEqual(expected);
+      expect((await ingress("POST", "f?b=Gr%C3%A2ce+1&c=query", body, headers)).json).toEqual(expected);
     }
   });
 
   test("gets any other body in __ow_body", async () => {
-    const { trigger } = await platformWith();
-    expect((await trigger("PUT", "f", "é", { "content-type": "text/plain" })).json).toEqual({ __ow_body: "é" });
-    expect((await trigger("PUT", "f", ALL_BYTES)).json).toEqual({ __ow_body: ALL_BYTES.toString("base64") });
+    const { ingress } = await platformWith();
+    expect((await ingress("PUT", "f", "é", { "content-type": "text/plain" })).json).toEqual({ __ow_body: "é" });
+    expect((await ingress("PUT", "f", ALL_BYTES)).json).toEqual({ __ow_body: ALL_BYTES.toString("base64") });
   });
 
   test("gets and returns JSON as it was written", async () => {
-    const { trigger } = await platformWith();
+    const { ingress } = await platformWith();
     const text = '{"z":1.0,"2":9007199254740993,"1":-0.0,"__proto__":1e400}';
-    expect((await trigger("POST", "f", text, AS_JSON)).text).toBe(text);
+    expect((await ingress("POST", "f", text, AS_JSON)).text).toBe(text);
   });
 
   test("is not called with a malformed, too deep or too large body", async () => {
-    const { trigger, invoker } = await platformWith();
-    const status = async (body, headers) => (await trigger("POST", "f", body, { ...AS_JSON, ...headers })).status;
+    const { ingress, invoker } = await platformWith();
+    const status = async (body, headers) => (await ingress("POST", "f", body, { ...AS_JSON, ...headers })).status;
     for (const body of ["{oops", "[1]", "null", '{"a":1},{"b":2}', Buffer.from('{"a":"\xff"}', "latin1")]) {
       expect(await status(body)).toBe(400);
     }
     expect(await status(`{"a":${"[".repeat(500)}${"]".repeat(500)}}`)).toBe(413);
-    const huge = Buffer.alloc(LIMITS.payloadBytes + 1, " ");
+    const huge = Buffer.alloc(USUAL_LIMITS.payloadBytes + 1, " ");
     expect(await status(huge, { connection: "keep-alive" })).toBe(413);
     expect(await status(huge, { connection: "keep-alive", "transfer-encoding": "chunked" })).toBe(413);
     expect(await status(huge, { connection: "close" })).toBe(413);
-    expect((await trigger("GET", "%E0%A4%A")).json.reason).toBe("BAD_REQUEST");
+    expect((await ingress("GET", "%E0%A4%A")).json.reason).toBe("BAD_REQUEST");
     expect(invoker.received("invoke")).toEqual([]);
     expect(await status(huge.subarray(1))).toBe(200);
   });
@@ -92,23 +92,23 @@ describe("an OpenWhisk-style function", () => {
 
 describe("the function-URL event", () => {
   test("has the path without /fn/NAME, the query and the cookies", async () => {
-    const { trigger, deploy } = await startTestPlatform();
+    const { ingress, deploy } = await startTestPlatform();
     await deploy("my%20app", { options: { style: "lambda" } });
     const headers = { cookie: "a=1; b=2", "content-type": "text/plain" };
-    expect((await trigger("PATCH", "my%20app/a%2Fb//c/?x=1&x=%C3%A9&y", "é", headers)).json).toMatchObject({
+    expect((await ingress("PATCH", "my%20app/a%2Fb//c/?x=1&x=%C3%A9&y", "é", headers)).json).toMatchObject({
       ...{ version: "2.0", rawPath: "/a%2Fb//c/", rawQueryString: "x=1&x=%C3%A9&y", cookies: ["a=1", "b=2"] },
       ...{ queryStringParameters: { x: "1,é", y: "" }, body: "é", isBase64Encoded: false },
       headers: { "content-length": "2", "x-forwarded-prefix": "/fn/my%20app" },
       requestContext: { http: { method: "PATCH", sourceIp: "127.0.0.1" } },
     });
-    expect((await trigger("GET", "my%20app")).json.rawPath).toBe("/");
+    expect((await ingress("GET", "my%20app")).json.rawPath).toBe("/");
   });
 
   test("keeps every byte of a body, whatever its content type claims", async () => {
-    const { trigger } = await platformWith({ options: { style: "http" } });
+    const { ingress } = await platformWith({ options: { style: "http" } });
     for (const type of ["image/png", "text/plain", "application/json", "not a type"]) {
       for (const sent of [ALL_BYTES, Buffer.from("\uFEFF{oops\r\n")]) {
-        const { body, isBase64Encoded } = (await trigger("POST", "f", sent, { "content-type": type })).json;
+        const { body, isBase64Encoded } = (await ingress("POST", "f", sent, { "content-type": type })).json;
         expect(Buffer.from(body, isBase64Encoded ? "base64" : "utf8")).toEqual(sent);
       }
     }
@@ -177,25 +177,25 @@ describe("the response", () => {
 });
 
 test("a failure takes its status from the catalogue", async () => {
-  const { trigger, invoker } = await platformWith();
+  const { ingress, invoker } = await platformWith();
   const statuses = { FUNCTION_TIMED_OUT: 504, OUT_OF_MEMORY: 502, OVERLOADED: 429, GUEST_LOST: 500 };
   for (const [code, status] of Object.entries(statuses)) {
     invoker.onCall = async () => failedOutcome(code, "why");
-    const reply = await trigger("GET", "f");
+    const reply = await ingress("GET", "f");
     expect(reply).toMatchObject({ status, json: { error: "why", reason: code } });
     expect(reply.headers["retry-after"]).toBe(status === 429 ? "1" : undefined);
     expect(reply.headers["x-fw-activation-id"]).toHaveLength(32);
   }
   invoker.onCall = async () => outcome({ status: "application error", result: '{"error":"no such order"}' });
-  expect(await trigger("GET", "f")).toMatchObject({ status: 502, json: { error: "no such order" } });
+  expect(await ingress("GET", "f")).toMatchObject({ status: 502, json: { error: "no such order" } });
 });
 
 test("calls that end out of order each get their own reply", async () => {
-  const { trigger, invoker } = await platformWith();
+  const { ingress, invoker } = await platformWith();
   const ends = [];
   invoker.onCall = ({ input }) => new Promise((resolve) => ends.push(() => resolve(outcome({ result: input }))));
   const sent = Array.from({ length: 50 }, (_, i) => ({ i }));
-  const replies = Promise.all(sent.map((body) => trigger("POST", "f", body)));
+  const replies = Promise.all(sent.map((body) => ingress("POST", "f", body)));
   await vi.waitFor(() => expect(ends).toHaveLength(50), 10_000);
   for (const end of ends.reverse()) end();
   expect((await replies).map(({ json }) => json)).toEqual(sent);

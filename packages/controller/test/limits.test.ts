@@ -1,16 +1,11 @@
 import { request as httpRequest } from "node:http";
-import { applyLimits, KIB, LIMITS, parseSettings } from "@fireworks/core";
+import { KIB, parseSettings, USUAL_LIMITS } from "@fireworks/core";
 import * as fc from "fast-check";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { AS_JSON, EXEC, startTestPlatform } from "./test-platform.ts";
 
-function limit(limits) {
-  onTestFinished(() => applyLimits(parseSettings({}).limits));
-  applyLimits(limits);
-}
-
 test("the settings name each limit in its own unit, and refuse what the platform cannot handle", () => {
-  expect(LIMITS).toMatchObject(parseSettings({}).limits);
+  expect(parseSettings({}).limits).toEqual(USUAL_LIMITS);
   const { limits } = parseSettings({ FW_LIMIT_PAYLOAD_MB: "10", FW_LIMIT_LOG_KB: "8", FW_LIMIT_TIMEOUT_SECONDS: "30" });
   expect(limits).toMatchObject({ payloadBytes: 10_485_760, logBytes: 8192, longestTimeoutMs: 30_000 });
   expect(() => parseSettings({ FW_LIMIT_RESULT_MB: "65" })).toThrow("FW_LIMIT_RESULT_MB");
@@ -20,13 +15,13 @@ test("lowered limits refuse by name, and what was stored under higher ones still
   const first = await startTestPlatform();
   await first.deploy("deep", { parameters: [{ key: "tree", value: [[[[[[[[1]]]]]]]] }] });
   await first.stop();
-  limit({ payloadBytes: 2 * KIB, jsonDepth: 5, codeBytes: 100, longestTimeoutMs: 5000, largestMemoryMb: 200 });
-  const { deploy, put, trigger, api } = await startTestPlatform({ home: first.home });
+  const limits = { payloadBytes: 2 * KIB, jsonDepth: 5, codeBytes: 100, longestTimeoutMs: 5000, largestMemoryMb: 200 };
+  const { deploy, put, ingress, api } = await startTestPlatform({ home: first.home, limits });
   expect((await api("GET", "actions/deep")).status).toBe(200);
   expect((await deploy("f")).limits).toMatchObject({ timeout: 5000, memory: 200 });
   const refusals = [
-    await trigger("POST", "f", { text: "x".repeat(3000) }),
-    await trigger("POST", "f", '{"a":[[[[[1]]]]]}', AS_JSON),
+    await ingress("POST", "f", { text: "x".repeat(3000) }),
+    await ingress("POST", "f", '{"a":[[[[[1]]]]]}', AS_JSON),
     await put("f", { exec: { ...EXEC, code: EXEC.code.repeat(4) } }),
     await put("f", { limits: { timeout: 5001 } }),
     await put("f", { limits: { memory: 201 } }),
@@ -41,20 +36,21 @@ test("lowered limits refuse by name, and what was stored under higher ones still
 });
 
 test("slow uploads hold a bounded amount for their own namespace, and give it back", async () => {
-  limit({ heldBytes: 400 * KIB });
-  const { deploy, trigger, request, controller, bearer } = await startTestPlatform();
+  const limits = { heldBytes: 400 * KIB };
+  const { deploy, ingress, request, controller, bearer } = await startTestPlatform({ limits });
   await deploy("f");
   const { key } = (await request("PUT", "/api/v1/tenants/other", {}, { authorization: bearer })).json;
   const headers = { authorization: bearer, "content-length": 200 * KIB };
+  // The test itself cuts this upload off, which is the only error that it can meet.
   const slow = httpRequest(`${controller.url}/fn/f`, { method: "POST", headers }).on("error", () => {});
   slow.write("{");
   await vi.waitFor(async () =>
-    expect(await trigger("POST", "f", {})).toMatchObject({ status: 429, headers: { "retry-after": "1" } }),
+    expect(await ingress("POST", "f", {})).toMatchObject({ status: 429, headers: { "retry-after": "1" } }),
   );
   const asOther = { authorization: `Bearer ${key}` };
   expect((await request("PUT", "/api/v1/namespaces/_/actions/g", { exec: EXEC }, asOther)).status).toBe(200);
   slow.destroy();
-  await vi.waitFor(async () => expect((await trigger("POST", "f", {})).status).toBe(200));
+  await vi.waitFor(async () => expect((await ingress("POST", "f", {})).status).toBe(200));
 });
 
 test("whatever a request holds, the API accepts it or names a mistake of the caller's, and logs no fault", async () => {

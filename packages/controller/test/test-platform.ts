@@ -1,6 +1,7 @@
 import { request as httpRequest } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { createInProcessBus } from "@fireworks/bus";
+import { USUAL_LIMITS } from "@fireworks/core";
 import { openSqliteStore } from "@fireworks/store";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
@@ -9,7 +10,13 @@ import { startController } from "../src/index.ts";
 import { startScriptedInvoker } from "./scripted-invoker.ts";
 
 /** A real controller, store and bus on a loopback port, with a scripted invoker. */
-export async function startTestPlatform({ home = folderWith(), patience = {}, retryPauseMs = 1, ...more } = {}) {
+export async function startTestPlatform({
+  home = folderWith(),
+  patience = {},
+  retryPauseMs = 1,
+  limits = {},
+  ...more
+} = {}) {
   const resources = new AsyncDisposableStack();
   const stop = () => resources.disposeAsync();
   onTestFinished(stop);
@@ -25,6 +32,7 @@ export async function startTestPlatform({ home = folderWith(), patience = {}, re
     lostMs: 15_000,
     egress: "off",
     blockingMs: 60_000,
+    limits: { ...USUAL_LIMITS, ...limits },
     ...more,
   };
   const options = { id: "c", settings, bus, store, log, describe: () => ({ home }), patience };
@@ -50,7 +58,7 @@ export async function startTestPlatform({ home = folderWith(), patience = {}, re
   }
   const api = (method, path, body, headers) =>
     request(method, `/api/v1/namespaces/_/${path}`, body, { authorization: basic, ...headers });
-  const trigger = (method, path, body, headers) =>
+  const ingress = (method, path, body, headers) =>
     request(method, `/fn/${path}`, body, { authorization: bearer, ...headers });
   const put = (name, fields, headers) =>
     api("PUT", `actions/${name}?overwrite=true`, { exec: EXEC, ...fields }, headers);
@@ -59,7 +67,7 @@ export async function startTestPlatform({ home = folderWith(), patience = {}, re
     expect(reply.status, reply.text).toBe(200);
     return reply.json;
   }
-  return { home, store, invoker, controller, logged, bearer, basic, stop, request, api, trigger, put, deploy };
+  return { home, store, invoker, controller, logged, bearer, basic, stop, request, api, ingress, put, deploy };
 }
 
 export const EXEC = { kind: "nodejs:default", code: "function main(p) { return p }" };

@@ -1,5 +1,4 @@
 import { FwError } from "./errors.ts";
-import { LIMITS } from "./limits.ts";
 
 const SourceJson = JSON as unknown as {
   parse(text: string, reviver: (key: string, value: unknown, context: { source?: string }) => unknown): unknown;
@@ -10,9 +9,9 @@ const SourceJson = JSON as unknown as {
 /**
  * Parses users' JSON so that `JSON.stringify` gives every number back as it was written. Python tells `1.0` from `1`
  * and has integers past 2^53; a plain parse on the way through would change its answers.
- * Such a number becomes an opaque raw-JSON object.
+ * Such a number becomes an opaque raw-JSON object. `what` names the text in an error, as in "The body".
  */
-export function parseExactJson(text: string, what = "The JSON", maxDepth = LIMITS.jsonDepth): unknown {
+export function parseExactJson(text: string, what: string, maxDepth: number): unknown {
   const clean = text.replace(/^\uFEFF/, "");
   const hasFragileNumber = scan(clean, what, maxDepth);
   try {

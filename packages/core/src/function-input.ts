@@ -5,7 +5,7 @@ import { z } from "zod";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
-import { LIMITS, MIB } from "./limits.ts";
+import { type Limits, MIB } from "./limits.ts";
 import { FORM, isJsonType, isTextType, mediaTypeOf } from "./media-types.ts";
 
 export interface WebRequest {
@@ -22,24 +22,35 @@ export interface WebRequest {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
 
+export type InputLimits = Pick<Limits, "payloadBytes" | "jsonDepth">;
+
+const LOOPBACK = "127.0.0.1";
+
 /** `parameters` are the bound ones, as the JSON text of an object. */
-export function inputForRequest(style: Style, parameters: string, request: WebRequest): string {
-  if (style === "http") return withinLimit(functionUrlEvent(request));
-  const given = style === "lambda" ? [functionUrlEvent(request)] : [formToJson(request.query), bodyParameters(request)];
-  return withinLimit(mergeObjectTexts(parameters, ...given));
+export function inputForRequest(style: Style, parameters: string, request: WebRequest, limits: InputLimits): string {
+  if (style === "http") return withinLimit(functionUrlEvent(request), limits);
+  if (style === "lambda") return withinLimit(mergeObjectTexts(parameters, functionUrlEvent(request)), limits);
+  const fromQuery = formToJson(request.query);
+  const fromBody = bodyParameters(request, limits.jsonDepth);
+  return withinLimit(mergeObjectTexts(parameters, fromQuery, fromBody), limits);
 }
 
 /** `json` is checked JSON text, or "" for none. */
-export function inputForJson(style: Style, parameters: string, json: string, sourceIp = "127.0.0.1"): string {
+export function inputForJson(
+  style: Style,
+  parameters: string,
+  json: string,
+  limits: InputLimits,
+  sourceIp = LOOPBACK,
+): string {
   if (style === "http") {
+    const method = json ? "POST" : "GET";
     const body = Buffer.from(json);
     const headers = { host: "localhost", ...(json && { "content-type": "application/json" }) };
-    return withinLimit(
-      functionUrlEvent({ method: json ? "POST" : "GET", path: "/", query: "", headers, body, sourceIp }),
-    );
+    return withinLimit(functionUrlEvent({ method, path: "/", query: "", headers, body, sourceIp }), limits);
   }
   if (style === "lambda" && json && !isObjectText(json)) return json;
-  return withinLimit(mergeObjectTexts(parameters, asParameters(json)));
+  return withinLimit(mergeObjectTexts(parameters, asParameters(json)), limits);
 }
 
 /** The parts of a function-URL event that describe a request. */
@@ -53,22 +64,23 @@ const RequestSample = z.object({
 });
 
 /** As `inputForJson`, except that a web app's sample may describe a whole request, and so reach any route. */
-export function inputForSample(style: Style, parameters: string, sample: string): string {
+export function inputForSample(style: Style, parameters: string, sample: string, limits: InputLimits): string {
   const { data: event } = RequestSample.safeParse(style === "http" && JSON.parse(sample));
-  if (!event) return inputForJson(style, parameters, sample === "{}" ? "" : sample);
-  return inputForRequest(style, parameters, {
+  if (!event) return inputForJson(style, parameters, sample === "{}" ? "" : sample, limits);
+  const request: WebRequest = {
     method: event.requestContext?.http.method ?? (event.body ? "POST" : "GET"),
     path: event.rawPath,
     query: event.rawQueryString,
     headers: { host: "localhost", ...event.headers },
     body: Buffer.from(event.body, event.isBase64Encoded ? "base64" : "utf8"),
-    sourceIp: "127.0.0.1",
-  });
+    sourceIp: LOOPBACK,
+  };
+  return inputForRequest(style, parameters, request, limits);
 }
 
-function withinLimit(input: string): string {
+function withinLimit(input: string, limits: InputLimits): string {
   // Room for a body of the greatest size in base64, with its headers.
-  const maxBytes = (LIMITS.payloadBytes * 4) / 3 + MIB;
+  const maxBytes = (limits.payloadBytes * 4) / 3 + MIB;
   if (Buffer.byteLength(input) <= maxBytes) return input;
   throw new FwError(
     "TOO_LARGE",
@@ -85,12 +97,12 @@ function formToJson(form: string): string {
   return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
 }
 
-function bodyParameters({ headers, body }: WebRequest): string {
+function bodyParameters({ headers, body }: WebRequest, maxDepth: number): string {
   if (body.length === 0) return "{}";
   const type = mediaTypeOf(headers["content-type"]);
   // `curl -d '{...}'` calls its JSON a form.
   const isUnlabelledJson = (type === FORM || type === "") && isObjectText(body.toString("utf8", 0, 64).trimStart());
-  if (isJsonType(type) || isUnlabelledJson) return asParameters(checkedJson(body));
+  if (isJsonType(type) || isUnlabelledJson) return asParameters(checkedJson(body, maxDepth));
   if (type === FORM) return formToJson(body.toString());
   return JSON.stringify({ __ow_body: body.toString(isText(type, body) ? "utf8" : "base64") });
 }

@@ -9,14 +9,14 @@ export function decodeText(body: Buffer): string {
 }
 
 /** Checks a body that holds JSON, and returns it without BOM or padding. An empty body gives "". */
-export function checkedJson(body: Buffer): string {
+export function checkedJson(body: Buffer, maxDepth: number): string {
   const text = decodeText(body).trim();
-  if (text) parseExactJson(text, "The body");
+  if (text) parseExactJson(text, "The body", maxDepth);
   return text;
 }
 
-export function parseJsonObject(body: Buffer): Record<string, unknown> {
-  const value = parseExactJson(decodeText(body).trim() || "{}", "The body");
+export function parseJsonObject(body: Buffer, maxDepth: number): Record<string, unknown> {
+  const value = parseExactJson(decodeText(body).trim() || "{}", "The body", maxDepth);
   if (!isJsonObject(value)) throw new FwError("BAD_REQUEST", "The body must be a JSON object.");
   return value;
 }

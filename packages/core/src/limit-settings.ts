@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CONFIGURABLE_LIMITS, KIB, LIMITS, MIB } from "./limits.ts";
+import { CONFIGURABLE_LIMITS, KIB, type Limits, MIB } from "./limits.ts";
 
 const SECOND_MS = 1000;
 
@@ -19,39 +19,36 @@ const VARIABLES = {
   recordMs: ["FW_LIMIT_RECORD_HOURS", 3600 * SECOND_MS],
   recordCount: ["FW_LIMIT_RECORDS", 1],
   recordBytes: ["FW_LIMIT_RECORDS_MB", MIB],
-} as const satisfies Record<keyof typeof CONFIGURABLE_LIMITS, [string, number]>;
+} as const satisfies Record<keyof Limits, [string, number]>;
 
-type Limit = keyof typeof VARIABLES;
-/** The limits that the operator has set. Whatever enforces one is given these. */
-export type Limits = Readonly<Record<Limit, number>>;
-type Variable = (typeof VARIABLES)[Limit][0];
-const NAMES = Object.keys(VARIABLES) as Limit[];
+type LimitName = keyof Limits;
+type Variable = (typeof VARIABLES)[LimitName][0];
+type VariableSchema = z.ZodDefault<z.ZodCoercedNumber>;
 
-const eachLimit = (value: (name: Limit) => number) =>
-  Object.fromEntries(NAMES.map((name) => [name, value(name)])) as Record<Limit, number>;
+const NAMES = Object.keys(VARIABLES) as LimitName[];
 
-export const LimitVariables = Object.fromEntries(
-  NAMES.map((name) => {
-    const [[variable, unit], { usual, most }] = [VARIABLES[name], CONFIGURABLE_LIMITS[name]];
-    return [
-      variable,
-      z.coerce
-        .number()
-        .int()
-        .min(1)
-        .max(most / unit)
-        .default(usual / unit),
-    ];
-  }),
-) as unknown as Record<Variable, z.ZodDefault<z.ZodCoercedNumber>>;
+function limitsFrom(valueFor: (name: LimitName) => number): Limits {
+  return Object.fromEntries(NAMES.map((name) => [name, valueFor(name)])) as Limits;
+}
 
-export const limitSettings = (env: Record<Variable, number>): Record<Limit, number> =>
-  eachLimit((name) => env[VARIABLES[name][0]] * VARIABLES[name][1]);
+function variableFor(name: LimitName): [Variable, VariableSchema] {
+  const [variable, unit] = VARIABLES[name];
+  const { usual, most } = CONFIGURABLE_LIMITS[name];
+  const positiveInteger = z.coerce.number().int().min(1);
+  return [variable, positiveInteger.max(most / unit).default(usual / unit)];
+}
+
+export const LimitVariables = Object.fromEntries(NAMES.map(variableFor)) as Record<Variable, VariableSchema>;
+
+export function limitSettings(env: Record<Variable, number>): Limits {
+  return limitsFrom((name) => {
+    const [variable, unit] = VARIABLES[name];
+    return env[variable] * unit;
+  });
+}
+
+/** The limits of an installation whose operator has set none. */
+export const USUAL_LIMITS = limitsFrom((name) => CONFIGURABLE_LIMITS[name].usual);
 
 /** For a client, which leaves it to the platform to refuse what is past the platform's own limits. */
-export const HIGHEST_LIMITS = eachLimit((name) => CONFIGURABLE_LIMITS[name].most);
-
-/** Holds for the whole process. */
-export function applyLimits(limits: Partial<Record<Limit, number>>): void {
-  Object.assign(LIMITS, limits);
-}
+export const HIGHEST_LIMITS = limitsFrom((name) => CONFIGURABLE_LIMITS[name].most);

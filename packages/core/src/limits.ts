@@ -26,14 +26,11 @@ export const CONFIGURABLE_LIMITS = {
   recordBytes: { usual: 1 * GIB, most: 1024 * GIB },
 };
 
-const USUAL = Object.fromEntries(Object.entries(CONFIGURABLE_LIMITS).map(([name, { usual }]) => [name, usual]));
+/** The limits that the operator has set: `settings.limits`. Whatever enforces one is given these. */
+export type Limits = Readonly<Record<keyof typeof CONFIGURABLE_LIMITS, number>>;
 
-/**
- * Every bound that a user can meet. docs/limits.md lists them. The configurable ones are set after modules have
- * loaded, so read those where they are used.
- */
+/** The bounds that are the same in every installation. docs/limits.md lists them, with the configurable ones. */
 export const LIMITS = {
-  ...(USUAL as Record<keyof typeof CONFIGURABLE_LIMITS, number>),
   /** Output of so many times the limit ends the call. */
   logFloodFactor: 16,
   connections: 10_000,

@@ -4,10 +4,10 @@ import {
   encodeFrame,
   FrameDecoder,
   isGranted,
-  LIMITS,
   parseAllowRule,
   parseExactJson,
   parseSettings,
+  USUAL_LIMITS,
 } from "../src/index.ts";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
@@ -22,7 +22,7 @@ describe("frames", () => {
     fc.assert(
       fc.property(fc.array(frame), fc.integer({ min: 1, max: 40 }), (frames, step) => {
         const stream = Buffer.concat(frames.map(({ header, body }) => encodeFrame(header, body)));
-        const decoder = new FrameDecoder(LIMITS.resultBytes);
+        const decoder = new FrameDecoder(USUAL_LIMITS.resultBytes);
         const decoded = [];
         for (let at = 0; at < stream.length; at += step) decoded.push(...decoder.push(stream.subarray(at, at + step)));
         expect(decoded).toEqual(frames);
@@ -32,28 +32,30 @@ describe("frames", () => {
 
   test("one past the limit is refused from its prefix", () => {
     const prefix = Buffer.alloc(8);
-    prefix.writeUInt32BE(LIMITS.resultBytes + 1, 4);
-    expect(() => new FrameDecoder(LIMITS.resultBytes).push(prefix)).toThrow("past the size limit");
+    prefix.writeUInt32BE(USUAL_LIMITS.resultBytes + 1, 4);
+    expect(() => new FrameDecoder(USUAL_LIMITS.resultBytes).push(prefix)).toThrow("past the size limit");
   });
 });
 
 describe("exact JSON", () => {
+  const parse = (text) => parseExactJson(text, "The JSON", USUAL_LIMITS.jsonDepth);
+
   test("gives every number back as it was written", () => {
     const number = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,5})?([eE][+-]?\d{1,3})?$/);
     fc.assert(
       fc.property(fc.array(fc.oneof(number, fc.string().map(JSON.stringify))), (items) => {
         const text = `{"items":[${items.join()}]}`;
-        expect(JSON.stringify(parseExactJson(text))).toBe(text);
+        expect(JSON.stringify(parse(text))).toBe(text);
       }),
     );
   });
 
   test("drops a BOM, and limits nesting but not brackets in strings", () => {
     const nested = (depth) => "[".repeat(depth) + "]".repeat(depth);
-    expect(parseExactJson('\uFEFF{"a":1}')).toEqual({ a: 1 });
-    expect(JSON.stringify(parseExactJson(nested(LIMITS.jsonDepth)))).toBe(nested(LIMITS.jsonDepth));
-    expect(() => parseExactJson(nested(LIMITS.jsonDepth + 1))).toThrow("nests deeper");
-    expect(parseExactJson(`"\\"${nested(500)}"`)).toBe(`"${nested(500)}`);
+    expect(parse('\uFEFF{"a":1}')).toEqual({ a: 1 });
+    expect(JSON.stringify(parse(nested(USUAL_LIMITS.jsonDepth)))).toBe(nested(USUAL_LIMITS.jsonDepth));
+    expect(() => parse(nested(USUAL_LIMITS.jsonDepth + 1))).toThrow("nests deeper");
+    expect(parse(`"\\"${nested(500)}"`)).toBe(`"${nested(500)}`);
   });
 });
 

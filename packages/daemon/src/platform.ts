@@ -3,7 +3,7 @@ import { type Bus, createInProcessBus, loadKafkaBus } from "@fireworks/bus";
 import type { Endpoint } from "@fireworks/cli/api-client.ts";
 import { addConsole } from "@fireworks/console";
 import { type Controller, startController } from "@fireworks/controller";
-import { applyLimits, FwError, type Role, type Settings } from "@fireworks/core";
+import { FwError, type Role, type Settings } from "@fireworks/core";
 import type { Invoker } from "@fireworks/invoker";
 import { cacheKey } from "@fireworks/native";
 import { openStore, type Store } from "@fireworks/store";
@@ -29,7 +29,6 @@ export async function startPlatform(
   log: Logger,
   onKeys?: () => void,
 ): Promise<Platform> {
-  applyLimits(settings.limits);
   const { home, egress, kafka, couchdb } = settings;
   const id = settings.name ?? `${hostname().replace(/[^\w-]/g, "-")}-${cacheKey(home).slice(0, 6)}`;
   const services = {

@@ -1,15 +1,12 @@
 import type { Settings } from "@fireworks/core";
-import { RETENTION } from "./retention.ts";
+import { retentionFor } from "./retention.ts";
 import { openSqliteStore } from "./sqlite/sqlite-store.ts";
 import type { Store } from "./store.ts";
 
-export async function openStore({
-  couchdb,
-  home,
-  limits,
-}: Pick<Settings, "couchdb" | "home" | "limits">): Promise<Store> {
-  const { recordMs: activationMs, recordCount: activationCount, recordBytes: activationBytes } = limits;
-  const retention = { ...RETENTION, activationMs, activationCount, activationBytes };
+export async function openStore(settings: Pick<Settings, "couchdb" | "home" | "limits">): Promise<Store> {
+  const { couchdb, home, limits } = settings;
+  const retention = retentionFor(limits);
   if (!couchdb) return openSqliteStore(home, retention);
-  return (await import("./couchdb/couchdb-store.ts")).openCouchDbStore(couchdb, home, retention);
+  const { openCouchDbStore } = await import("./couchdb/couchdb-store.ts");
+  return openCouchDbStore(couchdb, home, retention);
 }

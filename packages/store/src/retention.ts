@@ -1,4 +1,4 @@
-import { LIMITS, RETAINED_MESSAGES_MS } from "@fireworks/core";
+import { type Limits, RETAINED_MESSAGES_MS, USUAL_LIMITS } from "@fireworks/core";
 
 const HOUR_MS = 3_600_000;
 
@@ -15,11 +15,15 @@ export interface Retention {
   deliveryMs: number;
 }
 
-export const RETENTION: Retention = {
-  activationMs: LIMITS.recordMs,
-  activationCount: LIMITS.recordCount,
-  activationBytes: LIMITS.recordBytes,
-  versions: 20,
-  graceMs: 2 * HOUR_MS,
-  deliveryMs: RETAINED_MESSAGES_MS + 2 * HOUR_MS,
-};
+export function retentionFor(limits: Limits): Retention {
+  return {
+    activationMs: limits.recordMs,
+    activationCount: limits.recordCount,
+    activationBytes: limits.recordBytes,
+    versions: 20,
+    graceMs: 2 * HOUR_MS,
+    deliveryMs: RETAINED_MESSAGES_MS + 2 * HOUR_MS,
+  };
+}
+
+export const USUAL_RETENTION = retentionFor(USUAL_LIMITS);

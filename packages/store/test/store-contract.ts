@@ -1,18 +1,18 @@
 import { createHash } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { RETENTION } from "../src/index.ts";
+import { USUAL_RETENTION } from "../src/index.ts";
 import { record, release } from "./samples.ts";
 
 const GUEST = { namespace: "guest" };
 const PAGE = { limit: 200, skip: 0 };
 const numbers = (releases) => releases.map(({ version }) => version.version);
 const starts = (summaries) => summaries.map(({ start }) => start);
-const afterGrace = () => Date.now() + RETENTION.graceMs + 1000;
+const afterGrace = () => Date.now() + USUAL_RETENTION.graceMs + 1000;
 
 /** What every Store must do. `createPlace` makes an empty installation, and returns a function that opens it. */
 export function testStoreContract(createPlace) {
   async function open(retention = {}, openPlace = createPlace()) {
-    const store = await openPlace({ ...RETENTION, ...retention });
+    const store = await openPlace({ ...USUAL_RETENTION, ...retention });
     onTestFinished(() => store[Symbol.asyncDispose]());
     return store;
   }
@@ -182,7 +182,7 @@ export function testStoreContract(createPlace) {
     const name = await delivery.putPayload(Buffer.from([0, 255]));
     await store.sweep(Date.now());
     expect(await delivery.getPayload(name)).toEqual(Buffer.from([0, 255]));
-    await store.sweep(Date.now() + RETENTION.deliveryMs + 1000);
+    await store.sweep(Date.now() + USUAL_RETENTION.deliveryMs + 1000);
     expect([await delivery.getPayload(name), await delivery.checkpoints()]).toEqual([undefined, { one: 7 }]);
   });
 

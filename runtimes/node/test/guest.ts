@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import type { Duplex } from "node:stream";
 import { annotate } from "@fireworks/annotator";
-import { AgentMessage, encodeFrame, FrameDecoder, LIMITS, withDeadline } from "@fireworks/core";
+import { AgentMessage, encodeFrame, FrameDecoder, USUAL_LIMITS, withDeadline } from "@fireworks/core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { buildAgent, FLAGS, linkPackages } from "./build-agent.ts";
 
@@ -41,7 +41,7 @@ export class Guest {
       await closed;
     });
     for (const stream of [this.child.stdout, this.child.stderr]) stream.on("data", (text) => (this.logs += text));
-    const decoder = new FrameDecoder(LIMITS.resultBytes);
+    const decoder = new FrameDecoder(USUAL_LIMITS.resultBytes);
     const deliver = (message) => {
       this.inbox.push(message);
       this.#onMessage();
@@ -143,7 +143,7 @@ export function invokeRequest(overrides = {}) {
     functionVersion: "0.0.1",
     memoryMb: 256,
     deadline: Date.now() + 60_000,
-    maxResultBytes: LIMITS.resultBytes,
+    maxResultBytes: USUAL_LIMITS.resultBytes,
     maxStreamBytes: 0,
     ...overrides,
   };

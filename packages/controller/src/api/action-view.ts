@@ -1,16 +1,16 @@
-import { type Failure, LIMITS, MIB } from "@fireworks/core";
+import { type Failure, type Limits, MIB } from "@fireworks/core";
 import type { Target } from "../calls/targets.ts";
 import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
 
 /** OpenWhisk's summary of an action. Beside it are `path` (its name with any package), `url`, `public` and `report`. */
-export function actionSummary(target: Target, origin: string) {
+export function actionSummary(target: Target, origin: string, limits: Limits) {
   const { name, version, publish, annotations, updated } = target;
   const action = target.type === "function" ? target.action : undefined;
   return {
     ...shownName(target),
     ...{ version, publish, annotations, updated },
     exec: { kind: action?.definition.kind ?? target.type, binary: action?.definition.code.format === "zip" },
-    limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: LIMITS.logBytes / MIB, concurrency: 1 },
+    limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: limits.logBytes / MIB, concurrency: 1 },
     path: name,
     url: `${origin}/fn/${encodeURIComponent(name)}`,
     public: action?.definition.options.public ?? false,
@@ -22,10 +22,11 @@ export function actionSummary(target: Target, origin: string) {
 export function actionView(
   target: Target,
   origin: string,
+  limits: Limits,
   { code, isOwner = true }: { code?: Buffer | undefined; isOwner?: boolean } = {},
 ) {
   const definition = target.type === "function" ? target.action.definition : undefined;
-  const summary = actionSummary(target, origin);
+  const summary = actionSummary(target, origin, limits);
   const exec = {
     ...summary.exec,
     main: definition?.main,

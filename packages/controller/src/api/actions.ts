@@ -1,5 +1,4 @@
-import type { Progress } from "@fireworks/core";
-import { LIMITS } from "@fireworks/core";
+import type { Limits, Progress } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ActionBody } from "../action-definition.ts";
@@ -13,7 +12,7 @@ import { ACTION_PATHS, flag, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
-const maxActionBytes = (): number => (LIMITS.codeBytes * 4) / 3 + 3 * LIMITS.payloadBytes;
+const maxActionBytes = (limits: Limits): number => (limits.codeBytes * 4) / 3 + 3 * limits.payloadBytes;
 
 export const PutActionQuery = PutQuery.extend({ unlessSame: flag });
 export const GetQuery = z.object({ code: z.stringbool().default(true) });
@@ -21,10 +20,10 @@ export const RollbackQuery = z.object({ to: z.string().optional() });
 
 const originOf = (request: FastifyRequest): string => `${request.protocol}://${request.host}`;
 
-export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer, clonesOf }: Services): void {
+export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer, clonesOf, limits }: Services): void {
   function list(request: FastifyRequest, names: FullName[]): unknown {
     const targets = names.map((name) => resolveTarget(catalog, request.caller, name));
-    return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request)));
+    return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request), limits));
   }
 
   api.get("/actions", (request) => list(request, catalog.actionNames(request.caller)));
@@ -39,17 +38,17 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       const target = resolveTarget(catalog, caller, nameOf(request));
       const wantsCode = queryOf(request, GetQuery).code && target.type === "function";
       const code = wantsCode ? await store.code.get(target.action.definition.code.sha256) : undefined;
-      return actionView(target, originOf(request), { code, isOwner: target.namespace === caller });
+      return actionView(target, originOf(request), limits, { code, isOwner: target.namespace === caller });
     });
 
     api.put(path, async (request, reply) => {
-      const { body } = await readPut(request, ActionBody, "The action", maxActionBytes());
-      return replyWhenLive(reply, (onProgress) =>
+      const { body } = await readPut(request, limits, ActionBody, "The action", maxActionBytes(limits));
+      return replyWhenLive(reply, limits, (onProgress) =>
         deployer.deploy(nameOf(request), body, queryOf(request, PutActionQuery), onProgress),
       );
     });
 
-    api.delete(path, async (request) => actionView(await deployer.remove(nameOf(request)), originOf(request)));
+    api.delete(path, async (request) => actionView(await deployer.remove(nameOf(request)), originOf(request), limits));
   }
 
   // Not under /actions/NAME/, where the next segment names an action in a package.
@@ -68,21 +67,21 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
 
   api.post("/versions/:name/rollback", async (request, reply) => {
     const { to } = queryOf(request, RollbackQuery);
-    return replyWhenLive(reply, (onProgress) => deployer.rollBack(nameOf(request), to, onProgress));
+    return replyWhenLive(reply, limits, (onProgress) => deployer.rollBack(nameOf(request), to, onProgress));
   });
 }
 
 /** Replies with the action; or, to a client that accepts NDJSON, with a line for each step. */
-async function replyWhenLive(reply: FastifyReply, change: (onProgress: Progress) => Promise<Target>) {
+async function replyWhenLive(reply: FastifyReply, limits: Limits, change: (onProgress: Progress) => Promise<Target>) {
   const origin = originOf(reply.request);
-  if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), origin);
+  if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), origin, limits);
 
   reply.hijack();
   reply.raw.writeHead(200, { "content-type": NDJSON, "cache-control": "no-store" }).flushHeaders();
   const send = (event: DeployEvent) => reply.raw.write(`${JSON.stringify(event)}\n`);
   try {
     const action = await change((stage, ms) => send({ type: "progress", stage, ms }));
-    send({ type: "done", action: actionView(action, origin) });
+    send({ type: "done", action: actionView(action, origin, limits) });
   } catch (error) {
     send({ type: "failed", failure: noteError(reply, error).toFailure() });
   }

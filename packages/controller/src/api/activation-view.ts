@@ -2,20 +2,20 @@ import {
   type ActivationRecord,
   ActivationStatus,
   type ActivationSummary,
-  LIMITS,
+  type Limits,
   MIB,
   withMember,
 } from "@fireworks/core";
 
 /** OpenWhisk's summary of an activation, with Fireworks's own fields beside it. */
-export function activationSummary(summary: ActivationSummary) {
+export function activationSummary(summary: ActivationSummary, limits: Limits) {
   const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
   const annotations = {
     path: `${summary.owner ?? namespace}/${name}`,
     ...(summary.binding && { binding: summary.binding }),
     ...(summary.causedBy === "sequence" ? { causedBy: "sequence" } : summary.kind === "sequence" && { topmost: true }),
     kind: summary.kind,
-    limits: { timeout: summary.timeoutMs, memory: summary.memoryMb, logs: LIMITS.logBytes / MIB, concurrency: 1 },
+    limits: { timeout: summary.timeoutMs, memory: summary.memoryMb, logs: limits.logBytes / MIB, concurrency: 1 },
     waitTime: Math.max(0, Math.round(start - summary.acceptedAt)),
     timeout: failure?.code === "FUNCTION_TIMED_OUT",
     ...((startKind === "snapshot" || startKind === "cold") && {
@@ -46,6 +46,6 @@ export function responseText({ status, result }: ActivationRecord): string {
 }
 
 /** An ActivationView as JSON, with the result as the function wrote it. */
-export function activationText(record: ActivationRecord): string {
-  return withMember({ ...activationSummary(record), logs: record.logs }, "response", responseText(record));
+export function activationText(record: ActivationRecord, limits: Limits): string {
+  return withMember({ ...activationSummary(record, limits), logs: record.logs }, "response", responseText(record));
 }

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ActivationRecord, type ActivationSummary, FwError, LIMITS } from "@fireworks/core";
+import { type ActivationRecord, type ActivationSummary, FwError } from "@fireworks/core";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
@@ -17,14 +17,17 @@ export const ActivationsQuery = ListQuery.extend({
   docs: flag,
 }).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
 
-export function addActivationRoutes(api: FastifyInstance, { store: { activations }, recordLagMs }: Services): void {
+export function addActivationRoutes(
+  api: FastifyInstance,
+  { store: { activations }, recordLagMs, limits }: Services,
+): void {
   async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
     const { id } = request.params as { id: string };
     const read = () => activations.get(request.caller, id);
     const record = (await read()) ?? (recordLagMs > 0 && (await sleep(recordLagMs).then(read)));
     if (record) return record;
     throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
-      remedy: `A record appears when its call ends, and stays for up to ${LIMITS.recordMs / HOUR_MS} hours.`,
+      remedy: `A record appears when its call ends, and stays for up to ${limits.recordMs / HOUR_MS} hours.`,
     });
   }
 
@@ -35,7 +38,7 @@ export function addActivationRoutes(api: FastifyInstance, { store: { activations
     for (const { namespace, activationId } of summaries) {
       const record = await activations.get(namespace, activationId);
       if (!record) continue;
-      yield separator + activationText(record);
+      yield separator + activationText(record, limits);
       separator = ",";
     }
     yield "]";
@@ -47,12 +50,12 @@ export function addActivationRoutes(api: FastifyInstance, { store: { activations
     const filter = { namespace: request.caller, name: name || undefined, since, upto: upto || undefined };
     if (count) return { activations: await activations.count(filter) };
     const summaries = await activations.list(filter, { limit, skip });
-    if (!docs) return summaries.map(activationSummary);
+    if (!docs) return summaries.map((summary) => activationSummary(summary, limits));
     return reply.type(JSON_TYPE).send(Readable.from(fullRecords(summaries), { objectMode: false }));
   });
 
   api.get("/activations/:id", async (request, reply) =>
-    sendJsonText(reply, 200, activationText(await recordOf(request))),
+    sendJsonText(reply, 200, activationText(await recordOf(request), limits)),
   );
   api.get("/activations/:id/logs", async (request) => ({ logs: (await recordOf(request)).logs }));
   api.get("/activations/:id/result", async (request, reply) =>

@@ -1,19 +1,10 @@
-import {
-  type ActivationRecord,
-  checkedJson,
-  FwError,
-  LIMITS,
-  lineageOf,
-  MIB,
-  newTrace,
-  withMember,
-} from "@fireworks/core";
+import { type ActivationRecord, FwError, LIMITS, lineageOf, MIB, newTrace, withMember } from "@fireworks/core";
 import { planJob } from "@fireworks/jobs";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
-import { readBody } from "../http/body.ts";
+import { readJsonBody } from "../http/body.ts";
 import { sendJsonText } from "../http/replies.ts";
 import type { Services } from "../services.ts";
 import { nameOf, queryOf, whole } from "./request-fields.ts";
@@ -29,11 +20,14 @@ export interface BurstView {
 }
 
 /** Runs a function as a job, for as long as the client waits. The first member to fail ends it. */
-export function addBurstRoute(api: FastifyInstance, { catalog, callStarter, link, readyInvokers }: Services): void {
+export function addBurstRoute(
+  api: FastifyInstance,
+  { catalog, callStarter, link, readyInvokers, limits }: Services,
+): void {
   api.post("/bursts/:name", async (request, reply) => {
     const { caller } = request;
     const { size } = queryOf(request, BurstQuery);
-    const json = checkedJson(await readBody(request, LIMITS.payloadBytes, caller));
+    const json = await readJsonBody(request, limits);
     const target = resolveTarget(catalog, caller, nameOf(request));
     if (target.type !== "function")
       throw new FwError("BAD_REQUEST", `"${target.name}" is a ${target.type}, and a job is one function's.`);

@@ -1,4 +1,4 @@
-import { LIMITS, parseJsonObject } from "@fireworks/core";
+import { type Limits, parseJsonObject } from "@fireworks/core";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Common } from "../entities/schemas.ts";
@@ -13,15 +13,15 @@ export const PutQuery = z.object({ overwrite: flag });
 
 export async function readPut<Schema extends z.ZodType>(
   request: FastifyRequest,
+  limits: Limits,
   schema: Schema,
   what: string,
-  limitBytes: number = LIMITS.payloadBytes,
-) {
+  limitBytes: number = limits.payloadBytes,
+): Promise<{ overwrite: boolean; body: z.output<Schema> }> {
   const { overwrite } = queryOf(request, PutQuery);
-  return {
-    overwrite,
-    body: validate(schema, parseJsonObject(await readBody(request, limitBytes, request.caller)), what),
-  };
+  const bytes = await readBody(request, limitBytes, request.caller);
+  const body = validate(schema, parseJsonObject(bytes, limits.jsonDepth), what);
+  return { overwrite, body };
 }
 
 /** One page, latest change first, or the count. */

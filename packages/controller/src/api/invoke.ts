@@ -1,9 +1,9 @@
-import { type ActivationRecord, checkedJson, FwError, LIMITS, lineageOf } from "@fireworks/core";
+import { type ActivationRecord, FwError, lineageOf } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
-import { readBody } from "../http/body.ts";
+import { readJsonBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 import type { Services } from "../services.ts";
 import { activationText } from "./activation-view.ts";
@@ -18,11 +18,11 @@ export const InvokeQuery = z.object({
   wait: flag,
 });
 
-export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blockingMs }: Services): void {
+export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blockingMs, limits }: Services): void {
   async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const { blocking, result, timeout = blockingMs, wait } = queryOf(request, InvokeQuery);
     if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
-    const json = checkedJson(await readBody(request, LIMITS.payloadBytes, request.caller));
+    const json = await readJsonBody(request, limits);
     const target = resolveTarget(catalog, request.caller, nameOf(request));
     refuseFinalParameters(target, () => json);
 
@@ -40,7 +40,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blo
       return reply.code(202).header("x-fw-activation-id", activation.id).send({ activationId: activation.id });
 
     reply.headers(activationHeaders(record));
-    return sendJsonText(reply, statusOf(record), result ? record.result : activationText(record));
+    return sendJsonText(reply, statusOf(record), result ? record.result : activationText(record, limits));
   }
 
   for (const path of ACTION_PATHS) api.post(path, SHARED, invoke);

@@ -19,7 +19,7 @@ export const PackageBody = CommonBody.extend({
   binding: z.object({ namespace: z.string(), name: z.string() }).partial().optional(),
 });
 
-export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deployer }: Services): void {
+export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deployer, limits }: Services): void {
   const view = (found: Entities["package"]) => ({ ...found, binding: found.binding ?? {} });
 
   function checkedBinding(caller: string, { namespace = "_", name = "" }: Partial<FullName>): FullName {
@@ -60,7 +60,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
 
   api.put("/packages/:name", async (request) => {
     const name = nameOf(request);
-    const { body, overwrite } = await readPut(request, PackageBody, "The package");
+    const { body, overwrite } = await readPut(request, limits, PackageBody, "The package");
     if (name.name === "default") throw new FwError("BAD_REQUEST", 'The package name "default" is reserved.');
     return changes.inTurn(name, async () => {
       changes.checkName("package", name, overwrite);

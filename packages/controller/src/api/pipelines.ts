@@ -9,7 +9,7 @@ import { nameOf } from "./request-fields.ts";
 const KEPT_RUNS = 10;
 
 /** A run is coordinated by its user's `fw`, which reports here so that the console can show it. */
-export function addPipelineRoutes(api: FastifyInstance, { store: { delivery } }: Services): void {
+export function addPipelineRoutes(api: FastifyInstance, { store: { delivery }, limits }: Services): void {
   const prefixOf = (namespace: string): string => `run/${namespace}/`;
 
   /** Latest first. */
@@ -24,7 +24,7 @@ export function addPipelineRoutes(api: FastifyInstance, { store: { delivery } }:
 
   api.put("/pipelines/:name", async (request) => {
     const { namespace, name } = nameOf(request);
-    const { body } = await readPut(request, RunReport, "The report", MIB);
+    const { body } = await readPut(request, limits, RunReport, "The report", MIB);
     await delivery.setNote(prefixOf(namespace) + validate(EntityName, name, "The run's id"), JSON.stringify(body));
     for (const { id } of (await runsOf(namespace)).slice(KEPT_RUNS)) await delivery.setNote(prefixOf(namespace) + id);
     return {};

@@ -15,7 +15,10 @@ const KINDS = ["feed", "rule", "trigger", "package"] as const;
 export type TenantView = Grants & { name: string; key: string };
 
 /** Namespaces, which only the operator's key manages. */
-export function addTenantRoutes(api: FastifyInstance, { store, catalog, changes, deployer, builtIns }: Services): void {
+export function addTenantRoutes(
+  api: FastifyInstance,
+  { store, catalog, changes, deployer, builtIns, limits }: Services,
+): void {
   const view = (name: string): TenantView => ({ name, key: catalog.keyring.keyOf(name), ...catalog.grantsOf(name) });
 
   async function publish(): Promise<void> {
@@ -35,7 +38,7 @@ export function addTenantRoutes(api: FastifyInstance, { store, catalog, changes,
     const { name } = nameOf(request);
     validate(EntityName, name, `The name "${name}"`);
     if (name === "_" || name === SYSTEM_NAMESPACE) throw new FwError("BAD_REQUEST", `The name "${name}" is reserved.`);
-    const { body, overwrite } = await readPut(request, TenantBody, "The namespace");
+    const { body, overwrite } = await readPut(request, limits, TenantBody, "The namespace");
     const { newKey: wantsNewKey, ...given } = body;
     const place = { namespace: name, name: "" };
     return changes.inTurn(place, async () => {

@@ -1,4 +1,4 @@
-import { checkedJson, FwError, isObjectText, LIMITS, lineageOf } from "@fireworks/core";
+import { FwError, isObjectText, lineageOf } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { resolveTarget } from "../calls/targets.ts";
@@ -12,7 +12,7 @@ import {
   shownName,
   updateCommon,
 } from "../entities/schemas.ts";
-import { readBody } from "../http/body.ts";
+import { readJsonBody } from "../http/body.ts";
 import type { Services } from "../services.ts";
 import { listReply, readPut, withoutParameters } from "./entity-routes.ts";
 import { nameOf } from "./request-fields.ts";
@@ -32,7 +32,7 @@ const ruleView = (rule: Entities["rule"]) => ({
 });
 
 export function addTriggerRoutes(api: FastifyInstance, services: Services): void {
-  const { catalog, changes, builtIns } = services;
+  const { catalog, changes, builtIns, limits } = services;
 
   api.get("/triggers", (request) =>
     listReply(request, "triggers", catalog.entities.list("trigger", request.caller), withoutParameters),
@@ -49,7 +49,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
 
   api.put("/triggers/:name", async (request) => {
     const name = nameOf(request);
-    const { body, overwrite } = await readPut(request, CommonBody, "The trigger");
+    const { body, overwrite } = await readPut(request, limits, CommonBody, "The trigger");
     return changes.inTurn(name, async () => {
       changes.checkName("trigger", name, overwrite);
       return {
@@ -70,7 +70,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
   });
 
   api.post("/triggers/:name", async (request, reply) => {
-    const payload = checkedJson(await readBody(request, LIMITS.payloadBytes, request.caller)) || "{}";
+    const payload = (await readJsonBody(request, limits)) || "{}";
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
     const lineage = lineageOf(headers);
@@ -87,13 +87,13 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
   });
 }
 
-export function addRuleRoutes(api: FastifyInstance, { catalog, changes }: Services): void {
+export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }: Services): void {
   api.get("/rules", (request) => listReply(request, "rules", catalog.entities.list("rule", request.caller), ruleView));
   api.get("/rules/:name", (request) => ruleView(catalog.entities.get("rule", nameOf(request))));
 
   api.put("/rules/:name", async (request) => {
     const [name, { caller }] = [nameOf(request), request];
-    const { body, overwrite } = await readPut(request, RuleBody, "The rule");
+    const { body, overwrite } = await readPut(request, limits, RuleBody, "The rule");
     return changes.inTurn(name, async () => {
       changes.checkName("rule", name, overwrite);
       const old = catalog.entities.find("rule", name);
@@ -117,7 +117,7 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes }: Servic
 
   api.post("/rules/:name", async (request) => {
     const name = nameOf(request);
-    const { body } = await readPut(request, RuleState, "The rule's state");
+    const { body } = await readPut(request, limits, RuleState, "The rule's state");
     return changes.inTurn(name, async () =>
       ruleView(await changes.put("rule", { ...catalog.entities.get("rule", name), ...body })),
     );

@@ -4,7 +4,7 @@ import {
   endingFor,
   FwError,
   inputForJson,
-  LIMITS,
+  type Limits,
   type Lineage,
   mergeObjectTexts,
   newTrace,
@@ -35,12 +35,12 @@ export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedB
 }
 
 /** `parameters` are the bound ones, as the JSON text of an object. */
-export type InputMaker = (style: Style, parameters: string) => string;
+export type InputMaker = (style: Style, parameters: string, limits: Limits) => string;
 
 export const fromJson =
   (json: string, sourceIp?: string): InputMaker =>
-  (style, parameters) =>
-    inputForJson(style, parameters, json, sourceIp);
+  (style, parameters, limits) =>
+    inputForJson(style, parameters, json, limits, sourceIp);
 
 export interface CallStarterOptions {
   link: InvokerLink;
@@ -48,6 +48,7 @@ export interface CallStarterOptions {
   quotas: Quotas;
   held: HeldBytes;
   records: OwnRecords;
+  limits: Limits;
   runBuiltIn(name: string, parameters: unknown, caller: string): Promise<unknown>;
 }
 
@@ -61,11 +62,11 @@ export class CallStarter {
   }
 
   start(target: Target, makeInput: InputMaker, context: CallContext): Activation {
-    const { quotas, held } = this.#options;
+    const { quotas, held, limits } = this.#options;
     const { caller, depth, isAsync } = context;
     // Its caller would not hear of a later refusal.
-    if (isAsync && quotas.openCalls(caller) >= LIMITS.queueLength) {
-      throw new FwError("OVERLOADED", `${LIMITS.queueLength} calls are already waiting or running.`);
+    if (isAsync && quotas.openCalls(caller) >= limits.queueLength) {
+      throw new FwError("OVERLOADED", `${limits.queueLength} calls are already waiting or running.`);
     }
     quotas.admit(caller, depth, "callsPerMinute");
     let release = (): void => {};
@@ -97,13 +98,13 @@ export class CallStarter {
   }
 
   #begin(target: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
-    const { link, catalog, records, runBuiltIn } = this.#options;
+    const { link, catalog, records, runBuiltIn, limits } = this.#options;
     const { caller, depth, member } = context;
     const facts = factsOf(target, context);
     const inherited = pairsAsJson(target.inherited);
     if (target.type === "function") {
       const { release, definition } = target.action;
-      const input = makeInput(release.report.style, mergeObjectTexts(inherited, release.version.parameters));
+      const input = makeInput(release.report.style, mergeObjectTexts(inherited, release.version.parameters), limits);
       const env: Record<string, string> = {
         ...(facts.owner && { __OW_NAMESPACE: caller }),
         ...(valueIn(target.annotations, "provide-api-key") ? { __OW_API_KEY: catalog.keyring.keyOf(caller) } : {}),
@@ -127,7 +128,7 @@ export class CallStarter {
       );
     }
 
-    const input = makeInput("openwhisk", inherited);
+    const input = makeInput("openwhisk", inherited, limits);
     const steps = target.type === "sequence" && stepsOf(catalog, caller, target);
     const run = async (): Promise<Outcome> => {
       const start = Date.now();
@@ -142,7 +143,9 @@ export class CallStarter {
       try {
         return outcomeSince(start, {
           status: "success",
-          result: JSON.stringify(await runBuiltIn(target.name, parseExactJson(input), caller)),
+          result: JSON.stringify(
+            await runBuiltIn(target.name, parseExactJson(input, "The JSON", limits.jsonDepth), caller),
+          ),
         });
       } catch (thrown) {
         const error = FwError.from(thrown);

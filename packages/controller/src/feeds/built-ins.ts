@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { FwError, type Settings } from "@fireworks/core";
+import { FwError, type Limits, type Settings } from "@fireworks/core";
 import { FEED_CURSORS, type Store } from "@fireworks/store";
 import { z } from "zod";
 import type { Catalog } from "../catalog.ts";
@@ -25,16 +25,25 @@ export function sourceNamed(name: string): FeedSource {
   return source;
 }
 
+export interface BuiltInsOptions {
+  catalog: Catalog;
+  changes: Changes;
+  store: Store;
+  egress: Settings["egress"];
+  limits: Limits;
+}
+
 /** The actions of /whisk.system. A feed's action creates, reads, updates and deletes the feed of one trigger. */
 export class BuiltIns {
-  readonly #options: { catalog: Catalog; changes: Changes; store: Store; egress: Settings["egress"] };
+  readonly #options: BuiltInsOptions;
 
-  constructor(options: { catalog: Catalog; changes: Changes; store: Store; egress: Settings["egress"] }) {
+  constructor(options: BuiltInsOptions) {
     this.#options = options;
   }
 
   reachOf(namespace: string): Reach {
-    return { egress: this.#options.egress, allow: this.#options.catalog.grantsOf(namespace).allow };
+    const { catalog, egress, limits } = this.#options;
+    return { egress, allow: catalog.grantsOf(namespace).allow, limits };
   }
 
   async run(name: string, parameters: unknown, caller: string): Promise<unknown> {

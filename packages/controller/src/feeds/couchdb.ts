@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FwError, LIMITS, parseExactJson } from "@fireworks/core";
+import { FwError, parseExactJson } from "@fireworks/core";
 import type { RequestOptions } from "nano";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
@@ -47,7 +47,7 @@ async function ask(parameters: unknown, reach: Reach, options: RequestOptions, s
 
   const [{ default: nano }, { Agent }] = await Promise.all([import("nano"), import("undici")]);
   const agent = new Agent({
-    maxResponseSize: LIMITS.resultBytes,
+    maxResponseSize: reach.limits.resultBytes,
     connect: {
       lookup: (_name, { all }, done) => (all ? done(null, [{ address, family: 4 }]) : done(null, address, 4)),
     },
@@ -78,7 +78,11 @@ export async function readDocument(parameters: unknown, reach: Reach): Promise<u
   );
   if (!id) throw new FwError("BAD_REQUEST", "Give the document's `docid` or `id`.");
   const path = encodeURIComponent(docid ?? id).replace(/^_design%2F/, "_design/");
-  return parseExactJson(await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS)), "The document");
+  return parseExactJson(
+    await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS)),
+    "The document",
+    reach.limits.jsonDepth,
+  );
 }
 
 async function changesSince(config: unknown, reach: Reach, since: string | number, more: object, signal: AbortSignal) {
@@ -86,7 +90,7 @@ async function changesSince(config: unknown, reach: Reach, since: string | numbe
   const qs = { ...query_params, filter, since, limit: CHANGES_AT_ONCE, ...more };
   return validate(
     Changes,
-    parseExactJson(await ask(config, reach, { path: "_changes", qs }, signal), "The reply"),
+    parseExactJson(await ask(config, reach, { path: "_changes", qs }, signal), "The reply", reach.limits.jsonDepth),
     "The reply",
   );
 }

@@ -5,6 +5,7 @@ import {
   FwError,
   GUEST_NETWORK,
   LINK_LOCAL,
+  type Limits,
   NOT_PUBLIC,
   namesLinkLocal,
   PLATFORM_RANGES,
@@ -12,10 +13,11 @@ import {
   type Settings,
 } from "@fireworks/core";
 
-/** The network as a namespace's functions have it. */
+/** The network as a namespace's functions have it, and the limits on what may come back over it. */
 export interface Reach {
   egress: Settings["egress"];
   allow: string[];
+  limits: Pick<Limits, "resultBytes" | "jsonDepth">;
 }
 
 function isIn(address: string, cidrs: string[]): boolean {

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { finished } from "node:stream/promises";
-import { FwError, KIB, MIB } from "@fireworks/core";
+import { checkedJson, FwError, KIB, type Limits, MIB } from "@fireworks/core";
 import type { FastifyRequest } from "fastify";
 
 const DISCARD_MS = 2000;
@@ -41,6 +41,12 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
       refuse(error);
     }
   });
+}
+
+/** The body as checked JSON text, or "" if there is none. It counts against the caller's namespace. */
+export async function readJsonBody(request: FastifyRequest, limits: Limits): Promise<string> {
+  const body = await readBody(request, limits.payloadBytes, request.caller);
+  return checkedJson(body, limits.jsonDepth);
 }
 
 function tooLarge(limitBytes: number): FwError {

@@ -2,7 +2,6 @@ import {
   type ActivationRecord,
   FwError,
   inputForRequest,
-  LIMITS,
   lineageOf,
   OPERATOR_NAMESPACE,
   type Style,
@@ -34,7 +33,7 @@ interface Address {
 }
 
 /** `ANY /fn/NAME[/path]`, and every path of a function's domain, which the server has rewritten to that route. */
-export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, callStarter }: Services): void {
+export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, callStarter, limits }: Services): void {
   function addressOf({ originalUrl: url, headers }: FastifyRequest): Address {
     const found = functionAtHost(catalog, headers.host);
     const { prefix = "", name = "", path, query = "" } = (found ? AT_A_DOMAIN : TARGET).exec(url)?.groups ?? {};
@@ -59,7 +58,7 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
     const { prefix, path, query } = address;
     const body = await readBody(
       request,
-      LIMITS.payloadBytes,
+      limits.payloadBytes,
       authorized(address, request.headers.authorization).caller,
     );
     // A deploy may have ended while the body arrived.
@@ -68,10 +67,10 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
     const headers = forwardedHeaders(request, prefix, keyring);
     const web: WebRequest = { method: request.method, path, query, headers, body, sourceIp: request.ip };
     const makeInput = (style: Style, parameters: string): string => {
-      if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web));
-      return inputForRequest(style, parameters, web);
+      if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web, limits));
+      return inputForRequest(style, parameters, web, limits);
     };
-    const stream = new ResponseStream(reply, caller);
+    const stream = new ResponseStream(reply, caller, limits.jsonDepth);
     const context = {
       caller,
       ...lineageOf(headers),
@@ -86,7 +85,7 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);
     const style = target.type === "function" ? target.action.release.report.style : "openwhisk";
-    return sendWebResponse(reply, toWebResponse(record.result, style), record);
+    return sendWebResponse(reply, toWebResponse(record.result, style, limits.jsonDepth), record);
   }
 
   server.route({ method: METHODS, url: "/fn/*", handler });

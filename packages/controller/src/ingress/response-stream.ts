@@ -8,13 +8,15 @@ const lostPart = (): FwError => new FwError("SERVICE_UNREACHABLE", "A part of th
 export class ResponseStream {
   readonly #reply: FastifyReply;
   readonly #namespace: string;
+  readonly #maxDepth: number;
   #hasBegun = false;
   #parts = 0;
   #fault: unknown;
 
-  constructor(reply: FastifyReply, namespace: string) {
+  constructor(reply: FastifyReply, namespace: string, maxDepth: number) {
     this.#reply = reply;
     this.#namespace = namespace;
+    this.#maxDepth = maxDepth;
   }
 
   readonly write = ({ activationId, startKind, kind, index, data }: StreamPart): void => {
@@ -23,7 +25,7 @@ export class ResponseStream {
     try {
       if (index !== this.#parts++) throw lostPart();
       if (kind === "head" && !this.#hasBegun) {
-        const { status, headers } = toWebResponse(data, "http");
+        const { status, headers } = toWebResponse(data, "http", this.#maxDepth);
         headers.delete("content-length");
         headers.set("x-fw-activation-id", [activationId]).set("x-fw-start", [startKind]);
         this.#reply.hijack();

@@ -19,11 +19,15 @@ const unfit = (message: string): FwError =>
   new FwError("BAD_REQUEST", message, { remedy: "See the activation's record." });
 
 /** Turns a result into a response, as the URL's extension asks. An application's error is rendered in its place. */
-export function renderWebAction({ status, result, failure }: ActivationRecord, extension: string): WebResponse {
+export function renderWebAction(
+  { status, result, failure }: ActivationRecord,
+  extension: string,
+  maxDepth: number,
+): WebResponse {
   if (failure && status === "whisk internal error") throw FwError.fromFailure(failure);
   // Whoever calls has no key, and so is not shown what went wrong.
   if (status === "action developer error") throw unfit("There was an error processing your request.");
-  const parsed = parseExactJson(result);
+  const parsed = parseExactJson(result, "The JSON", maxDepth);
   const value = status === "success" ? parsed : (parsed as { error: unknown }).error;
   if (extension === "json") {
     if (!isJsonObject(value) && !Array.isArray(value)) throw unfit("There was an error processing your request.");
@@ -31,7 +35,7 @@ export function renderWebAction({ status, result, failure }: ActivationRecord, e
   }
   const fields = isJsonObject(value) ? value : status === "success" ? { body: value } : undefined;
   if (!fields) throw unfit("There was an error processing your request.");
-  if (extension === "http") return renderHttp(fields);
+  if (extension === "http") return renderHttp(fields, maxDepth);
 
   const content = fields.body ?? fields[extension];
   if (extension === "text" && content === undefined)
@@ -41,7 +45,7 @@ export function renderWebAction({ status, result, failure }: ActivationRecord, e
   return reply(TYPES[extension] ?? "", typeof content === "string" ? content : JSON.stringify(content));
 }
 
-function renderHttp({ statusCode, headers = {}, body }: Record<string, unknown>): WebResponse {
+function renderHttp({ statusCode, headers = {}, body }: Record<string, unknown>, maxDepth: number): WebResponse {
   const given = isJsonObject(headers) ? headers : {};
   const type = mediaTypeOf(
     Object.entries(given)
@@ -59,7 +63,7 @@ function renderHttp({ statusCode, headers = {}, body }: Record<string, unknown>)
   };
   try {
     if (!Number.isInteger(described.statusCode)) throw new Error("Its statusCode is not a number.");
-    return toWebResponse(JSON.stringify(described), "openwhisk");
+    return toWebResponse(JSON.stringify(described), "openwhisk", maxDepth);
   } catch (error) {
     throw unfit((error as Error).message);
   }

@@ -6,7 +6,6 @@ import {
   isJsonType,
   isObjectText,
   isTextType,
-  LIMITS,
   lineageOf,
   mediaTypeOf,
   mergeObjectTexts,
@@ -30,7 +29,10 @@ const RESERVED = ["method", "headers", "path", "user", "query", "body"].map((nam
 const USUAL_HEADERS = "Authorization, Origin, X-Requested-With, Content-Type, Accept, User-Agent";
 
 /** OpenWhisk's web actions: `/api/v1/web/NAMESPACE/PACKAGE/NAME[.EXTENSION][/PATH]`, with no key. */
-export function addWebActions(server: FastifyInstance, { catalog, keyring, callStarter, blockingMs }: Services): void {
+export function addWebActions(
+  server: FastifyInstance,
+  { catalog, keyring, callStarter, blockingMs, limits }: Services,
+): void {
   /** One that is private and one that is missing look the same. */
   function exported(namespace: string, name: string): Target {
     try {
@@ -73,8 +75,9 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, callS
     const given = argumentsOf(
       target,
       query,
-      await readBody(request, LIMITS.payloadBytes, caller),
+      await readBody(request, limits.payloadBytes, caller),
       mediaTypeOf(headers["content-type"]),
+      limits.jsonDepth,
     );
 
     const context = { caller, ...lineageOf(headers) };
@@ -92,7 +95,7 @@ export function addWebActions(server: FastifyInstance, { catalog, keyring, callS
       return reply
         .code(202)
         .send({ code: request.id, error: "The response is not ready yet.", activationId: activation.id });
-    const response = renderWebAction(record, extension);
+    const response = renderWebAction(record, extension, limits.jsonDepth);
     for (const [header, value] of Object.entries({ ...cors, ...identity })) {
       if (!response.headers.has(header)) response.headers.set(header, [value]);
     }
@@ -122,14 +125,14 @@ function checkAuthority({ headers }: FastifyRequest, request: unknown, hasKey: b
 }
 
 /** As the JSON text of an object. */
-function argumentsOf(target: Target, query: string, body: Buffer, type: string): string {
+function argumentsOf(target: Target, query: string, body: Buffer, type: string, maxDepth: number): string {
   const asText = (): string =>
     body.toString(type === "" || type === FORM || (isTextType(type) && !isJsonType(type)) ? "utf8" : "base64");
   if (valueIn(target.annotations, "raw-http") === true)
     return JSON.stringify({ __ow_query: query, __ow_body: asText() });
 
   const form = (text: string): string => JSON.stringify(Object.fromEntries(new URLSearchParams(text)));
-  const json = isJsonType(type) ? checkedJson(body) : "";
+  const json = isJsonType(type) ? checkedJson(body, maxDepth) : "";
   const merged = mergeObjectTexts(
     form(query),
     type === FORM ? form(body.toString()) : isObjectText(json) ? json : "{}",

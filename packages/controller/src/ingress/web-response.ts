@@ -17,14 +17,14 @@ const WIDENS_SCOPE = "service-worker-allowed";
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
 /** A result with a numeric `statusCode` describes the response. Any other is the body of a 200. */
-export function toWebResponse(result: string, style: Style): WebResponse {
+export function toWebResponse(result: string, style: Style, maxDepth: number): WebResponse {
   const value: unknown = result.includes('"statusCode"') ? JSON.parse(result) : undefined;
   if (!isJsonObject(value) || typeof value.statusCode !== "number") {
     return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(result) };
   }
   try {
     const headers = readHeaders(value);
-    const body = readBody(value, result, style, headers);
+    const body = readBody(value, result, style, headers, maxDepth);
     return { status: checkStatus(value.statusCode), headers, body };
   } catch (cause) {
     throw new FwError("FUNCTION_FAILED", `The function's response is not valid: ${(cause as Error).message}`, {
@@ -72,6 +72,7 @@ function readBody(
   result: string,
   style: Style,
   headers: Map<string, string[]>,
+  maxDepth: number,
 ): Buffer {
   const { body, isBase64Encoded } = value;
   if (body === undefined || body === null || body === "") return Buffer.alloc(0);
@@ -80,7 +81,7 @@ function readBody(
 
   if (typeof body !== "string") {
     byDefault(JSON_TYPE);
-    return Buffer.from(JSON.stringify((parseExactJson(result) as { body: unknown }).body));
+    return Buffer.from(JSON.stringify((parseExactJson(result, "The JSON", maxDepth) as { body: unknown }).body));
   }
   if (isBase64Encoded === true) {
     if (!BASE64.test(body)) throw new Error("isBase64Encoded is set, but the body is not base64.");

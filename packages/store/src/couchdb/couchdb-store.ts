@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { CodeRef, FwError } from "@fireworks/core";
 import nano from "nano";
-import { RETENTION, type Retention } from "../retention.ts";
+import { type Retention, USUAL_RETENTION } from "../retention.ts";
 import { checkedCode, sha256Of } from "../rules.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
@@ -21,7 +21,11 @@ interface Stamp {
 }
 
 /** The URL's path names the main database, and starts the names of three more. The key to its secrets is in `home`. */
-export async function openCouchDbStore(url: string, home: string, retention: Retention = RETENTION): Promise<Store> {
+export async function openCouchDbStore(
+  url: string,
+  home: string,
+  retention: Retention = USUAL_RETENTION,
+): Promise<Store> {
   const { origin, pathname, username, password } = new URL(url);
   const prefix = pathname.replace(/^\/|\/$/g, "") || "fireworks";
   if (!/^[a-z][a-z0-9_-]*$/.test(prefix)) {

@@ -1,6 +1,6 @@
 import { chmod, mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { RETENTION, type Retention } from "../retention.ts";
+import { type Retention, USUAL_RETENTION } from "../retention.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
 import { SqliteActivations } from "./activations.ts";
@@ -15,7 +15,7 @@ import { sqliteSecrets } from "./secrets.ts";
 const PRIVATE = 0o700;
 
 /** Opens the store in `home`, creating it if need be. One platform uses it at a time. */
-export async function openSqliteStore(home: string, retention: Retention = RETENTION): Promise<Store> {
+export async function openSqliteStore(home: string, retention: Retention = USUAL_RETENTION): Promise<Store> {
   const folder = join(home, "store");
   const path = join(folder, "fireworks.db");
   Database.refuseNewerFormat(path);

@@ -26,7 +26,10 @@ export interface CallConsumerOptions extends DeliveryOptions {
   retryPauseMs?: number;
 }
 
-/** Takes an invoker's calls from the bus, runs each at most once, and gives it its record and its reply. */
+/**
+ * Takes an invoker's calls from the bus, runs each at most once, and gives it its record and its reply. The header of
+ * journal.ts explains the messages that it writes on the way. A retry is a new `invoke` in the same topic.
+ */
 export class CallConsumer implements AsyncDisposable {
   readonly #options: CallConsumerOptions;
   readonly #runner: Runner;
@@ -41,7 +44,7 @@ export class CallConsumer implements AsyncDisposable {
     this.#options = options;
     this.#runner = runner;
     this.#outbox = new Outbox(options.store);
-    this.#membership = new Membership(options, runner, (...call) => this.#take(...call));
+    this.#membership = new Membership(options, runner, this.#take.bind(this));
     setMaxListeners(0, this.#draining.signal, this.#closed.signal);
   }
 
@@ -69,19 +72,19 @@ export class CallConsumer implements AsyncDisposable {
     this.#draining.abort();
     this.#membership.isDraining = true;
     await this.#membership.announce();
-    await this.#idle(graceMs);
+    await this.#waitForCalls(graceMs);
     this.#hasDrained = true;
     if (this.#options.bus.isDurable) this.#membership.giveUpCalls();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#draining.abort();
-    await this.#idle(LAST_RECORDS_MS);
+    await this.#waitForCalls(LAST_RECORDS_MS);
     this.#closed.abort();
     await this.#membership[Symbol.asyncDispose]();
   }
 
-  async #idle(ms: number): Promise<void> {
+  async #waitForCalls(ms: number): Promise<void> {
     const emptied = async (): Promise<void> => {
       while (this.#calls.size > 0) await Promise.all(this.#calls);
     };
@@ -125,32 +128,42 @@ export class CallConsumer implements AsyncDisposable {
     ownership: Ownership,
     { to, waitedMs }: Withdrawal,
   ): Promise<void> {
-    // The calls of a ownership that has ended are placed again by whoever reads the topic.
+    // Once this invoker no longer owns the call, whoever reads the topic places it again.
     if (ownership.ended.aborted) return;
     const copy = { ...invocation, mayHaveCopies: true, waitedMs };
     try {
       await retryUntilAborted(() => this.#options.bus.toInvokers.publish(invokerTopic(to), copy), ownership.ended);
     } catch {
-      // That gives up only when the ownership ends.
+      // The retries end only when the ownership does, and then the call is placed again as above.
       return;
     }
     this.#membership.settle(position);
   }
 
-  /** Waits out the pause. Returns the attempt, on the live version if its input fits that, or nothing if it is off. */
+  /**
+   * Waits out the pause before a retry, and returns the attempt to run. That is on the live version, unless its input
+   * would not fit that one. Returns nothing if the invoker is draining, or the function has been deleted.
+   */
   async #whenDue(invocation: Invocation, previous: Outcome): Promise<Invocation | undefined> {
     const { facts, versionId } = invocation;
     const { retryPauseMs = FIRST_RETRY_PAUSE_MS, store } = this.#options;
     const pauseMs = Math.min(retryPauseMs * 2 ** (facts.attempts - 2), MAX_RETRY_PAUSE_MS);
     const leftMs = Math.max(0, Math.min(pauseMs, previous.end + pauseMs - Date.now()));
-    if (!(await sleep(leftMs, true, { signal: this.#draining.signal }).catch(() => false))) return undefined;
+    try {
+      await sleep(leftMs, undefined, { signal: this.#draining.signal });
+    } catch {
+      // Only draining cuts the pause short.
+      return undefined;
+    }
 
-    const read = () =>
-      Promise.all([store.releases.getLive(facts.owner ?? facts.namespace, facts.name), store.releases.get(versionId)]);
-    const [live, first] = await this.#retryUntilAborted(read);
+    const [live, first] = await this.#retryUntilAborted(() =>
+      Promise.all([store.releases.getLive(facts.owner ?? facts.namespace, facts.name), store.releases.get(versionId)]),
+    );
     if (!live) return undefined;
-    if (first && (live.report.style !== first.report.style || live.version.parameters !== first.version.parameters))
-      return invocation;
+    // The input was made for the first version's style, and has that version's parameters merged into it.
+    const inputFits =
+      !first || (live.report.style === first.report.style && live.version.parameters === first.version.parameters);
+    if (!inputFits) return invocation;
     const { id, version, timeoutMs, size } = live.version;
     return { ...invocation, versionId: id, facts: { ...facts, version, timeoutMs, memoryMb: size.memoryMb } };
   }
@@ -158,35 +171,57 @@ export class CallConsumer implements AsyncDisposable {
   /** Records the last attempt, unless this invoker is leaving and another, or its next start, can make the next. */
   async #abandonRetry(invocation: Invocation, position: number, ownership: Ownership): Promise<void> {
     const { facts, previous } = invocation;
-    if (!previous || (this.#draining.signal.aborted && (this.#options.bus.isDurable || invocation.isKept))) return;
-    if (!(await this.#mayStart(invocation, position, ownership))) return;
+    const outlivesInvoker = this.#options.bus.isDurable || invocation.isKept;
+    if (!previous || (this.#draining.signal.aborted && outlivesInvoker)) return;
+    const mayRecord = await this.#mayStart(invocation, position, ownership);
+    if (!mayRecord) return;
     await this.#conclude(invocation, position, { ...facts, ...previous, attempts: facts.attempts - 1 });
   }
 
+  /** Takes the right to run an attempt, which no other invoker, and no later run of this one, can then have. */
   async #mayStart(invocation: Invocation, position: number, ownership: Ownership): Promise<boolean> {
-    // What the outbox holds is left for the next start.
-    if (ownership.ended.aborted || (invocation.isKept && this.#hasDrained)) return false;
-    const isConfirmed = ownership.awaitStart(position);
-    retryUntilAborted(() => this.#membership.write({ type: "started", call: position }), ownership.ended).catch(
-      () => {},
-    );
-    if (!(await isConfirmed)) return false;
-    if (invocation.isKept)
-      return this.#retryUntilAborted(() => this.#outbox.noteStarted(invocation)).then(
-        () => true,
-        () => false,
-      );
-    if (!invocation.mayHaveCopies) return true;
+    if (ownership.ended.aborted) return false;
+    // Once the invoker has drained, what the outbox holds is left for the next start.
+    if (invocation.isKept && this.#hasDrained) return false;
 
-    const token = randomUUID();
-    const claimed = this.#retryUntilAborted(() => this.#options.store.delivery.claim(claimName(invocation), token));
-    const hasWon = await claimed.catch(() => undefined);
-    if (hasWon === false) {
-      // Until this is written, the topic says that the call started here.
-      this.#membership.settle(position);
-      this.#membership.writeSettled().catch(() => {});
+    const isConfirmed = ownership.awaitStart(position);
+    const writeStarted = (): Promise<number> => this.#membership.write({ type: "started", call: position });
+    // The retries end only when the ownership does, and then `isConfirmed` is false.
+    retryUntilAborted(writeStarted, ownership.ended).catch(() => {});
+    if (!(await isConfirmed)) return false;
+
+    if (invocation.isKept) return this.#noteStartInOutbox(invocation);
+    if (invocation.mayHaveCopies) return this.#claim(invocation, position);
+    return true;
+  }
+
+  async #noteStartInOutbox(invocation: Invocation): Promise<boolean> {
+    try {
+      await this.#retryUntilAborted(() => this.#outbox.noteStarted(invocation));
+      return true;
+    } catch {
+      // The consumer has closed. The call stays in the outbox, for the next start.
+      return false;
     }
-    return hasWon ?? false;
+  }
+
+  /** Returns whether this copy of the attempt is the one to run. */
+  async #claim(invocation: Invocation, position: number): Promise<boolean> {
+    // The token lets a claim that is tried again recognise its own earlier success.
+    const token = randomUUID();
+    let hasWon: boolean;
+    try {
+      hasWon = await this.#retryUntilAborted(() => this.#options.store.delivery.claim(claimName(invocation), token));
+    } catch {
+      // The consumer has closed. The call stays open in the topic, so the next reader rescues it.
+      return false;
+    }
+    if (hasWon) return true;
+    // Until the topic hears of this, it says that the call started here, so it is told at once. If that write fails,
+    // the next heartbeat repeats it.
+    this.#membership.settle(position);
+    this.#membership.writeSettled().catch(() => {});
+    return false;
   }
 
   /** The topic gets the record too, so that it is not lost with this invoker while the store is slow or away. */
@@ -194,6 +229,7 @@ export class CallConsumer implements AsyncDisposable {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
     const stored = this.#retryUntilAborted(() => store.activations.put(record));
+    // This copy is only a spare, so the call does not wait for it, and goes on if it cannot be written.
     if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record }).catch(() => {});
     await Promise.all([
       stored,

@@ -1,3 +1,52 @@
+/**
+ * How a call runs at most once, and gets a record, even if its invoker is lost.
+ *
+ * Each invoker has a topic on the bus. Controllers write calls to it, and the invoker writes back what becomes of
+ * them, so the topic is also the invoker's journal. All readers see its messages in the same order, and a call is
+ * known by the position of its `invoke`:
+ *
+ *     position  writer      message       meaning
+ *     10        invoker     joined        The invoker owns the calls that follow.
+ *     11        controller  invoke        Call A.
+ *     12        invoker     started 11    A runs once the invoker has read this back.
+ *     13        invoker     finished 11   A's record, in case the invoker is lost before the store has it.
+ *     14        invoker     settled [11]  A is stored and answered, and needs nothing more.
+ *     15        controller  invoke        Call B.
+ *     16        controller  invoke        Call C.
+ *     17        invoker     started 15    B runs.
+ *     18        controller  fenced        The invoker has fallen silent, and owns no call from here on.
+ *     19        invoker     started 16    Too late: the invoker reads 18 first, and so does not run C.
+ *
+ * At most once. An invoker owns the calls from its `joined` to the next `joined` or `fenced`, and runs one only after
+ * reading back its own `started` within that span. So the order of the topic decides what may have run, and no clock
+ * does. Whoever reads the end of a span rescues the calls that it leaves open:
+ *
+ * - C has not started and never will, so it is placed again.
+ * - B may have run, so it is recorded as INVOKER_LOST or, if it has retries left, goes on to its next attempt.
+ * - A call that is finished but not settled has its record stored, and its answer sent.
+ *
+ * Two readers may rescue the same call, and a write that is tried again may land twice. So a call that is placed again
+ * is marked `mayHaveCopies`, and a copy runs only after winning a claim on that attempt in the store.
+ *
+ * The checkpoint is a position, kept in the store, before which no call needs anything more. The invoker's next run,
+ * or a controller that takes over, starts to read there. One that lags behind costs only some rereading.
+ *
+ * Without Kafka the bus is in the process, and the topic ends with it. The same steps run, but with no `finished` and
+ * no checkpoint. The outbox stands in: it keeps each asynchronous call in the store, with a note of the last attempt
+ * that started, until the call has a record. The next start rescues what it finds there.
+ *
+ * The files of this package:
+ *
+ *     ledger.ts         which calls are open and how far each has got, worked out from the messages alone
+ *     journal.ts        reads a topic into a ledger, rescues calls, and saves the checkpoint
+ *     membership.ts     an invoker's own use of its topic: joining, heartbeats, reports and leaving
+ *     ownership.ts      one span, from a `joined` to its end
+ *     call-consumer.ts  takes one call from `invoke` to `settled`, with its retries and moves
+ *     runner.ts         what the consumer needs of the invoker in order to run a call
+ *     attempts.ts       makes a call's next attempt
+ *     takeover.ts       a controller fences a lost invoker, and reads its journal
+ *     outbox.ts         the stand-in for a durable topic
+ */
 import type { Bus, Receiver } from "@fireworks/bus";
 import {
   FwError,
@@ -29,22 +78,23 @@ export interface JournalOptions extends DeliveryOptions {
 }
 
 /**
- * Reads an invoker's topic from its checkpoint, and sees to the calls that lose their owner. All that it does for them
- * is safe to do twice, so the invoker and any controller may each have one.
+ * Reads an invoker's topic from its checkpoint, and rescues the calls that lose their owner. A rescue is safe to do
+ * twice, so the invoker and any controller may each read the same topic.
  */
 export class Journal implements AsyncDisposable {
   readonly #options: JournalOptions;
   readonly #ledger = new Ledger();
+  /** The positions of the calls whose rescue is not complete. The checkpoint must not pass them. */
   readonly #rescuing = new Set<number>();
   readonly #closing = new AbortController();
   readonly #undo = new AsyncDisposableStack();
   #next: number;
-  #saved: number;
+  #savedCheckpoint: number;
 
   constructor(options: JournalOptions, checkpoint: number) {
     this.#options = options;
     this.#next = checkpoint;
-    this.#saved = checkpoint;
+    this.#savedCheckpoint = checkpoint;
   }
 
   /** The position of the next message to read. */
@@ -63,6 +113,7 @@ export class Journal implements AsyncDisposable {
     this.#undo.use(await bus.toInvokers.subscribe(invokerTopic(invokerId), receive, this.#next));
   }
 
+  /** Closes a call that the invoker has settled, without waiting to read that back. */
   forget(position: number): void {
     this.#ledger.forget(position);
   }
@@ -77,35 +128,44 @@ export class Journal implements AsyncDisposable {
     const orphans = this.#ledger.apply(message, position);
     for (const call of orphans) this.#rescuing.add(call.position);
     this.#options.onMessage(message, position);
-    for (const call of orphans) {
-      const onFault = (err: unknown): void => this.#options.log.debug({ err }, "a lost call must wait");
-      // One that is given up stays behind the checkpoint, for the next reader.
-      retryUntilAborted(() => this.#rescue(call), this.#closing.signal, onFault).then(
-        () => this.#rescuing.delete(call.position),
-        () => {},
-      );
+    for (const call of orphans) this.#rescueUntilClosed(call);
+  }
+
+  async #rescueUntilClosed(call: OpenCall): Promise<void> {
+    const onFault = (err: unknown): void => this.#options.log.debug({ err }, "a lost call must wait");
+    try {
+      await retryUntilAborted(() => this.#rescue(call), this.#closing.signal, onFault);
+      this.#rescuing.delete(call.position);
+    } catch {
+      // The journal has been closed. The checkpoint does not pass this call, so the next reader rescues it.
     }
   }
 
-  async #rescue({ invocation, started, record }: OpenCall): Promise<unknown> {
+  async #rescue({ invocation, started, record }: OpenCall): Promise<void> {
     const { invokerId, place, store, bus } = this.#options;
     const { facts, replyTo, retriesLeft } = invocation;
-    if (!started) return place({ ...invocation, mayHaveCopies: true });
+    if (!started) {
+      await place({ ...invocation, mayHaveCopies: true });
+      return;
+    }
     const fault = new FwError("INVOKER_LOST", `The invoker ${invokerId} was lost while the call ran.`);
     const lost = withEarlierLogs(invocation, outcomeOfFault(facts, fault));
-    if (!record && retriesLeft > 0) return place(nextAttempt(invocation, lost));
+    if (!record && retriesLeft > 0) {
+      await place(nextAttempt(invocation, lost));
+      return;
+    }
 
     await store.activations.put(record ?? { ...facts, ...lost });
     // An invoker that was only cut off from the bus may have stored the true outcome first.
     const stored = await store.activations.get(facts.namespace, facts.activationId);
-    return stored && bus.toControllers.publish(replyTo, { type: "completed", record: stored });
+    if (stored) await bus.toControllers.publish(replyTo, { type: "completed", record: stored });
   }
 
   async #saveCheckpoint(): Promise<void> {
     let position = this.#ledger.oldest ?? this.#next;
     for (const rescued of this.#rescuing) position = Math.min(position, rescued);
-    if (position === this.#saved) return;
+    if (position === this.#savedCheckpoint) return;
     await this.#options.store.delivery.setCheckpoint(this.#options.invokerId, position);
-    this.#saved = position;
+    this.#savedCheckpoint = position;
   }
 }

@@ -1,5 +1,6 @@
 import type { ActivationRecord, Invocation, ToInvoker } from "@fireworks/core";
 
+/** A call that has been written to the topic, and has not been settled. */
 export interface OpenCall {
   position: number;
   invocation: Invocation;
@@ -8,15 +9,15 @@ export interface OpenCall {
 }
 
 /**
- * What an invoker's topic says about its calls. Every reader of the topic comes to the same view.
- *
- * The invoker owns the calls between its `joined` and the next `joined` or `fenced`. It runs one only after reading
- * back its own `started` within that span. So when the span ends, a call with no `started` has not run and never will,
- * whatever has become of the invoker, and no clock or timeout decides that.
+ * What an invoker's topic says about its calls. It depends on the messages alone, so every reader of the topic comes
+ * to the same view. The header of journal.ts says what the messages mean.
  */
 export class Ledger {
   readonly #open = new Map<number, OpenCall>();
-  /** A reader that starts in mid-topic takes the calls for owned. If they are not, the next span's start frees them. */
+  /**
+   * A reader that starts at a checkpoint cannot tell whether the invoker owns the calls there, and assumes that it
+   * does. If it does not, the next `joined` or `fenced` frees them all the same.
+   */
   #isOwned = true;
 
   /** Returns the calls that this message leaves with no owner. */
@@ -28,10 +29,14 @@ export class Ledger {
         this.#open.set(position, call);
         return [];
       }
-      case "started":
+      case "started": {
+        const call = this.#open.get(message.call);
+        if (call) call.started = true;
+        return [];
+      }
       case "finished": {
         const call = this.#open.get(message.call);
-        if (call) Object.assign(call, message.type === "started" ? { started: true } : { record: message.record });
+        if (call) call.record = message.record;
         return [];
       }
       case "settled":
@@ -53,6 +58,7 @@ export class Ledger {
     this.#open.delete(position);
   }
 
+  /** The position of the oldest open call. */
   get oldest(): number | undefined {
     return this.#open.keys().next().value;
   }

@@ -22,19 +22,26 @@ const ANNOUNCE_DELAY_MS = 50;
 
 type CallHandler = (invocation: Invocation, position: number, ownership: Ownership) => void;
 
-/** An invoker's place in the cluster: it joins its topic, again whenever it is fenced, and says how it is. */
+/**
+ * An invoker's place in the cluster. It joins its topic, joins again whenever it is fenced, and reports its state.
+ *
+ * The heartbeat is a `settled` message, empty if need be, and the invoker announces itself each time that it reads one
+ * back. So an invoker that cannot write or read its topic falls silent, and a controller takes over its calls.
+ */
 export class Membership implements AsyncDisposable {
   isDraining = false;
 
   readonly #options: DeliveryOptions;
   readonly #runner: Runner;
   readonly #onCall: CallHandler;
+  /** Tells this process's `joined` from that of an earlier run, or of another invoker with the same name. */
   readonly #process = randomUUID();
   readonly #firstJoin = Promise.withResolvers<void>();
   readonly #leaving = new AbortController();
   readonly #undo = new AsyncDisposableStack();
   #journal: Journal | undefined;
   #ownership: Ownership | undefined;
+  /** The calls that the next heartbeat will name. */
   #settled: number[] = [];
   #reports = 0;
   #announceTimer: NodeJS.Timeout | undefined;
@@ -57,26 +64,25 @@ export class Membership implements AsyncDisposable {
     };
     const onMessage = (message: ToInvoker, position: number): void => this.#receive(message, position);
     this.#journal = this.#undo.use(new Journal({ ...this.#options, onMessage, place }, checkpoint ?? 0));
-    const joined = (): Promise<number> => this.write({ type: "joined", process: this.#process });
-    // What an earlier run left is placed after this mark, and so falls to this run.
-    if (bus.isDurable) await joined();
-    await this.#journal.read();
-    if (!bus.isDurable) await joined();
+    if (bus.isDurable) {
+      // Reading rescues what an earlier run left, by writing it to this topic. Joining first makes this run its owner.
+      await this.#writeJoined();
+      await this.#journal.read();
+    } else {
+      // A bus that is not durable delivers only what is published after the reading has begun.
+      await this.#journal.read();
+      await this.#writeJoined();
+    }
     await withDeadline(this.#firstJoin.promise, JOIN_MS, "the invoker to read its own topic");
-    this.#undo.use(
-      regularly(
-        HEARTBEAT_MS,
-        () => this.writeSettled(),
-        (err) => log.debug({ err }, "a heartbeat failed"),
-      ),
-    );
+    const onFault = (err: unknown): void => log.debug({ err }, "a heartbeat failed");
+    this.#undo.use(regularly(HEARTBEAT_MS, () => this.writeSettled(), onFault));
   }
 
   write(message: ToInvoker): Promise<number> {
     return this.#options.bus.toInvokers.publish(invokerTopic(this.#options.invokerId), message);
   }
 
-  /** The call needs nothing more, even if this invoker is lost. */
+  /** Notes that the call needs nothing more, even if this invoker is lost. The next heartbeat tells the topic. */
   settle(position: number): void {
     this.#journal?.forget(position);
     this.#settled.push(position);
@@ -93,8 +99,15 @@ export class Membership implements AsyncDisposable {
 
   report(state: HostState, hasAllPools: boolean): InvokerReport | undefined {
     if (!this.#ownership) return undefined;
-    const place = { session: this.#ownership.position, sequence: this.#reports++, readUpTo: this.#journal?.next ?? 0 };
-    return { ...state, ...place, id: this.#options.invokerId, hasAllPools, isDraining: this.isDraining };
+    return {
+      ...state,
+      session: this.#ownership.position,
+      sequence: this.#reports++,
+      readUpTo: this.#journal?.next ?? 0,
+      id: this.#options.invokerId,
+      hasAllPools,
+      isDraining: this.isDraining,
+    };
   }
 
   announceSoon(): void {
@@ -105,9 +118,9 @@ export class Membership implements AsyncDisposable {
     clearTimeout(this.#announceTimer);
     this.#announceTimer = undefined;
     const report = this.report(this.#runner.state(), true);
-    // The next heartbeat makes up for one that is lost.
-    if (report)
-      await this.#options.bus.announcements.publish(CLUSTER_TOPIC, { type: "invoker", report }).catch(() => {});
+    if (!report) return;
+    // The next heartbeat makes up for an announcement that is lost.
+    await this.#options.bus.announcements.publish(CLUSTER_TOPIC, { type: "invoker", report }).catch(() => {});
   }
 
   /** Starts no more calls. Those that have not started are left for a controller to place again. */
@@ -131,14 +144,28 @@ export class Membership implements AsyncDisposable {
   }
 
   #receive(message: ToInvoker, position: number): void {
+    if (message.type === "joined" || message.type === "fenced") {
+      this.#changeOwnership(message, position);
+      return;
+    }
     const ownership = this.#ownership;
-    if (message.type === "joined" || message.type === "fenced") this.#changeOwnership(message, position);
-    else if (!ownership) return;
-    else if (message.type === "invoke") this.#onCall(message, position, ownership);
-    else if (message.type === "started") ownership.confirmStart(message.call);
-    // The heartbeat goes through the topic, so an invoker that cannot read its calls falls silent.
-    else if (message.type === "settled") this.announce();
-    else if (message.type !== "finished") this.#runner.obey(message);
+    if (!ownership) return;
+    switch (message.type) {
+      case "invoke":
+        this.#onCall(message, position, ownership);
+        break;
+      case "started":
+        ownership.confirmStart(message.call);
+        break;
+      case "settled":
+        this.announce();
+        break;
+      case "finished":
+        // It matters only to a rescue.
+        break;
+      default:
+        this.#runner.obey(message);
+    }
   }
 
   #changeOwnership(message: Extract<ToInvoker, { type: "joined" | "fenced" }>, position: number): void {
@@ -157,10 +184,13 @@ export class Membership implements AsyncDisposable {
       this.giveUpCalls();
     } else if (wasJoined) {
       log.warn("a controller took this invoker for lost; joining again");
-      retryUntilAborted(() => this.write({ type: "joined", process: this.#process }), this.#leaving.signal).catch(
-        () => {},
-      );
+      // This gives up only when the invoker is leaving, and so has no need to join.
+      retryUntilAborted(() => this.#writeJoined(), this.#leaving.signal).catch(() => {});
     }
+  }
+
+  #writeJoined(): Promise<number> {
+    return this.write({ type: "joined", process: this.#process });
   }
 
   #endOwnership(): void {

@@ -2,7 +2,9 @@ import { FwError, Invocation, outcomeOfFault } from "@fireworks/core";
 import type { Store } from "@fireworks/store";
 import { nextAttempt } from "./attempts.ts";
 
+/** The store's notes are named by one of these and the activation's id. This one holds the call's first attempt. */
 const CALL = "accepted/";
+/** This one holds the number of the last attempt that started. */
 const STARTED = "started/";
 
 /**
@@ -38,24 +40,37 @@ export class Outbox {
     for (const prefix of [CALL, STARTED]) await this.#store.delivery.setNote(prefix + activationId);
   }
 
-  /** Sees to what an earlier process left: records the calls that were running, and returns those to run now. */
+  /** Rescues what an earlier process left: records the calls that were running, and returns those to run now. */
   async recover(): Promise<Invocation[]> {
-    const { delivery, activations } = this.#store;
-    const [calls, started] = [await delivery.notes(CALL), await delivery.notes(STARTED)];
+    const { delivery } = this.#store;
+    const calls = await delivery.notes(CALL);
+    const started = await delivery.notes(STARTED);
     const waiting: Invocation[] = [];
     for (const text of Object.values(calls)) {
       const first = Invocation.parse(JSON.parse(text));
-      if (await this.release(first)) continue;
       const attempts = Number(started[STARTED + first.facts.activationId] ?? 0);
-      const last = { ...first, facts: { ...first.facts, attempts }, retriesLeft: first.retriesLeft + 1 - attempts };
-      const lost = outcomeOfFault(last.facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
-      if (attempts === 0) waiting.push(first);
-      else if (last.retriesLeft > 0) waiting.push(nextAttempt(last, lost));
-      else await activations.put({ ...last.facts, ...lost }).then(() => this.release(first));
+      const due = await this.#rescue(first, attempts);
+      if (due) waiting.push(due);
     }
+    // A crash in the middle of `forget` leaves the note of a start without its call.
     for (const name of Object.keys(started)) {
-      if (!(CALL + name.slice(STARTED.length) in calls)) await delivery.setNote(name);
+      const activationId = name.slice(STARTED.length);
+      if (!(CALL + activationId in calls)) await delivery.setNote(name);
     }
     return waiting.sort((one, other) => one.facts.acceptedAt - other.facts.acceptedAt);
+  }
+
+  /** `attempts` is how many had started. Returns the attempt that is due, or else leaves the call with a record. */
+  async #rescue(first: Invocation, attempts: number): Promise<Invocation | undefined> {
+    const isRecorded = await this.release(first);
+    if (isRecorded) return undefined;
+    if (attempts === 0) return first;
+
+    const last = { ...first, facts: { ...first.facts, attempts }, retriesLeft: first.retriesLeft + 1 - attempts };
+    const lost = outcomeOfFault(last.facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
+    if (last.retriesLeft > 0) return nextAttempt(last, lost);
+    await this.#store.activations.put({ ...last.facts, ...lost });
+    await this.release(first);
+    return undefined;
   }
 }

@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
 
-/** One span of an invoker's topic in which it owns the calls. */
+/** One span of an invoker's topic in which it owns the calls: from its `joined` to the next `joined` or `fenced`. */
 export class Ownership {
-  /** Of its `joined`. */
+  /** The position of the `joined` that began it. Reports carry this as `session`. */
   readonly position: number;
   readonly #ending = new AbortController();
   readonly #awaitedStarts = new Map<number, (mayStart: boolean) => void>();
@@ -18,7 +18,8 @@ export class Ownership {
 
   /** Resolves with true if the call's `started` is read back before the ownership ends. */
   awaitStart(call: number): Promise<boolean> {
-    return new Promise((resolve) => (this.ended.aborted ? resolve(false) : this.#awaitedStarts.set(call, resolve)));
+    if (this.ended.aborted) return Promise.resolve(false);
+    return new Promise((resolve) => this.#awaitedStarts.set(call, resolve));
   }
 
   confirmStart(call: number): void {

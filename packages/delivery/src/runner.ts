@@ -11,7 +11,7 @@ export interface Run {
 /** A call that was taken out of the queue for another invoker. It has not asked to start here, and never will. */
 export interface Withdrawal {
   to: string;
-  /** For a clone, here and on earlier invokers. */
+  /** How long it has waited for a clone, here and on earlier invokers. */
   waitedMs: number;
 }
 

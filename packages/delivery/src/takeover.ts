@@ -1,7 +1,7 @@
 import { type Invocation, invokerTopic } from "@fireworks/core";
 import { type DeliveryOptions, Journal } from "./journal.ts";
 
-/** Fences a lost invoker off from its calls, and sees to them, and to any that come later, until disposed. */
+/** Fences a lost invoker off from its calls. Until disposed, it rescues those, and any that reach its topic later. */
 export async function takeOver(
   options: DeliveryOptions,
   checkpoint: number,
@@ -9,6 +9,7 @@ export async function takeOver(
 ): Promise<AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
   await options.bus.toInvokers.publish(invokerTopic(options.invokerId), { type: "fenced" });
-  await stack.use(new Journal({ ...options, place, onMessage: () => {} }, checkpoint)).read();
+  const journal = stack.use(new Journal({ ...options, place, onMessage: () => {} }, checkpoint));
+  await journal.read();
   return stack.move();
 }

@@ -29,8 +29,14 @@ export function createInProcessBus(onError: ErrorReporter = (error) => process.e
       },
       async subscribe(topic, receive) {
         const reader = { receive, from: next };
-        readers.set(topic, (readers.get(topic) ?? new Set()).add(reader));
-        return { [Symbol.asyncDispose]: async () => void readers.get(topic)?.delete(reader) };
+        const ofTopic = readers.get(topic) ?? new Set();
+        ofTopic.add(reader);
+        readers.set(topic, ofTopic);
+        return {
+          async [Symbol.asyncDispose]() {
+            ofTopic.delete(reader);
+          },
+        };
       },
     };
   }

@@ -20,7 +20,7 @@ export interface PlacementRequest extends Need {
 export interface Debit {
   versionId: string;
   costMb: number;
-  /** In the host's topic. Infinite until the bus has said. */
+  /** The call's position in the invoker's topic. It is infinite until the bus has said, so that no report covers it. */
   position: number;
   /** What the call is expected to do there: take an idle clone, start a new one, or wait behind `--max-clones`. */
   effect: "takes-idle" | "starts" | "waits";
@@ -36,7 +36,11 @@ interface Pool {
   idleSince: number[];
 }
 
-/** One invoker as a controller pictures it: its last report, less what has been sent to it since. */
+/**
+ * One invoker as a controller pictures it. A report is out of date as soon as another call is sent, so each call is
+ * noted as a debit, and its expected effect is applied on top of the report. A report says how far the invoker has read
+ * its topic. The debits before that position are in its figures and are dropped, and the rest are applied again.
+ */
 export class Host {
   readonly id: string;
   readonly debits = new Set<Debit>();
@@ -101,7 +105,9 @@ export class Host {
     let lackingMb = this.costOf(need) - (this.availableMb - this.#idleMb);
     if (lackingMb <= 0) return 0;
     const idle: [since: number, costMb: number][] = [];
-    for (const { idleSince, costMb } of this.#pools.values()) for (const since of idleSince) idle.push([since, costMb]);
+    for (const { idleSince, costMb } of this.#pools.values()) {
+      for (const since of idleSince) idle.push([since, costMb]);
+    }
     let cost = 0;
     for (const [since, costMb] of idle.sort(([one], [other]) => one - other)) {
       cost += Math.exp(-DECAY_PER_MS * (now - since));
@@ -125,33 +131,27 @@ export class Host {
 
   /** Returns the versions whose pools may have changed. A report older than the last is ignored. */
   update(report: InvokerReport, now: number): string[] {
-    const last = this.#report;
-    if ((report.session - last.session || report.sequence - last.sequence) < 0) return [];
+    if (isOlder(report, this.#report)) return [];
     const changed = report.hasAllPools ? [...this.#pools.keys()] : [];
     if (report.hasAllPools) this.#pools = new Map();
-    for (const {
-      versionId,
-      costMb,
-      hasSnapshot,
-      maxClones = Number.POSITIVE_INFINITY,
-      busy,
-      waiting,
-      idle,
-    } of report.pools) {
-      const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
-      this.#pools.set(versionId, { costMb, hasSnapshot, maxClones, calls: busy + waiting, idleSince });
-      changed.push(versionId);
+    for (const pool of report.pools) {
+      this.#pools.set(pool.versionId, poolFrom(pool, now));
+      changed.push(pool.versionId);
     }
-    [this.#report, this.#activeMb, this.#idleMb] = [report, report.activeMb, report.idleMb];
+    this.#report = report;
+    this.#activeMb = report.activeMb;
+    this.#idleMb = report.idleMb;
     for (const debit of this.debits) {
       if (debit.position < report.readUpTo) this.debits.delete(debit);
-      else
-        this.#charge(debit, report.hasAllPools || report.pools.some(({ versionId }) => versionId === debit.versionId));
+      else this.#charge(debit, coversPool(report, debit.versionId));
     }
     return changed;
   }
 
-  /** A pool that the last report left out still shows the debit's effect. */
+  /**
+   * Every report replaces the totals of memory, so those are always charged. A pool that the report left out has
+   * already been charged for this debit, and must not be charged twice.
+   */
   #charge(debit: Debit, isPoolFresh: boolean): void {
     if (isPoolFresh) debit.effect = this.#addCall(debit.versionId);
     if (debit.effect !== "waits") this.#activeMb += debit.costMb;
@@ -162,7 +162,26 @@ export class Host {
     const pool = this.#pools.get(versionId);
     if (!pool) return "starts";
     pool.calls++;
-    if (pool.idleSince.pop() !== undefined) return "takes-idle";
+    if (pool.idleSince.length > 0) {
+      pool.idleSince.pop();
+      return "takes-idle";
+    }
     return pool.calls > pool.maxClones ? "waits" : "starts";
   }
+}
+
+/** `session` grows each time that the invoker joins, and `sequence` with each report. */
+function isOlder(report: InvokerReport, than: InvokerReport): boolean {
+  if (report.session !== than.session) return report.session < than.session;
+  return report.sequence < than.sequence;
+}
+
+function coversPool({ hasAllPools, pools }: InvokerReport, versionId: string): boolean {
+  return hasAllPools || pools.some((pool) => pool.versionId === versionId);
+}
+
+function poolFrom(reported: InvokerReport["pools"][number], now: number): Pool {
+  const { costMb, hasSnapshot, maxClones = Number.POSITIVE_INFINITY, busy, waiting, idle } = reported;
+  const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
+  return { costMb, hasSnapshot, maxClones, calls: busy + waiting, idleSince };
 }

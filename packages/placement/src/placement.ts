@@ -5,6 +5,8 @@ import { firstInStickyOrder } from "./sticky-order.ts";
 
 /** As many as Sophon's authors found to choose as well as looking at all. */
 const SAMPLE_SIZE = 10;
+/** A debit with this position lasts only until the host's next report, since every report has read past it. */
+const NO_POSITION = -1;
 
 export interface Ticket {
   invokerId: string;
@@ -20,7 +22,7 @@ export interface Move {
 }
 
 /** For each version, the hosts that have some property. */
-class Index {
+class HostsByVersion {
   readonly #sets = new Map<string, SampleSet<Host>>();
 
   get(versionId: string): SampleSet<Host> | undefined {
@@ -29,11 +31,14 @@ class Index {
 
   set(versionId: string, host: Host, isMember: boolean): void {
     const hosts = this.#sets.get(versionId);
-    if (!hosts && !isMember) return;
-    const changed = hosts ?? new SampleSet<Host>();
-    changed.set(host, isMember);
-    if (changed.size === 0) this.#sets.delete(versionId);
-    else if (!hosts) this.#sets.set(versionId, changed);
+    if (hosts) {
+      hosts.set(host, isMember);
+      if (hosts.size === 0) this.#sets.delete(versionId);
+    } else if (isMember) {
+      const created = new SampleSet<Host>();
+      created.set(host, true);
+      this.#sets.set(versionId, created);
+    }
   }
 }
 
@@ -41,6 +46,11 @@ class Index {
  * Sophon: chooses each call's invoker from the state of every clone. That state is always a little old. A wrong guess
  * costs only time, since an invoker restores or queues as it must, and a call that is stuck in a queue can be moved.
  * Times are the caller's, in milliseconds.
+ *
+ * A call goes to a host that has an idle clone of its version. Failing that, it goes where a new clone would evict the
+ * least, first among the hosts that have the snapshot. Failing that too, it joins the shortest queue. The other
+ * policies swap a step for a simpler one: `sr/` finds the idle clone in OpenWhisk's sticky order, `/ma` starts a clone
+ * where the most memory is available, and `sticky-random` looks at no clones at all.
  */
 export class Placement {
   readonly #policy: PolicyName;
@@ -48,8 +58,8 @@ export class Placement {
   readonly #byId = new Map<string, Host>();
   readonly #all = new SampleSet<Host>();
   readonly #takingTenants = new SampleSet<Host>();
-  readonly #withIdle = new Index();
-  readonly #withSnapshot = new Index();
+  readonly #withIdle = new HostsByVersion();
+  readonly #withSnapshot = new HostsByVersion();
   #inOrder: Host[] | undefined;
 
   constructor(policy: PolicyName, random: () => number = Math.random) {
@@ -96,7 +106,7 @@ export class Placement {
     this.#index(host, request.versionId);
     return {
       invokerId: host.id,
-      sent(position = -1) {
+      sent(position = NO_POSITION) {
         debit.position = position;
       },
     };
@@ -110,8 +120,8 @@ export class Placement {
       for (let planned = 0; planned < stuck; planned++) {
         const host = this.#hostForMove(need, from, now);
         if (!host) break;
-        // The invoker sends the call, so its position is never known here. The debit lasts until the host's next report.
-        host.debit(need).position = -1;
+        // The invoker sends the call, so its position is never known here.
+        host.debit(need).position = NO_POSITION;
         this.#index(host, versionId);
         moves.push({ versionId, from, to: host.id });
       }
@@ -121,7 +131,7 @@ export class Placement {
 
   /** Only a host with the snapshot will do: a build could take longer than the wait, and the version may be retired. */
   #hostForMove(need: Need, from: string, now: number): Host | undefined {
-    const othersIn = (index: Index): Host[] => {
+    const othersIn = (index: HostsByVersion): Host[] => {
       const sample = index.get(need.versionId)?.sample(SAMPLE_SIZE, this.#random) ?? [];
       return sample.filter(({ id }) => id !== from);
     };
@@ -151,15 +161,10 @@ export class Placement {
     const chosen = this.#bestToStartOn(withSnapshot, request, now);
     if (chosen) return chosen;
     const any = this.#candidates(request).sample(SAMPLE_SIZE, this.#random);
-    return (
-      this.#bestToStartOn(any, request, now) ??
-      shortestQueue(withSnapshot, request) ??
-      shortestQueue(
-        any.filter((host) => host.isLargeEnoughFor(request)),
-        request,
-      ) ??
-      any[0]
-    );
+    const withRoom = this.#bestToStartOn(any, request, now);
+    if (withRoom) return withRoom;
+    const largeEnough = any.filter((host) => host.isLargeEnoughFor(request));
+    return shortestQueue(withSnapshot, request) ?? shortestQueue(largeEnough, request) ?? any[0];
   }
 
   #bestToStartOn(sample: Host[], need: Need, now: number): Host | undefined {

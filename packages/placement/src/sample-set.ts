@@ -12,12 +12,8 @@ export class SampleSet<Item> {
   }
 
   set(item: Item, isMember: boolean): void {
-    const index = this.#indexes.get(item);
-    if (isMember && index === undefined) this.#indexes.set(item, this.#items.push(item) - 1);
-    if (isMember || index === undefined) return;
-    this.#swap(index, this.#items.length - 1);
-    this.#items.pop();
-    this.#indexes.delete(item);
+    if (isMember) this.#add(item);
+    else this.#delete(item);
   }
 
   /** Up to `count` different items, in random order, so that a tie among them falls at random. */
@@ -27,9 +23,26 @@ export class SampleSet<Item> {
     return this.#items.slice(0, size);
   }
 
+  #add(item: Item): void {
+    if (this.#indexes.has(item)) return;
+    this.#indexes.set(item, this.#items.length);
+    this.#items.push(item);
+  }
+
+  #delete(item: Item): void {
+    const index = this.#indexes.get(item);
+    if (index === undefined) return;
+    this.#swap(index, this.#items.length - 1);
+    this.#items.pop();
+    this.#indexes.delete(item);
+  }
+
   #swap(one: number, other: number): void {
-    const [first, second] = [this.#items[one] as Item, this.#items[other] as Item];
-    [this.#items[one], this.#items[other]] = [second, first];
-    this.#indexes.set(second, one).set(first, other);
+    const first = this.#items[one] as Item;
+    const second = this.#items[other] as Item;
+    this.#items[one] = second;
+    this.#items[other] = first;
+    this.#indexes.set(second, one);
+    this.#indexes.set(first, other);
   }
 }

@@ -15,8 +15,10 @@ export function firstInStickyOrder<Item>(
   const hash = crc32(key);
   let step = 1 + (Math.floor(hash / length) % length);
   while (length > 0 && gcd(step, length) !== 1) step++;
-  for (let taken = 0, index = hash % length; taken < length; taken++, index = (index + step) % length) {
-    if (accepts(items[index] as Item)) return items[index];
+  const home = hash % length;
+  for (let taken = 0; taken < length; taken++) {
+    const item = items[(home + taken * step) % length] as Item;
+    if (accepts(item)) return item;
   }
   return undefined;
 }

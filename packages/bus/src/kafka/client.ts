@@ -13,7 +13,7 @@ RequestQueue.prototype.scheduleCheckPendingRequests = function (this: { pending:
   if (this.pending.length > 0) scheduleCheck.call(this);
 };
 
-/** It repeats nothing by itself: its users know what is safe to repeat. */
+/** The client retries only enough to find a broker, since only its users know what is safe to repeat. */
 export function createClient({ brokers, tls, sasl }: KafkaSettings): Kafka {
   return new kafkajs.Kafka({
     clientId: "fireworks",

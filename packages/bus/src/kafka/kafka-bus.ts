@@ -4,7 +4,7 @@ import type { z } from "zod";
 import type { Bus, Channel, ErrorReporter, PayloadStore } from "../bus.ts";
 import { createClient, unreachable } from "./client.ts";
 import { Reader } from "./reader.ts";
-import { Topics } from "./topics.ts";
+import { type Positions, Topics } from "./topics.ts";
 import { MAX_BATCH_BYTES, Writer } from "./writer.ts";
 
 /** A message's key says how to read its value: the format's version, and whether it only names a stored payload. */
@@ -17,11 +17,11 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
   const topics = new Topics(kafka);
   const writer = new Writer(kafka);
   const readers = new Set<Reader>();
-  /** For each topic, the last publish that is not with the writer yet. Later ones wait behind it. */
+  /** For each topic, settles when all its delayed messages have been handed to the writer, or have failed. */
   const delayed = new Map<string, Promise<unknown>>();
   let isClosed = false;
 
-  const named = (error: unknown): never => {
+  const throwUnreachable = (error: unknown): never => {
     throw unreachable(settings, error);
   };
 
@@ -31,29 +31,48 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
     const ahead = delayed.get(topic);
     if (fits && !ahead && topics.exists(topic)) return writer.write(topic, { key: INLINE, value, partition: 0 });
 
-    const prepare = async () => {
-      const [stored] = await Promise.all([fits ? undefined : payloads.put(value), ahead]);
-      if (!topics.exists(topic)) await topics.ensure(topic);
-      const message = stored ? { key: STORED, value: Buffer.from(stored) } : { key: INLINE, value };
-      return { written: writer.write(topic, { ...message, partition: 0 }) };
-    };
-    const handedOver = prepare();
-    const turn: Promise<unknown> = Promise.allSettled([handedOver, ahead]).then(
-      () => delayed.get(topic) === turn && delayed.delete(topic),
-    );
+    const handedOver = handOverLater(topic, value, ahead);
+    const turn: Promise<void> = Promise.allSettled([handedOver, ahead]).then(() => {
+      if (delayed.get(topic) === turn) delayed.delete(topic);
+    });
     delayed.set(topic, turn);
     return handedOver.then(({ written }) => written);
+  }
+
+  /**
+   * For a message that must wait: for its payload to be stored, for its topic to be made or, to keep the order, for
+   * the messages `ahead` of it. Payloads are stored side by side. The write's promise is returned inside an object, so
+   * that the next message waits only until the writer has this one, and can share its batch.
+   */
+  async function handOverLater(
+    topic: string,
+    value: Buffer,
+    ahead: Promise<unknown> | undefined,
+  ): Promise<{ written: Promise<number> }> {
+    const storing = value.length > MAX_INLINE_BYTES ? payloads.put(value) : undefined;
+    const [stored] = await Promise.all([storing, ahead]);
+    if (!topics.exists(topic)) await topics.ensure(topic);
+    const message = stored ? { key: STORED, value: Buffer.from(stored) } : { key: INLINE, value };
+    return { written: writer.write(topic, { ...message, partition: 0 }) };
+  }
+
+  /** Undefined if the payload has expired, or the message is of a format that this release does not know. */
+  async function contentOf({ key, value }: KafkaMessage): Promise<Buffer | undefined> {
+    if (String(key) === STORED) return payloads.get(String(value));
+    return String(key) === INLINE && value ? value : undefined;
   }
 
   function channel<Message>(schema: z.ZodType<Message>): Channel<Message> {
     return {
       publish: async (name, message) =>
-        publish(`${settings.prefix}.${name}`, Buffer.from(JSON.stringify(message))).catch(named),
+        publish(`${settings.prefix}.${name}`, Buffer.from(JSON.stringify(message))).catch(throwUnreachable),
 
       async subscribe(name, receive, from) {
         const topic = `${settings.prefix}.${name}`;
-        const read = async ({ key, value, offset }: KafkaMessage): Promise<void> => {
-          const bytes = String(key) === STORED ? await payloads.get(String(value)) : String(key) === INLINE && value;
+        const read = async (message: KafkaMessage): Promise<void> => {
+          const { offset } = message;
+          // If the store of payloads is away, this throws, and the reader comes back to the message.
+          const bytes = await contentOf(message);
           try {
             if (!bytes) throw new Error(`Message ${offset} of ${topic} has expired, or is of another format.`);
             receive(schema.parse(JSON.parse(bytes.toString())), Number(offset));
@@ -61,11 +80,10 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
             onError(error);
           }
         };
-        const { first, next } = await topics.ensure(topic).catch(named);
-        // A position past the end comes from a topic that has since been made anew.
-        const start = from === undefined ? next : from > next ? first : Math.max(first, from);
+        const start = startingPosition(await topics.ensure(topic).catch(throwUnreachable), from);
         const report = (error: unknown): void => onError(unreachable(settings, error));
-        const reader = await Reader.open({ kafka, topic, from: start, receive: read, onError: report }).catch(named);
+        const options = { kafka, topic, from: start, receive: read, onError: report };
+        const reader = await Reader.open(options).catch(throwUnreachable);
         readers.add(reader);
         return {
           async [Symbol.asyncDispose]() {
@@ -87,4 +105,11 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
       await Promise.all([...readers, writer].map((part) => part[Symbol.asyncDispose]()));
     },
   };
+}
+
+function startingPosition({ first, next }: Positions, wanted: number | undefined): number {
+  if (wanted === undefined) return next;
+  // A position past the end comes from a topic that has since been made anew.
+  if (wanted > next) return first;
+  return Math.max(first, wanted);
 }

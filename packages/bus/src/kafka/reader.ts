@@ -8,8 +8,8 @@ import type { ErrorReporter } from "../bus.ts";
 /** An idle reader asks this often, and takes up to this long to stop. A message ends the wait at once. */
 const FETCH_WAIT_MS = 1000;
 const RECONNECT_MS = 300;
-/** The first tries fail on a broker that is new, or has just come back. */
-const REPORTED_FAULT = 5;
+/** The first tries fail on a broker that is new, or has just come back, so only a run of faults is reported. */
+const FAULTS_BEFORE_REPORT = 5;
 const JOIN_MS = 60_000;
 const LEAVE_MS = 2000;
 
@@ -59,7 +59,9 @@ export class Reader implements AsyncDisposable {
       try {
         await this.#readUntilFault();
       } catch (error) {
-        if (++this.#faultsInARow === REPORTED_FAULT && !signal.aborted) this.#options.onError(error);
+        this.#faultsInARow++;
+        if (this.#faultsInARow === FAULTS_BEFORE_REPORT && !signal.aborted) this.#options.onError(error);
+        // The pause is cut short only by closing, which also ends the loop.
         await sleep(RECONNECT_MS, undefined, { signal }).catch(() => {});
       }
     }
@@ -78,6 +80,7 @@ export class Reader implements AsyncDisposable {
     const end = Promise.withResolvers<void>();
     let isCurrent = true;
     await using stack = new AsyncDisposableStack();
+    // The group is never used again, so a goodbye that the broker does not hear loses nothing.
     stack.defer(() => withDeadline(consumer.disconnect(), LEAVE_MS, "Kafka").catch(() => {}));
     stack.defer(() => {
       isCurrent = false;

@@ -8,7 +8,7 @@ const WHILE_NEW = /^(?:NOT_LEADER_FOR_PARTITION|LEADER_NOT_AVAILABLE|UNKNOWN_TOP
 const NEW_FOR_MS = 30_000;
 const RETRY_MS = 100;
 
-interface Positions {
+export interface Positions {
   first: number;
   next: number;
 }
@@ -28,13 +28,15 @@ export class Topics {
 
   /** Returns the positions of the topic's first message, and of its next. */
   async ensure(topic: string): Promise<Positions> {
-    for (const deadline = Date.now() + NEW_FOR_MS; ; await sleep(RETRY_MS)) {
+    const deadline = Date.now() + NEW_FOR_MS;
+    for (;;) {
       try {
         return await this.#createAndLook(topic);
       } catch (thrown) {
         const { type, cause } = thrown as { type?: string; cause?: { type?: string } };
         if (!WHILE_NEW.test(type ?? cause?.type ?? "") || Date.now() > deadline) throw thrown;
       }
+      await sleep(RETRY_MS);
     }
   }
 
@@ -42,7 +44,8 @@ export class Topics {
     const admin = this.#kafka.admin({ retry: { retries: 6, initialRetryTime: 20 } });
     try {
       await admin.connect();
-      if (!(await admin.listTopics()).includes(topic)) await create(admin, topic);
+      const existing = await admin.listTopics();
+      if (!existing.includes(topic)) await create(admin, topic);
       const [offsets] = await admin.fetchTopicOffsets(topic);
       this.#created.add(topic);
       return { first: Number(offsets?.low), next: Number(offsets?.high) };

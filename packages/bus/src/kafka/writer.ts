@@ -26,6 +26,7 @@ export class Writer implements AsyncDisposable {
   write(topic: string, message: Waiting["message"]): Promise<number> {
     const waiting = { topic, message, ...Promise.withResolvers<number>() };
     this.#waiting.push(waiting);
+    // Sending begins in a microtask, so that messages that are written together share a request.
     this.#sending ??= Promise.resolve().then(() => this.#sendAll());
     return waiting.promise;
   }
@@ -41,8 +42,9 @@ export class Writer implements AsyncDisposable {
       try {
         await this.#send(batch);
       } catch (error) {
-        // Those behind would only wait as long again. A producer that has failed keeps stale brokers and topics.
+        // The messages behind the batch fail too, since they would only wait as long again.
         for (const { reject } of [...batch, ...this.#waiting.splice(0)]) reject(error);
+        // A producer that has failed keeps stale brokers and topics, so it is dropped, whether or not it can disconnect.
         this.#producer?.disconnect().catch(() => {});
         this.#producer = undefined;
       }
@@ -52,16 +54,18 @@ export class Writer implements AsyncDisposable {
 
   #takeBatch(): Waiting[] {
     let bytes = 0;
-    const past = this.#waiting.findIndex(({ message }) => {
+    let count = 0;
+    for (const { message } of this.#waiting) {
       bytes += message.value.length + FRAMING_BYTES;
-      return bytes > MAX_BATCH_BYTES;
-    });
-    return this.#waiting.splice(0, past < 0 ? this.#waiting.length : Math.max(1, past));
+      if (bytes > MAX_BATCH_BYTES) break;
+      count++;
+    }
+    return this.#waiting.splice(0, Math.max(1, count));
   }
 
   async #send(batch: Waiting[]): Promise<void> {
     if (!this.#producer) {
-      // A request that is sent again may be written twice.
+      // It must not retry, since a request that is sent again may be written twice.
       const options = { retry: { retries: 0 }, allowAutoTopicCreation: false };
       this.#producer = this.#kafka.producer({ ...options, createPartitioner: kafkajs.Partitioners.DefaultPartitioner });
       await this.#producer.connect();

@@ -1,5 +1,5 @@
 import { FwError, type JobPlan, LIMITS, parseAllowRule } from "@fireworks/core";
-import { HostedJobs, jobEnded, type Lending } from "@fireworks/jobs";
+import { HostedJobs, type JobResources, jobEnded } from "@fireworks/jobs";
 import type { JobPlacement } from "@fireworks/sandbox";
 import type { Clone, Templates } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
@@ -30,10 +30,10 @@ export class Jobs extends HostedJobs<Member> {
 
   /** Starts this invoker's members of the job, all or none. */
   start(plan: JobPlan, invokerId: string, findPool: () => Promise<Pool>): Promise<void> {
-    return this.admit(plan, invokerId, async () => this.#lend(await findPool()));
+    return this.admit(plan, invokerId, async () => this.#resourcesFor(await findPool()));
   }
 
-  async #lend(pool: Pool): Promise<Lending<Member>> {
+  async #resourcesFor(pool: Pool): Promise<JobResources<Member>> {
     const { network, scheduler, parallelStarts } = this.#options;
     if (!network) {
       throw new FwError("BAD_REQUEST", "A job needs a sandbox that takes snapshots.", {

@@ -7,9 +7,9 @@ const lastTwoOctets = (index: number): number[] => [(index + 1) >> 8, (index + 1
 
 export const memberAddress = (rank: number): string => [240, 0, ...lastTwoOctets(rank)].join(".");
 
-/** The next hop for the members of the host with this place in the plan. */
-export function hostEndpoint(place: number): { gateway: string; mac: string } {
-  const octets = [240, 1, ...lastTwoOctets(place)];
+/** The next hop towards the members of the host that has this index in the plan. */
+export function hostEndpoint(hostIndex: number): { gateway: string; mac: string } {
+  const octets = [240, 1, ...lastTwoOctets(hostIndex)];
   return {
     gateway: octets.join("."),
     mac: [6, 0, ...octets].map((octet) => octet.toString(16).padStart(2, "0")).join(":"),

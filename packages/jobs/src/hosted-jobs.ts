@@ -3,8 +3,8 @@ import type { Network, NetworkAttachment } from "@fireworks/network";
 import { memberAddress, ranksByHost } from "./addresses.ts";
 import { JobNetwork } from "./job-network.ts";
 
-/** What an invoker lends to one job. */
-export interface Lending<Member> {
+/** What an invoker provides for one job. */
+export interface JobResources<Member> {
   network: Pick<Network, "takeSlot">;
   allow: AllowRule[];
   /** Past this, the job ends even if no controller says so. */
@@ -17,6 +17,7 @@ export interface Lending<Member> {
 }
 
 interface Job<Member> {
+  /** By rank, those that have not been given their call yet. */
   members: Map<number, Member>;
   ending: AbortController;
   ended: Promise<void>;
@@ -32,24 +33,21 @@ export class HostedJobs<Member extends AsyncDisposable> implements AsyncDisposab
   }
 
   /** Resolves when all its members here are ready for their calls. If it rejects, nothing of the job is left. */
-  admit(plan: JobPlan, invokerId: string, lend: () => Promise<Lending<Member>>): Promise<void> {
-    const [members, ending, ready] = [new Map<number, Member>(), new AbortController(), Promise.withResolvers<void>()];
-    const live = async (): Promise<void> => {
+  admit(plan: JobPlan, invokerId: string, getResources: () => Promise<JobResources<Member>>): Promise<void> {
+    const members = new Map<number, Member>();
+    const ending = new AbortController();
+    const ready = Promise.withResolvers<void>();
+    const hostIndex = plan.hosts.findIndex((host) => host.invokerId === invokerId);
+    const runUntilEnded = async (): Promise<void> => {
       await using stack = new AsyncDisposableStack();
-      const host = await lend();
-      stack.use(setTimeout(() => ending.abort(), host.leaseMs));
-      await startMembers(
-        stack,
-        plan,
-        plan.hosts.findIndex((one) => one.invokerId === invokerId),
-        host,
-        { members, ending },
-      );
+      const resources = await getResources();
+      stack.use(setTimeout(() => ending.abort(), resources.leaseMs));
+      await startMembers(stack, plan, hostIndex, resources, { members, ending });
       ready.resolve();
       if (!ending.signal.aborted) await new Promise((end) => ending.signal.addEventListener("abort", end));
       members.clear();
     };
-    const ended = live()
+    const ended = runUntilEnded()
       .catch((error) => {
         ready.reject(error);
         if (FwError.from(error).blame === "platform") this.#onFault(error);
@@ -84,20 +82,23 @@ export const jobEnded = (): FwError => new FwError("JOB_ENDED", "The job ended b
 async function startMembers<Member extends AsyncDisposable>(
   stack: AsyncDisposableStack,
   plan: JobPlan,
-  place: number,
-  host: Lending<Member>,
+  hostIndex: number,
+  resources: JobResources<Member>,
   { members, ending }: Omit<Job<Member>, "ended">,
 ): Promise<void> {
   const peers = ranksByHost(plan).flat().map(memberAddress);
-  stack.use(host.reserve(plan.hosts[place]?.members ?? 0));
-  const network = stack.use(await JobNetwork.build(host.network, plan, place));
-  await network.allow(host.allow);
+  stack.use(resources.reserve(plan.hosts[hostIndex]?.members ?? 0));
+  const network = stack.use(await JobNetwork.build(resources.network, plan, hostIndex));
+  await network.allow(resources.allow);
   const started: Member[] = [];
-  stack.defer(async () => void (await Promise.all(started.map((member) => member[Symbol.asyncDispose]()))));
-  await inParallel(network.attachments.size, host.parallelStarts, async (index) => {
+  stack.defer(async () => {
+    await Promise.all(started.map((member) => member[Symbol.asyncDispose]()));
+  });
+  const attachments = [...network.attachments];
+  await inParallel(attachments.length, resources.parallelStarts, async (index) => {
     if (ending.signal.aborted) throw jobEnded();
-    const [rank, attachment] = [...network.attachments][index] as [number, NetworkAttachment];
-    const member = await host.start(attachment, { job: { id: plan.id, rank, size: peers.length, peers } });
+    const [rank, attachment] = attachments[index] as [number, NetworkAttachment];
+    const member = await resources.start(attachment, { job: { id: plan.id, rank, size: peers.length, peers } });
     started.push(member);
     members.set(rank, member);
   });

@@ -1,3 +1,3 @@
-export { HostedJobs, jobEnded, type Lending } from "./hosted-jobs.ts";
+export { HostedJobs, type JobResources, jobEnded } from "./hosted-jobs.ts";
 export { JobNetwork } from "./job-network.ts";
 export { planJob } from "./plan.ts";

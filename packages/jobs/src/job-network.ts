@@ -1,6 +1,6 @@
 import { createServer, type Server, Socket } from "node:net";
 import { availableParallelism } from "node:os";
-import { GUEST_NETWORK, inParallel, type JobPlan } from "@fireworks/core";
+import { type AllowRule, GUEST_NETWORK, inParallel, type JobPlan } from "@fireworks/core";
 import {
   createMmdsServer,
   HTTP_PORT,
@@ -13,6 +13,9 @@ import { MEMBER_RANGE, memberAddress, ranksByHost } from "./addresses.ts";
 import { joinHosts, OVERLAY } from "./overlay.ts";
 
 const { address: GUEST, gateway, mmdsAddress, initPort } = GUEST_NETWORK;
+/** To the metadata service. */
+const CONNECTIONS_PER_MEMBER = 8;
+
 const tapOf = (rank: number): string => `tapm${rank}`;
 
 /**
@@ -20,8 +23,9 @@ const tapOf = (rank: number): string => `tapm${rank}`;
  * they come in, before connections are tracked, and lose it again as they leave for it.
  */
 function rules(ranks: number[]): string {
+  const addressByTap = ranks.map((rank) => `"${tapOf(rank)}" : ${memberAddress(rank)}`).join(", ");
   return `table ip job {
-  map members { type ifname : ipv4_addr; elements = { ${ranks.map((rank) => `"${tapOf(rank)}" : ${memberAddress(rank)}`).join(", ")} } }
+  map members { type ifname : ipv4_addr; elements = { ${addressByTap} } }
   chain arriving {
     type filter hook prerouting priority raw;
     iifname "tapm*" ip saddr != ${GUEST} drop
@@ -40,8 +44,8 @@ add rule ip slot peers iifname "tapm*" ip daddr ${MEMBER_RANGE} meta l4proto != 
 }
 
 /**
- * One host's part of a job's network, after Particle: one namespace and one uplink for all its members, whose taps,
- * addresses and routes are made in one batch.
+ * One host's part of a job's network, after Particle: one network namespace and one uplink for all its members, whose
+ * taps, addresses and routes are made in one batch.
  */
 export class JobNetwork implements AsyncDisposable {
   /** By rank. */
@@ -54,16 +58,16 @@ export class JobNetwork implements AsyncDisposable {
     this.#slot = this.#undo.use(slot);
   }
 
-  /** `place` is this host's among the plan's. */
+  /** `hostIndex` says which of the plan's hosts this is. */
   static async build(
     network: Pick<Network, "takeSlot">,
     plan: Pick<JobPlan, "hosts" | "network">,
-    place: number,
+    hostIndex: number,
   ): Promise<JobNetwork> {
     await using stack = new AsyncDisposableStack();
     const job = stack.use(new JobNetwork(await network.takeSlot()));
     const { namespace } = job.#slot;
-    const ranks = ranksByHost(plan)[place] ?? [];
+    const ranks = ranksByHost(plan)[hostIndex] ?? [];
     for (const rank of ranks) job.attachments.set(rank, job.#attachment(rank));
     await namespace.nft(rules(ranks));
     await namespace.ip([
@@ -77,14 +81,14 @@ export class JobNetwork implements AsyncDisposable {
     await inParallel(attachments.length, availableParallelism(), (index) =>
       (attachments[index] as NetworkAttachment).link.setUpGuestEnd(),
     );
-    if (plan.hosts.length > 1) job.#undo.use(await joinHosts(namespace, plan, place));
+    if (plan.hosts.length > 1) job.#undo.use(await joinHosts(namespace, plan, hostIndex));
     job.#serveMetadata();
     stack.move();
     return job;
   }
 
-  allow(...given: Parameters<Slot["allow"]>): Promise<void> {
-    return this.#slot.allow(...given);
+  allow(allowed: AllowRule[]): Promise<void> {
+    return this.#slot.allow(allowed);
   }
 
   /** Dispose its VMs first. */
@@ -113,14 +117,20 @@ export class JobNetwork implements AsyncDisposable {
     };
   }
 
+  /** One listener serves all members. The rules have given each its own source address, which picks its server. */
   #serveMetadata(): void {
     const open = new Set<Socket>();
     const listener = createServer((socket) => {
       const server = this.#metadataServers.get(socket.remoteAddress ?? "");
-      open.add(socket.on("error", () => {}).once("close", () => open.delete(socket)));
+      // An error closes the socket, and concerns only the member that opened it.
+      socket.on("error", () => {});
+      socket.once("close", () => open.delete(socket));
+      open.add(socket);
       if (server) server.emit("connection", socket);
       else socket.destroy();
-    }).on("error", () => {});
+    });
+    // Running out of descriptors fails one accept, and must not end the platform.
+    listener.on("error", () => {});
     listener.maxConnections = CONNECTIONS_PER_MEMBER * this.attachments.size;
     listener.listen({ fd: this.#slot.namespace.listenTcp(mmdsAddress, HTTP_PORT) });
     this.#undo.defer(() => {
@@ -129,5 +139,3 @@ export class JobNetwork implements AsyncDisposable {
     });
   }
 }
-
-const CONNECTIONS_PER_MEMBER = 8;

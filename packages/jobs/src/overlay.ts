@@ -11,16 +11,18 @@ export const OVERLAY = "overlay";
 export async function joinHosts(
   namespace: NetNamespace,
   plan: Pick<JobPlan, "hosts" | "network">,
-  place: number,
+  hostIndex: number,
 ): Promise<AsyncDisposable> {
   await using stack = new AsyncDisposableStack();
-  const tunnel = `type vxlan id ${plan.network} local ${plan.hosts[place]?.address} dstport ${VXLAN_PORT} nolearning`;
-  await ip([`link add ${OVERLAY} netns ${namespace.path} address ${hostEndpoint(place).mac} ${tunnel}`]);
+  const tunnel = `type vxlan id ${plan.network} local ${plan.hosts[hostIndex]?.address} dstport ${VXLAN_PORT} nolearning`;
+  await ip([`link add ${OVERLAY} netns ${namespace.path} address ${hostEndpoint(hostIndex).mac} ${tunnel}`]);
   // The namespace's end would remove it too, but later, and until then its id is taken.
-  stack.defer(async () => void (await namespace.ip([`link delete ${OVERLAY}`])));
+  stack.defer(async () => {
+    await namespace.ip([`link delete ${OVERLAY}`]);
+  });
 
   const others = ranksByHost(plan).flatMap((ranks, other) =>
-    other === place ? [] : { ranks, address: plan.hosts[other]?.address, ...hostEndpoint(other) },
+    other === hostIndex ? [] : { ranks, address: plan.hosts[other]?.address, ...hostEndpoint(other) },
   );
   await namespace.ip([
     `link set ${OVERLAY} mtu ${GUEST_NETWORK.mtu} up`,

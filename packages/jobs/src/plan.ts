@@ -18,34 +18,45 @@ export function planJob(
   ready: Candidate[],
 ): JobPlan {
   const invokers = willingHosts(version.namespace, ready);
-  const fitting = (megabytes: number, { overheadMb }: Candidate): number =>
-    Math.max(0, Math.min(Math.floor(megabytes / (version.size.memoryMb + overheadMb)), version.maxClones ?? size));
-  const roomOn = (invoker: Candidate): number => fitting(invoker.budgetMb - invoker.activeMb, invoker);
-  /** An invoker with no address can hold a job alone, but cannot share one. */
-  const most = (room: (invoker: Candidate) => number): number =>
-    Math.max(
-      ...invokers.map(room),
-      invokers.reduce((sum, invoker) => sum + (invoker.address ? room(invoker) : 0), 0),
-    );
-
-  const ever = most((invoker) => fitting(invoker.budgetMb, invoker));
   if (invokers.length === 0) throw new FwError("UNAVAILABLE", "No invoker is taking calls.");
-  if (ever < size) {
-    throw new FwError("TOO_LARGE", `A job of ${size} does not fit: the invokers can hold ${ever} such members.`, {
-      remedy: "Lower --size or --memory, raise --max-clones or FW_MEMORY_MB, or add an invoker.",
-    });
+
+  const membersIn = (megabytes: number, { overheadMb }: Candidate): number => {
+    const fitting = Math.floor(megabytes / (version.size.memoryMb + overheadMb));
+    return Math.max(0, Math.min(fitting, version.maxClones ?? size));
+  };
+  const roomOn = (invoker: Candidate): number => membersIn(invoker.budgetMb - invoker.activeMb, invoker);
+
+  const largestEver = largestJob(invokers, (invoker) => membersIn(invoker.budgetMb, invoker));
+  if (largestEver < size) {
+    throw new FwError(
+      "TOO_LARGE",
+      `A job of ${size} does not fit: the invokers can hold ${largestEver} such members.`,
+      {
+        remedy: "Lower --size or --memory, raise --max-clones or FW_MEMORY_MB, or add an invoker.",
+      },
+    );
   }
-  if (most(roomOn) < size)
-    throw new FwError("OVERLOADED", `A job of ${size} does not fit now: there is room for ${most(roomOn)}.`);
+  const largestNow = largestJob(invokers, roomOn);
+  if (largestNow < size) {
+    throw new FwError("OVERLOADED", `A job of ${size} does not fit now: there is room for ${largestNow}.`);
+  }
 
   const roomiest = invokers.toSorted((one, other) => roomOn(other) - roomOn(one));
-  const chosen =
-    roomOn(roomiest[0] as Candidate) >= size ? roomiest.slice(0, 1) : roomiest.filter(({ address }) => address);
+  const fitsOnOne = roomOn(roomiest[0] as Candidate) >= size;
+  const chosen = fitsOnOne ? roomiest.slice(0, 1) : roomiest.filter(({ address }) => address);
+  const hosts: JobPlan["hosts"] = [];
   let left = size;
-  const hosts = chosen.flatMap((invoker) => {
+  for (const invoker of chosen) {
     const members = Math.min(left, roomOn(invoker));
+    if (members > 0) hosts.push({ invokerId: invoker.id, address: invoker.address, members });
     left -= members;
-    return members > 0 ? [{ invokerId: invoker.id, address: invoker.address, members }] : [];
-  });
+  }
   return { id: randomUUID(), versionId: version.id, network: randomInt(1, VXLAN_IDS), hosts };
+}
+
+/** An invoker with no address can hold a job alone, but cannot share one. */
+function largestJob(invokers: Candidate[], roomOn: (invoker: Candidate) => number): number {
+  const alone = Math.max(...invokers.map(roomOn));
+  const shared = invokers.filter(({ address }) => address).reduce((sum, invoker) => sum + roomOn(invoker), 0);
+  return Math.max(alone, shared);
 }

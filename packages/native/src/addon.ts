@@ -31,7 +31,7 @@ export function loadAddon(path: string): Addon {
   return module.exports as Addon;
 }
 
-/** For `start`, which spawns a program before it returns. */
+/** Denies huge pages to the program that `start` spawns. The setting is this process's, so `start` must not be async. */
 export function withoutHugePages<Started>(addon: Addon, start: () => Started): Started {
   using restore = new DisposableStack();
   restore.adopt(addon.denyHugePages(1), (earlier) => void addon.denyHugePages(earlier));

@@ -34,7 +34,9 @@ export async function buildOnce(path: string, build: (folder: string) => Promise
 
 /** Removes what `buildOnce` left in this folder when its process died. A build under way holds its lock, and stays. */
 export async function sweepUnfinished(parent: string): Promise<void> {
-  for (const name of await readdir(parent).catch(() => [])) {
+  // The folder does not exist until something has been built in it.
+  const names = await readdir(parent).catch(() => []);
+  for (const name of names) {
     const [, product] = /^(.+)\.partial-\w+$/.exec(name) ?? [];
     using abandoned = product ? tryLock(join(parent, `${product}.lock`)) : undefined;
     if (abandoned) await removeTree(join(parent, name));

@@ -1,10 +1,11 @@
+/** flock(1) locks the descriptor that it inherits. The lock outlives it, and ends when this process closes or dies. */
 import { spawnSync } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { FwError } from "@fireworks/core";
 import { run } from "./run.ts";
 
-// flock(1) locks the descriptor that it inherits. The lock outlives it, and ends when this process closes or dies.
+/** The exit status of `flock -n` when another process has the lock. */
 const HELD_ELSEWHERE = 1;
 
 function openLockFile(path: string): { descriptor: number; stack: DisposableStack } {

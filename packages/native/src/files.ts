@@ -29,7 +29,7 @@ export async function copySparse(source: string, target: string): Promise<void> 
   await run("cp", ["--sparse=always", "--", source, target]);
 }
 
-/** Turns the file's pages of zeros into holes, where the filesystem can. */
+/** Turns the file's pages of zeros into holes. Where the filesystem cannot, the file only takes more space. */
 export async function digHoles(path: string): Promise<void> {
   await run("fallocate", ["--dig-holes", "--", path]).catch(() => {});
 }

@@ -18,6 +18,7 @@ export function birthOf(pid: number): string | undefined {
     if (fields[0] === "Z" || fields[0] === "X") return undefined;
     return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[START_TIME_FIELD]}`;
   } catch {
+    // A process that has been collected has no folder in /proc.
     return undefined;
   }
 }
@@ -35,8 +36,10 @@ export function signalIfAlive(identity: ProcessIdentity, signal: NodeJS.Signals)
 /** Tells whether the process has gone within `ms` of the signal. */
 export async function endsOn(signal: NodeJS.Signals, identity: ProcessIdentity, ms: number): Promise<boolean> {
   signalIfAlive(identity, signal);
-  for (const deadline = Date.now() + ms; isAlive(identity); await sleep(POLL_MS)) {
+  const deadline = Date.now() + ms;
+  while (isAlive(identity)) {
     if (Date.now() > deadline) return false;
+    await sleep(POLL_MS);
   }
   return true;
 }

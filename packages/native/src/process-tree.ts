@@ -7,8 +7,9 @@ const readIfAlive = (path: string): Promise<string> => readFile(path, "utf8").ca
 export async function processTree(pid: number): Promise<number[]> {
   const tree = [pid];
   for (const parent of tree) {
-    // A child is listed under the thread that started it.
-    for (const thread of await readdir(`/proc/${parent}/task`).catch(() => [])) {
+    // A child is listed under the thread that started it. A process that has just ended has no threads to list.
+    const threads = await readdir(`/proc/${parent}/task`).catch(() => []);
+    for (const thread of threads) {
       const children = await readIfAlive(`/proc/${parent}/task/${thread}/children`);
       tree.push(...children.split(" ").filter(Boolean).map(Number));
     }

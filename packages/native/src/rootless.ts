@@ -12,7 +12,8 @@ export const IN_USER_NAMESPACE = ["/usr/bin/unshare", "--user", "--map-current-u
 /** Starts this command over in a user namespace, if it needs one to run guests. Call it before doing anything else. */
 export function enterUserNamespace(): void {
   const [, effective = "0"] = /^CapEff:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8")) ?? [];
-  if (!isRootless || BigInt(`0x${effective}`) & CAP_NET_ADMIN) return;
+  const mayMakeNetworks = (BigInt(`0x${effective}`) & CAP_NET_ADMIN) !== 0n;
+  if (!isRootless || mayMakeNetworks) return;
   process.execve?.(
     IN_USER_NAMESPACE[0],
     [...IN_USER_NAMESPACE, realpathSync(process.execPath), ...process.execArgv, "--", ...process.argv.slice(1)],

@@ -1,4 +1,4 @@
-import { createServer, type IncomingMessage, request, type ServerResponse } from "node:http";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from "node:http";
 import { request as secureRequest } from "node:https";
 import { isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream";
@@ -20,7 +20,9 @@ export class ApiProxy implements Disposable {
     this.#api = api;
     this.#callerAt = callerAt;
     this.#server.keepAliveTimeout = 0;
-    this.#server.on("error", () => {}).on("connection", (socket) => this.#admit(socket));
+    // Running out of descriptors fails one accept, and must not end the platform.
+    this.#server.on("error", () => {});
+    this.#server.on("connection", (socket) => this.#admit(socket));
     this.#server.listen({ fd: hub.listenTcp(GUEST_NETWORK.servicesAddress, HTTP_PORT) });
   }
 
@@ -36,7 +38,8 @@ export class ApiProxy implements Disposable {
   #admit(socket: Socket): void {
     const slotAddress = socket.remoteAddress ?? "";
     const open = this.#connections.get(slotAddress) ?? new Set();
-    this.#connections.set(slotAddress, open.add(socket));
+    open.add(socket);
+    this.#connections.set(slotAddress, open);
     socket.once("close", () => open.delete(socket));
     if (open.size > MAX_CONNECTIONS_PER_CLONE) socket.resetAndDestroy();
   }
@@ -44,22 +47,13 @@ export class ApiProxy implements Disposable {
   #forward(incoming: IncomingMessage, response: ServerResponse): void {
     const caller = this.#callerAt(incoming.socket.remoteAddress ?? "");
     const { connection: _, expect: __, ...headers } = incoming.headers;
-    if (caller) headers["x-request-id"] = caller.transactionId;
-    // A function that traces for itself names a span of its own.
-    if (caller && !headers.traceparent)
-      Object.assign(
-        headers,
-        { traceparent: caller.traceparent },
-        caller.tracestate && { tracestate: caller.tracestate },
-      );
-    if (caller?.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? ""))
-      headers.authorization = `Bearer ${caller.apiKey}`;
+    if (caller) markWithCaller(headers, caller);
     try {
       const { host, port, tls } = this.#api();
-      // The certificate is for the controller's name, not for the one that the guest used.
       const options = {
         host,
         port,
+        // The certificate is for the controller's name, not for the one that the guest used.
         servername: isIP(host) ? "" : host,
         method: incoming.method,
         path: incoming.url,
@@ -67,14 +61,30 @@ export class ApiProxy implements Disposable {
       };
       const outgoing = (tls ? secureRequest : request)(options, (reply) => {
         const { connection: _, "keep-alive": __, ...kept } = reply.headers;
+        // A failure destroys both streams, which is how the guest learns of it.
         pipeline(reply, response.writeHead(reply.statusCode ?? 502, kept), () => {});
       });
       outgoing.on("error", () => response.destroy());
-      response.once("close", () => response.writableFinished || outgoing.destroy());
+      response.once("close", () => {
+        if (!response.writableFinished) outgoing.destroy();
+      });
       incoming.pipe(outgoing);
     } catch {
       // Node's server accepts some paths and headers that its client refuses.
       response.writeHead(400).end();
     }
+  }
+}
+
+function markWithCaller(headers: IncomingHttpHeaders, caller: Caller): void {
+  headers["x-request-id"] = caller.transactionId;
+  // A function that does its own tracing has named a span of its own, which stays.
+  if (!headers.traceparent) {
+    headers.traceparent = caller.traceparent;
+    if (caller.tracestate) headers.tracestate = caller.tracestate;
+  }
+  // The function holds only a stand-in for the key, and the real one is put in its place here.
+  if (caller.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? "")) {
+    headers.authorization = `Bearer ${caller.apiKey}`;
   }
 }

@@ -57,6 +57,7 @@ async function answer(message: Buffer, resolvers: Endpoint[], closing: AbortSign
     return reply(query, 0, question.type === "A" ? [record] : []);
   }
   for (const resolver of resolvers) {
+    // If this resolver fails the next is asked, and if all do, the guest is told so below.
     const response = await ask(resolver, message, closing).catch(() => undefined);
     if (response) return response;
   }

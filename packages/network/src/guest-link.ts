@@ -10,7 +10,7 @@ const { address, mac, gateway, gatewayMac, mtu } = GUEST_NETWORK;
 
 /** The link between a guest and the namespace that routes for it, as every snapshot remembers it. */
 export class GuestLink implements Disposable {
-  /** Of the router's end. It starts with "tap" for either kind, which is how the rules know a guest's packets. */
+  /** The name of the router's end. It starts with "tap" for either kind, which is how the rules know a guest's packets. */
   readonly name: string;
   /** Where the sandbox's processes run. */
   readonly namespace: NetNamespace;

@@ -16,7 +16,8 @@ export class HostPorts {
     slots.add(slotAddress);
     return {
       [Symbol.dispose]: () => {
-        if (!slots.delete(slotAddress)) return;
+        if (!slots.has(slotAddress)) return;
+        slots.delete(slotAddress);
         relay.disconnect(slotAddress);
         if (slots.size > 0) return;
         this.#ports.delete(port);

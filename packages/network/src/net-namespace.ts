@@ -45,10 +45,8 @@ export class NetNamespace implements Disposable {
     for (const [path, value] of Object.entries(settings)) {
       if (path.startsWith("ipv6/") && !existsSync("/proc/sys/net/ipv6")) continue;
       using opened = new DisposableStack();
-      writeSync(
-        opened.adopt(this.#addon.openSetting(this.descriptor, `/proc/sys/net/${path}`), closeSync),
-        String(value),
-      );
+      const setting = opened.adopt(this.#addon.openSetting(this.descriptor, `/proc/sys/net/${path}`), closeSync);
+      writeSync(setting, String(value));
     }
   }
 

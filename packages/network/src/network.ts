@@ -1,3 +1,15 @@
+/**
+ * How guests are networked. All clones of a snapshot remember the same address, so each gets a network namespace of
+ * its own, its slot, which translates that address to a unique one:
+ *
+ *     guest --tap-- slot --veth-- hub --uplink-- host, and the internet
+ *
+ * - A slot (slot.ts) holds the guest's firewall (rules.ts) and, for a VMM that has none, its metadata service (mmds.ts).
+ * - The hub is one more network namespace, which all slots of an installation share. The platform listens in it for
+ *   DNS (dns.ts), for its API (api-proxy.ts), and for the host's ports that a function may reach (host-ports.ts).
+ * - The uplink exists only if egress is on. It is a veth pair (uplink.ts) or, without root, slirp4netns
+ *   (user-uplink.ts).
+ */
 import { getServers } from "node:dns";
 import { type ApiAddress, CLONE_RANGE, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import { type Addon, isRootless } from "@fireworks/native";
@@ -36,7 +48,7 @@ export class Network implements AsyncDisposable {
   readonly #log: Logger;
   readonly #undo: AsyncDisposableStack;
   readonly #ready: Slot[] = [];
-  /** By address. One that is still being built has none. */
+  /** By address. The address of a slot that is still being built is held with `undefined`. */
   readonly #slots = new Map<string, Slot | undefined>();
   #slotsMade = 0;
   #refill: Promise<void> | undefined;
@@ -76,12 +88,8 @@ export class Network implements AsyncDisposable {
       stack.use(new TcpRelay(hub, { host: servicesAddress, port: DNS_PORT }, () => resolvers[0])),
       stack.use(new ApiProxy(hub, apiAddress, (address) => network.#slots.get(address)?.caller)),
     ];
-    const network: Network = new Network(
-      { addon, linkKind, hub, hostPorts: new HostPorts(hub), egress },
-      relays,
-      log,
-      stack.move(),
-    );
+    const context = { addon, linkKind, hub, hostPorts: new HostPorts(hub), egress };
+    const network: Network = new Network(context, relays, log, stack.move());
     network.#startRefill();
     return network;
   }

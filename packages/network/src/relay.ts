@@ -38,6 +38,7 @@ export class TcpRelay implements Disposable {
   }
 
   #carry(guest: Socket): void {
+    // An error closes the socket, and its `close` handler ends the far side.
     guest.on("error", () => {});
     const slotAddress = guest.remoteAddress ?? "";
     const open = this.#connections.get(slotAddress) ?? new Set();
@@ -46,12 +47,15 @@ export class TcpRelay implements Disposable {
       guest.resetAndDestroy();
       return;
     }
-    this.#connections.set(slotAddress, open.add(guest));
+    open.add(guest);
+    this.#connections.set(slotAddress, open);
 
     const far = connect({ ...target, allowHalfOpen: true, noDelay: true, timeout: CONNECT_MS });
     far.once("connect", () => far.setTimeout(0));
     far.once("timeout", () => far.destroy(new Error("no answer")));
-    far.on("error", () => guest.destroyed || guest.resetAndDestroy());
+    far.on("error", () => {
+      if (!guest.destroyed) guest.resetAndDestroy();
+    });
     guest.once("close", () => {
       open.delete(guest);
       // After an orderly end, what the guest wrote last may still be on its way.

@@ -26,13 +26,14 @@ export interface NetworkAttachment {
   readonly link: GuestLink;
   /** Owns the tap. The VMM runs as this user. */
   readonly userId: number;
+  /** The call that the guest is running, with which its requests to the platform's API are marked. */
   caller: Caller | undefined;
   connectToGuest(): Socket;
   /** For a VMM that has no MMDS. The guest is known by its tap, and never by an address that it claims. */
   serveMmds(store: object): Disposable;
 }
 
-/** One VM's network: a namespace with the link that its snapshot remembers, and NAT to an address of its own. */
+/** One VM's network namespace, with the link that its snapshot remembers, and NAT to an address of its own. */
 export class Slot implements NetworkAttachment, AsyncDisposable {
   readonly link: GuestLink;
   readonly userId = newUserId();
@@ -49,7 +50,7 @@ export class Slot implements NetworkAttachment, AsyncDisposable {
     this.link = this.addLink(GUEST_NETWORK.tap);
   }
 
-  /** A link that goes with the slot. The caller runs its commands. */
+  /** Adds a link that is released with the slot. It exists only once its `routerCommands` have been run. */
   addLink(name: string): GuestLink {
     return this.#undo.use(new GuestLink(this.#context, this.namespace, name));
   }
@@ -96,7 +97,9 @@ export class Slot implements NetworkAttachment, AsyncDisposable {
   }
 
   serveMmds(store: object): Disposable {
-    const server = createMmdsServer(store).on("error", () => {});
+    const server = createMmdsServer(store);
+    // Running out of descriptors fails one accept, and must not end the platform.
+    server.on("error", () => {});
     server.listen({ fd: this.namespace.listenTcp(GUEST_NETWORK.mmdsAddress, HTTP_PORT) });
     return { [Symbol.dispose]: () => server.close().closeAllConnections() };
   }

@@ -57,8 +57,8 @@ async function platformTables(): Promise<Map<string, boolean>> {
   );
   const tables = new Map<string, boolean>();
   for (const { chain } of listed.nftables) {
-    if (chain?.table.startsWith(TABLE_PREFIX))
-      tables.set(chain.table, tables.get(chain.table) || chain.name === ONLY_OURS);
+    if (!chain?.table.startsWith(TABLE_PREFIX)) continue;
+    tables.set(chain.table, tables.get(chain.table) || chain.name === ONLY_OURS);
   }
   return tables;
 }

@@ -11,7 +11,7 @@ const READY_MS = 30_000;
 
 /** Egress without root: slirp4netns turns the hub's packets into the user's own sockets, and the host is not changed. */
 export async function openUserUplink(hub: NetNamespace): Promise<AsyncDisposable> {
-  // The host takes those sockets for its own programs', so it would not refuse them.
+  // To the host's firewall those sockets are a local program's, so the hub itself must refuse the host's addresses.
   const own = Object.values(networkInterfaces()).flatMap(
     (addresses) => addresses?.filter(({ family }) => family === "IPv4") ?? [],
   );
@@ -19,7 +19,8 @@ export async function openUserUplink(hub: NetNamespace): Promise<AsyncDisposable
 
   await using stack = new AsyncDisposableStack();
   const network = [`--cidr=${UPLINK_RANGE}`, `--mtu=${GUEST_NETWORK.mtu}`, "--disable-host-loopback", "--disable-dns"];
-  // It checks the path with access(2), which has no capabilities and so may not look into another process.
+  // The hub is passed as a descriptor. slirp4netns checks the path with access(2), which has no capabilities and so
+  // may not look into another process.
   const target = ["--netns-type=path", "/proc/self/fd/4", TO_HOST];
   const args = ["--configure", ...network, "--enable-seccomp", "--ready-fd=3", ...target];
   const child = spawn(...dyingWithParent("slirp4netns", args), {
@@ -27,7 +28,10 @@ export async function openUserUplink(hub: NetNamespace): Promise<AsyncDisposable
     stdio: ["ignore", "ignore", "pipe", "pipe", hub.descriptor],
   });
   const ended = once(child, "close");
-  stack.defer(async () => void (child.kill("SIGKILL") && (await ended)));
+  stack.defer(async () => {
+    const wasRunning = child.kill("SIGKILL");
+    if (wasRunning) await ended;
+  });
   let output = "";
   child.stderr?.on("data", (chunk) => {
     output = (output + chunk).slice(-1000);

@@ -79,6 +79,7 @@ async function addLinks(links: Map<string, string>, folder: string): Promise<voi
   for (const [path, target] of links) await symlink(target, path);
   const inside = (await realpath(folder)) + sep;
   for (const path of links.keys()) {
+    // A link that dangles or loops has no real path, and is dropped like one that leads outside.
     const end = await realpath(path).catch(() => "");
     if (!(end + sep).startsWith(inside)) await rm(path);
   }

@@ -7,7 +7,7 @@ import { removeTree, sweepUnfinished, temporaryFolder } from "@fireworks/native"
 import { unzip } from "./archive.ts";
 import { BuildVms } from "./dependencies/build-vm.ts";
 import { DependencyCache } from "./dependencies/cache.ts";
-import type { BuildJob, DependencyInstall } from "./dependencies/contract.ts";
+import type { BuildCommand, DependencyInstall } from "./dependencies/contract.ts";
 import { installNodePackages } from "./dependencies/npm.ts";
 import { installPythonPackages } from "./dependencies/pip.ts";
 import type { BuilderHost } from "./host.ts";
@@ -90,7 +90,7 @@ export class Builder {
     const scratch = await temporaryFolder(stack, folder);
     const cache = new DependencyCache(settings, version.namespace, [assets.nodePrefix, assets.pythonPrefix]);
     const buildVms = this.#buildVms;
-    const build = buildVms && ((job: BuildJob) => buildVms.run(job, scratch, signal));
+    const build = buildVms && ((command: BuildCommand) => buildVms.run(command, scratch, signal));
     const install = { ...code, assets, scratch, cache, build, stages, signal };
     if (version.runtime === "python") return await installPythonPackages(install);
     await installNodePackages(install);
@@ -122,12 +122,17 @@ async function unpack(
     return { root: folder, entryFile };
   }
   await unzip(bytes, folder, maxBytes);
-  // Zipping a folder, and not its contents, puts everything one level down.
+  return { root: await rootOfUnzipped(folder, [code.fileName, handler]), entryFile: code.fileName };
+}
+
+/**
+ * Zipping a folder, and not its contents, puts everything one level down. A lone folder is taken for such a wrapper,
+ * unless it is a Python package, or one of the `entryNames` that the user gave leads through it.
+ */
+async function rootOfUnzipped(folder: string, entryNames: (string | undefined)[]): Promise<string> {
   const [only, ...others] = await readdir(folder, { withFileTypes: true });
-  const isWrapper =
-    only?.isDirectory() &&
-    others.length === 0 &&
-    !existsSync(join(folder, only.name, "__init__.py")) &&
-    ![code.fileName, handler].some((named) => named?.startsWith(`${only.name}/`) || named?.startsWith(`${only.name}.`));
-  return { root: only && isWrapper ? join(folder, only.name) : folder, entryFile: code.fileName };
+  if (!only?.isDirectory() || others.length > 0) return folder;
+  const isPythonPackage = existsSync(join(folder, only.name, "__init__.py"));
+  const isNamed = entryNames.some((name) => name?.startsWith(`${only.name}/`) || name?.startsWith(`${only.name}.`));
+  return isPythonPackage || isNamed ? folder : join(folder, only.name);
 }

@@ -69,9 +69,16 @@ describe("package.json", () => {
     ).toBe(true);
   });
 
+  test("leaves it to npm to judge a specifier that is no path", () => {
+    const dependencies = { a: "npm:b@1", c: "user/repo", d: "workspace:*", e: "" };
+    expect(check({ "package.json": { dependencies, overrides: { f: "$a" } } })).toBe(false);
+  });
+
   test.for([
     { "package.json": { dependencies: { a: "file:../a" } } },
     { "package.json": { dependencies: { a: "file:%2e%2e/a" } } },
+    { "package.json": { dependencies: { a: "lib/../../a" } } },
+    { "package.json": { dependencies: { a: "./~/a.tgz" } } },
     { "package.json": { overrides: { a: { b: "/srv/b.tgz" } } } },
     { "package.json": { workspaces: ["../*"] } },
     { "package.json": { dependencies: { a: "./a" } }, "a/package.json": { dependencies: { b: "../../b" } } },

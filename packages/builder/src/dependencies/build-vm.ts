@@ -5,7 +5,7 @@ import { type AgentListener, GUEST_PATHS, guestVariables } from "@fireworks/sand
 import pLimit from "p-limit";
 import { unzip } from "../archive.ts";
 import type { BuilderHost } from "../host.ts";
-import type { BuildJob } from "./contract.ts";
+import type { BuildCommand } from "./contract.ts";
 import { linkTree } from "./trees.ts";
 
 const SIZE: GuestSize = { memoryMb: 1024, cpus: 1, diskMb: 8192 };
@@ -23,11 +23,11 @@ export class BuildVms {
   }
 
   /** One at a time, since these VMs are outside the memory budget. The result is a folder under `scratch`. */
-  run(job: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
-    return this.#oneAtATime(() => this.#run(job, scratch, signal));
+  run(command: BuildCommand, scratch: string, signal: AbortSignal): Promise<string> {
+    return this.#oneAtATime(() => this.#run(command, scratch, signal));
   }
 
-  async #run({ folder, argv, env, hostPort }: BuildJob, scratch: string, signal: AbortSignal): Promise<string> {
+  async #run({ folder, argv, env, hostPort }: BuildCommand, scratch: string, signal: AbortSignal): Promise<string> {
     signal.throwIfAborted();
     const rootDrive = await this.#host.ensureBuildRoot();
     const work = await mkdtemp(join(scratch, "build-"));
@@ -52,9 +52,11 @@ export class BuildVms {
 
 function collectArchive(maxBytes: number): { listener: AgentListener; archive: Promise<Buffer> } {
   const { promise: archive, resolve, reject } = Promise.withResolvers<Buffer>();
+  // The caller waits for it only once the program has started, and gets a failure then.
   archive.catch(() => {});
   const chunks: Buffer[] = [];
-  let [bytes, output] = [0, ""];
+  let bytes = 0;
+  let output = "";
   const listener: AgentListener = {
     data(chunk) {
       bytes += chunk.length;

@@ -27,6 +27,7 @@ export class DependencyCache {
 
   async #removeUnused(): Promise<void> {
     for (const name of await readdir(this.#folder)) {
+      // Another build may have renamed or removed it since it was listed.
       const found = await stat(join(this.#folder, name)).catch(() => undefined);
       if (found && Date.now() - found.mtimeMs > UNUSED_MS) await removeTree(join(this.#folder, name));
     }

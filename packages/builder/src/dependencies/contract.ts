@@ -1,7 +1,7 @@
 import type { BuildStages, HostAssets } from "@fireworks/core";
 import type { DependencyCache } from "./cache.ts";
 
-export interface BuildJob {
+export interface BuildCommand {
   /** The build sees a copy of it as its working folder. */
   folder: string;
   /** The program's path is the guest's. */
@@ -12,8 +12,9 @@ export interface BuildJob {
 }
 
 /** Runs code that came with a dependency, and returns a folder of the files that it wrote. */
-export type RunInBuildVm = (job: BuildJob) => Promise<string>;
+export type RunInBuildVm = (command: BuildCommand) => Promise<string>;
 
+/** All that installing one function's dependencies needs. */
 export interface DependencyInstall {
   assets: HostAssets;
   /** The function's folder. */

@@ -18,6 +18,7 @@ export class IndexMirror implements Disposable {
   readonly #files: string[] = [];
   readonly #closing = new AbortController();
   readonly #server = createServer((request, response) => {
+    // pip sees the broken connection, tries again, and reports it in the build's output if it lasts.
     this.#serve(request.url ?? "", response).catch(() => response.destroy());
   });
 
@@ -26,7 +27,8 @@ export class IndexMirror implements Disposable {
     const { username, password } = this.#index;
     const credentials = decodeURIComponent(`${username}:${password}`);
     this.#authorization = username ? `Basic ${Buffer.from(credentials).toString("base64")}` : undefined;
-    Object.assign(this.#index, { username: "", password: "" });
+    this.#index.username = "";
+    this.#index.password = "";
   }
 
   static async open(indexUrl: string): Promise<IndexMirror> {
@@ -69,7 +71,9 @@ export class IndexMirror implements Disposable {
   #withOwnLinks(page: string, pageUrl: string): string {
     return page.replace(/href=(["'])([^"'#]*)/g, (_, quote: string, href: string) => {
       const url = new URL(href.replaceAll("&amp;", "&"), pageUrl);
-      return `href=${quote}/files/${this.#files.push(url.href) - 1}/${url.pathname.split("/").at(-1)}`;
+      const number = this.#files.length;
+      this.#files.push(url.href);
+      return `href=${quote}/files/${number}/${url.pathname.split("/").at(-1)}`;
     });
   }
 

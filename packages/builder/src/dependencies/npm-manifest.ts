@@ -1,6 +1,8 @@
 import { existsSync, globSync, readFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { FwError } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
+import npa from "npm-package-arg";
 import { z } from "zod";
 
 export const LOCKFILES = ["npm-shrinkwrap.json", "package-lock.json", "yarn.lock"];
@@ -30,7 +32,7 @@ export const Lock = z.object({ packages: z.record(z.string(), LockedPackage).def
 export function readJsonFile<Schema extends z.ZodType>(root: string, name: string, schema: Schema): z.infer<Schema> {
   const path = join(root, name);
   try {
-    return schema.parse(existsSync(path) ? JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) : {});
+    return schema.parse(existsSync(path) ? JSON.parse(decodeFile(readFileSync(path))) : {});
   } catch (cause) {
     const fault = cause instanceof z.ZodError ? z.prettifyError(cause) : (cause as Error).message;
     throw new FwError("DEPENDENCIES_FAILED", `${name} cannot be read: ${fault}`, { cause });
@@ -43,49 +45,83 @@ export const specifiersOf = (manifest: Manifest): Record<string, string> => ({
   ...manifest.dependencies,
 });
 
-/** The path that a specifier names, by npm's rules, if it names one. */
-function localPath(specifier: string): string | undefined {
-  const isTarball = /\.(?:tgz|tar\.gz|tar)$/i.test(specifier) && !/^https?:/i.test(specifier);
-  return isTarball || /^(?:file:|\.|~\/|\/)/i.test(specifier) ? specifier.replace(/^file:/i, "") : undefined;
+/** A path that one of the function's files gives to npm. */
+interface LocalPath {
+  /** The file that names it, from the function's folder. */
+  file: string;
+  /** As it is written there. */
+  path: string;
+  /** For a specifier, the absolute path that npm would read. */
+  target?: string;
 }
-
-function leavesRoot(folder: string, path: string): boolean {
-  const plain = path.replace(/%2e/gi, ".").replace(/%2f|%5c|\\/gi, "/");
-  return /^(?:\/|~)/.test(plain) || posix.join(folder, plain).split("/")[0] === "..";
-}
-
-const stringsIn = (value: unknown): string[] =>
-  typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 
 /** npm runs on the host, so no path that it is given may lead out of the function. Returns whether any is given. */
 export function checkLocalPaths(root: string): boolean {
-  const paths: { file: string; path: string }[] = [];
-  const add = (file: string, found: (string | undefined)[]): void =>
-    void paths.push(...found.flatMap((path) => (path === undefined ? [] : [{ file, path }])));
-  const addManifest = (file: string): void => {
-    const manifest = readJsonFile(root, file, Manifest);
-    add(file, [
-      ...stringsIn([specifiersOf(manifest), manifest.overrides]).map(localPath),
-      ...(manifest.workspaces ?? []),
-    ]);
-  };
-  addManifest("package.json");
-  const isLocal = paths.length > 0;
-  if (isLocal) for (const file of globSync("*/**/package.json", { cwd: root })) addManifest(file);
-  for (const file of LOCKFILES.filter((name) => name.endsWith(".json"))) {
-    for (const [place, { resolved }] of Object.entries(readJsonFile(root, file, Lock).packages)) {
-      add(file, [place, resolved && localPath(resolved)]);
-    }
-  }
-  const outside = paths.find(({ file, path }) => leavesRoot(posix.dirname(file), path));
+  const own = pathsInManifest(root, "package.json");
+  // npm reads the manifests of the function's other folders only if the first one names a path.
+  const otherManifests = own.length > 0 ? globSync("*/**/package.json", { cwd: root }) : [];
+  const lockfiles = LOCKFILES.filter((name) => name.endsWith(".json"));
+  const paths = [
+    ...own,
+    ...otherManifests.flatMap((file) => pathsInManifest(root, file)),
+    ...lockfiles.flatMap((file) => pathsInLockfile(root, file)),
+  ];
+  const outside = paths.find((path) => leavesRoot(root, path));
   if (outside) {
-    throw new FwError(
-      "DEPENDENCIES_FAILED",
-      `${outside.file} names ${outside.path}, which is outside the function's folder.`,
-      {
-        remedy: "Move that package into the folder, or deploy with --include node_modules.",
-      },
-    );
+    const message = `${outside.file} names ${outside.path}, which is outside the function's folder.`;
+    throw new FwError("DEPENDENCIES_FAILED", message, {
+      remedy: "Move that package into the folder, or deploy with --include node_modules.",
+    });
   }
-  return isLocal;
+  return own.length > 0;
+}
+
+function pathsInManifest(root: string, file: string): LocalPath[] {
+  const manifest = readJsonFile(root, file, Manifest);
+  const specifiers = stringsIn([specifiersOf(manifest), manifest.overrides]);
+  const workspaces = manifest.workspaces ?? [];
+  return [
+    ...specifiers.flatMap((specifier) => pathInSpecifier(root, file, specifier) ?? []),
+    ...workspaces.map((path) => ({ file, path })),
+  ];
+}
+
+/** A lockfile says where each package is put, and where it comes from. */
+function pathsInLockfile(root: string, file: string): LocalPath[] {
+  const paths: LocalPath[] = [];
+  for (const [path, { resolved }] of Object.entries(readJsonFile(root, file, Lock).packages)) {
+    paths.push({ file, path });
+    const source = resolved ? pathInSpecifier(root, file, resolved) : undefined;
+    if (source) paths.push(source);
+  }
+  return paths;
+}
+
+/** Asks npm's own parser whether the specifier names a folder or a tarball on disk. */
+function pathInSpecifier(root: string, file: string, specifier: string): LocalPath | undefined {
+  let parsed: npa.Result;
+  try {
+    parsed = npa.resolve("any-name", specifier, join(root, dirname(file)));
+  } catch {
+    // It is no path. npm either refuses it too and says why, or it is an override's reference, such as `$react`.
+    return undefined;
+  }
+  if (parsed.type !== "file" && parsed.type !== "directory") return undefined;
+  return { file, path: specifier.replace(/^file:/i, ""), target: parsed.fetchSpec as string };
+}
+
+/**
+ * A path must stay inside both as npm resolves it and as it is spelt. The spelling counts because workspaces and a
+ * lockfile's keys are no specifiers, and because releases of npm differ on escapes and backslashes.
+ */
+function leavesRoot(root: string, { file, path, target }: LocalPath): boolean {
+  if (target !== undefined && climbsOut(relative(root, target))) return true;
+  const unescaped = path.replace(/%2e/gi, ".").replace(/%2f|%5c|\\/gi, "/");
+  return /^[/~]/.test(unescaped) || climbsOut(join(dirname(file), unescaped));
+}
+
+const climbsOut = (normalizedPath: string): boolean => normalizedPath.split("/")[0] === "..";
+
+function stringsIn(value: unknown): string[] {
+  return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
 }

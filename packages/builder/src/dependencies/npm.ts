@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FwError, LIMITS } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
 import { run } from "@fireworks/native";
 import { GUEST_PATHS } from "@fireworks/sandbox";
 import type { DependencyInstall } from "./contract.ts";
@@ -19,6 +20,7 @@ import { isRealFolder, layOver, linkTree } from "./trees.ts";
 const MODULES = "node_modules";
 const AWS_SDK = /^(?:aws-sdk|@aws-sdk\/[\w.-]+|@smithy\/[\w.-]+)$/;
 const UNREAD_LOCKFILES = ["pnpm-lock.yaml", "bun.lock", "bun.lockb"];
+const NO_SCRIPTS = "Install scripts were not run: the process sandbox has no build VM to run them in.";
 
 /** npm would run a git dependency's scripts, whatever it is told. */
 const RUN_NOTHING = ["--ignore-scripts", "--allow-git=none"];
@@ -31,11 +33,12 @@ const npm = (prefix: string): [string, string] => [
 ];
 
 /** Leaves the function's packages in its node_modules. One that was uploaded is kept as it is. */
-export async function installNodePackages(installation: DependencyInstall): Promise<void> {
-  const { root, imports, warn } = installation;
+export async function installNodePackages(install: DependencyInstall): Promise<void> {
+  const { root, imports, warn } = install;
   const isUploaded = existsSync(join(root, MODULES));
   const manifest = isUploaded ? {} : readJsonFile(root, "package.json", Manifest);
   const declared = specifiersOf(manifest);
+  // Lambda provides the AWS SDK, so functions that were written for it import the SDK without declaring it.
   const added = imports.filter(
     (name) => AWS_SDK.test(name) && !declared[name] && !existsSync(join(root, MODULES, name)),
   );
@@ -43,7 +46,10 @@ export async function installNodePackages(installation: DependencyInstall): Prom
     ...manifest,
     dependencies: { ...Object.fromEntries(added.map((name) => [name, "*"])), ...manifest.dependencies },
   };
-  if (isUploaded) return added.length > 0 ? addBesideUploaded(installation, wanted) : undefined;
+  if (isUploaded) {
+    if (added.length > 0) await addBesideUploaded(install, wanted);
+    return;
+  }
 
   const hasOwnScripts =
     existsSync(join(root, "binding.gyp")) || INSTALL_SCRIPTS.some((name) => manifest.scripts?.[name]);
@@ -53,56 +59,51 @@ export async function installNodePackages(installation: DependencyInstall): Prom
   if (unread && lockfiles.length === 0) {
     warn(`${unread} is not read, so versions follow package.json. \`npm install --package-lock-only\` pins them.`);
   }
-  const needsOwnFiles = checkLocalPaths(root) || hasOwnScripts;
-  await (needsOwnFiles
-    ? installInPlace(installation, wanted, hasOwnScripts)
-    : installCached(installation, wanted, lockfiles));
+  const hasLocalPaths = checkLocalPaths(root);
+  if (hasLocalPaths || hasOwnScripts) await installInPlace(install, wanted, hasOwnScripts);
+  else await installCached(install, wanted, lockfiles);
 }
 
 async function installCached(
-  installation: DependencyInstall,
+  install: DependencyInstall,
   { scripts: _, ...manifest }: Manifest,
   lockfiles: string[],
 ): Promise<void> {
-  const { root, cache, build, warn } = installation;
-  const locks = lockfiles.map((name) => [name, readFileSync(join(root, name), "utf8")] as const);
+  const { root, cache, build, warn } = install;
+  const locks = lockfiles.map((name) => [name, decodeFile(readFileSync(join(root, name)))] as const);
   const cached = await cache.ensure([manifest, locks, build !== undefined], async (folder) => {
     for (const [name, text] of locks) await writeFile(join(folder, name), text);
-    await fetchPackages(installation, folder, manifest);
-    if (build && scriptedPackages(folder).length > 0) await layOver(await runScripts(installation, folder), folder);
+    await fetchPackages(install, folder, manifest);
+    if (build && scriptedPackages(folder).length > 0) await layOver(await runScripts(install, folder), folder);
   });
   if (!build && scriptedPackages(cached).length > 0) warn(NO_SCRIPTS);
   if (isRealFolder(join(cached, MODULES))) await linkTree(join(cached, MODULES), join(root, MODULES));
 }
 
 /** For packages that depend on the function's own files, and so cannot be cached. */
-async function installInPlace(
-  installation: DependencyInstall,
-  manifest: Manifest,
-  hasOwnScripts: boolean,
-): Promise<void> {
-  const { root, scratch, build, warn } = installation;
-  // npm would obey the first, and rewrite the others.
+async function installInPlace(install: DependencyInstall, manifest: Manifest, hasOwnScripts: boolean): Promise<void> {
+  const { root, scratch, build, warn } = install;
+  // npm would obey the function's .npmrc, and rewrite the other files. So the originals are put back afterwards.
   const setAside = [".npmrc", "package.json", ...LOCKFILES].filter((name) => existsSync(join(root, name)));
   for (const name of setAside) {
-    const text = readFileSync(join(root, name));
-    await writeFile(join(scratch, name), text);
+    const bytes = readFileSync(join(root, name));
+    await writeFile(join(scratch, name), bytes);
     await rm(join(root, name));
-    if (name !== ".npmrc") await writeFile(join(root, name), text);
+    if (name !== ".npmrc") await writeFile(join(root, name), decodeFile(bytes));
   }
-  await fetchPackages(installation, root, manifest);
+  await fetchPackages(install, root, manifest);
   for (const name of setAside) await rename(join(scratch, name), join(root, name));
 
   if (!hasOwnScripts && scriptedPackages(root).length === 0) return;
-  if (build) await layOver(await runScripts(installation, root), root);
+  if (build) await layOver(await runScripts(install, root), root);
   else warn(NO_SCRIPTS);
 }
 
 /** Each added package keeps its own dependencies inside it, so none clashes with an uploaded one. */
-async function addBesideUploaded(installation: DependencyInstall, manifest: Manifest): Promise<void> {
-  const { root, scratch, cache } = installation;
+async function addBesideUploaded(install: DependencyInstall, manifest: Manifest): Promise<void> {
+  const { root, scratch, cache } = install;
   const flag = "--install-strategy=shallow";
-  const cached = await cache.ensure([manifest, flag], (folder) => fetchPackages(installation, folder, manifest, flag));
+  const cached = await cache.ensure([manifest, flag], (folder) => fetchPackages(install, folder, manifest, flag));
   await linkTree(join(cached, MODULES), join(scratch, MODULES));
   await layOver(scratch, root);
 }
@@ -122,17 +123,19 @@ async function fetchPackages(
     );
   } catch (cause) {
     signal.throwIfAborted();
-    const lines = FwError.from(cause).message.replaceAll(`${folder}/`, "").split("\n");
-    const report = lines.filter((line) => /^npm error ./.test(line) && !line.includes("complete log"));
-    const remedy = report.some((line) => line.includes("EALLOWGIT"))
-      ? "Depend on a published version or a tarball's URL, or deploy with --include node_modules."
-      : undefined;
-    throw new FwError(
-      "DEPENDENCIES_FAILED",
-      `npm could not install the dependencies:\n${(report.length > 0 ? report : lines).join("\n")}`,
-      { remedy, cause },
-    );
+    throw npmFailure(cause, folder);
   }
+}
+
+/** Quotes npm's own error lines, without the host's paths. */
+function npmFailure(cause: unknown, folder: string): FwError {
+  const lines = FwError.from(cause).message.replaceAll(`${folder}/`, "").split("\n");
+  const errors = lines.filter((line) => /^npm error ./.test(line) && !line.includes("complete log"));
+  const report = (errors.length > 0 ? errors : lines).join("\n");
+  const remedy = errors.some((line) => line.includes("EALLOWGIT"))
+    ? "Depend on a published version or a tarball's URL, or deploy with --include node_modules."
+    : undefined;
+  return new FwError("DEPENDENCIES_FAILED", `npm could not install the dependencies:\n${report}`, { remedy, cause });
 }
 
 function scriptedPackages(folder: string): string[] {
@@ -148,5 +151,3 @@ function runScripts({ build, stages }: DependencyInstall, folder: string): Promi
   const argv = [...npm(GUEST_PATHS.nodePrefix), "rebuild", "--no-bin-links", ...QUIETLY];
   return stages.run("run install scripts in a build VM", () => build({ folder, argv, env }));
 }
-
-const NO_SCRIPTS = "Install scripts were not run: the process sandbox has no build VM to run them in.";

@@ -25,8 +25,8 @@ const WHEELS_FOR_THE_GUEST = ["--only-binary=:all:", ...PLATFORMS.map((name) => 
 const QUIETLY = ["--quiet", "--no-input", "--disable-pip-version-check"];
 
 /** Leaves the function's packages where its agent looks. Returns whether the guest's Numba can still be used. */
-export async function installPythonPackages(installation: DependencyInstall): Promise<{ keepsNumba: boolean }> {
-  const { root, scratch, imports, cache } = installation;
+export async function installPythonPackages(install: DependencyInstall): Promise<{ keepsNumba: boolean }> {
+  const { root, scratch, imports, cache } = install;
   const file = readdirSync(root).find((name) => name.toLowerCase() === "requirements.txt");
   const hasVirtualenv = existsSync(join(root, "virtualenv"));
   const lines = file && !hasVirtualenv ? readRequirements(root, file) : [];
@@ -35,15 +35,15 @@ export async function installPythonPackages(installation: DependencyInstall): Pr
       .length > 0;
 
   const add = async (wanted: string[]): Promise<void> => {
-    const fill = (folder: string): Promise<void> => install(installation, wanted, folder);
+    const fill = (folder: string): Promise<void> => installInto(install, wanted, folder);
     const staged = join(scratch, "staged");
     await mkdir(join(staged, PACKAGES), { recursive: true });
-    // Any other line may name the function's own files, or a URL whose content changes.
+    // Only plain names are cached. Any other line may name the function's own files, or a URL whose content changes.
     if (wanted.every(isFromTheIndex)) await linkTree(await cache.ensure(wanted, fill), join(staged, PACKAGES));
     else await fill(join(staged, PACKAGES));
     // What is there already was asked for by name, so it wins.
-    if (isRealFolder(join(root, ".fw")) && isRealFolder(join(root, PACKAGES)))
-      await layOver(join(root, PACKAGES), join(staged, PACKAGES));
+    const hasPackages = isRealFolder(join(root, ".fw")) && isRealFolder(join(root, PACKAGES));
+    if (hasPackages) await layOver(join(root, PACKAGES), join(staged, PACKAGES));
     await layOver(staged, root);
   };
   if (lines.length > 0) await add(lines);
@@ -51,13 +51,17 @@ export async function installPythonPackages(installation: DependencyInstall): Pr
   return { keepsNumba: !COMPILER_STACK.some(bringsOwn) };
 }
 
-async function install(installation: DependencyInstall, lines: string[], target: string): Promise<void> {
-  const { assets, stages } = installation;
-  const missing = lines.every(isFromTheIndex) ? await fetchWheels(installation, lines, target) : undefined;
-  if (missing || !lines.every(isFromTheIndex)) await buildFromSource(installation, lines, target, missing);
+async function installInto(install: DependencyInstall, lines: string[], target: string): Promise<void> {
+  const { assets, stages } = install;
+  if (lines.every(isFromTheIndex)) {
+    const missing = await fetchWheels(install, lines, target);
+    if (missing) await buildFromSource(install, lines, target, missing);
+  } else {
+    await buildFromSource(install, lines, target, undefined);
+  }
 
-  // The guest's own copy is the same release, and its base snapshot has it imported.
-  for (const { name, version } of guestCompilerStack(installation)) {
+  // A package that the guest has in the same release is dropped, since the base snapshot has that copy imported.
+  for (const { name, version } of guestCompilerStack(install)) {
     if (!existsSync(join(target, `${name}-${version}.dist-info`))) continue;
     for (const path of [name, `${name}.libs`, `${name}-${version}.dist-info`]) await removeTree(join(target, path));
   }
@@ -75,44 +79,37 @@ function guestCompilerStack({ assets }: DependencyInstall): { name: string; vers
 }
 
 /** Returns pip's complaint if wheels alone cannot meet the requirements. */
-function fetchWheels(installation: DependencyInstall, lines: string[], target: string): Promise<FwError | undefined> {
-  const { scratch, stages, signal } = installation;
+function fetchWheels(install: DependencyInstall, lines: string[], target: string): Promise<FwError | undefined> {
+  const { scratch, stages, signal } = install;
   return stages.run("fetch dependencies", async () => {
-    const pins = guestCompilerStack(installation).map(({ name, version }) => `${name}==${version}`);
+    const pins = guestCompilerStack(install).map(({ name, version }) => `${name}==${version}`);
     await writeFile(join(scratch, REQUIREMENTS), lines.join("\n"));
     await writeFile(join(scratch, "pins.txt"), pins.join("\n"));
     const attempt = (...args: string[]): Promise<FwError | undefined> =>
-      pipInstall(installation, target, ["-r", REQUIREMENTS, ...args]).then(() => undefined, FwError.from);
+      pipInstall(install, target, ["-r", REQUIREMENTS, ...args]).then(() => undefined, FwError.from);
     // The guest's own numpy is preferred, where the requirements leave the choice open.
-    const complaint = (await attempt("-c", "pins.txt")) && (await attempt());
+    let complaint = await attempt("-c", "pins.txt");
+    if (complaint) complaint = await attempt();
     signal.throwIfAborted();
     return complaint;
   });
 }
 
+/** `missing` is pip's complaint, if the requirements are plain names for which wheels alone were not enough. */
 async function buildFromSource(
-  installation: DependencyInstall,
+  install: DependencyInstall,
   lines: string[],
   target: string,
   missing: FwError | undefined,
 ): Promise<void> {
-  const { root, scratch, build, stages } = installation;
-  using mirror = await IndexMirror.open(await hostIndexUrl(installation));
-  if (missing) {
-    const [, name] = /No matching distribution found for ([\w.-]+)/.exec(missing.message) ?? [];
-    const sourceMayHelp = name
-      ? await mirror.offersSource(name).catch(() => false)
-      : missing.message.includes("ResolutionImpossible");
-    if (!sourceMayHelp) throw missing;
-  }
+  const { root, scratch, build, stages } = install;
+  using mirror = await IndexMirror.open(await hostIndexUrl(install));
+  if (missing && !(await sourceMayHelp(mirror, missing))) throw missing;
   if (!build) {
-    throw new FwError(
-      "DEPENDENCIES_FAILED",
-      `The requirements need a build, and the process sandbox has no build VM. ${missing?.message ?? ""}`,
-      {
-        remedy: "Unset FW_VMM, or require only packages that have wheels.",
-      },
-    );
+    const message = `The requirements need a build, and the process sandbox has no build VM. ${missing?.message ?? ""}`;
+    throw new FwError("DEPENDENCIES_FAILED", message, {
+      remedy: "Unset FW_VMM, or require only packages that have wheels.",
+    });
   }
 
   // What is cached must not depend on the function's own files, so it is not shown them.
@@ -139,14 +136,22 @@ async function buildFromSource(
   );
   const wheels = globSync(`${WHEELS}/*.whl`, { cwd: changes, withFileTypes: true }).filter((entry) => entry.isFile());
   const paths = wheels.map(({ parentPath, name }) => join(parentPath, name));
-  if (paths.length > 0) await pipInstall(installation, target, ["--no-index", "--no-deps", ...paths]);
+  if (paths.length > 0) await pipInstall(install, target, ["--no-index", "--no-deps", ...paths]);
 }
 
-/** Installing a wheel only unpacks it. */
-async function pipInstall(installation: DependencyInstall, target: string, args: string[]): Promise<void> {
+/** A misspelt name should fail at once, without a build VM being started for it. */
+async function sourceMayHelp(mirror: IndexMirror, complaint: FwError): Promise<boolean> {
+  const [, name] = /No matching distribution found for ([\w.-]+)/.exec(complaint.message) ?? [];
+  if (!name) return complaint.message.includes("ResolutionImpossible");
+  // If the index cannot be asked, a build could fetch nothing either, and pip's complaint is what the user is shown.
+  return mirror.offersSource(name).catch(() => false);
+}
+
+/** This is safe on the host, since installing a wheel only unpacks it. */
+async function pipInstall(install: DependencyInstall, target: string, args: string[]): Promise<void> {
   try {
     const options = ["--no-compile", "--no-warn-conflicts", "--root-user-action=ignore", "--target", target];
-    await hostPip(installation, ["install", ...QUIETLY, ...WHEELS_FOR_THE_GUEST, ...options, ...args]);
+    await hostPip(install, ["install", ...QUIETLY, ...WHEELS_FOR_THE_GUEST, ...options, ...args]);
   } catch (cause) {
     const lines = FwError.from(cause).message.split("\n").slice(1);
     const report = lines.map((line) => (line.length > 300 ? `${line.slice(0, 300)}...` : line)).join("\n");
@@ -154,8 +159,8 @@ async function pipInstall(installation: DependencyInstall, target: string, args:
   }
 }
 
-async function hostIndexUrl(installation: DependencyInstall): Promise<string> {
-  const settings = await hostPip(installation, ["config", "list"]);
+async function hostIndexUrl(install: DependencyInstall): Promise<string> {
+  const settings = await hostPip(install, ["config", "list"]);
   const scopes = [":env:", "install", "global"].map((scope) => new RegExp(`^${scope}\\.index-url='(.+)'$`, "m"));
   return scopes.map((scope) => scope.exec(settings)?.[1]).find(Boolean) ?? PUBLIC_INDEX;
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 import { FwError, MIB } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
 
 const MAX_FILE_BYTES = 4 * MIB;
 const MAX_FILES = 64;
@@ -17,10 +18,12 @@ export function readRequirements(root: string, name: string): string[] {
   const read = (path: string): string[] => {
     const shown = relative(root, path);
     const real = existsSync(path) ? realpathSync(path) : "";
-    if (!real.startsWith(inside) || !statSync(real).isFile())
+    if (!real.startsWith(inside) || !statSync(real).isFile()) {
       throw refusal(`${shown} is not a file in the function's folder.`);
+    }
     if (seen.has(real)) return [];
-    if (seen.add(real).size > MAX_FILES) throw refusal(`${name} includes more than ${MAX_FILES} files.`);
+    seen.add(real);
+    if (seen.size > MAX_FILES) throw refusal(`${name} includes more than ${MAX_FILES} files.`);
     if (statSync(real).size > MAX_FILE_BYTES) throw refusal(`${shown} is larger than ${MAX_FILE_BYTES / MIB} MB.`);
     return logicalLines(readFileSync(real)).flatMap((line) => {
       const [, included] = INCLUDE.exec(line) ?? [];
@@ -30,10 +33,9 @@ export function readRequirements(root: string, name: string): string[] {
   return read(resolve(root, name));
 }
 
-/** PowerShell saves the output of `pip freeze` as UTF-16. */
+/** The file's lines as pip reads them: with no comments, and joined where one ends in a backslash. */
 export function logicalLines(bytes: Buffer): string[] {
-  const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
-  return text
+  return decodeFile(bytes)
     .split(/\r\n|[\n\r\v\f\x85\u2028\u2029]/)
     .map((line) => line.replace(/(?:^|\s)#.*/, ""))
     .join("\n")

@@ -18,7 +18,8 @@ export async function linkTree(source: string, target: string): Promise<void> {
 /** Moves all that is in `changes` over `target`. It replaces a link, and never follows one. */
 export async function layOver(changes: string, target: string): Promise<void> {
   for (const entry of await readdir(changes, { withFileTypes: true })) {
-    const [from, to] = [join(changes, entry.name), join(target, entry.name)];
+    const from = join(changes, entry.name);
+    const to = join(target, entry.name);
     if (entry.isDirectory() && isRealFolder(to)) {
       await layOver(from, to);
     } else {

@@ -33,7 +33,8 @@ function recipe({ firecrackerReleases = OFFICIAL_RELEASES }: Settings): Recipe {
     sources: [],
     inputs: [RELEASE],
     async build(folder) {
-      const [published] = /^[0-9a-f]{64}\b/i.exec(String(await download(`${url}.sha256.txt`, CHECKSUM))) ?? [];
+      const checksumFile = await download(`${url}.sha256.txt`, CHECKSUM);
+      const [published] = /^[0-9a-f]{64}\b/i.exec(String(checksumFile)) ?? [];
       if (!published) throw new FwError("SETUP_FAILED", `${url}.sha256.txt holds no SHA-256 checksum.`);
       const archive = await download(url, DOWNLOAD);
       const actual = createHash("sha256").update(archive).digest("hex");

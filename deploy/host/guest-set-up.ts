@@ -23,7 +23,7 @@ export async function guestSetUp(
   const helpers = await ensureHelpers(settings, say, runtimes.nodePrefix);
 
   async function microVm(): Promise<{ image: MicroVmImage; helpers: Helpers }> {
-    const obstacle = isRootless && tunObstacle();
+    const obstacle = isRootless ? tunObstacle() : undefined;
     if (obstacle) throw obstacle;
     await ensurePackages(settings, say, MICROVM_PACKAGES);
     const boot = await ensureKernel(settings, say);
@@ -35,7 +35,9 @@ export async function guestSetUp(
     microVm,
     async kvm() {
       const known = knownKvmVerdict(settings);
-      return known.works ? probeKvm(settings, say, (await microVm()).image) : known;
+      if (!known.works) return known;
+      const { image } = await microVm();
+      return probeKvm(settings, say, image);
     },
     gVisor: () => setUpGVisor(settings, say, { helpers, rootDrive, agents }),
   };

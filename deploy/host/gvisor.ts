@@ -34,8 +34,8 @@ export function findRunsc(settings: Settings): string | undefined {
 }
 
 export async function ensureRunsc(settings: Settings, say: Say): Promise<string> {
-  const named = settings.runsc && findRunsc(settings);
-  return named || join(await make(settings, say, RUNSC), IN_PACKAGE);
+  const named = settings.runsc ? findRunsc(settings) : undefined;
+  return named ?? join(await make(settings, say, RUNSC), IN_PACKAGE);
 }
 
 /** Why gVisor cannot run here, as far as that shows without starting a guest. */

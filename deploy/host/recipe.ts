@@ -1,3 +1,7 @@
+/**
+ * Set-up builds each thing that it needs from a recipe. The product is a folder in the cache, named by a hash of the
+ * recipe's sources and inputs. So changing one of those builds a new product, and otherwise the old one is reused.
+ */
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
@@ -16,6 +20,7 @@ export interface Recipe {
   build(folder: string): Promise<void>;
 }
 
+/** The lab has no network, so it copies in every product that set-up asked for on the host. */
 const used = new Set<string>();
 
 export function productPath(settings: Settings, recipe: Omit<Recipe, "build">): string {

@@ -11,7 +11,7 @@ import { ensureEnvironment, type Say } from "./toolchain.ts";
 /** Installs and builds whatever the chosen sandbox lacks, saying what. When nothing is missing it is quick and silent. */
 export async function setUpHost(settings: Settings, say: Say): Promise<HostAssets> {
   const wantsGuests = settings.vmm !== "process";
-  const obstacle = wantsGuests && isRootless && (await rootlessObstacle(settings));
+  const obstacle = wantsGuests && isRootless ? await rootlessObstacle(settings) : undefined;
   if (obstacle) throw obstacle;
   await ensurePackages(settings, say, packagesFor(settings));
   const prefixes = {
@@ -20,5 +20,6 @@ export async function setUpHost(settings: Settings, say: Say): Promise<HostAsset
   };
   const runtimes = { ...prefixes, agents: await ensureAgents(settings, say, prefixes) };
   if (!wantsGuests) return { ...runtimes, sandbox: { name: "process", accel: "none" } };
-  return { ...runtimes, sandbox: await chooseSandbox(settings, say, await guestSetUp(settings, say, runtimes)) };
+  const candidates = await guestSetUp(settings, say, runtimes);
+  return { ...runtimes, sandbox: await chooseSandbox(settings, say, candidates) };
 }

@@ -26,17 +26,19 @@ export const MICROVM_PACKAGES = {
 export const ROOTLESS_GVISOR_PACKAGES = { uidmap: "newuidmap" };
 
 export function findProgram(name: string): string | undefined {
-  const candidates = name.includes("/")
-    ? [name]
-    : (process.env.PATH ?? "").split(delimiter).map((at) => join(at, name));
-  return candidates.find((path) => {
-    try {
-      accessSync(path, constants.X_OK);
-      return true;
-    } catch {
-      return false;
-    }
-  });
+  if (name.includes("/")) return isExecutable(name) ? name : undefined;
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return folders.map((folder) => join(folder, name)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    // `accessSync` says no by throwing.
+    return false;
+  }
 }
 
 export function missingPackages(packages: Record<string, string>): string[] {

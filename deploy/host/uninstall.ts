@@ -18,18 +18,20 @@ const IN_CACHE = [
 ];
 const DEPENDENCIES = ["node_modules", "{*,packages/*,runtimes/node}/node_modules"];
 
+/** The ids of the other processes whose programs are in the cache. */
 function usersOf(cache: string): string[] {
-  return readdirSync("/proc").filter((pid) => {
-    try {
-      return (
-        /^\d+$/.test(pid) &&
-        Number(pid) !== process.pid &&
-        readlinkSync(`/proc/${pid}/exe`).startsWith(join(cache, "toolchain") + sep)
-      );
-    } catch {
-      return false;
-    }
-  });
+  const toolchain = join(cache, "toolchain") + sep;
+  const others = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && Number(name) !== process.pid);
+  return others.filter((pid) => programOf(pid)?.startsWith(toolchain));
+}
+
+function programOf(pid: string): string | undefined {
+  try {
+    return readlinkSync(`/proc/${pid}/exe`);
+  } catch {
+    // The process has ended, is one of the kernel's, or is another user's.
+    return undefined;
+  }
 }
 
 /** Removes the cache and the dependencies. System packages are only listed: other software may have come to need them. */
@@ -45,6 +47,7 @@ export async function removeSetUp({ cache }: Settings): Promise<{ removed: strin
   const dependencies = globSync(DEPENDENCIES, { cwd: CHECKOUT }).map((path) => join(CHECKOUT, path));
   const removed = [...dependencies, ...IN_CACHE.map((name) => join(cache, name))].filter((path) => existsSync(path));
   for (const path of removed) await removeTree(path);
+  // This fails if the folder holds other things too, and then it should stay.
   await rmdir(cache).catch(() => {});
   return { removed, systemPackages };
 }

@@ -20,9 +20,8 @@ export async function ensureLayer(settings: Settings, say: Say, layer: Layer): P
       for (const name of ["bin", "lib"]) await mkdir(join(folder, name));
       for (const file of FILES[layer]) {
         await copyFile(join(prefix, file), join(folder, file));
-        for (const [, name = "", path = ""] of (await run("ldd", [join(prefix, file)])).matchAll(
-          /(\S+) => (.+) \(0x/g,
-        )) {
+        const libraries = await run("ldd", [join(prefix, file)]);
+        for (const [, name = "", path = ""] of libraries.matchAll(/(\S+) => (.+) \(0x/g)) {
           if (path.startsWith(prefix)) await copyFile(path, join(folder, "lib", name));
         }
       }

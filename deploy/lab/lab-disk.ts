@@ -33,13 +33,12 @@ const PACKAGES = [
   ...Object.keys({ ...COMPILER_PACKAGES, ...GUEST_PACKAGES, ...MICROVM_PACKAGES }),
 ];
 
-/** In load order. */
-const MODULES = [
-  ...["virtio_blk", "irqbypass", "kvm", "kvm-amd", "tun", "veth"],
-  ...["libcrc32c", "nfnetlink", "nf_tables", "nf_defrag_ipv4", "nf_defrag_ipv6", "nf_conntrack", "nf_nat"],
-  ...["nft_ct", "nft_nat", "nft_masq", "nft_chain_nat"],
-  ...["nf_reject_ipv4", "nf_reject_ipv6", "nft_reject", "nft_reject_ipv4", "nft_reject_inet"],
-];
+/** The kernel's modules, each list in load order. */
+const DEVICE_MODULES = ["virtio_blk", "irqbypass", "kvm", "kvm-amd", "tun", "veth"];
+const NETFILTER_MODULES = ["libcrc32c", "nfnetlink", "nf_tables", "nf_defrag_ipv4", "nf_defrag_ipv6", "nf_conntrack"];
+const NAT_MODULES = ["nf_nat", "nft_ct", "nft_nat", "nft_masq", "nft_chain_nat"];
+const REJECT_MODULES = ["nf_reject_ipv4", "nf_reject_ipv6", "nft_reject", "nft_reject_ipv4", "nft_reject_inet"];
+const MODULES = [...DEVICE_MODULES, ...NETFILTER_MODULES, ...NAT_MODULES, ...REJECT_MODULES];
 
 const FILES = {
   "etc/passwd": "root:x:0:0::/root:/bin/bash\n",

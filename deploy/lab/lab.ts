@@ -10,7 +10,7 @@ import { ensureHelpers } from "../host/helpers.ts";
 import { productsInUse } from "../host/recipe.ts";
 import { setUpHost } from "../host/set-up.ts";
 import { CHECKOUT, type Say } from "../host/toolchain.ts";
-import { ensureLabHost, LAB_PROGRAMS, packLabDisk } from "./lab-disk.ts";
+import { ensureLabHost, LAB_PROGRAMS, type LabHost, packLabDisk } from "./lab-disk.ts";
 
 const MEMORY_MB = 4096;
 const LIFE_MS = 2 * 3600_000;
@@ -50,26 +50,42 @@ export async function runInLab(
   });
 
   say("Booting the lab (emulated)");
-  // On a busy host the kernel cannot calibrate its clock against emulated timers.
-  const clock = `tsc_early_khz=${loadAddon(addon).measureTscKhz()} tsc=reliable no_timer_check`;
-  const args = [
-    ...["-M", "q35", "-accel", "tcg", "-cpu", "EPYC,+svm,+npt,check=off", "-m", String(MEMORY_MB)],
-    // With more, QEMU before 8.1 can run stale code after the kernel patches itself, as KVM does for each new VM.
-    ...["-smp", "1"],
-    ...["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot", "-nic", "none"],
-    ...["-serial", "stdio", "-serial", "file:status"],
-    ...["-drive", `file=${disk.replaceAll(",", ",,")},format=raw,if=virtio,cache=unsafe`],
-    ...["-kernel", host.kernel, "-initrd", host.initrd],
-    ...["-append", `console=ttyS0 loglevel=2 panic=-1 mitigations=off ${clock}`],
-  ];
+  const args = qemuArguments(host, disk, loadAddon(addon).measureTscKhz());
   const options = { cwd: scratch, stdio: "inherit", timeout: LIFE_MS } as const;
   const qemu = spawn("setpriv", ["--pdeathsig=KILL", "qemu-system-x86_64", ...args], options);
   stack.defer(() => void qemu.kill("SIGKILL"));
   await once(qemu, "exit");
-  const status = Number.parseInt(await readFile(join(scratch, "status"), "utf8").catch(() => ""), 10);
-  if (Number.isNaN(status))
+  // The lab writes the status to its second serial port. If QEMU never started there is no file, which is reported too.
+  const written = await readFile(join(scratch, "status"), "utf8").catch(() => "");
+  const status = Number.parseInt(written, 10);
+  if (Number.isNaN(status)) {
     throw new FwError("VMM_EXITED", "The lab stopped before its command ended.", {
       remedy: "Its console, above, says why.",
     });
+  }
   return status;
+}
+
+function qemuArguments(host: LabHost, disk: string, tscKhz: number): string[] {
+  // On a busy host the kernel cannot calibrate its clock against emulated timers.
+  const clock = `tsc_early_khz=${tscKhz} tsc=reliable no_timer_check`;
+  return [
+    ["-M", "q35"],
+    ["-accel", "tcg"],
+    ["-cpu", "EPYC,+svm,+npt,check=off"],
+    ["-m", String(MEMORY_MB)],
+    // With more, QEMU before 8.1 can run stale code after the kernel patches itself, as KVM does for each new VM.
+    ["-smp", "1"],
+    ["-nodefaults"],
+    ["-no-user-config"],
+    ["-display", "none"],
+    ["-no-reboot"],
+    ["-nic", "none"],
+    ["-serial", "stdio"],
+    ["-serial", "file:status"],
+    ["-drive", `file=${disk.replaceAll(",", ",,")},format=raw,if=virtio,cache=unsafe`],
+    ["-kernel", host.kernel],
+    ["-initrd", host.initrd],
+    ["-append", `console=ttyS0 loglevel=2 panic=-1 mitigations=off ${clock}`],
+  ].flat();
 }

@@ -18,7 +18,8 @@ async function main(words: string[]): Promise<number> {
       remedy: `Put Firecracker ${PINNED_VERSION} or later and its jailer on PATH, or point FW_FIRECRACKER at it.`,
     });
   }
-  if (mayRunHere && (await setUpHost({ ...settings, vmm: "qemu" }, say)).sandbox.accel === "kvm") {
+  const assets = mayRunHere ? await setUpHost({ ...settings, vmm: "qemu" }, say) : undefined;
+  if (assets?.sandbox.accel === "kvm") {
     const env = { ...process.env, FW_FIRECRACKER: firecracker.binary };
     return spawnSync(program, args, { env, stdio: "inherit" }).status ?? 1;
   }

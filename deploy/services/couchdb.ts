@@ -42,10 +42,9 @@ export const couchdb: Service = {
   async isReady({ host, couchdbPort, couchdbPassword }) {
     // Only this one has the password, so another server on the port is not taken for it.
     const headers = { authorization: `Basic ${btoa(`admin:${couchdbPassword}`)}` };
-    const reply = await fetch(`http://${host}:${couchdbPort}/_all_dbs`, {
-      headers,
-      signal: AbortSignal.timeout(2000),
-    }).catch(() => undefined);
+    const url = `http://${host}:${couchdbPort}/_all_dbs`;
+    // A server that does not answer yet is not ready, and is asked again.
+    const reply = await fetch(url, { headers, signal: AbortSignal.timeout(2000) }).catch(() => undefined);
     await reply?.body?.cancel();
     return reply?.ok ?? false;
   },

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "@fireworks/core";
+import { decodeFile } from "@fireworks/core/decode-file";
 import { removeTree, run } from "@fireworks/native";
 import { make, SLOW_STEP_MS } from "../host/recipe.ts";
 import { ensurePackages } from "../host/system-packages.ts";
@@ -65,8 +66,8 @@ export const kafka: Service = {
   async prepare(settings, say, folder, plan) {
     const { java, classPath } = await ensureKafka(settings, say);
     const options = [...JVM, "-cp", classPath];
-    const extra = existsSync(join(folder, EXTRA)) ? await readFile(join(folder, EXTRA), "utf8") : "";
-    await writeFile(join(folder, "server.properties"), properties(plan) + extra.replace(/^\uFEFF/, ""));
+    const extra = existsSync(join(folder, EXTRA)) ? decodeFile(await readFile(join(folder, EXTRA))) : "";
+    await writeFile(join(folder, "server.properties"), properties(plan) + extra);
     if (!existsSync(join(folder, "data/meta.properties"))) {
       const format = ["format", `--cluster-id=${randomBytes(16).toString("base64url")}`, "--config=server.properties"];
       await run(java, [...options, "kafka.tools.StorageTool", ...format], { cwd: folder, failsAs: "SETUP_FAILED" });

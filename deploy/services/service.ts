@@ -2,7 +2,7 @@ import type { Settings } from "@fireworks/core";
 import { z } from "zod";
 import type { Say } from "../host/toolchain.ts";
 
-/** Chosen at the first start, and kept. */
+/** Where the services listen, and CouchDB's password. These are chosen at the first start, and kept. */
 export const Plan = z.object({
   host: z.ipv4(),
   kafkaPort: z.int(),

@@ -12,7 +12,7 @@ import { SLOW_STEP_MS } from "../host/recipe.ts";
 import type { Say } from "../host/toolchain.ts";
 import { couchdb } from "./couchdb.ts";
 import { kafka } from "./kafka.ts";
-import { Plan } from "./service.ts";
+import { Plan, type Service } from "./service.ts";
 
 const SERVICES = { kafka, couchdb };
 export type ServiceName = keyof typeof SERVICES;
@@ -33,8 +33,9 @@ export async function startServices(
 ): Promise<Record<string, string>> {
   using _ = await lock(folderOf(settings, "lock"), SLOW_STEP_MS);
   const plan = await planFor(settings, choices);
-  if (!plan.host.startsWith("127."))
+  if (!plan.host.startsWith("127.")) {
     say(`warning: Kafka on ${plan.host} asks for no password, and neither service uses TLS.`);
+  }
   const starts = await Promise.allSettled(
     names.map((name) => running(settings, name) ?? start(settings, say, name, plan)),
   );
@@ -55,7 +56,8 @@ export async function stopServices(settings: Settings, names: ServiceName[]): Pr
 }
 
 async function stop(identity: ProcessIdentity): Promise<void> {
-  if (!(await endsOn("SIGTERM", identity, STOP_MS))) await endsOn("SIGKILL", identity, STOP_MS);
+  const hasEnded = await endsOn("SIGTERM", identity, STOP_MS);
+  if (!hasEnded) await endsOn("SIGKILL", identity, STOP_MS);
 }
 
 function running(settings: Settings, name: string): ProcessIdentity | undefined {
@@ -87,17 +89,24 @@ async function start(settings: Settings, say: Say, name: ServiceName, plan: Plan
   child.unref();
   writeFileSync(join(folder, "process.json"), JSON.stringify(identity));
 
-  const deadline = Date.now() + START_MS;
-  for (; !(await service.isReady(plan, readFileSync(logFile, "utf8"))); await sleep(POLL_MS)) {
-    if (isAlive(identity) && Date.now() < deadline) continue;
-    const cause = readFileSync(logFile, "utf8")
-      .split("\n")
-      .findLast((line) => /Exception|eaddrinuse|error/i.test(line));
-    throw new FwError("SETUP_FAILED", `${service.title} did not start. ${cause?.slice(0, 300) ?? ""}`, {
-      remedy: `See ${logFile}.`,
-    });
-  }
+  await waitUntilReady(service, plan, identity, logFile);
   stack.move();
+}
+
+async function waitUntilReady(service: Service, plan: Plan, identity: ProcessIdentity, logFile: string): Promise<void> {
+  const deadline = Date.now() + START_MS;
+  for (;;) {
+    const isReady = await service.isReady(plan, readFileSync(logFile, "utf8"));
+    if (isReady) return;
+    if (!isAlive(identity) || Date.now() >= deadline) throw startFailure(service, logFile);
+    await sleep(POLL_MS);
+  }
+}
+
+function startFailure({ title }: Service, logFile: string): FwError {
+  const lines = readFileSync(logFile, "utf8").split("\n");
+  const cause = lines.findLast((line) => /Exception|eaddrinuse|error/i.test(line)) ?? "";
+  return new FwError("SETUP_FAILED", `${title} did not start. ${cause.slice(0, 300)}`, { remedy: `See ${logFile}.` });
 }
 
 async function planFor(settings: Settings, choices: ServiceChoices): Promise<Plan> {
@@ -114,13 +123,12 @@ async function planFor(settings: Settings, choices: ServiceChoices): Promise<Pla
   if (!plan || plan.host === "0.0.0.0") {
     throw new FwError("BAD_REQUEST", "--host must be the IPv4 address at which the other hosts reach this one.");
   }
-  for (const port of ["kafkaPort", "kafkaControllerPort", "couchdbPort"] as const)
-    plan[port] ||= kept?.[port] ?? (await freePort());
-  if (
-    kept &&
-    JSON.stringify(plan) !== JSON.stringify(kept) &&
-    Object.keys(SERVICES).some((name) => running(settings, name))
-  ) {
+  for (const port of ["kafkaPort", "kafkaControllerPort", "couchdbPort"] as const) {
+    // Port 0 asks for any free one.
+    if (plan[port] === 0) plan[port] = kept?.[port] ?? (await freePort());
+  }
+  const hasChanged = kept !== undefined && JSON.stringify(plan) !== JSON.stringify(kept);
+  if (hasChanged && Object.keys(SERVICES).some((name) => running(settings, name))) {
     throw new FwError("CONFLICT", "The services are running at another address.", {
       remedy: "Run `fw services down` first.",
     });

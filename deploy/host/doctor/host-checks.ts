@@ -26,10 +26,10 @@ export async function checkRoot(settings: Settings): Promise<Finding> {
 export function checkPackages(settings: Settings): Finding {
   const missing = missingPackages(packagesFor(settings)).join(" ");
   if (!missing) return ok("all installed");
-  if (isRootless && findProgram("apt-get")) return fail(`missing: ${missing}`, `Run: sudo apt-get install ${missing}`);
-  return findProgram("apt-get")
-    ? warn(`missing: ${missing}`, `\`fw up\` installs them, or run: sudo apt-get install ${missing}`)
-    : fail(`missing: ${missing}`, "Install this system's equivalents of those Debian packages.");
+  const detail = `missing: ${missing}`;
+  if (!findProgram("apt-get")) return fail(detail, "Install this system's equivalents of those Debian packages.");
+  if (isRootless) return fail(detail, `Run: sudo apt-get install ${missing}`);
+  return warn(detail, `\`fw up\` installs them, or run: sudo apt-get install ${missing}`);
 }
 
 export function checkKvm(settings: Settings): Finding {
@@ -93,13 +93,16 @@ export function checkCgroups(): Finding {
 }
 
 export function checkDisk({ home, cache }: Settings): Finding {
-  const freeGb = (path: string): number => {
-    const { bavail, bsize } = statfsSync(nearestExisting(path));
-    return (bavail * bsize) / GIB;
-  };
-  const [path, setting] = freeGb(home) <= freeGb(cache) ? [home, "FW_HOME"] : [cache, "FW_CACHE"];
-  const detail = `${freeGb(path).toFixed(1)} GB free for ${path}`;
-  if (freeGb(path) >= FREE_GB.comfortable) return ok(detail);
+  const inHome = { path: home, setting: "FW_HOME", freeGb: freeGbAt(home) };
+  const inCache = { path: cache, setting: "FW_CACHE", freeGb: freeGbAt(cache) };
+  const { path, setting, freeGb } = inHome.freeGb <= inCache.freeGb ? inHome : inCache;
+  const detail = `${freeGb.toFixed(1)} GB free for ${path}`;
+  if (freeGb >= FREE_GB.comfortable) return ok(detail);
   const remedy = `Free ${FREE_GB.comfortable} GB, or point ${setting} at a larger disk.`;
-  return freeGb(path) < FREE_GB.needed ? fail(detail, remedy) : warn(detail, remedy);
+  return freeGb < FREE_GB.needed ? fail(detail, remedy) : warn(detail, remedy);
+}
+
+function freeGbAt(path: string): number {
+  const { bavail, bsize } = statfsSync(nearestExisting(path));
+  return (bavail * bsize) / GIB;
 }

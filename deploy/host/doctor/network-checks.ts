@@ -29,19 +29,25 @@ const Chain = z.object({
   hook: z.string().optional(),
   policy: z.string().optional(),
 });
+type Chain = z.infer<typeof Chain>;
 const Rule = z.looseObject({
   family: z.string(),
   table: z.string(),
   chain: z.string(),
   expr: z.array(z.looseObject({})),
 });
+type Rule = z.infer<typeof Rule>;
 const Ruleset = z.object({ nftables: z.array(z.object({ chain: Chain.optional(), rule: Rule.optional() })) });
 
-/** Tries a thing in a namespace that goes when the program ends, so the host is not changed. */
+/**
+ * Runs a program in a network namespace that goes when it ends, so the host is not changed. If it fails, this returns
+ * the first line of its complaint.
+ */
 async function tryInNamespace(program: string, args: string[], input: string): Promise<string | undefined> {
   try {
     const [unshare, ...asUser] = IN_USER_NAMESPACE;
-    await run(unshare, [...(isRootless ? [...asUser, unshare] : []), "--net", program, ...args], { input });
+    const inUserNamespace = isRootless ? [...asUser, unshare] : [];
+    await run(unshare, [...inUserNamespace, "--net", program, ...args], { input });
     return undefined;
   } catch (error) {
     return FwError.from(error).message.split("\n").slice(1, 2).join();
@@ -107,20 +113,27 @@ function hasLegacyFilter(): boolean {
   try {
     return readFileSync("/proc/net/ip_tables_names", "utf8").includes("filter");
   } catch {
+    // The file is there only once the legacy tables' module has been loaded.
     return false;
   }
 }
 
-function blockingChain({ nftables }: z.infer<typeof Ruleset>): z.infer<typeof Chain> | undefined {
-  return nftables
-    .flatMap(({ chain }) => chain ?? [])
-    .find(({ family, table, name, hook, policy }) => {
-      if (hook !== "forward" || !["ip", "inet"].includes(family) || table.startsWith(TABLE_PREFIX)) return false;
-      const rules = nftables.flatMap(({ rule }) => (rule?.family === family && rule.table === table ? [rule] : []));
-      const dropsAll = ({ chain, expr }: z.infer<typeof Rule>): boolean =>
-        chain === name && expr.some(isRefusal) && expr.every((step) => isRefusal(step) || "counter" in step);
-      return (policy === "drop" || rules.some(dropsAll)) && !JSON.stringify(rules).includes(LINK_PREFIX);
-    });
+function blockingChain({ nftables }: z.infer<typeof Ruleset>): Chain | undefined {
+  const chains = nftables.flatMap(({ chain }) => chain ?? []);
+  const rules = nftables.flatMap(({ rule }) => rule ?? []);
+  return chains.find((chain) => blocksForwarding(chain, rules));
+}
+
+/** Whether it is another program's chain that drops all forwarded packets, in a table with no rule for our links. */
+function blocksForwarding({ family, table, name, hook, policy }: Chain, allRules: Rule[]): boolean {
+  if (hook !== "forward" || !["ip", "inet"].includes(family) || table.startsWith(TABLE_PREFIX)) return false;
+  const rules = allRules.filter((rule) => rule.family === family && rule.table === table);
+  if (JSON.stringify(rules).includes(LINK_PREFIX)) return false;
+  return policy === "drop" || rules.some((rule) => rule.chain === name && refusesAll(rule));
+}
+
+function refusesAll({ expr }: Rule): boolean {
+  return expr.some(isRefusal) && expr.every((step) => isRefusal(step) || "counter" in step);
 }
 
 const isRefusal = (step: object): boolean => "drop" in step || "reject" in step;

@@ -53,39 +53,125 @@ test("slow uploads hold a bounded amount for their own namespace, and give it ba
   await vi.waitFor(async () => expect((await ingress("POST", "f", {})).status).toBe(200));
 });
 
+const COMMON = {
+  parameters: [{ key: "a", value: 1 }],
+  annotations: [{ key: "b", value: 2 }],
+  version: "1.0.0",
+  publish: true,
+};
+const OPTIONS = { env: { A: "1" }, allow: [], secrets: [{ name: "KEPT" }], warmup: [{}], spares: 1 };
+const ACTION = { ...COMMON, exec: { ...EXEC, main: "main" }, limits: { timeout: 1000, memory: 256 }, options: OPTIONS };
+const RULE = { trigger: "t", action: "f" };
+const PAGE = { limit: 1, skip: 0, count: false };
+const overwrite = { overwrite: true };
+
+/**
+ * Requests that the API accepts, in an order in which each finds what it needs. A wholly random request is refused by
+ * the first check that it meets. So the test spoils these in one place at a time, which reaches the checks behind that.
+ */
+const GOOD_REQUESTS = [
+  { method: "PUT", path: "secrets/NAME", name: "S", body: "value" },
+  { method: "PUT", path: "actions/NAME", name: "g", query: overwrite, body: ACTION },
+  {
+    method: "PUT",
+    path: "actions/NAME",
+    name: "s",
+    query: overwrite,
+    body: { exec: { kind: "sequence", components: ["/_/f"] } },
+  },
+  {
+    method: "PUT",
+    path: "packages/NAME",
+    name: "q",
+    query: overwrite,
+    body: { binding: { namespace: "_", name: "p" } },
+  },
+  { method: "PUT", path: "triggers/NAME", name: "u", query: overwrite, body: COMMON },
+  { method: "PUT", path: "rules/NAME", name: "r2", query: overwrite, body: RULE },
+  { method: "POST", path: "actions/NAME", name: "f", query: { blocking: true, timeout: 60_000 }, body: { a: 1 } },
+  { method: "POST", path: "triggers/NAME", name: "t", body: { a: 1 } },
+  { method: "POST", path: "rules/NAME", name: "r", body: { status: "active" } },
+  { method: "POST", path: "versions/NAME/rollback", name: "f", query: { to: "0.0.1" } },
+  { method: "GET", path: "activations", query: { ...PAGE, name: "f", since: 1, upto: 2, docs: true } },
+  { method: "GET", path: "actions", query: PAGE },
+  { method: "GET", path: "actions/NAME", name: "f", query: { code: true } },
+  { method: "GET", path: "versions/NAME", name: "f" },
+  { method: "GET", path: "packages/NAME", name: "q" },
+  { method: "GET", path: "triggers/NAME", name: "t" },
+  { method: "GET", path: "rules/NAME", name: "r" },
+  { method: "DELETE", path: "rules/NAME", name: "r" },
+  { method: "DELETE", path: "triggers/NAME", name: "t" },
+  { method: "DELETE", path: "packages/NAME", name: "p", query: { force: true } },
+  { method: "DELETE", path: "actions/NAME", name: "f" },
+  { method: "DELETE", path: "secrets/NAME", name: "KEPT", query: { force: true } },
+];
+
+/** Every place gets each of these, and some generated values too. `undefined` leaves the place out. */
+const AWKWARD_VALUES = [undefined, null, "", "absent", "a/b/c/d", -1, 1.5, [], {}];
+const FIELD_NAMES = ["kind", "code", "key", "value", "name", "namespace", "__proto__"];
+const generatedValue = fc.oneof(
+  fc.string({ unit: "grapheme" }),
+  fc.jsonValue({ maxDepth: 2 }),
+  fc.dictionary(fc.constantFrom(...FIELD_NAMES), fc.jsonValue({ maxDepth: 1 }), { maxKeys: 3 }),
+);
+
+/** The keys that lead to each part of `value`, at any depth. */
+function placesIn(value) {
+  if (typeof value !== "object") return [];
+  return Object.entries(value).flatMap(([key, part]) => [[key], ...placesIn(part).map((rest) => [key, ...rest])]);
+}
+
+function withValueAt(request, place, value) {
+  const copy = structuredClone(request);
+  const owner = place.slice(0, -1).reduce((part, key) => part[key], copy);
+  owner[place.at(-1)] = value;
+  return copy;
+}
+
+function send(api, { method, path, name, query = {}, body }) {
+  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = new URLSearchParams(given.map(([key, value]) => [key, asText(value)]));
+  const named = path.replace("NAME", () => encodeURIComponent(asText(name) ?? ""));
+  return api(method, `${named}?${search}`, asText(body));
+}
+
 test("whatever a request holds, the API accepts it or names a mistake of the caller's, and logs no fault", async () => {
   const { api, deploy, logged } = await startTestPlatform();
   await deploy("f");
-  const scalar = fc.oneof(
-    fc.jsonValue({ maxDepth: 1 }),
-    fc.constantFrom("f", "_/f", "nodejs", "sequence", "active", 256, 1.5),
-  );
-  const FIELDS = `exec kind code components main parameters annotations key value limits timeout memory options env allow
-    secrets warmup spares version publish binding namespace name trigger action status __proto__`;
-  const { value } = fc.letrec((tie) => ({
-    value: fc.oneof(
-      { maxDepth: 3 },
-      scalar,
-      fc.array(tie("value"), { maxLength: 2 }),
-      fc.dictionary(fc.constantFrom(...FIELDS.split(/\s+/)), tie("value"), { maxKeys: 4 }),
-    ),
-  }));
-  const name = fc.oneof(fc.constantFrom("f", "g"), fc.string({ unit: "grapheme" }).map(encodeURIComponent));
-  const query = fc.dictionary(
-    fc.constantFrom("overwrite", "limit", "skip", "since", "docs", "timeout"),
-    fc.oneof(fc.string(), fc.constant("true")),
-  );
-  const method = fc.constantFrom("PUT", "PUT", "POST", "GET");
-  const collection = fc.constantFrom("actions", "packages", "triggers", "rules", "secrets", "activations", "versions");
-  const holds = async (verb, kind, entity, search, body, hasCode) => {
-    const sent = verb === "GET" ? undefined : JSON.stringify(hasCode ? { exec: EXEC, ...Object(body) } : body);
-    const { status, json, text } = await api(verb, `${kind}/${entity}?${new URLSearchParams(search)}`, sent);
-    expect(status, text).toBeLessThan(500);
-    if (status >= 400) expect(json).toMatchObject({ error: expect.any(String), reason: expect.any(String) });
-  };
-  await fc.assert(fc.asyncProperty(method, collection, name, query, value, fc.boolean(), holds), {
-    seed: 11,
-    numRuns: 600,
-  });
+  await deploy("f");
+  await api("PUT", "secrets/KEPT", "value");
+  await api("PUT", "packages/p", {});
+  await api("PUT", "triggers/t", {});
+  await api("PUT", "rules/r", RULE);
+
+  async function expectNoFault(request) {
+    const { status, json, text } = await send(api, request);
+    const exchange = `${JSON.stringify(request)} got ${text}`;
+    expect(status, exchange).toBeLessThan(500);
+    if (status >= 400) expect(json, exchange).toMatchObject({ error: expect.any(String), reason: expect.any(String) });
+  }
+
+  const examples = AWKWARD_VALUES.map((value) => [value]);
+  let seed = 0;
+  let newNames = 0;
+  for (const good of GOOD_REQUESTS) {
+    const { status, text } = await send(api, good);
+    expect(status, `${good.method} ${good.path} got ${text}`).toBeLessThan(300);
+
+    const places = placesIn(good).filter((place) => !["method", "path", "query"].includes(place.join(".")));
+    for (const place of places) {
+      const property = fc.asyncProperty(generatedValue, async (value) => {
+        await expectNoFault(withValueAt(good, place, value));
+        // An update keeps the fields that it leaves out, so only a new entity can lack one.
+        if (good.method === "PUT" && value === undefined) {
+          newNames += 1;
+          await expectNoFault(withValueAt({ ...good, name: `new${newNames}` }, place, value));
+        }
+      });
+      seed += 1;
+      await fc.assert(property, { seed, examples, numRuns: examples.length + 4 });
+    }
+  }
   expect(logged).toEqual([]);
 });

@@ -2,9 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import openwhisk from "openwhisk";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ALARMS } from "../src/feeds/alarms.ts";
 import { checkedAddress } from "../src/feeds/reach.ts";
 import { outcome } from "./scripted-invoker.ts";
 import { EXEC, startTestPlatform } from "./test-platform.ts";
+
+const HOUR_MS = 3_600_000;
 
 const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 const pairs = (values) => Object.entries(values).map(([key, value]) => ({ key, value }));
@@ -151,16 +154,33 @@ describe("triggers", () => {
   });
 
   test("an alarm that came due while the platform was down fires once, and then deletes itself", async () => {
+    const feed = { name: "/whisk.system/alarms/once", trigger: "t" };
+    const date = Date.now() + HOUR_MS;
     const before = await withRule();
-    const params = { date: Date.now() + 1500, trigger_payload: { c: 3 }, deleteAfterFire: "rules" };
-    await before.ow.feeds.create({ name: "/whisk.system/alarms/once", trigger: "t", params });
+    await before.ow.feeds.create({ ...feed, params: { date, trigger_payload: { c: 3 }, deleteAfterFire: "rules" } });
     await before.stop();
+    expect(before.inputs()).toEqual([]);
+
+    // The clock passes the alarm's date while nothing runs, however fast or slow this machine is.
+    onTestFinished(() => void vi.useRealTimers());
+    vi.setSystemTime(date + HOUR_MS);
     const { ow, invoker } = await open({ home: before.home });
-    await eventually(async () => expect([await ow.triggers.list(), await ow.rules.list()]).toEqual([[], []]));
-    const inputs = [...before.invoker.received("invoke"), ...invoker.received("invoke")].map(({ input }) =>
-      JSON.parse(input),
-    );
-    expect(inputs).toEqual([{ a: 1, b: 1, c: 3 }]);
+    await eventually(async () => {
+      expect(await ow.triggers.list()).toEqual([]);
+      expect(await ow.rules.list()).toEqual([]);
+      await expect(ow.feeds.get(feed)).rejects.toMatchObject({ statusCode: 502 });
+    });
+    // Calls reach the invoker in order, so a second firing would arrive before this one does.
+    await ow.call("target", { isLast: true });
+    const inputs = invoker.received("invoke").map(({ input }) => JSON.parse(input));
+    expect(inputs).toEqual([{ a: 1, b: 1, c: 3 }, { isLast: true }]);
+  });
+
+  test("a repeating alarm fires once for all the times that it missed", async () => {
+    const updated = Date.now() - 2 * HOUR_MS;
+    const config = { minutes: 1, stopDate: updated + HOUR_MS };
+    const events = ALARMS.interval.events({ config, updated }, String(updated), {});
+    expect(await Array.fromAsync(events)).toHaveLength(1);
   });
 
   test("a feed is checked, read back and deleted through its action", async () => {

@@ -1,5 +1,5 @@
 import { type Activation, type Api, OWN } from "./api.ts";
-import { byId, duration, element, faint, show, table } from "./dom.ts";
+import { byId, type Child, duration, element, faint, show, table } from "./dom.ts";
 
 const PHASES = ["queue", "network", "restore", "wake", "run"];
 const KINDS = ["cold", "snapshot", "spare", "warm"];
@@ -33,13 +33,14 @@ function entry(api: Api, activation: Activation): HTMLElement {
   async function load(): Promise<void> {
     const path = `${OWN}/activations/${activationId}`;
     const { logs } = await api.get<{ logs: string[] }>(`${path}/logs`);
-    output.textContent = [activationId, ...logs, await (await api.send(`${path}/result`)).text()].join("\n");
+    const result = await api.send(`${path}/result`);
+    output.textContent = [activationId, ...logs, await result.text()].join("\n");
   }
-  const ontoggle = () => load().catch((error) => output.replaceChildren(String(error)));
+  const ontoggle = (): Promise<void> => load().catch((error) => output.replaceChildren(String(error)));
   return element("details", { id: activationId, ontoggle }, summary, output);
 }
 
-/** Entries that are there stay, so one that is open is not closed by the next. */
+/** Entries that are already shown are not drawn again, so that a refresh does not close one that the user has opened. */
 export function showActivations(api: Api, activations: Activation[]): void {
   show(byId("legend"), 0, () => PHASES.map((phase) => element("span", {}, element("i", { className: phase }), phase)));
   const list = byId("activations");
@@ -61,11 +62,12 @@ export function showLatency(activations: Activation[]): void {
     const own = activations
       .filter(({ startKind }) => startKind === kind)
       .sort((one, other) => totalOf(one) - totalOf(other));
-    const [median, p99] = [own[own.length >> 1], own[Math.ceil(0.99 * own.length) - 1]];
+    const median = own[Math.floor(own.length / 2)];
+    const p99 = own[Math.ceil(0.99 * own.length) - 1];
     return median && p99 ? [{ kind, calls: own.length, median, p99 }] : [];
   });
   const slowest = Math.max(...kinds.map(({ median }) => totalOf(median)));
-  const rows = () =>
+  const rows = (): Child[][] =>
     kinds.map(({ kind, calls, median, p99 }) => [
       kind,
       calls,

@@ -54,7 +54,7 @@ export class Api {
     this.#key = key;
   }
 
-  /** Without credentials, or a wrong key would bring up the browser's own dialog. */
+  /** It omits credentials, since otherwise a wrong key would bring up the browser's own sign-in dialog. */
   send(path: string, init: RequestInit = {}): Promise<Response> {
     const headers = { authorization: `Bearer ${this.#key}` };
     return fetch(`api/v1/${path}`, { signal: AbortSignal.timeout(30_000), ...init, headers, credentials: "omit" });

@@ -7,11 +7,10 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   const made = Object.assign(document.createElement(tag), properties);
-  made.append(
-    ...children.flatMap((child) =>
-      child === false || child === undefined ? [] : typeof child === "object" ? child : String(child),
-    ),
-  );
+  for (const child of children) {
+    if (child === false || child === undefined) continue;
+    made.append(typeof child === "object" ? child : String(child));
+  }
   return made;
 }
 
@@ -21,7 +20,8 @@ export const faint = (text: string): HTMLElement => element("span", { className:
 
 export function table(headings: string[], rows: Child[][], ifEmpty: string): HTMLElement {
   if (rows.length === 0) return faint(ifEmpty);
-  const row = (tag: "th" | "td", cells: Child[]) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  const row = (tag: "th" | "td", cells: Child[]): HTMLElement =>
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
   return element("table", {}, row("th", headings), ...rows.map((cells) => row("td", cells)));
 }
 
@@ -34,6 +34,9 @@ export function show(place: HTMLElement, data: unknown, draw: () => Node[]): voi
   place.replaceChildren(...draw());
 }
 
-export const duration = (ms: number): string =>
-  ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+export function duration(ms: number): string {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
+  return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+}
+
 export const megabytes = (bytes: number): string => `${Math.round(bytes / 2 ** 20)} MB`;

@@ -1,15 +1,18 @@
 import { type Action, type Api, OWN } from "./api.ts";
-import { byId, element, faint, megabytes, show, table } from "./dom.ts";
+import { byId, type Child, element, faint, megabytes, show, table } from "./dom.ts";
 
 const CALL_MS = 3_600_000;
 
-let chosen: string | undefined;
-/** Its parts that hold what the user has typed are made once for each choice. */
-let about = element("div");
+/** What the user has chosen, and the part of its panel that a refresh may draw again. */
+export interface FunctionChoice {
+  path?: string;
+  details: HTMLElement;
+}
 
 function testCall(api: Api, { path }: Action): HTMLElement {
   const input = element("textarea", { value: "{}", rows: 2, ariaLabel: "Input, as JSON", spellcheck: false });
-  const [output, button] = [element("pre", { id: "result" }), element("button", {}, "Call")];
+  const output = element("pre", { id: "result" });
+  const button = element("button", {}, "Call");
   button.onclick = async () => {
     button.disabled = true;
     try {
@@ -24,8 +27,7 @@ function testCall(api: Api, { path }: Action): HTMLElement {
   return element("div", {}, element("h3", {}, "Test call"), input, button, output);
 }
 
-async function describe(api: Api, { path, version, report }: Action): Promise<void> {
-  const place = about;
+async function describe(api: Api, { path, version, report }: Action, place: HTMLElement): Promise<void> {
   if (!report) return;
   const name = encodeURIComponent(path);
   const versions = await api.get<{ version: string; live: boolean; created: number }[]>(`${OWN}/versions/${name}`);
@@ -44,15 +46,17 @@ async function describe(api: Api, { path, version, report }: Action): Promise<vo
   ]);
 }
 
-export async function showFunctions(api: Api, actions: Action[]): Promise<void> {
+export async function showFunctions(api: Api, actions: Action[], chosen: FunctionChoice): Promise<void> {
+  /** The form for a test call is made only here, so that a refresh does not lose what the user has typed. */
   function choose(action: Action): void {
-    chosen = action.path;
-    about = element("div");
-    byId("function").replaceChildren(element("h2", {}, action.path), testCall(api, action), about);
+    chosen.path = action.path;
+    chosen.details = element("div");
+    byId("function").replaceChildren(element("h2", {}, action.path), testCall(api, action), chosen.details);
     byId("function").hidden = false;
-    describe(api, action).catch(() => {});
+    // The next refresh asks again, and shows the failure if it lasts.
+    describe(api, action, chosen.details).catch(() => {});
   }
-  const row = (action: Action) => {
+  const row = (action: Action): Child[] => {
     const { snapshot } = action.report ?? {};
     const link = element("button", { className: "link", onclick: () => choose(action) }, action.path);
     return [link, action.version, action.exec.kind, snapshot?.stage, snapshot?.bytes ? megabytes(snapshot.bytes) : ""];
@@ -61,7 +65,7 @@ export async function showFunctions(api: Api, actions: Action[]): Promise<void> 
   show(byId("functions"), sorted, () => [
     table(["name", "version", "kind", "snapshot", "on disk"], sorted.map(row), "None yet. fw deploy FILE adds one."),
   ]);
-  const current = actions.find(({ path }) => path === chosen);
+  const current = actions.find(({ path }) => path === chosen.path);
   byId("function").hidden = !current;
-  if (current) await describe(api, current);
+  if (current) await describe(api, current, chosen.details);
 }

@@ -8,7 +8,7 @@ const clonesOf = ({ clones }: Pick<Invoker, "clones">): string =>
 export function showHosts(status: Status): void {
   const { version, vmm, accel, functions, clones, queued, memoryMb, invokers } = status;
   byId("about").textContent = `${version}, ${vmm ? `${vmm} (${accel})` : "no invoker"}`;
-  const tile = (title: string, figure: string | number, note: string) =>
+  const tile = (title: string, figure: string | number, note: string): HTMLElement =>
     element("div", { className: "card" }, faint(title), element("strong", {}, figure), faint(note));
   show(byId("tiles"), status, () => [
     tile("Functions", functions, "in all namespaces"),

@@ -1,14 +1,21 @@
 import { showActivations, showLatency } from "./activations.ts";
 import { type Action, type Activation, Api, OWN, Refusal, type Status } from "./api.ts";
-import { byId } from "./dom.ts";
-import { showFunctions } from "./functions.ts";
+import { byId, element } from "./dom.ts";
+import { type FunctionChoice, showFunctions } from "./functions.ts";
 import { showHosts } from "./hosts.ts";
-import { showPipelines } from "./pipelines.ts";
+import { type RunChoice, showPipelines } from "./pipelines.ts";
 
 const REFRESH_MS = 1000;
 const PAGE = 200;
+const OPERATOR_NAMESPACE = "guest";
 
-async function refresh(api: Api): Promise<void> {
+/** What the user has picked on the page. It outlasts a refresh and a new sign-in. */
+interface Choices {
+  function: FunctionChoice;
+  run: RunChoice;
+}
+
+async function refresh(api: Api, choices: Choices): Promise<void> {
   const actions: Action[] = [];
   for (let skip = 0; actions.length === skip; skip += PAGE) {
     actions.push(...(await api.get<Action[]>(`${OWN}/actions?limit=${PAGE}&skip=${skip}`)));
@@ -16,9 +23,10 @@ async function refresh(api: Api): Promise<void> {
   const activations = await api.get<Activation[]>(`${OWN}/activations?limit=${PAGE}`);
   showActivations(api, activations);
   showLatency(activations);
-  await showFunctions(api, actions);
-  await showPipelines(api);
-  if ((await api.get<string[]>("namespaces"))[0] === "guest") showHosts(await api.get<Status>("status"));
+  await showFunctions(api, actions, choices.function);
+  await showPipelines(api, choices.run);
+  const [namespace] = await api.get<string[]>("namespaces");
+  if (namespace === OPERATOR_NAMESPACE) showHosts(await api.get<Status>("status"));
 }
 
 function setSignedIn(isSignedIn: boolean): void {
@@ -27,12 +35,13 @@ function setSignedIn(isSignedIn: boolean): void {
 }
 
 /** Goes on until the key is refused. */
-async function watch(key: string): Promise<void> {
+async function watch(key: string, choices: Choices): Promise<void> {
+  // `fetch` throws on some characters in a header. With those replaced, the platform refuses the key as any wrong one.
   const api = new Api(key.trim().replace(/[^!-~]/g, "?"));
   byId("sign-in").hidden = true;
   for (;;) {
     try {
-      if (!document.hidden) await refresh(api);
+      if (!document.hidden) await refresh(api, choices);
       byId("notice").textContent = "";
       setSignedIn(true);
     } catch (error) {
@@ -43,10 +52,12 @@ async function watch(key: string): Promise<void> {
   }
 }
 
+const choices: Choices = { function: { details: element("div") }, run: {} };
+
 byId("sign-in").onsubmit = (event) => {
   event.preventDefault();
   const input = byId("key") as HTMLInputElement;
-  watch(input.value);
+  watch(input.value, choices);
   input.value = "";
 };
 
@@ -54,5 +65,5 @@ byId("sign-in").onsubmit = (event) => {
 const linkedKey = new URLSearchParams(location.hash.slice(1)).get("key");
 if (linkedKey) {
   history.replaceState(null, "", location.pathname);
-  watch(linkedKey);
+  watch(linkedKey, choices);
 }

@@ -65,7 +65,7 @@ export const CallFacts = z.object({
   cause: z.string().optional(),
   causedBy: z.enum(["sequence", "trigger"]).optional(),
   trace: Trace.optional(),
-  /** The method and path, for a call through the HTTP trigger. */
+  /** The method and path, for a call that came as a request to /fn/NAME or to a domain. */
   request: z.string().optional(),
 });
 export type CallFacts = z.infer<typeof CallFacts>;
@@ -76,9 +76,13 @@ export type ActivationRecord = z.infer<typeof ActivationRecord>;
 export const ActivationSummary = ActivationRecord.omit({ result: true, logs: true });
 export type ActivationSummary = z.infer<typeof ActivationSummary>;
 
-export function endingFor(error: FwError): Pick<Outcome, "status" | "result" | "failure"> {
-  const status =
-    error.blame === "user" && error.code !== "OVERLOADED" ? "action developer error" : "whisk internal error";
+/** How a call ended, without its logs and times. */
+export type Ending = Pick<Outcome, "status" | "result" | "failure">;
+
+export function endingFor(error: FwError): Ending {
+  // Overload needs no stack trace, so it is listed with the user's errors, but it is no fault of the function.
+  const isFunctionsFault = error.blame === "user" && error.code !== "OVERLOADED";
+  const status = isFunctionsFault ? "action developer error" : "whisk internal error";
   return { status, result: JSON.stringify({ error: error.message }), failure: error.toFailure() };
 }
 

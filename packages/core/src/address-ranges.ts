@@ -8,10 +8,20 @@ export const VXLAN_PORT = 4789;
 export const LINK_LOCAL = "169.254.0.0/16";
 export const PLATFORM_RANGES = [CLONE_RANGE, UPLINK_RANGE, "169.254.76.0/23"];
 export const NOT_PUBLIC = [
-  ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", LINK_LOCAL, "172.16.0.0/12", "192.0.0.0/24"],
-  ...["192.168.0.0/16", "224.0.0.0/3"],
+  "0.0.0.0/8",
+  "10.0.0.0/8",
+  "100.64.0.0/10",
+  "127.0.0.0/8",
+  LINK_LOCAL,
+  "172.16.0.0/12",
+  "192.0.0.0/24",
+  "192.168.0.0/16",
+  "224.0.0.0/3",
 ];
 
-/** A cloud keeps the host's credentials on a link-local address, so a wider range never includes those by accident. */
+/**
+ * Whether the range lies within the link-local one. A cloud serves the host's credentials on such an address, so only
+ * a rule that names those addresses opens them, and a wider one such as 0.0.0.0/0 does not.
+ */
 export const namesLinkLocal = (cidr: string): boolean =>
   cidr.startsWith("169.254.") && Number(cidr.split("/")[1]) >= 16;

@@ -27,14 +27,18 @@ export function isGranted(text: string, granted: string[]): boolean {
   return granted.map(parseAllowRule).some((grant) => {
     if (grant.port !== undefined && grant.port !== rule.port) return false;
     if (grant.kind === "host" || rule.kind === "host") return grant.kind === rule.kind;
-    const [[first, last], [lowest, highest]] = [spanOf(rule.cidr), spanOf(grant.cidr)];
-    return first >= lowest && last <= highest && (namesLinkLocal(grant.cidr) || !namesLinkLocal(rule.cidr));
+    const asked = spanOf(rule.cidr);
+    const given = spanOf(grant.cidr);
+    if (asked.first < given.first || asked.last > given.last) return false;
+    return namesLinkLocal(grant.cidr) || !namesLinkLocal(rule.cidr);
   });
 }
 
-function spanOf(cidr: string): [first: number, last: number] {
+/** The range's lowest and highest address, as numbers. */
+function spanOf(cidr: string): { first: number; last: number } {
   const [address = "", bits] = cidr.split("/");
   const size = 2 ** (32 - Number(bits));
-  const first = Math.floor(address.split(".").reduce((value, part) => 256 * value + Number(part), 0) / size) * size;
-  return [first, first + size - 1];
+  const number = address.split(".").reduce((value, part) => 256 * value + Number(part), 0);
+  const first = Math.floor(number / size) * size;
+  return { first, last: first + size - 1 };
 }

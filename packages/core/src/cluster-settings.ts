@@ -1,12 +1,15 @@
 import { z } from "zod";
 
-export const anyCase = <T extends z.ZodType<unknown, string>>(schema: T) =>
+export const anyCase = <T extends z.ZodType<unknown, string>>(schema: T): z.ZodPipe<z.ZodString, T> =>
   z.string().trim().toLowerCase().pipe(schema);
 
 export const Role = z.enum(["all", "controller", "invoker"]);
 export type Role = z.infer<typeof Role>;
 
-/** Sophon's are named WARM/COLD, by how they choose: most memory available, least eviction cost, or sticky-random. */
+/**
+ * Sophon's policies are named WARM/COLD, by how they choose an invoker for each kind of start: `ma` takes the one with
+ * the most memory available, `mc` the one where eviction costs least, and `sr` is sticky-random.
+ */
 export const PolicyName = z.enum(["ma/mc", "ma/ma", "sr/mc", "sr/ma", "sticky-random"]);
 export type PolicyName = z.infer<typeof PolicyName>;
 
@@ -34,25 +37,48 @@ export const ClusterVariables = z.object({
   FW_LOST_SECONDS: z.coerce.number().min(3).max(3600).default(15),
   FW_DRAIN_SECONDS: z.coerce.number().min(0).max(3600).optional(),
 });
+type ClusterVariables = z.infer<typeof ClusterVariables>;
 
-export function clusterSettings(env: z.infer<typeof ClusterVariables>) {
-  const files = { ca: env.FW_KAFKA_CA, cert: env.FW_KAFKA_CERT, key: env.FW_KAFKA_KEY };
-  const sasl = { mechanism: env.FW_KAFKA_SASL, password: env.FW_KAFKA_PASSWORD };
+export interface KafkaSettings {
+  brokers: string[];
+  prefix: string;
+  /** Paths of PEM files. */
+  tls: Record<"ca" | "cert" | "key", string | undefined> | undefined;
+  sasl: { mechanism: ClusterVariables["FW_KAFKA_SASL"]; password: string; username: string } | undefined;
+}
+
+export interface ClusterSettings {
+  kafka: KafkaSettings | undefined;
+  couchdb: string | undefined;
+  name: string | undefined;
+  peerAddress: string | undefined;
+  placement: PolicyName;
+  lostMs: number;
+  drainMs: number;
+}
+
+export function clusterSettings(env: ClusterVariables): ClusterSettings {
+  const usualDrainSeconds = env.FW_KAFKA ? 90 : 10;
   return {
-    kafka: env.FW_KAFKA && {
-      brokers: env.FW_KAFKA,
-      prefix: env.FW_KAFKA_PREFIX,
-      /** Paths of PEM files. */
-      tls: (env.FW_KAFKA_TLS ?? Object.values(files).some(Boolean)) ? files : undefined,
-      sasl: env.FW_KAFKA_USER ? { ...sasl, username: env.FW_KAFKA_USER } : undefined,
-    },
+    kafka: kafkaSettings(env),
     couchdb: env.FW_COUCHDB,
     name: env.FW_NAME,
     peerAddress: env.FW_PEER_ADDRESS,
     placement: env.FW_PLACEMENT,
     lostMs: env.FW_LOST_SECONDS * 1000,
-    drainMs: (env.FW_DRAIN_SECONDS ?? (env.FW_KAFKA ? 90 : 10)) * 1000,
+    drainMs: (env.FW_DRAIN_SECONDS ?? usualDrainSeconds) * 1000,
   };
 }
 
-export type KafkaSettings = NonNullable<ReturnType<typeof clusterSettings>["kafka"]>;
+function kafkaSettings(env: ClusterVariables): KafkaSettings | undefined {
+  if (!env.FW_KAFKA) return undefined;
+  const files = { ca: env.FW_KAFKA_CA, cert: env.FW_KAFKA_CERT, key: env.FW_KAFKA_KEY };
+  const usesTls = env.FW_KAFKA_TLS ?? Object.values(files).some(Boolean);
+  const username = env.FW_KAFKA_USER;
+  return {
+    brokers: env.FW_KAFKA,
+    prefix: env.FW_KAFKA_PREFIX,
+    tls: usesTls ? files : undefined,
+    sasl: username ? { mechanism: env.FW_KAFKA_SASL, password: env.FW_KAFKA_PASSWORD, username } : undefined,
+  };
+}

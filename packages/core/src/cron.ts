@@ -8,7 +8,7 @@ export function parseCron(cron: string, timezone = "UTC"): (time: number) => num
     const fields = cron.trim().split(/\s+/).length;
     if (fields !== 5 && fields !== 6) throw new Error("it needs 5 fields, or 6 with seconds");
     const pattern = new Cron(cron, { timezone, sloppyRanges: true });
-    // The time zone is checked only here.
+    // The library checks the time zone only when it first computes a time.
     pattern.nextRun();
     return (time) => pattern.nextRun(new Date(time))?.getTime();
   } catch (cause) {

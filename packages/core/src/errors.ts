@@ -103,11 +103,13 @@ export class FwError extends Error {
 
   /** Names anything thrown. When clean-up failed too, the error that began it is the one to show. */
   static from(thrown: unknown): FwError {
+    // A command that failed may have met a full disk, which has a more helpful code of its own.
     if (thrown instanceof FwError && thrown.code !== "COMMAND_FAILED") return thrown;
     if (thrown instanceof SuppressedError) return FwError.from(thrown.suppressed);
     const message = thrown instanceof Error ? thrown.message : String(thrown);
-    if (DISK_IS_FULL.test(message))
+    if (DISK_IS_FULL.test(message)) {
       return new FwError("DISK_FULL", `The host's disk is full: ${message}`, { cause: thrown });
+    }
     return thrown instanceof FwError ? thrown : new FwError("INTERNAL", message, { cause: thrown });
   }
 }

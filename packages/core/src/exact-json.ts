@@ -12,6 +12,8 @@ const SourceJson = JSON as unknown as {
  * Such a number becomes an opaque raw-JSON object. `what` names the text in an error, as in "The body".
  */
 export function parseExactJson(text: string, what: string, maxDepth: number): unknown {
+  // JSON.parse refuses a byte order mark, and text that never passed through `decodeFile`, such as an argument of a
+  // command or the reply of a server, may start with one.
   const clean = text.replace(/^\uFEFF/, "");
   const hasFragileNumber = scan(clean, what, maxDepth);
   try {
@@ -35,6 +37,7 @@ function keepSpelling(_key: string, value: unknown, { source }: { source?: strin
     : value;
 }
 
+/** A double holds every integer of so many digits exactly. */
 const SAFE_DIGITS = 15;
 
 /** Enforces the depth limit, and tells whether any number might not survive a round trip. */
@@ -45,15 +48,19 @@ function scan(text: string, what: string, maxDepth: number): boolean {
   for (let at = 0; at < text.length; at++) {
     const char = text[at] as string;
     if (char >= "0" && char <= "9") {
-      if (++digits > SAFE_DIGITS || (char === "0" && text[at - 1] === "-")) fragile = true;
+      digits++;
+      if (digits > SAFE_DIGITS || (char === "0" && text[at - 1] === "-")) fragile = true;
       continue;
     }
     if (digits > 0 && (char === "." || char === "e" || char === "E")) fragile = true;
     digits = 0;
-    if (char === '"') at = closingQuote(text, at);
-    else if (char === "]" || char === "}") depth--;
-    else if ((char === "[" || char === "{") && ++depth > maxDepth) {
-      throw new FwError("TOO_LARGE", `${what} nests deeper than ${maxDepth} levels.`);
+    if (char === '"') {
+      at = closingQuote(text, at);
+    } else if (char === "]" || char === "}") {
+      depth--;
+    } else if (char === "[" || char === "{") {
+      depth++;
+      if (depth > maxDepth) throw new FwError("TOO_LARGE", `${what} nests deeper than ${maxDepth} levels.`);
     }
   }
   return fragile;

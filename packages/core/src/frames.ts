@@ -42,7 +42,8 @@ export class FrameDecoder {
     const frames: Frame[] = [];
     this.#needed = PREFIX_BYTES;
     while (rest.length >= PREFIX_BYTES) {
-      const [headerBytes, bodyBytes] = [rest.readUInt32BE(0), rest.readUInt32BE(4)];
+      const headerBytes = rest.readUInt32BE(0);
+      const bodyBytes = rest.readUInt32BE(4);
       if (headerBytes > MAX_HEADER_BYTES || bodyBytes > this.#maxBodyBytes) {
         throw new FwError("GUEST_PROTOCOL", "The guest sent a frame past the size limit.");
       }

@@ -65,7 +65,7 @@ const RequestSample = z.object({
 
 /** As `inputForJson`, except that a web app's sample may describe a whole request, and so reach any route. */
 export function inputForSample(style: Style, parameters: string, sample: string, limits: InputLimits): string {
-  const { data: event } = RequestSample.safeParse(style === "http" && JSON.parse(sample));
+  const event = style === "http" ? RequestSample.safeParse(JSON.parse(sample)).data : undefined;
   if (!event) return inputForJson(style, parameters, sample === "{}" ? "" : sample, limits);
   const request: WebRequest = {
     method: event.requestContext?.http.method ?? (event.body ? "POST" : "GET"),
@@ -93,7 +93,7 @@ function asParameters(json: string): string {
   return json || "{}";
 }
 
-function formToJson(form: string): string {
+export function formToJson(form: string): string {
   return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
 }
 
@@ -112,14 +112,9 @@ function isText(type: string, body: Buffer): boolean {
 }
 
 /** Version 2.0 of the event that a Lambda function URL sends. */
-function functionUrlEvent({
-  method,
-  path,
-  query,
-  headers: { cookie, ...headers },
-  body,
-  sourceIp,
-}: WebRequest): string {
+function functionUrlEvent(request: WebRequest): string {
+  const { method, path, query, body, sourceIp } = request;
+  const { cookie, ...headers } = request.headers;
   const isBase64Encoded = body.length > 0 && !isText(mediaTypeOf(headers["content-type"]), body);
   if (body.length > 0) headers["content-length"] = String(body.length);
   const now = new Date();

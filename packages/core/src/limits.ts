@@ -31,7 +31,7 @@ export type Limits = Readonly<Record<keyof typeof CONFIGURABLE_LIMITS, number>>;
 
 /** The bounds that are the same in every installation. docs/limits.md lists them, with the configurable ones. */
 export const LIMITS = {
-  /** Output of so many times the limit ends the call. */
+  /** A call is ended when it has written so many times `logBytes` of output. */
   logFloodFactor: 16,
   connections: 10_000,
   streamBytes: 64 * MIB,

@@ -11,8 +11,11 @@ const Position = z.int();
 export const ApiAddress = z.object({ host: z.string(), port: z.int(), tls: z.boolean().optional() });
 export type ApiAddress = z.infer<typeof ApiAddress>;
 
-export const urlOfApi = ({ host, port, tls }: ApiAddress): string =>
-  `${tls ? "https" : "http"}://${host.includes(":") ? `[${host}]` : host}:${port}`;
+export function urlOfApi({ host, port, tls }: ApiAddress): string {
+  const scheme = tls ? "https" : "http";
+  const isIpv6 = host.includes(":");
+  return isIpv6 ? `${scheme}://[${host}]:${port}` : `${scheme}://${host}:${port}`;
+}
 
 const Sender = z.object({
   replyTo: z.string(),
@@ -43,7 +46,7 @@ export const Invocation = Sender.extend({
   job: z.object({ id: z.string(), rank: z.int() }).optional(),
   /** Whether its response may be sent on in parts. */
   mayStream: z.boolean().optional(),
-  /** Whether the outbox holds it. */
+  /** Whether the controller's outbox has a copy in the store, as it does when the bus itself is not durable. */
   isKept: z.boolean().optional(),
 });
 export type Invocation = z.infer<typeof Invocation>;

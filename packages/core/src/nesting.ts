@@ -6,7 +6,7 @@ import { z } from "zod";
 
 const TRANSACTION = /^([0-9a-f]{32})-(\d{1,4})$/;
 const TRACEPARENT = /^(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-([0-9a-f]{2})(?:-|$)/;
-/** What the standard asks a system to pass on at least. */
+/** The standard asks a system to pass on a tracestate of up to this length. A longer one is dropped. */
 const MAX_TRACESTATE_CHARS = 512;
 
 export const Trace = z.object({
@@ -26,16 +26,15 @@ export interface Lineage {
 export const newTrace = (traceId: string): Trace => ({ traceId, flags: "01" });
 
 export function lineageOf(headers: Record<string, string | string[] | undefined>): Lineage {
-  const [, inherited, callersDepth] = TRANSACTION.exec(String(headers["x-request-id"])) ?? [];
+  const [, callersTraceId, callersDepth] = TRANSACTION.exec(String(headers["x-request-id"])) ?? [];
+  const depth = callersDepth === undefined ? 0 : Number(callersDepth) + 1;
   const [, traceId, parentId, flags = ""] = TRACEPARENT.exec(String(headers.traceparent)) ?? [];
-  const state =
-    headers.tracestate?.length && headers.tracestate.length <= MAX_TRACESTATE_CHARS
-      ? String(headers.tracestate)
-      : undefined;
-  return {
-    depth: callersDepth === undefined ? 0 : Number(callersDepth) + 1,
-    trace: traceId ? { traceId, parentId, flags, state } : inherited ? newTrace(inherited) : undefined,
-  };
+  if (traceId) return { depth, trace: { traceId, parentId, flags, state: traceStateOf(headers.tracestate) } };
+  return { depth, trace: callersTraceId ? newTrace(callersTraceId) : undefined };
+}
+
+function traceStateOf(header: string | string[] | undefined): string | undefined {
+  return header?.length && header.length <= MAX_TRACESTATE_CHARS ? String(header) : undefined;
 }
 
 /** The trace as the work of this activation sees it. An activation's span id is the first half of its own. */

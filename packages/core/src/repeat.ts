@@ -3,7 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
-/** Repeats work that is safe to repeat until it succeeds, or `signal` ends the wait. It is tried at least once. */
+/**
+ * Repeats work that is safe to repeat until it succeeds, or `signal` ends the wait. It is tried at least once.
+ * `onFault` hears only of the first failure, so that a long outage makes one line in the log.
+ */
 export async function retryUntilAborted<T>(
   work: () => Promise<T>,
   signal: AbortSignal,
@@ -53,10 +56,12 @@ export async function inParallel(
     try {
       while (next < count) await work(next++);
     } finally {
+      // If this lane has failed, the others take no more work.
       next = count;
     }
   };
-  for (const ended of await Promise.allSettled(Array.from({ length: atOnce }, lane))) {
+  const lanes = Array.from({ length: atOnce }, lane);
+  for (const ended of await Promise.allSettled(lanes)) {
     if (ended.status === "rejected") throw ended.reason;
   }
 }

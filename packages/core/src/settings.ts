@@ -85,23 +85,18 @@ export function parseSettings(env: Record<string, string | undefined>): Settings
 }
 
 /** The settings that a daemon could not take from the environment as it is, since it starts in another folder. */
-export function variablesFor({
-  home,
-  cache,
-  firecracker,
-  runsc,
-  host,
-  port,
-  vmm,
-  egress,
-  tls,
-  kafka,
-}: Settings): NodeJS.ProcessEnv {
+export function variablesFor(settings: Settings): NodeJS.ProcessEnv {
+  const { home, cache, firecracker, runsc, host, port, vmm, egress, tls, kafka } = settings;
   const absolute = (path: string | undefined): string | undefined => path && resolve(path);
   // A bare name is looked up on PATH.
   const program = (path: string | undefined): string | undefined => (path?.includes("/") ? resolve(path) : path);
   return {
-    ...{ FW_HOME: home, FW_CACHE: cache, FW_HOST: host, FW_PORT: String(port), FW_VMM: vmm, FW_EGRESS: egress },
+    FW_HOME: home,
+    FW_CACHE: cache,
+    FW_HOST: host,
+    FW_PORT: String(port),
+    FW_VMM: vmm,
+    FW_EGRESS: egress,
     FW_FIRECRACKER: program(firecracker),
     FW_RUNSC: program(runsc),
     FW_TLS_CERT: tls?.cert,

@@ -30,7 +30,7 @@ export async function startPlatform(
   onKeys?: () => void,
 ): Promise<Platform> {
   const { home, egress, kafka, couchdb } = settings;
-  const id = settings.name ?? `${hostname().replace(/[^\w-]/g, "-")}-${cacheKey(home).slice(0, 6)}`;
+  const id = settings.name ?? defaultName(home);
   const services = {
     bus: kafka ? `Kafka at ${kafka.brokers.join(", ")}` : "in-process",
     store: couchdb ? `CouchDB at ${new URL(couchdb).origin}` : "SQLite",
@@ -61,6 +61,12 @@ export async function startPlatform(
   };
 }
 
+/** It is the same at every start and differs between two installations on one host, since it names their topics. */
+function defaultName(home: string): string {
+  const host = hostname().replace(/[^\w-]/g, "-");
+  return `${host}-${cacheKey(home).slice(0, 6)}`;
+}
+
 async function openBus({ kafka }: Settings, { delivery }: Store, log: Logger): Promise<Bus> {
   const onError = (err: unknown): void => log.error({ err }, "a reader of the bus failed");
   if (!kafka) return createInProcessBus(onError);
@@ -68,5 +74,6 @@ async function openBus({ kafka }: Settings, { delivery }: Store, log: Logger): P
     put: (payload: Buffer) => delivery.putPayload(payload),
     get: (name: string) => delivery.getPayload(name),
   };
-  return (await loadKafkaBus()).createKafkaBus(kafka, payloads, onError);
+  const kafkaBus = await loadKafkaBus();
+  return kafkaBus.createKafkaBus(kafka, payloads, onError);
 }

@@ -1,6 +1,7 @@
 /** What every store does alike. */
 import { createHash, randomBytes, randomUUID } from "node:crypto";
 import { FwError } from "@fireworks/core";
+import type { Release } from "./records.ts";
 
 const KEY_SECRET_BYTES = 32;
 
@@ -13,6 +14,17 @@ export const missingSecret = (name: string): FwError =>
   new FwError("SECRET_MISSING", `The secret ${name} is not set.`, {
     remedy: `Store it with \`fw secret set ${name}\`.`,
   });
+
+/**
+ * The ids of the versions that a function loses when `release` goes live. `kept` is newest first, and includes it.
+ * The version that it replaced stays, however old, so that one rollback is always possible.
+ */
+export function versionsToDrop(kept: string[], release: Release, versionsKept: number): string[] {
+  const isNeeded = (id: string): boolean => id === release.version.id || id === release.replaces;
+  const needed = kept.filter(isNeeded);
+  const others = kept.filter((id) => !isNeeded(id));
+  return [...needed, ...others].slice(versionsKept);
+}
 
 export const sha256Of = (code: Buffer): string => createHash("sha256").update(code).digest("hex");
 

@@ -44,6 +44,7 @@ export class Sealer {
     try {
       this.open(PROOF, Buffer.from(proof, "base64"));
     } catch {
+      // The error from `open` speaks of a stored value, and this one names what the key was meant for.
       throw keyFault(this.#keyPath, `is not the key of ${of}`);
     }
   }
@@ -62,6 +63,7 @@ export class Sealer {
       decipher.setAAD(Buffer.from(label)).setAuthTag(sealed.subarray(-TAG_BYTES));
       return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
     } catch {
+      // The cipher says only that authentication failed, which tells the operator nothing.
       throw keyFault(this.#keyPath, `does not open the stored ${label}`);
     }
   }

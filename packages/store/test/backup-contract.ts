@@ -13,7 +13,9 @@ async function contentsOf(store) {
   const summaries = await store.activations.list({ namespace: "guest" }, { limit: 1000, skip: 0 });
   const ids = summaries.map(({ activationId }) => activationId).sort();
   return {
-    ...{ live, versions, history: await store.releases.history("guest", "hello") },
+    live,
+    versions,
+    history: await store.releases.history("guest", "hello"),
     code: await Promise.all(versions.map(({ version }) => store.code.get(version.code.sha256))),
     entities: [await store.entities.list(), await store.delivery.notes("")],
     namespaces: await store.namespaces.list(),
@@ -53,7 +55,8 @@ export function testBackups(openIn) {
 
   test("a backup carries everything there and back, with no secret in the clear", async () => {
     const source = await filled();
-    const [target, back] = [await open(openIn, source.home), await open(openSqliteStore, source.home)];
+    const target = await open(openIn, source.home);
+    const back = await open(openSqliteStore, source.home);
     await target.store.namespaces.ensure("guest");
     const file = await source.backUp();
     expect(await importStore(target.store, file, false)).toEqual({

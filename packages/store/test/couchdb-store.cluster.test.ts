@@ -11,7 +11,8 @@ const services = useServices(["couchdb"]);
 const newUrl = () => `${services.variables.FW_COUCHDB}/t${randomUUID()}`;
 
 testStoreContract(() => {
-  const [url, home] = [newUrl(), folderWith()];
+  const url = newUrl();
+  const home = folderWith();
   return (retention) => openCouchDbStore(url, home, retention);
 });
 testBackups((home) => openCouchDbStore(newUrl(), home));
@@ -26,20 +27,21 @@ test("a host with no key, or another key, is told so", async () => {
 });
 
 test("data of a newer format is refused", async () => {
-  const [url, home] = [new URL(newUrl()), folderWith()];
+  const url = new URL(newUrl());
+  const home = folderWith();
   await openCouchDbStore(url.href, home);
-  const [stamp, headers] = [
-    `${url.origin}${url.pathname}/installation`,
-    { authorization: `Basic ${btoa(`admin:${url.password}`)}` },
-  ];
+  const stamp = `${url.origin}${url.pathname}/installation`;
+  const headers = { authorization: `Basic ${btoa(`admin:${url.password}`)}` };
   const body = JSON.stringify({ ...(await (await fetch(stamp, { headers })).json()), format: 2 });
   await fetch(stamp, { method: "PUT", headers, body });
   await expect(openCouchDbStore(url.href, home)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
 });
 
 test("hosts that write at once lose nothing, and see each other's changes by the revision", async () => {
-  const [url, home] = [newUrl(), folderWith()];
-  const [one, other] = [await openCouchDbStore(url, home), await openCouchDbStore(url, home)];
+  const url = newUrl();
+  const home = folderWith();
+  const one = await openCouchDbStore(url, home);
+  const other = await openCouchDbStore(url, home);
   const before = await other.revision();
   const keys = await Promise.all([one, other].map(({ namespaces }) => namespaces.ensure("guest")));
   await Promise.all([one, other, one, other].map(({ releases }) => releases.makeLive(release())));

@@ -20,7 +20,8 @@ export function testStoreContract(createPlace) {
   test("keeps everything across a restart, records still unwritten too", async () => {
     const place = createPlace();
     const before = await open({}, place);
-    const [live, call] = [release(), record()];
+    const live = release();
+    const call = record();
     const namespace = await before.namespaces.ensure("guest");
     const sha256 = await before.code.put(Buffer.from("code"));
     await before.releases.makeLive(live);
@@ -38,7 +39,8 @@ export function testStoreContract(createPlace) {
 
   test("gives each namespace a key of its own", async () => {
     const { namespaces } = await open();
-    const [one, other] = [await namespaces.ensure("one"), await namespaces.ensure("other")];
+    const one = await namespaces.ensure("one");
+    const other = await namespaces.ensure("other");
     expect(one.key).toMatch(/^[0-9a-f-]{36}:[0-9a-f]{64}$/);
     expect(other.key).not.toBe(one.key);
     expect(await namespaces.list()).toEqual([one, other]);
@@ -56,7 +58,8 @@ export function testStoreContract(createPlace) {
   describe("releases", () => {
     test("moves the live pointer, and keeps its history", async () => {
       const store = await open();
-      const [first, second] = [release(), release({ version: "0.0.2" })];
+      const first = release();
+      const second = release({ version: "0.0.2" });
       for (const next of [first, second, first]) await store.releases.makeLive(next);
       expect(await store.releases.listLive()).toEqual([first]);
       expect([await store.releases.getLive("guest", "hello"), await store.releases.getLive("guest", "he")]).toEqual([

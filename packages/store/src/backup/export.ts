@@ -68,18 +68,22 @@ async function* releases(store: Store): AsyncGenerator<Entry> {
 }
 
 async function* entities(store: Store): AsyncGenerator<Entry> {
-  for (const [name, text] of Object.entries(await store.delivery.notes(FEED_CURSORS)))
-    yield { kind: "cursor", name, text };
+  const cursors = await store.delivery.notes(FEED_CURSORS);
+  for (const [name, text] of Object.entries(cursors)) yield { kind: "cursor", name, text };
   for (const entity of await store.entities.list()) yield { kind: "entity", entity };
 }
 
 /** Pages by time, so that records added meanwhile shift nothing. */
 async function* activations(store: Store): AsyncGenerator<Entry> {
   for (const { name: namespace } of await store.namespaces.list()) {
-    for (let upto: number | undefined, skip = 0; ; ) {
+    // The next page begins at the start time `upto`, after the `skip` records of that time that were already written.
+    let upto: number | undefined;
+    let skip = 0;
+    for (;;) {
       const page = await store.activations.list({ namespace, upto }, { limit: PAGE_ROWS, skip });
       for (const { activationId, start } of page) {
-        [upto, skip] = [start, start === upto ? skip + 1 : 1];
+        skip = start === upto ? skip + 1 : 1;
+        upto = start;
         const record = await store.activations.get(namespace, activationId);
         if (record) yield { kind: "activation", record };
       }

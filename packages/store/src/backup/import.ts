@@ -28,12 +28,8 @@ export async function importStore(store: Store, path: string, overwrite: boolean
     if (entry.kind === "namespace") {
       await store.namespaces.put({ name: entry.name, key: open(keyLabel(entry.name), entry.sealedKey) });
     } else if (entry.kind === "secret") {
-      await store.secrets.set(
-        entry.namespace,
-        entry.name,
-        open(secretLabel(entry.namespace, entry.name), entry.sealed),
-        entry.at,
-      );
+      const value = open(secretLabel(entry.namespace, entry.name), entry.sealed);
+      await store.secrets.set(entry.namespace, entry.name, value, entry.at);
     } else if (entry.kind === "code") {
       await store.code.put(Buffer.from(entry.base64, "base64"));
     } else if (entry.kind === "entity") {
@@ -47,8 +43,10 @@ export async function importStore(store: Store, path: string, overwrite: boolean
       await store.releases.makeLive(entry.release, entry.at);
     } else {
       const written = store.activations.put(entry.record);
+      // A failure is thrown when the group is awaited. Until then it must not count as unhandled.
       written.catch(() => {});
-      if (recordsUnderWay.push(written) === RECORDS_AT_ONCE) await Promise.all(recordsUnderWay.splice(0));
+      recordsUnderWay.push(written);
+      if (recordsUnderWay.length === RECORDS_AT_ONCE) await Promise.all(recordsUnderWay.splice(0));
     }
   }
   await Promise.all(recordsUnderWay);
@@ -77,9 +75,11 @@ export async function readBackupHeader(path: string): Promise<string> {
 
 async function* entriesOf(store: Store, path: string): AsyncGenerator<Exclude<Entry, { kind: "end" }>> {
   store.sealer.verify(await readBackupHeader(path), path);
-  let [number, hasEnded] = [0, false];
+  let number = 0;
+  let hasEnded = false;
   for await (const line of linesOf(path)) {
-    if (++number === 1) continue;
+    number++;
+    if (number === 1) continue;
     const { data: entry } = Entry.safeParse(line);
     if (!entry || hasEnded) throw damaged(path, `line ${number} is not an entry`);
     if (entry.kind === "end") hasEnded = true;
@@ -91,7 +91,9 @@ async function* entriesOf(store: Store, path: string): AsyncGenerator<Exclude<En
 async function* linesOf(path: string): AsyncGenerator<unknown> {
   let unfinished = "";
   try {
-    for await (const chunk of pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding("utf8")) {
+    // The callback has nothing to do: a failure also destroys the last stream, and so the loop throws it.
+    const text = pipeline(createReadStream(path), createGunzip(), () => {}).setEncoding("utf8");
+    for await (const chunk of text) {
       const [first = "", ...rest] = (chunk as string).split("\n");
       const lines = [unfinished + first, ...rest];
       unfinished = lines.pop() ?? "";

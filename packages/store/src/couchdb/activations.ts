@@ -1,13 +1,23 @@
 import { type ActivationRecord, ActivationSummary, MIB } from "@fireworks/core";
+import pLimit from "p-limit";
 import type { ActivationFilter, Page } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
-import { type Database, type Doc, type Packed, pack, unpack } from "./database.ts";
+import { type Database, type Doc, type Packed, pack, type Row, unpack } from "./database.ts";
 
 type Content = Pick<ActivationRecord, "result" | "logs">;
 type Fields = Packed & { namespace: string; name: string; start: number; bytes: number; summary: string };
 
-/** Long enough for the reply to leave first, and for a burst to share one request. */
+/** Records that go to CouchDB in one request. */
+interface Batch {
+  docs: (Doc & Fields)[];
+  bytes: number;
+  /** Ends the wait for more records. */
+  sendNow: () => void;
+  written: Promise<void>;
+}
+
+/** Long enough for the reply to leave first, and for calls that end together to share one request. */
 const BATCH_MS = 10;
 const BATCH_BYTES = 8 * MIB;
 const SWEEP_ROWS = 200;
@@ -25,9 +35,9 @@ export const ACTIVATION_VIEWS = {
 
 export class CouchActivations implements ActivationStore, AsyncDisposable {
   readonly #database: Database;
-  #batch: { docs: (Doc & Fields)[]; bytes: number; go: () => void; done: Promise<void> } | undefined;
-  /** Settles when every write begun so far has ended. */
-  #written: Promise<unknown> = Promise.resolve();
+  /** Writes run one at a time, so that logs are appended only after their record has been stored. */
+  readonly #inTurn = pLimit(1);
+  #batch: Batch | undefined;
 
   constructor(database: Database) {
     this.#database = database;
@@ -35,21 +45,24 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
 
   put({ result, logs, ...summary }: ActivationRecord): Promise<void> {
     const doc = { _id: summary.activationId, ...fieldsOf(summary, { result, logs }) };
-    if (!this.#batch || this.#batch.bytes > BATCH_BYTES) {
-      const docs: (Doc & Fields)[] = [];
-      const { promise: due, resolve: go } = Promise.withResolvers<void>();
-      setTimeout(go, BATCH_MS);
-      const done = this.#inTurn(async () => {
-        await due;
-        if (this.#batch?.docs === docs) this.#batch = undefined;
-        // Of two with one id in a request, CouchDB keeps either.
-        await this.#database.writeMany([...new Map(docs.toReversed().map((one) => [one._id, one])).values()]);
-      });
-      this.#batch = { docs, bytes: 0, go, done };
-    }
+    if (!this.#batch || this.#batch.bytes > BATCH_BYTES) this.#batch = this.#newBatch();
     this.#batch.docs.push(doc);
     this.#batch.bytes += doc.bytes;
-    return this.#batch.done;
+    return this.#batch.written;
+  }
+
+  #newBatch(): Batch {
+    const docs: (Doc & Fields)[] = [];
+    const { promise: due, resolve: sendNow } = Promise.withResolvers<void>();
+    setTimeout(sendNow, BATCH_MS);
+    const written = this.#inTurn(async () => {
+      await due;
+      if (this.#batch?.docs === docs) this.#batch = undefined;
+      // An activation's first record must stand, but of two with one id in a request CouchDB keeps either.
+      const firstById = new Map(docs.toReversed().map((doc) => [doc._id, doc]));
+      await this.#database.writeMany([...firstById.values()]);
+    });
+    return { docs, bytes: 0, sendNow, written };
   }
 
   appendLogs(activationId: string, logs: string[]): Promise<void> {
@@ -81,16 +94,14 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
 
   async sweep(now: number, retention: Retention): Promise<void> {
     await this.#flush();
-    // This also keeps the other view from falling far behind.
+    // CouchDB updates a view only when it is read. This read keeps the one for listings from falling far behind.
     await this.#database.view("by_start", { reduce: false, limit: 1 });
     for (let more = true; more; ) {
       const [totals] = await this.#database.view<{ count: number; sum: number }>("by_age", {});
       const left = totals?.value ?? { count: 0, sum: 0 };
       const unwanted = [];
-      for (const { id, key, value } of await this.#database.view<number>("by_age", {
-        reduce: false,
-        limit: SWEEP_ROWS,
-      })) {
+      const oldest = await this.#database.view<number>("by_age", { reduce: false, limit: SWEEP_ROWS });
+      for (const { id, key, value } of oldest) {
         const [start, rev] = key as [number, string];
         const fits = left.count <= retention.activationCount && left.sum <= retention.activationBytes;
         if (fits && start >= now - retention.activationMs) break;
@@ -107,13 +118,11 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
     await this.#flush();
   }
 
-  async #query<Value>(
-    { namespace, name = "", since = 0, upto = Number.MAX_SAFE_INTEGER }: ActivationFilter,
-    options: object,
-  ) {
+  async #query<Value>(filter: ActivationFilter, options: object): Promise<Row<Value>[]> {
+    const { namespace, name = "", since = 0, upto = Number.MAX_SAFE_INTEGER } = filter;
     if (since > upto) return [];
     await this.#flush();
-    const at = (start: number) => [namespace, name, start];
+    const at = (start: number): unknown[] => [namespace, name, start];
     return this.#database.view<Value>("by_start", {
       descending: true,
       startkey: at(upto),
@@ -122,15 +131,10 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
     });
   }
 
-  #flush(): Promise<unknown> {
-    this.#batch?.go();
-    return this.#written;
-  }
-
-  #inTurn(write: () => Promise<void>): Promise<void> {
-    const done = this.#written.then(write);
-    this.#written = done.catch(() => {});
-    return done;
+  /** Resolves when every write begun so far has ended. */
+  #flush(): Promise<void> {
+    this.#batch?.sendNow();
+    return this.#inTurn(() => {});
   }
 }
 

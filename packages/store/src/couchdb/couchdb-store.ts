@@ -34,7 +34,10 @@ export async function openCouchDbStore(
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
   const server = nano({ url: origin, headers: username ? { Authorization: `Basic ${credentials}` } : {} });
   const open = (suffix: string): Database => new Database(server, prefix + suffix, origin);
-  const [main, code, records, delivery] = [open(""), open("_code"), open("_activations"), open("_delivery")];
+  const main = open("");
+  const code = open("_code");
+  const records = open("_activations");
+  const delivery = open("_delivery");
 
   await main.ensure();
   const sealer = await openSealer(main, home, `${origin}/${prefix}`);
@@ -86,6 +89,8 @@ async function openSealer(main: Database, home: string, place: string): Promise<
   await mkdir(home, { recursive: true, mode: 0o700 });
   const sealer = await Sealer.load(keyFileIn(home), found !== undefined);
   if (!found) await main.write({ _id: STAMP, format: FORMAT, keyProof: sealer.proof() });
-  sealer.verify((await main.get<Stamp>(STAMP))?.keyProof ?? "", place);
+  // It is read again, since another host may have written its own stamp first.
+  const stamp = await main.get<Stamp>(STAMP);
+  sealer.verify(stamp?.keyProof ?? "", place);
   return sealer;
 }

@@ -6,7 +6,7 @@ const USUAL_MS = 10_000;
 const SLOW_MS = 120_000;
 const MAX_CONFLICTS = 50;
 const PAGE_ROWS = 500;
-/** A document holds 8 MB at most, and is read whole by every view. Attachments are neither. */
+/** A longer value becomes an attachment, since a document holds 8 MB at most and every view reads it whole. */
 const MAX_INLINE_CHARS = 64 * KIB;
 const ATTACHMENT = "content";
 
@@ -53,9 +53,12 @@ export class Database {
 
   /** Creates the database and its views, unless they exist. Each design's name is its view's too. */
   async ensure(views: Record<string, { map: string; reduce?: string }> = {}): Promise<void> {
-    if (!(await this.#request({}, 404))) await this.#request({ method: "PUT" }, 412);
+    const exists = await this.#request({}, 404);
+    // The status 412 means that another host has just created it.
+    if (!exists) await this.#request({ method: "PUT" }, 412);
     for (const [name, view] of Object.entries(views)) {
-      if (!(await this.get(`_design/${name}`))) await this.write({ _id: `_design/${name}`, views: { [name]: view } });
+      const design = await this.get(`_design/${name}`);
+      if (!design) await this.write({ _id: `_design/${name}`, views: { [name]: view } });
     }
   }
 
@@ -71,7 +74,7 @@ export class Database {
 
   /** Those that exist, in the order asked for. */
   async getMany<Fields>(ids: string[]): Promise<(Doc & Fields)[]> {
-    return ids.length === 0 ? [] : this.#documents({}, { keys: ids });
+    return ids.length === 0 ? [] : this.#documents({ keys: ids });
   }
 
   /** In order of id. */
@@ -101,7 +104,9 @@ export class Database {
     for (let attempt = 0; attempt < MAX_CONFLICTS; attempt++) {
       const old = await this.get<Fields>(id);
       const fields = change(old);
-      if (!fields || (await this.write({ ...fields, _id: id, _rev: old?._rev }))) return;
+      if (!fields) return;
+      const isWritten = await this.write({ ...fields, _id: id, _rev: old?._rev });
+      if (isWritten) return;
     }
     throw new FwError("OVERLOADED", `Too many writers are changing ${id} at once.`);
   }
@@ -112,10 +117,9 @@ export class Database {
 
   async view<Value>(name: string, query: object): Promise<Row<Value>[]> {
     const path = `_design/${name}/_view/${name}`;
-    return (
-      (await this.#request<{ rows: Row<Value>[] }>({ method: "POST", path, body: query }, undefined, SLOW_MS))?.rows ??
-      []
-    );
+    const request = { method: "POST", path, body: query };
+    const reply = await this.#request<{ rows: Row<Value>[] }>(request, undefined, SLOW_MS);
+    return reply?.rows ?? [];
   }
 
   /** Deletes the documents that a view of `time -> revision` lists before `time`, except those to `keep`. */
@@ -141,7 +145,8 @@ export class Database {
         { name: "document", data: doc, content_type: "application/json" },
         { name: ATTACHMENT, data: bytes, content_type: "application/octet-stream" },
       ];
-      if (await this.#request({ method: "PUT", path: pathOf(id), multipart: parts }, 409, SLOW_MS)) return;
+      const isWritten = await this.#request({ method: "PUT", path: pathOf(id), multipart: parts }, 409, SLOW_MS);
+      if (isWritten) return;
     }
     throw new FwError("OVERLOADED", `Too many writers are changing ${id} at once.`);
   }
@@ -150,8 +155,8 @@ export class Database {
     return this.#request({ path: `${pathOf(id)}/${ATTACHMENT}` }, 404, SLOW_MS);
   }
 
-  async #documents<Fields>(range: object, keys: object = {}): Promise<(Doc & Fields)[]> {
-    const body = { ...range, ...keys, include_docs: true, attachments: true };
+  async #documents<Fields>(selection: object): Promise<(Doc & Fields)[]> {
+    const body = { ...selection, include_docs: true, attachments: true };
     const reply = await this.#request<{ rows: { doc?: Doc & Fields }[] }>({ method: "POST", path: "_all_docs", body });
     return reply?.rows.flatMap(({ doc }) => (doc ? [doc] : [])) ?? [];
   }

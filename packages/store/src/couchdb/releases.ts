@@ -1,4 +1,5 @@
 import { type LiveChange, Release } from "../records.ts";
+import { versionsToDrop } from "../rules.ts";
 import type { ReleaseStore } from "../store.ts";
 import { type Database, type Packed, pack, unpack } from "./database.ts";
 
@@ -32,11 +33,13 @@ export class CouchReleases implements ReleaseStore {
     await this.#database.update<FunctionFields>(functionId(namespace, name), (old) => {
       const { kept, history, dropped } = old ?? NEW_FUNCTION;
       const all = kept.includes(id) ? kept : [id, ...kept];
-      // The version just replaced stays, however old, so that one rollback is always possible.
-      const isNeeded = (other: string): number => Number(other === id || other === release.replaces);
-      const unwanted = all.toSorted((one, other) => isNeeded(other) - isNeeded(one)).slice(this.#versionsKept);
-      const changed = { live: id, kept: all, history: [{ versionId: id, version, at }, ...history] };
-      return drop({ ...changed, dropped: dropped.filter((other) => other.id !== id) }, unwanted);
+      const changed: FunctionFields = {
+        live: id,
+        kept: all,
+        history: [{ versionId: id, version, at }, ...history],
+        dropped: dropped.filter((other) => other.id !== id),
+      };
+      return drop(changed, versionsToDrop(all, release, this.#versionsKept));
     });
   }
 
@@ -46,13 +49,11 @@ export class CouchReleases implements ReleaseStore {
   }
 
   async listLive(namespace?: string): Promise<Release[]> {
-    const functions = await this.#database.withPrefix<FunctionFields>(
-      namespace ? functionId(namespace, "") : "function:",
-    );
+    const prefix = namespace ? functionId(namespace, "") : "function:";
+    const functions = await this.#database.withPrefix<FunctionFields>(prefix);
     const changedAt = ({ history }: FunctionFields): number => history[0]?.at ?? 0;
-    return this.#getMany(
-      functions.sort((one, other) => changedAt(other) - changedAt(one)).flatMap(({ live }) => live ?? []),
-    );
+    functions.sort((one, other) => changedAt(other) - changedAt(one));
+    return this.#getMany(functions.flatMap(({ live }) => live ?? []));
   }
 
   async get(id: string): Promise<Release | undefined> {
@@ -76,14 +77,19 @@ export class CouchReleases implements ReleaseStore {
 
   async sweep(droppedBefore: number): Promise<void> {
     for (const { _id, _rev, ...fields } of await this.#database.withPrefix<FunctionFields>("function:")) {
-      const [gone, dropped] = [true, false].map((isDue) =>
-        fields.dropped.filter(({ at }) => at < droppedBefore === isDue),
-      );
-      if (!gone?.length) continue;
-      const isEmpty = fields.kept.length === 0 && dropped?.length === 0;
+      const gone = fields.dropped.filter(({ at }) => at < droppedBefore);
+      if (gone.length === 0) continue;
+      const dropped = fields.dropped.filter(({ at }) => at >= droppedBefore);
+      const isEmpty = fields.kept.length === 0 && dropped.length === 0;
+      const isWritten = await this.#database.write({
+        ...fields,
+        _id,
+        _rev,
+        dropped,
+        ...(isEmpty && { _deleted: true }),
+      });
       // A function that has changed meanwhile may have taken one of them back.
-      if (!(await this.#database.write({ ...fields, _id, _rev, dropped, ...(isEmpty && { _deleted: true }) })))
-        continue;
+      if (!isWritten) continue;
       const docs = await this.#database.getMany(gone.map(({ id }) => releaseId(id)));
       await this.#database.remove(docs.map((doc) => ({ id: doc._id, rev: doc._rev })));
     }

@@ -21,8 +21,8 @@ export function couchNamespaces(database: Database, sealer: Sealer): NamespaceSt
   });
   return {
     async ensure(name) {
-      let stored = seal({ name, key: newKey() });
-      const fresh = stored;
+      const fresh = seal({ name, key: newKey() });
+      let stored = fresh;
       await database.update<Sealed>(idOf(name), (old) => {
         stored = old ?? fresh;
         return old ? undefined : fresh;

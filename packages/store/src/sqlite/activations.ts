@@ -11,7 +11,7 @@ interface Batch {
   timer: NodeJS.Timeout;
 }
 
-/** Long enough for the reply to leave first, and for a burst to share one transaction. */
+/** Long enough for the reply to leave first, and for calls that end together to share one transaction. */
 const BATCH_MS = 10;
 const SWEEP_ROWS = 200;
 
@@ -28,10 +28,8 @@ export class SqliteActivations implements ActivationStore, Disposable {
       const { result, logs, ...summary } = record;
       const texts = [JSON.stringify(summary), JSON.stringify(logs), result];
       const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
-      this.#database.run(
-        "INSERT OR IGNORE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        ...[record.activationId, record.namespace, record.name, record.start, bytes, ...texts],
-      );
+      const sql = "INSERT OR IGNORE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+      this.#database.run(sql, record.activationId, record.namespace, record.name, record.start, bytes, ...texts);
     });
   }
 
@@ -41,12 +39,8 @@ export class SqliteActivations implements ActivationStore, Disposable {
       if (!row) return;
       const longer = JSON.stringify(JSON.parse(row.logs).concat(logs));
       const growth = Buffer.byteLength(longer) - Buffer.byteLength(row.logs);
-      this.#database.run(
-        "UPDATE activations SET logs = ?, bytes = bytes + ? WHERE id = ?",
-        longer,
-        growth,
-        activationId,
-      );
+      const sql = "UPDATE activations SET logs = ?, bytes = bytes + ? WHERE id = ?";
+      this.#database.run(sql, longer, growth, activationId);
     });
   }
 
@@ -121,7 +115,8 @@ function readSummary(row: { summary: string }): ActivationSummary {
   return ActivationSummary.parse(JSON.parse(row.summary));
 }
 
-function toCondition({ namespace, name, since = 0, upto = Number.MAX_SAFE_INTEGER }: ActivationFilter) {
+function toCondition(filter: ActivationFilter): { condition: string; values: (string | number)[] } {
+  const { namespace, name, since = 0, upto = Number.MAX_SAFE_INTEGER } = filter;
   const condition = "namespace = ? AND start BETWEEN ? AND ?";
   const values = [namespace, since, upto];
   return name === undefined

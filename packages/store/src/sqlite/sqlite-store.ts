@@ -9,7 +9,7 @@ import { Database } from "./database.ts";
 import { SqliteDelivery } from "./delivery.ts";
 import { sqliteEntities } from "./entities.ts";
 import { sqliteNamespaces } from "./namespaces.ts";
-import { SqliteReleases } from "./releases.ts";
+import { sqliteReleases } from "./releases.ts";
 import { sqliteSecrets } from "./secrets.ts";
 
 const PRIVATE = 0o700;
@@ -23,13 +23,14 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
   await chmod(home, PRIVATE);
 
   using undo = new DisposableStack();
+  // Activation records are many, so they get a second connection whose commits do not wait for the disk.
   const durable = undo.use(Database.open(path, "FULL"));
   const quick = undo.use(Database.open(path, "NORMAL"));
   const activations = undo.use(new SqliteActivations(quick));
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
   const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
-  const releases = new SqliteReleases(durable, retention.versions);
+  const releases = sqliteReleases(durable, retention.versions);
   const secrets = sqliteSecrets(durable, sealer);
   const delivery = new SqliteDelivery(durable);
   const resources = undo.move();

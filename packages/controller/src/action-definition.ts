@@ -15,13 +15,13 @@ import {
   VariableName,
 } from "@fireworks/core";
 import { z } from "zod";
-import { Domain, mergePairs, numeric, Pair, SemanticVersion, valueIn } from "./entities/schemas.ts";
+import { Domain, mergePairs, numeric, Pair, pairsAsJson, SemanticVersion, valueIn } from "./entities/schemas.ts";
 import { validate } from "./validation.ts";
 
 const OPENWHISK_MIN_MEMORY_MB = 128;
 const KIND = /^(?:(?:nodejs|python)(?::[\w.-]+)?|sequence|blackbox)$/;
 const CURRENT_KINDS: Record<Runtime, string> = { nodejs: "nodejs:24", python: "python:3.13" };
-const version = FunctionVersion.shape;
+const versionFields = FunctionVersion.shape;
 
 const Parameter = Pair.extend({ init: z.boolean().optional() });
 
@@ -32,17 +32,17 @@ const DeployOptions = z.strictObject({
   warmupNetwork: z.boolean().default(false),
   jit: z.boolean().default(true),
   fresh: z.boolean().default(false),
-  spares: numeric(version.spares).optional(),
-  restore: version.restore,
-  layers: version.layers,
+  spares: numeric(versionFields.spares).optional(),
+  restore: versionFields.restore,
+  layers: versionFields.layers,
   cpus: numeric(GuestSize.shape.cpus).default(1),
   diskMb: numeric(GuestSize.shape.diskMb).default(0),
-  maxClones: numeric(version.maxClones).optional(),
+  maxClones: numeric(versionFields.maxClones).optional(),
   retries: numeric(z.int().min(0).max(LIMITS.retries)).default(0),
-  env: version.env.default({}),
+  env: versionFields.env.default({}),
   secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean().default(false) })).default([]),
   public: z.boolean().default(false),
-  allow: version.allow.default([]),
+  allow: versionFields.allow.default([]),
   domains: z.array(Domain).max(LIMITS.domains).optional(),
 });
 export type DeployOptions = z.input<typeof DeployOptions>;
@@ -66,7 +66,7 @@ export const ActionBody = z.object({
   limits: z
     .object({
       // null asks for the default, where leaving one out keeps the live version's.
-      timeout: numeric(version.timeoutMs.nullable()).optional(),
+      timeout: numeric(versionFields.timeoutMs.nullable()).optional(),
       memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max).nullable()).optional(),
     })
     .optional(),
@@ -141,12 +141,18 @@ export function defineAction(
     publish: update.publish ?? old?.publish ?? false,
     options: update.options ?? old?.options ?? DeployOptions.parse({}),
   };
+  checkLimits(definition, memory, limits);
+  return definition;
+}
+
+/** `memoryMb` is what was asked for, before it was raised to the least that a guest needs. */
+function checkLimits(definition: ActionDefinition, memoryMb: number, limits: Limits): void {
   if (definition.limits.timeout > limits.longestTimeoutMs) {
     throw new FwError("BAD_REQUEST", `limits.timeout may be up to ${limits.longestTimeoutMs / 1000} s here.`, {
       remedy: "Lower --timeout. The operator sets the limit with FW_LIMIT_TIMEOUT_SECONDS.",
     });
   }
-  if (memory > limits.largestMemoryMb) {
+  if (memoryMb > limits.largestMemoryMb) {
     throw new FwError("BAD_REQUEST", `limits.memory may be up to ${limits.largestMemoryMb} MB here.`, {
       remedy: "Lower --memory. The operator sets the limit with FW_LIMIT_MEMORY_MB.",
     });
@@ -154,7 +160,6 @@ export function defineAction(
   checkSize("The bound parameters", definition.parameters, limits.payloadBytes);
   checkSize("The annotations", definition.annotations, limits.payloadBytes);
   checkSize("The warm-up samples", definition.options.warmup, limits.payloadBytes);
-  return definition;
 }
 
 export function toFunctionVersion(
@@ -179,7 +184,7 @@ export function toFunctionVersion(
     secrets: [...new Map(options.secrets.map((secret) => [secret.name, secret])).values()],
     size: { memoryMb: limits.memory, cpus: options.cpus, diskMb: options.diskMb },
     timeoutMs: limits.timeout,
-    parameters: JSON.stringify(Object.fromEntries(parameters.filter(({ init }) => !init).map(toEntry))),
+    parameters: pairsAsJson(parameters.filter(({ init }) => !init)),
     warmup: { samples: options.warmup.map((sample) => JSON.stringify(sample)), network: options.warmupNetwork },
     jit: options.jit,
     fresh: options.fresh,
@@ -199,8 +204,6 @@ export function toFunctionVersion(
   if (clash) throw new FwError("BAD_REQUEST", `${clash.name} is given both as a variable and as a secret.`);
   return validate(FunctionVersion, candidate, "The action");
 }
-
-const toEntry = ({ key, value }: Pair): [string, unknown] => [key, value];
 
 function checkSize(what: string, value: unknown, maxBytes: number): void {
   if (Buffer.byteLength(JSON.stringify(value)) > maxBytes) {

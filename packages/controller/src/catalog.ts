@@ -1,5 +1,6 @@
 import { FwError, parseStoredJson } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
+import pLimit from "p-limit";
 import type { ActionDefinition } from "./action-definition.ts";
 import { EntityTable } from "./entities/entity-table.ts";
 import { type Entities, type FullName, Grants, type Kind, pathOf } from "./entities/schemas.ts";
@@ -14,6 +15,10 @@ export function toAction(release: Release): Action {
   return { release, definition: parseStoredJson(release.definition) as ActionDefinition };
 }
 
+interface DomainClaim extends FullName {
+  domain: string;
+}
+
 const USUAL_GRANTS = Grants.parse({});
 
 /** This controller's copy of the keys, the entities and the live versions, so that a call needs no read of the store. */
@@ -22,12 +27,13 @@ export class Catalog {
   readonly #store: Store;
   #live = new Map<string, Action>();
   #entities = new EntityTable();
-  /** Worked out from `#live` when it is needed. */
+  /** By domain. It is worked out from `#live` when it is needed. */
   #claims: Map<string, FullName[]> | undefined;
   #revision: string | undefined;
   /** Why the copy, known to be out of date, could not be renewed. */
   #fault: unknown;
-  #lastStep: Promise<unknown> = Promise.resolve();
+  /** Reads and writes of the store take turns, since a listing read before a change must not be applied after it. */
+  readonly #inTurn = pLimit(1);
 
   constructor(store: Store) {
     this.#store = store;
@@ -44,7 +50,8 @@ export class Catalog {
 
   /** Of functions and of sequences. */
   actionNames(namespace: string): FullName[] {
-    const all = [...[...this.#live.values()].map(({ release }) => release.version), ...this.entities.list("sequence")];
+    const functions = [...this.#live.values()].map(({ release }) => release.version);
+    const all = [...functions, ...this.entities.list("sequence")];
     return all.filter((action) => action.namespace === namespace).map(({ name }) => ({ namespace, name }));
   }
 
@@ -57,16 +64,7 @@ export class Catalog {
 
   /** The live functions that ask for this domain. */
   claimantsOf(domain: string): FullName[] {
-    this.#claims ??= Map.groupBy(
-      [...this.#live.values()].flatMap(({ release, definition }) =>
-        (definition.options.domains ?? []).map((claimed) => ({
-          claimed,
-          namespace: release.version.namespace,
-          name: release.version.name,
-        })),
-      ),
-      ({ claimed }) => claimed,
-    );
+    this.#claims ??= Map.groupBy([...this.#live.values()].flatMap(claimsOf), (claim) => claim.domain);
     return this.#claims.get(domain) ?? [];
   }
 
@@ -99,15 +97,18 @@ export class Catalog {
 
   /** For when something has certainly changed. If it cannot be read, calls are refused rather than run on old code. */
   async catchUp(): Promise<void> {
-    await this.refresh().catch((error) => {
+    try {
+      await this.refresh();
+    } catch (error) {
       this.#fault = error;
       throw error;
-    });
+    }
   }
 
   makeLive(action: Action): Promise<void> {
     return this.#inTurn(async () => {
       await this.#store.releases.makeLive(action.release);
+      // Deleting it first moves it to the end, so that the map stays in order of change.
       this.#live.delete(pathOf(action.release.version));
       this.#live.set(pathOf(action.release.version), action);
       this.#claims = undefined;
@@ -140,11 +141,9 @@ export class Catalog {
       this.#entities.delete(kind, { namespace, name });
     });
   }
+}
 
-  /** A listing that was read before a change must not be applied after it. */
-  #inTurn(step: () => Promise<void>): Promise<void> {
-    const done = this.#lastStep.then(step);
-    this.#lastStep = done.catch(() => {});
-    return done;
-  }
+function claimsOf({ release, definition }: Action): DomainClaim[] {
+  const { namespace, name } = release.version;
+  return (definition.options.domains ?? []).map((domain) => ({ domain, namespace, name }));
 }

@@ -1,4 +1,5 @@
 import { EntityName, FwError, LIMITS } from "@fireworks/core";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Catalog } from "./catalog.ts";
 import type { Roster } from "./cluster/roster.ts";
 import { type Entities, type FullName, type Kind, packageOf, pathOf } from "./entities/schemas.ts";
@@ -7,13 +8,21 @@ import { validate } from "./validation.ts";
 /** Changes that may run or wait at once. Each holds its request in memory. */
 export const MAX_OPEN_CHANGES = 64;
 
-type Sort = "action" | "package" | "trigger" | "rule";
+/** The kinds of thing that share one space of names. An action is a function or a sequence. */
+type NamedKind = "action" | "package" | "trigger" | "rule";
+
+/** The changes to one name that run or wait. */
+interface Queue {
+  inTurn: LimitFunction;
+  length: number;
+}
 
 /** The way to change the catalog: changes to one name run in order of arrival, and every controller then serves them. */
 export class Changes {
   readonly #catalog: Catalog;
   readonly #roster: Roster;
-  readonly #last = new Map<string, Promise<unknown>>();
+  /** By path. */
+  readonly #queues = new Map<string, Queue>();
   #open = 0;
 
   constructor(catalog: Catalog, roster: Roster) {
@@ -22,38 +31,47 @@ export class Changes {
   }
 
   async inTurn<Result>(name: FullName, change: () => Promise<Result>): Promise<Result> {
-    if (this.#open >= MAX_OPEN_CHANGES)
+    if (this.#open >= MAX_OPEN_CHANGES) {
       throw new FwError("OVERLOADED", `${MAX_OPEN_CHANGES} deploys are already under way.`);
+    }
     const path = pathOf(name);
-    const result = (this.#last.get(path) ?? Promise.resolve()).then(() => this.#catalog.refresh()).then(change);
-    const ended = result.catch(() => {});
-    this.#last.set(path, ended);
+    const queue = this.#queues.get(path) ?? { inTurn: pLimit(1), length: 0 };
+    this.#queues.set(path, queue);
+    queue.length++;
     this.#open++;
     try {
-      return await result;
+      return await queue.inTurn(async () => {
+        await this.#catalog.refresh();
+        return change();
+      });
     } finally {
       this.#open--;
-      if (this.#last.get(path) === ended) this.#last.delete(path);
+      queue.length--;
+      if (queue.length === 0) this.#queues.delete(path);
     }
   }
 
-  /** Actions, packages, triggers and rules share their names. Refuses one that cannot be written as this sort. */
-  checkName(sort: Sort, name: FullName, overwrite: boolean): void {
+  /** Refuses a name that is not valid for this kind, or that is taken. */
+  checkName(kind: NamedKind, name: FullName, overwrite: boolean): void {
     const parts = name.name.split("/");
     for (const part of parts) validate(EntityName, part, `The name "${part}"`);
-    if (parts.length > (sort === "action" ? 2 : 1))
-      throw new FwError("BAD_REQUEST", `A ${sort} cannot be named "${name.name}".`);
+    const maxParts = kind === "action" ? 2 : 1;
+    if (parts.length > maxParts) throw new FwError("BAD_REQUEST", `A ${kind} cannot be named "${name.name}".`);
     const { entities } = this.#catalog;
     const parent = packageOf(name);
     if (parent && entities.get("package", parent).binding) {
       throw new FwError("BAD_REQUEST", `"${parent.name}" is a binding, which holds no actions of its own.`);
     }
-    const isAction = this.#catalog.find(name) ?? entities.find("sequence", name);
-    const holder = isAction
-      ? "action"
-      : (["package", "trigger", "rule"] as const).find((kind) => entities.find(kind, name));
-    if (holder && (holder !== sort || !overwrite))
+    const holder = this.#kindNamed(name);
+    if (holder && (holder !== kind || !overwrite)) {
       throw new FwError("CONFLICT", `The ${holder} "${name.name}" already exists.`);
+    }
+  }
+
+  #kindNamed(name: FullName): NamedKind | undefined {
+    const { entities } = this.#catalog;
+    if (this.#catalog.find(name) || entities.find("sequence", name)) return "action";
+    return (["package", "trigger", "rule"] as const).find((kind) => entities.find(kind, name));
   }
 
   async put<Of extends Kind>(kind: Of, entity: Entities[Of]): Promise<Entities[Of]> {
@@ -73,12 +91,14 @@ export class Changes {
     await this.spread();
   }
 
+  /** Resolves when the other controllers serve what is in the store. */
   spread(): Promise<void> {
     return this.#roster.spreadChange();
   }
 
   /** Resolves when every change begun so far has ended. */
   async settled(): Promise<void> {
-    await Promise.all(this.#last.values());
+    const queues = [...this.#queues.values()];
+    await Promise.all(queues.map(({ inTurn }) => inTurn(() => {})));
   }
 }

@@ -16,6 +16,7 @@ import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { addApi } from "./api/api.ts";
 import { addObjectRoutes } from "./api/objects.ts";
+import { describeRoutes } from "./api/openapi.ts";
 import { CallStarter } from "./calls/call-starter.ts";
 import { OwnRecords } from "./calls/own-records.ts";
 import { Quotas } from "./calls/quotas.ts";
@@ -84,7 +85,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const metrics: Metrics = new Metrics(() => clusterView(roster));
   const held = new HeldBytes(limits.heldBytes);
   const server = createServer({
-    ...{ log, held },
+    log,
+    held,
     isDraining: () => draining,
     isFunctionsHost: (host) => functionAtHost(catalog, host) !== undefined,
     onError: (reason) => metrics.noteError(reason),
@@ -114,7 +116,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
   const quotas = new Quotas(catalog);
   const callStarter = new CallStarter({
-    link,
+    calls: link.calls,
+    dispatcher: link.dispatcher,
     catalog,
     quotas,
     held,
@@ -124,7 +127,17 @@ export async function startController(options: ControllerOptions): Promise<Contr
   });
   const objects = new ObjectFolder(join(settings.home, "objects"), limits.objectBytes);
   const services: Services = {
-    ...{ store, catalog, changes, builtIns, records, quotas, callStarter, metrics, link, objects, limits },
+    store,
+    catalog,
+    changes,
+    builtIns,
+    records,
+    quotas,
+    callStarter,
+    metrics,
+    objects,
+    limits,
+    jobs: link.jobs,
     readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
@@ -133,23 +146,28 @@ export async function startController(options: ControllerOptions): Promise<Contr
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
-  for (const addRoutes of [addFunctionRoutes, addWebActions, addApi, addObjectRoutes]) addRoutes(server, services);
-  options.addPages?.(server);
+  await addRoutes(server, services, options.addPages);
   await records.closeAbandoned();
   const { local: address, advertised } = await listen(undo, server, settings);
-  link.resume(leftCalls, undo.adopt(new AbortController(), (closing) => closing.abort()).signal);
+  const closing = new AbortController();
+  undo.defer(() => closing.abort());
+  link.calls.resume(leftCalls, closing.signal);
   catalog.keyring.onChange = () => options.onKeys?.();
 
+  // Work that only one controller should do falls to the one whose name sorts first.
   const isInCharge = (): boolean => roster.controllers[0] === controllerId;
-  const every = (ms: number, work: () => Promise<unknown>): unknown =>
-    undo.use(
-      regularly(ms, work, (err) => log[FwError.from(err).status === 503 ? "debug" : "error"]({ err }, "upkeep failed")),
-    );
-  every(SWEEP_EVERY_MS, async () => isInCharge() && store.sweep(Date.now()));
+  const every = (ms: number, work: () => Promise<unknown>): void => {
+    undo.use(regularly(ms, work, (err) => logUpkeepFault(log, err)));
+  };
+  every(SWEEP_EVERY_MS, async () => {
+    if (isInCharge()) await store.sweep(Date.now());
+  });
   every(OBJECT_SWEEP_MS, () => objects.sweep(Date.now()));
   every(REFRESH_EVERY_MS, () => catalog.refresh());
   every(settings.lostMs, () => records.closeAbandoned());
-  if (bus.isDurable) undo.use(recoverLostInvokers({ controllerId, roster, link, bus, store, log }));
+  if (bus.isDurable) {
+    undo.use(recoverLostInvokers({ controllerId, roster, dispatcher: link.dispatcher, bus, store, log }));
+  }
   const isOnDuty = (): boolean => !draining && isInCharge() && services.readyInvokers().length > 0;
   const feeds = undo.use(runFeeds({ ...services, log, isOnDuty }));
   const resources = undo.move();
@@ -174,4 +192,24 @@ export async function startController(options: ControllerOptions): Promise<Contr
       await Promise.all([callStarter.settled(), changes.settled()]);
     },
   };
+}
+
+async function addRoutes(
+  server: FastifyInstance,
+  services: Services,
+  addPages: ControllerOptions["addPages"],
+): Promise<void> {
+  // Pages come first, since every route that is added after `describeRoutes` is in the API's document.
+  addPages?.(server);
+  await describeRoutes(server);
+  addFunctionRoutes(server, services);
+  addWebActions(server, services);
+  addApi(server, services);
+  addObjectRoutes(server, services);
+}
+
+/** While a service is away, upkeep fails every few seconds and recovers by itself, so that is not logged as an error. */
+function logUpkeepFault(log: Logger, err: unknown): void {
+  const level = FwError.from(err).status === 503 ? "debug" : "error";
+  log[level]({ err }, "upkeep failed");
 }

@@ -8,7 +8,7 @@ import { type Action, type Catalog, toAction } from "./catalog.ts";
 import type { Changes } from "./changes.ts";
 import type { InvokerLink } from "./cluster/invoker-link.ts";
 import { checkDomains } from "./domains.ts";
-import { type FullName, parseFullName, updateCommon } from "./entities/schemas.ts";
+import { type FullName, nextPatch, parseFullName, updateCommon } from "./entities/schemas.ts";
 
 /** Changes which actions are live. A version goes live only once it has built. */
 export class Deployer {
@@ -35,8 +35,9 @@ export class Deployer {
     return this.#changes.inTurn(name, async () => {
       this.#changes.checkName("action", name, overwrite);
       const isSequence = update.exec ? update.exec.kind === "sequence" : this.#catalog.entities.find("sequence", name);
-      await (isSequence ? this.#putSequence(name, update) : this.#putFunction(name, update, unlessSame, onProgress));
-      return this.#own(name);
+      if (isSequence) await this.#putSequence(name, update);
+      else await this.#putFunction(name, update, unlessSame, onProgress);
+      return this.#resolve(name);
     });
   }
 
@@ -76,9 +77,8 @@ export class Deployer {
       stepsOf(this.#catalog, name.namespace, sequence);
     } catch (thrown) {
       const error = FwError.from(thrown);
-      throw error.code === "NOT_FOUND"
-        ? new FwError("BAD_REQUEST", `A step of the sequence is missing. ${error.message}`)
-        : error;
+      if (error.code !== "NOT_FOUND") throw error;
+      throw new FwError("BAD_REQUEST", `A step of the sequence is missing. ${error.message}`);
     }
     await this.#changes.put("sequence", sequence);
     await this.#removeFunction(name);
@@ -91,23 +91,20 @@ export class Deployer {
       const kept = await this.#store.releases.list(name.namespace, name.name);
       const target = kept.find(({ version }) => (to ? version.version === to : version.id === live.release.replaces));
       if (!target) {
-        throw new FwError(
-          to ? "NOT_FOUND" : "CONFLICT",
-          `"${name.name}" has no ${to ? `version ${to}` : "earlier version"}.`,
-          {
-            remedy: `Its versions are ${kept.map(({ version }) => version.version).join(", ")}.`,
-          },
-        );
+        const remedy = `Its versions are ${kept.map(({ version }) => version.version).join(", ")}.`;
+        if (to) throw new FwError("NOT_FOUND", `"${name.name}" has no version ${to}.`, { remedy });
+        throw new FwError("CONFLICT", `"${name.name}" has no earlier version.`, { remedy });
       }
-      if (target.version.id !== live.release.version.id)
+      if (target.version.id !== live.release.version.id) {
         await this.#release(target.version, onProgress, () => toAction(target));
-      return this.#own(name);
+      }
+      return this.#resolve(name);
     });
   }
 
   remove(name: FullName): Promise<Target> {
     return this.#changes.inTurn(name, async () => {
-      const removed = this.#own(name);
+      const removed = this.#resolve(name);
       if (removed.binding) throw new FwError("BAD_REQUEST", "An action cannot be deleted through a binding.");
       await this.#changes.remove("sequence", name);
       await this.#removeFunction(name);
@@ -117,7 +114,7 @@ export class Deployer {
 
   /** Has the invokers hold live functions to what their namespaces are granted now. */
   regrant(): Promise<void> {
-    return this.#link.tellAll({ type: "regrant" });
+    return this.#link.dispatcher.tellAll({ type: "regrant" });
   }
 
   async #removeFunction(name: FullName): Promise<void> {
@@ -129,7 +126,7 @@ export class Deployer {
     for (const { version } of kept) await this.#retire(version);
   }
 
-  #own(name: FullName): Target {
+  #resolve(name: FullName): Target {
     return resolveTarget(this.#catalog, name.namespace, name);
   }
 
@@ -148,15 +145,15 @@ export class Deployer {
 
     let replaced: FunctionVersion | undefined;
     try {
-      const invokerId = await this.#link.build(version, onProgress);
-      const report = await this.#link.snapshot(version, invokerId, onProgress);
+      const invokerId = await this.#link.deploys.build(version, onProgress);
+      const report = await this.#link.deploys.snapshot(version, invokerId, onProgress);
       replaced = await this.#goLive(describe(report));
     } catch (error) {
       // The invoker may hold its code or its snapshot, or may still be making them.
       await this.#retire(version);
       throw error;
     }
-    await this.#link.tellAll({ type: "adopt", versionId: version.id });
+    await this.#link.dispatcher.tellAll({ type: "adopt", versionId: version.id });
     await this.#changes.spread();
     if (replaced && replaced.id !== version.id) await this.#retireOlder(version, replaced);
   }
@@ -177,17 +174,16 @@ export class Deployer {
   }
 
   #retire({ id: versionId }: FunctionVersion, keepsSnapshot = false): Promise<void> {
-    return this.#link.tellAll({ type: "retire", versionId, keepsSnapshot });
+    return this.#link.dispatcher.tellAll({ type: "retire", versionId, keepsSnapshot });
   }
 }
 
 /** Counts on from the newest version, not the live one, so that a number never names two versions after a rollback. */
 function versionNumber(asked: string | undefined, kept: Release[]): string {
-  const taken = kept.map(({ version }) => version.version);
   if (asked) return asked;
-  let next = taken[0] ?? "0.0.0";
-  do next = next.replace(/\d+$/, (patch) => String(Number(patch) + 1));
-  while (taken.includes(next));
+  const taken = kept.map(({ version }) => version.version);
+  let next = nextPatch(taken[0] ?? "0.0.0");
+  while (taken.includes(next)) next = nextPatch(next);
   return next;
 }
 

@@ -50,7 +50,9 @@ export class Keyring {
   }
 }
 
+/** A key is a UUID, a colon and 64 hexadecimal digits. */
 const KEY_LENGTH = 101;
+/** Text that may be a key: as it is, with its colon percent-encoded, or in base64. */
 const KEY_OR_BASE64 = /[0-9a-f-]{36}(?::|%3[Aa])[0-9a-f]{64}|[A-Za-z0-9+/]{135}=?/g;
 
 const keyIdOf = (key: string): string => key.split(":", 1)[0] as string;

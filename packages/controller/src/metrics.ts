@@ -1,19 +1,26 @@
-import type { ActivationRecord } from "@fireworks/core";
+import { type ActivationRecord, MIB } from "@fireworks/core";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "@prometheus-io/client";
-import type { ClusterView } from "./cluster/cluster-view.ts";
+import type { ClusterView, InvokerView } from "./cluster/cluster-view.ts";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 900];
+
+interface Declaration {
+  name: string;
+  help: string;
+  labelNames: string[];
+  registers: Registry[];
+}
 
 /** Counts the calls that this controller has taken. The gauges are the whole cluster's. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #calls: Counter<string>;
-  readonly #refusals: Counter<string>;
+  readonly #errorReplies: Counter<string>;
   readonly #latency: Histogram<string>;
 
   constructor(cluster: () => ClusterView) {
     const registers = [this.registry];
-    const declare = (name: string, help: string, ...labelNames: string[]) => ({
+    const declare = (name: string, help: string, ...labelNames: string[]): Declaration => ({
       name: `fw_${name}`,
       help,
       labelNames,
@@ -21,7 +28,7 @@ export class Metrics {
     });
     collectDefaultMetrics({ register: this.registry });
     this.#calls = new Counter(declare("calls_total", "Calls that have ended.", "namespace", "function", "outcome"));
-    this.#refusals = new Counter(
+    this.#errorReplies = new Counter(
       declare("error_replies_total", "Requests that were answered with an error.", "reason"),
     );
     this.#latency = new Histogram({
@@ -32,8 +39,8 @@ export class Metrics {
     const perInvoker = (
       name: string,
       help: string,
-      read: (invoker: ClusterView["invokers"][number]) => Record<string, number>,
-    ) =>
+      read: (invoker: InvokerView) => Record<string, number>,
+    ): Gauge<string> =>
       new Gauge({
         ...declare(name, help, "invoker", "kind"),
         collect() {
@@ -49,7 +56,7 @@ export class Metrics {
       "memory_bytes",
       "The budget, its use, and the clones' resident memory with and without sharing.",
       ({ memoryMb }) =>
-        Object.fromEntries(Object.entries(memoryMb).map(([kind, megabytes]) => [kind, megabytes * 2 ** 20])),
+        Object.fromEntries(Object.entries(memoryMb).map(([kind, megabytes]) => [kind, megabytes * MIB])),
     );
   }
 
@@ -59,6 +66,6 @@ export class Metrics {
   }
 
   noteError(reason: string): void {
-    this.#refusals.inc({ reason });
+    this.#errorReplies.inc({ reason });
   }
 }

@@ -4,7 +4,7 @@ import type { Store } from "@fireworks/store";
 import type { TriggerServices } from "./calls/triggers.ts";
 import type { Changes } from "./changes.ts";
 import type { ClonesView } from "./cluster/cluster-view.ts";
-import type { InvokerLink } from "./cluster/invoker-link.ts";
+import type { JobLink } from "./cluster/job-link.ts";
 import type { Deployer } from "./deployer.ts";
 import type { BuiltIns } from "./feeds/built-ins.ts";
 import type { Keyring } from "./keyring.ts";
@@ -26,7 +26,7 @@ export interface Services extends TriggerServices {
   describe: () => object;
   clonesOf(versionId: string): ClonesView;
   metrics: Metrics;
-  link: InvokerLink;
+  jobs: JobLink;
   readyInvokers(): InvokerReport[];
   objects: ObjectFolder;
 }

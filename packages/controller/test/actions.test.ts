@@ -40,8 +40,13 @@ describe("PUT", () => {
     const parameters = [...pairs({ a: 1 }), { key: "MODE", value: "fast", init: true }];
     const action = await deploy("f", { parameters, limits: { timeout: 5000, memory: 128 } });
     expect(action).toMatchObject({
-      ...{ namespace: "guest", name: "f", version: "0.0.1", publish: false, parameters },
-      ...{ exec: { kind: "nodejs:24", binary: false }, limits: { timeout: 5000, memory: 192 } },
+      namespace: "guest",
+      name: "f",
+      version: "0.0.1",
+      publish: false,
+      parameters,
+      exec: { kind: "nodejs:24", binary: false },
+      limits: { timeout: 5000, memory: 192 },
       annotations: pairs({ "provide-api-key": false, exec: "nodejs:24" }),
       report: { snapshot: { stage: "post-jit" }, warnings: [expect.stringContaining("raised to 192 MB")] },
     });
@@ -229,11 +234,13 @@ test("a secret goes in, and comes out only to the invoker, through the store", a
   expect(JSON.stringify([replies.map(({ text }) => text), invoker.messages, logged])).not.toContain("7f3a9c51");
   expect(await store.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "first-7f3a9c51" });
 
-  for (const value of ["", "a\0b", Buffer.from([255])])
+  for (const value of ["", "a\0b", Buffer.from([255])]) {
     expect((await api("PUT", "secrets/TOKEN", value)).status).toBe(400);
+  }
   expect((await api("PUT", "secrets/TOKEN", "x".repeat(70_000))).status).toBe(413);
   const statuses = [];
-  for (const query of ["", "?force=true", "?force=true"])
+  for (const query of ["", "?force=true", "?force=true"]) {
     statuses.push((await api("DELETE", `secrets/TOKEN${query}`)).status);
+  }
   expect(statuses).toEqual([409, 200, 404]);
 });

@@ -39,8 +39,9 @@ describe("keys", () => {
     const seen = async (authorization) =>
       (await ingress("GET", "f", undefined, { authorization })).json.headers.authorization;
     expect(await seen("Bearer of-the-app")).toBe("Bearer of-the-app");
-    for (const ours of [bearer, basic, controller.key, `Token ${controller.key}`])
+    for (const ours of [bearer, basic, controller.key, `Token ${controller.key}`]) {
       expect(await seen(ours)).toBeUndefined();
+    }
   });
 });
 
@@ -96,8 +97,13 @@ describe("the function-URL event", () => {
     await deploy("my%20app", { options: { style: "lambda" } });
     const headers = { cookie: "a=1; b=2", "content-type": "text/plain" };
     expect((await ingress("PATCH", "my%20app/a%2Fb//c/?x=1&x=%C3%A9&y", "é", headers)).json).toMatchObject({
-      ...{ version: "2.0", rawPath: "/a%2Fb//c/", rawQueryString: "x=1&x=%C3%A9&y", cookies: ["a=1", "b=2"] },
-      ...{ queryStringParameters: { x: "1,é", y: "" }, body: "é", isBase64Encoded: false },
+      version: "2.0",
+      rawPath: "/a%2Fb//c/",
+      rawQueryString: "x=1&x=%C3%A9&y",
+      cookies: ["a=1", "b=2"],
+      queryStringParameters: { x: "1,é", y: "" },
+      body: "é",
+      isBase64Encoded: false,
       headers: { "content-length": "2", "x-forwarded-prefix": "/fn/my%20app" },
       requestContext: { http: { method: "PATCH", sourceIp: "127.0.0.1" } },
     });
@@ -120,8 +126,13 @@ describe("the response", () => {
     const reply = await (await returning("http"))({
       statusCode: 201,
       headers: {
-        ...{ "Set-Cookie": ["a=1", "b=2"], "Content-Length": "7", "Transfer-Encoding": "chunked", "X-Count": 3 },
-        ...{ "x-fw-start": "forged", "server-timing": "db;dur=9", "content-disposition": "attachment" },
+        "Set-Cookie": ["a=1", "b=2"],
+        "Content-Length": "7",
+        "Transfer-Encoding": "chunked",
+        "X-Count": 3,
+        "x-fw-start": "forged",
+        "server-timing": "db;dur=9",
+        "content-disposition": "attachment",
       },
       cookies: ["c=3; Expires=Wed, 21 Oct 2026 07:28:00 GMT"],
       body: ALL_BYTES.toString("base64"),
@@ -130,7 +141,10 @@ describe("the response", () => {
     expect([reply.status, reply.body, reply.headers["content-type"]]).toEqual([201, ALL_BYTES, undefined]);
     expect(reply.headers).toMatchObject({
       "set-cookie": ["a=1", "b=2", "c=3; Expires=Wed, 21 Oct 2026 07:28:00 GMT"],
-      ...{ "content-length": "256", "x-count": "3", "x-fw-start": "warm", "content-disposition": "attachment" },
+      "content-length": "256",
+      "x-count": "3",
+      "x-fw-start": "warm",
+      "content-disposition": "attachment",
       "server-timing": "queue;dur=1, network;dur=2, restore;dur=3.46, wake;dur=4, run;dur=5, db;dur=9",
       "x-fw-activation-id": expect.stringMatching(/^[0-9a-f]{32}$/),
     });

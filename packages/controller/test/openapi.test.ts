@@ -8,7 +8,9 @@ test("/openapi.json is valid, has every route, and takes its bodies from the sch
   const watch = ({ fastify }) =>
     fastify.addHook("onRoute", ({ method, url }) => routes.push(...[method].flat().map((verb) => `${verb} ${url}`)));
   subscribe("fastify.initialization", watch);
-  onTestFinished(() => void unsubscribe("fastify.initialization", watch));
+  onTestFinished(() => {
+    unsubscribe("fastify.initialization", watch);
+  });
   const { json: document } = await (await startTestPlatform()).request("GET", "/openapi.json");
   expect(await new Validator().validate(document)).toEqual({ valid: true });
 
@@ -16,10 +18,9 @@ test("/openapi.json is valid, has every route, and takes its bodies from the sch
     const route = path.replace(/^(\/fn|\/api\/v1\/web)\/.*/, "$1/*").replace(/\{(\w+)\}/g, ":$1");
     return Object.keys(operations).map((verb) => `${verb.toUpperCase()} ${route}`);
   });
-  const isConsole = (route) => /^GET \/(?:console\.\w+)?$/.test(route);
-  expect(described.sort()).toEqual(
-    routes.filter((route) => /^(?:GET|PUT|POST|DELETE) /.test(route) && !isConsole(route)).sort(),
-  );
+  expect(described.sort()).toEqual(routes.filter((route) => /^(?:GET|PUT|POST|DELETE) /.test(route)).sort());
+  const operations = Object.values(document.paths).flatMap(Object.values);
+  expect(operations.filter(({ summary }) => !summary)).toEqual([]);
   const { schema } =
     document.paths["/api/v1/namespaces/{namespace}/actions/{name}"].put.requestBody.content["application/json"];
   expect(schema.properties.options.properties.restore.enum).toEqual(["prefetch", "lazy", "reap"]);

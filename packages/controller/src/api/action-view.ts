@@ -8,7 +8,10 @@ export function actionSummary(target: Target, origin: string, limits: Limits) {
   const action = target.type === "function" ? target.action : undefined;
   return {
     ...shownName(target),
-    ...{ version, publish, annotations, updated },
+    version,
+    publish,
+    annotations,
+    updated,
     exec: { kind: action?.definition.kind ?? target.type, binary: action?.definition.code.format === "zip" },
     limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: limits.logBytes / MIB, concurrency: 1 },
     path: name,

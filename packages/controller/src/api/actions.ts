@@ -5,18 +5,19 @@ import { ActionBody } from "../action-definition.ts";
 import { actionsIn, packageFor, resolveTarget, type Target } from "../calls/targets.ts";
 import type { FullName } from "../entities/schemas.ts";
 import { noteError } from "../http/replies.ts";
+import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { actionSummary, actionView, type DeployEvent, type VersionView } from "./action-view.ts";
-import { listReply, PutQuery, readPut, SHARED } from "./entity-routes.ts";
-import { ACTION_PATHS, flag, nameOf, queryOf } from "./request-fields.ts";
+import { listReply, PutQuery, readPut } from "./entity-routes.ts";
+import { ACTION_PATHS, flag, ListQuery, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
 const maxActionBytes = (limits: Limits): number => (limits.codeBytes * 4) / 3 + 3 * limits.payloadBytes;
 
-export const PutActionQuery = PutQuery.extend({ unlessSame: flag });
-export const GetQuery = z.object({ code: z.stringbool().default(true) });
-export const RollbackQuery = z.object({ to: z.string().optional() });
+const PutActionQuery = PutQuery.extend({ unlessSame: flag });
+const GetQuery = z.object({ code: z.stringbool().default(true) });
+const RollbackQuery = z.object({ to: z.string().optional() });
 
 const originOf = (request: FastifyRequest): string => `${request.protocol}://${request.host}`;
 
@@ -26,12 +27,16 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
     return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request), limits));
   }
 
-  api.get("/actions", (request) => list(request, catalog.actionNames(request.caller)));
+  api.get("/actions", described("List actions", { query: ListQuery }), (request) =>
+    list(request, catalog.actionNames(request.caller)),
+  );
 
   for (const path of ACTION_PATHS) {
-    api.get(path, SHARED, async (request) => {
+    api.get(path, described("Describe an action", { query: GetQuery, isShared: true }), async (request) => {
       const { caller } = request;
-      if (/^[^?]*\/(?:\?|$)/.test(request.url) && !nameOf(request).name.includes("/")) {
+      // As in OpenWhisk, /actions/NAME/ with a slash at its end lists the actions of the package NAME.
+      const endsInSlash = /^[^?]*\/(?:\?|$)/.test(request.url);
+      if (endsInSlash && !nameOf(request).name.includes("/")) {
         const found = packageFor(catalog, caller, nameOf(request));
         return list(request, actionsIn(catalog, found.binding ?? found));
       }
@@ -41,18 +46,24 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       return actionView(target, originOf(request), limits, { code, isOwner: target.namespace === caller });
     });
 
-    api.put(path, async (request, reply) => {
+    const deploy = described("Deploy an action, and reply when it is live", {
+      query: PutActionQuery,
+      body: ActionBody,
+    });
+    api.put(path, deploy, async (request, reply) => {
       const { body } = await readPut(request, limits, ActionBody, "The action", maxActionBytes(limits));
       return replyWhenLive(reply, limits, (onProgress) =>
         deployer.deploy(nameOf(request), body, queryOf(request, PutActionQuery), onProgress),
       );
     });
 
-    api.delete(path, async (request) => actionView(await deployer.remove(nameOf(request)), originOf(request), limits));
+    api.delete(path, described("Delete an action and its versions"), async (request) =>
+      actionView(await deployer.remove(nameOf(request)), originOf(request), limits),
+    );
   }
 
   // Not under /actions/NAME/, where the next segment names an action in a package.
-  api.get("/versions/:name", async (request): Promise<VersionView[]> => {
+  api.get("/versions/:name", described("List a function's versions"), async (request): Promise<VersionView[]> => {
     const { namespace, name, id: liveId } = catalog.get(nameOf(request)).release.version;
     const history = await store.releases.history(namespace, name);
     return (await store.releases.list(namespace, name)).map(({ version: { id, version }, createdAt }) => ({
@@ -63,22 +74,29 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
     }));
   });
 
-  api.get("/clones/:name", (request) => clonesOf(catalog.get(nameOf(request)).release.version.id));
+  api.get("/clones/:name", described("Count a function's clones on each invoker"), (request) =>
+    clonesOf(catalog.get(nameOf(request)).release.version.id),
+  );
 
-  api.post("/versions/:name/rollback", async (request, reply) => {
+  const rollBack = described("Make an earlier version live", { query: RollbackQuery });
+  api.post("/versions/:name/rollback", rollBack, async (request, reply) => {
     const { to } = queryOf(request, RollbackQuery);
     return replyWhenLive(reply, limits, (onProgress) => deployer.rollBack(nameOf(request), to, onProgress));
   });
 }
 
 /** Replies with the action; or, to a client that accepts NDJSON, with a line for each step. */
-async function replyWhenLive(reply: FastifyReply, limits: Limits, change: (onProgress: Progress) => Promise<Target>) {
+async function replyWhenLive(
+  reply: FastifyReply,
+  limits: Limits,
+  change: (onProgress: Progress) => Promise<Target>,
+): Promise<unknown> {
   const origin = originOf(reply.request);
   if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), origin, limits);
 
   reply.hijack();
   reply.raw.writeHead(200, { "content-type": NDJSON, "cache-control": "no-store" }).flushHeaders();
-  const send = (event: DeployEvent) => reply.raw.write(`${JSON.stringify(event)}\n`);
+  const send = (event: DeployEvent): boolean => reply.raw.write(`${JSON.stringify(event)}\n`);
   try {
     const action = await change((stage, ms) => send({ type: "progress", stage, ms }));
     send({ type: "done", action: actionView(action, origin, limits) });

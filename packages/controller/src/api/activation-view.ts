@@ -10,30 +10,49 @@ import {
 /** OpenWhisk's summary of an activation, with Fireworks's own fields beside it. */
 export function activationSummary(summary: ActivationSummary, limits: Limits) {
   const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
-  const annotations = {
-    path: `${summary.owner ?? namespace}/${name}`,
-    ...(summary.binding && { binding: summary.binding }),
-    ...(summary.causedBy === "sequence" ? { causedBy: "sequence" } : summary.kind === "sequence" && { topmost: true }),
-    kind: summary.kind,
-    limits: { timeout: summary.timeoutMs, memory: summary.memoryMb, logs: limits.logBytes / MIB, concurrency: 1 },
-    waitTime: Math.max(0, Math.round(start - summary.acceptedAt)),
-    timeout: failure?.code === "FUNCTION_TIMED_OUT",
-    ...((startKind === "snapshot" || startKind === "cold") && {
-      initTime: Math.round(timing.network + timing.restore + timing.wake),
-    }),
-  };
   return {
-    ...{ activationId, namespace, version, subject: namespace, publish: false, start, cause: summary.cause },
+    activationId,
+    namespace,
+    version,
+    subject: namespace,
+    publish: false,
+    start,
+    cause: summary.cause,
     name: name.slice(name.indexOf("/") + 1),
-    // A firing has no end.
+    // In OpenWhisk, the record of a trigger's firing has no end.
     end: summary.kind === "trigger" ? undefined : end,
     duration: summary.duration ?? end - start,
     statusCode: ActivationStatus.options.indexOf(summary.status),
-    annotations: Object.entries(annotations).map(([key, value]) => ({ key, value })),
-    ...{ startKind, timing, attempts, failure, request: summary.request },
+    annotations: annotationsOf(summary, limits),
+    startKind,
+    timing,
+    attempts,
+    failure,
+    request: summary.request,
     traceId: summary.trace?.traceId,
     parentSpanId: summary.trace?.parentId,
   };
+}
+
+function annotationsOf(summary: ActivationSummary, limits: Limits): { key: string; value: unknown }[] {
+  const { namespace, name, start, startKind, timing, failure } = summary;
+  const annotations: Record<string, unknown> = { path: `${summary.owner ?? namespace}/${name}` };
+  if (summary.binding) annotations.binding = summary.binding;
+  if (summary.causedBy === "sequence") annotations.causedBy = "sequence";
+  else if (summary.kind === "sequence") annotations.topmost = true;
+  annotations.kind = summary.kind;
+  annotations.limits = {
+    timeout: summary.timeoutMs,
+    memory: summary.memoryMb,
+    logs: limits.logBytes / MIB,
+    concurrency: 1,
+  };
+  annotations.waitTime = Math.max(0, Math.round(start - summary.acceptedAt));
+  annotations.timeout = failure?.code === "FUNCTION_TIMED_OUT";
+  if (startKind === "snapshot" || startKind === "cold") {
+    annotations.initTime = Math.round(timing.network + timing.restore + timing.wake);
+  }
+  return Object.entries(annotations).map(([key, value]) => ({ key, value }));
 }
 
 export type ActivationView = ReturnType<typeof activationSummary> & {

@@ -4,27 +4,31 @@ import { type ActivationRecord, type ActivationSummary, FwError } from "@firewor
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
+import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { activationSummary, activationText, responseText } from "./activation-view.ts";
 import { flag, ListQuery, queryOf, whole } from "./request-fields.ts";
 
 const HOUR_MS = 3_600_000;
 
-export const ActivationsQuery = ListQuery.extend({
+const ActivationsQuery = ListQuery.extend({
   name: z.string().optional(),
   since: whole.optional(),
   upto: whole.optional(),
   docs: flag,
 }).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
 
-export function addActivationRoutes(
-  api: FastifyInstance,
-  { store: { activations }, recordLagMs, limits }: Services,
-): void {
+export function addActivationRoutes(api: FastifyInstance, { store, recordLagMs, limits }: Services): void {
+  const { activations } = store;
+
   async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
     const { id } = request.params as { id: string };
-    const read = () => activations.get(request.caller, id);
-    const record = (await read()) ?? (recordLagMs > 0 && (await sleep(recordLagMs).then(read)));
+    let record = await activations.get(request.caller, id);
+    if (!record && recordLagMs > 0) {
+      // An invoker replies before it writes the record, so a client that asks at once may be ahead of the write.
+      await sleep(recordLagMs);
+      record = await activations.get(request.caller, id);
+    }
     if (record) return record;
     throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
       remedy: `A record appears when its call ends, and stays for up to ${limits.recordMs / HOUR_MS} hours.`,
@@ -44,7 +48,8 @@ export function addActivationRoutes(
     yield "]";
   }
 
-  api.get("/activations", async (request, reply) => {
+  const list = described("List activations, latest first", { query: ActivationsQuery });
+  api.get("/activations", list, async (request, reply) => {
     const { limit, skip, count, docs, name, since, upto } = queryOf(request, ActivationsQuery);
     // wsk sends zeros and an empty name for filters that are not set.
     const filter = { namespace: request.caller, name: name || undefined, since, upto: upto || undefined };
@@ -54,11 +59,13 @@ export function addActivationRoutes(
     return reply.type(JSON_TYPE).send(Readable.from(fullRecords(summaries), { objectMode: false }));
   });
 
-  api.get("/activations/:id", async (request, reply) =>
+  api.get("/activations/:id", described("Read an activation"), async (request, reply) =>
     sendJsonText(reply, 200, activationText(await recordOf(request), limits)),
   );
-  api.get("/activations/:id/logs", async (request) => ({ logs: (await recordOf(request)).logs }));
-  api.get("/activations/:id/result", async (request, reply) =>
+  api.get("/activations/:id/logs", described("Read an activation's logs"), async (request) => ({
+    logs: (await recordOf(request)).logs,
+  }));
+  api.get("/activations/:id/result", described("Read an activation's result"), async (request, reply) =>
     sendJsonText(reply, 200, responseText(await recordOf(request))),
   );
 }

@@ -1,13 +1,13 @@
 import { FwError, OPERATOR_NAMESPACE } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import packageJson from "../../package.json" with { type: "json" };
+import { described } from "../http/route-description.ts";
 import { unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
 import { addActionRoutes } from "./actions.ts";
 import { addActivationRoutes } from "./activations.ts";
 import { addBurstRoute } from "./bursts.ts";
 import { addInvokeRoute } from "./invoke.ts";
-import { openApiDocument } from "./openapi.ts";
 import { addPackageRoutes } from "./packages.ts";
 import { addPipelineRoutes } from "./pipelines.ts";
 import { addSecretRoutes } from "./secrets.ts";
@@ -20,9 +20,6 @@ declare module "fastify" {
     caller: string;
     /** The namespace that its path names. */
     namespace: string;
-  }
-  interface FastifyContextConfig {
-    isShared?: boolean;
   }
 }
 
@@ -42,7 +39,7 @@ const COLLECTIONS = [
 /** OpenWhisk's REST API, and beside it what OpenWhisk lacks. */
 export function addApi(server: FastifyInstance, services: Services): void {
   const { version } = packageJson;
-  server.get(PREFIX, () => ({
+  server.get(PREFIX, described("Name the API's version", { needsKey: false }), () => ({
     description: "Fireworks API",
     api_version: "1.0.0",
     api_version_path: "v1",
@@ -50,13 +47,11 @@ export function addApi(server: FastifyInstance, services: Services): void {
     buildno: version,
   }));
 
-  let document: object | undefined;
-  server.get("/openapi.json", () => {
-    document ??= openApiDocument(version);
-    return document;
-  });
+  server.get("/healthz", described("Tell whether the platform takes calls", { needsKey: false }), () => ({
+    status: "ok",
+  }));
 
-  server.get("/metrics", async ({ headers }, reply) => {
+  server.get("/metrics", described("Prometheus's metrics, for the operator"), async ({ headers }, reply) => {
     const caller = services.keyring.identify(headers.authorization);
     if (!caller) throw unauthorized(headers.authorization);
     if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key reads the metrics.");
@@ -78,11 +73,11 @@ export function addApi(server: FastifyInstance, services: Services): void {
       request.namespace = namespace === "_" ? caller : namespace;
     });
 
-    api.get("/status", ({ caller }) => {
+    api.get("/status", described("Describe the installation, for the operator"), ({ caller }) => {
       if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key reads the status.");
       return { version, functions: services.catalog.size, ...services.describe() };
     });
-    api.get("/namespaces", (request) => [request.caller]);
+    api.get("/namespaces", described("Name the key's namespace"), (request) => [request.caller]);
     api.register(async (routes) => addTenantRoutes(routes, services));
     for (const addRoutes of COLLECTIONS) {
       api.register(async (routes) => addRoutes(routes, services), { prefix: "/namespaces/:namespace" });

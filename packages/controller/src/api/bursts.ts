@@ -6,10 +6,11 @@ import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
 import { readJsonBody } from "../http/body.ts";
 import { sendJsonText } from "../http/replies.ts";
+import { ANY_JSON, described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { nameOf, queryOf, whole } from "./request-fields.ts";
 
-export const BurstQuery = z.object({ size: whole.min(1).max(LIMITS.jobMembers) });
+const BurstQuery = z.object({ size: whole.min(1).max(LIMITS.jobMembers) });
 
 export interface BurstView {
   jobId: string;
@@ -20,23 +21,23 @@ export interface BurstView {
 }
 
 /** Runs a function as a job, for as long as the client waits. The first member to fail ends it. */
-export function addBurstRoute(
-  api: FastifyInstance,
-  { catalog, callStarter, link, readyInvokers, limits }: Services,
-): void {
-  api.post("/bursts/:name", async (request, reply) => {
+export function addBurstRoute(api: FastifyInstance, services: Services): void {
+  const { catalog, callStarter, jobs, readyInvokers, limits } = services;
+  const burst = described("Run a function as a job, and gather its results", { query: BurstQuery, body: ANY_JSON });
+  api.post("/bursts/:name", burst, async (request, reply) => {
     const { caller } = request;
     const { size } = queryOf(request, BurstQuery);
     const json = await readJsonBody(request, limits);
     const target = resolveTarget(catalog, caller, nameOf(request));
-    if (target.type !== "function")
+    if (target.type !== "function") {
       throw new FwError("BAD_REQUEST", `"${target.name}" is a ${target.type}, and a job is one function's.`);
+    }
     refuseFinalParameters(target, () => json);
     const plan = planJob(target.action.release.version, size, readyInvokers());
     const { depth, trace = newTrace(plan.id.replaceAll("-", "")) } = lineageOf(request.headers);
 
     await using stack = new AsyncDisposableStack();
-    const job = stack.use(link.openJob(plan));
+    const job = stack.use(jobs.open(plan));
     if (reply.raw.closed) return reply;
     reply.raw.once("close", () => job[Symbol.asyncDispose]());
     await job.admit();
@@ -46,8 +47,8 @@ export function addBurstRoute(
     const records = await Promise.all(
       placements.map(async (invokerId, rank) => {
         const member = { invokerId, id: plan.id, rank };
-        const record = await callStarter.start(target, fromJson(json, request.ip), { caller, depth, trace, member })
-          .record;
+        const activation = callStarter.start(target, fromJson(json, request.ip), { caller, depth, trace, member });
+        const record = await activation.record;
         if (record.status !== "success") throw failureOf(rank, record);
         resultChars += record.result.length;
         if (resultChars <= LIMITS.jobResultBytes) return record;

@@ -6,9 +6,6 @@ import { readBody } from "../http/body.ts";
 import { validate } from "../validation.ts";
 import { flag, ListQuery, queryOf } from "./request-fields.ts";
 
-/** For a route that other namespaces may use on a shared package. It checks their right itself. */
-export const SHARED = { config: { isShared: true } };
-
 export const PutQuery = z.object({ overwrite: flag });
 
 export async function readPut<Schema extends z.ZodType>(

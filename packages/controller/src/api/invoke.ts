@@ -3,14 +3,15 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
+import { waitForRecord } from "../calls/wait-for-record.ts";
 import { readJsonBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
+import { ANY_JSON, described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { activationText } from "./activation-view.ts";
-import { SHARED } from "./entity-routes.ts";
 import { ACTION_PATHS, flag, nameOf, queryOf, whole } from "./request-fields.ts";
 
-export const InvokeQuery = z.object({
+const InvokeQuery = z.object({
   blocking: flag,
   result: flag,
   timeout: whole.min(1).optional(),
@@ -34,22 +35,19 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blo
     const activation = callStarter.start(target, fromJson(json, request.ip), context);
     await activation.accepted;
     reply.header("x-openwhisk-activation-id", activation.id);
-    const record = wait ? await activation.record : blocking && (await ifDoneWithin(activation.record, timeout));
-    if (!record && blocking) await activation.outlive?.();
-    if (!record)
+    let record: ActivationRecord | undefined;
+    if (wait) record = await activation.record;
+    else if (blocking) record = await waitForRecord(activation, timeout);
+    if (!record) {
       return reply.code(202).header("x-fw-activation-id", activation.id).send({ activationId: activation.id });
+    }
 
     reply.headers(activationHeaders(record));
     return sendJsonText(reply, statusOf(record), result ? record.result : activationText(record, limits));
   }
 
-  for (const path of ACTION_PATHS) api.post(path, SHARED, invoke);
-}
-
-export async function ifDoneWithin<Result>(work: Promise<Result>, ms: number): Promise<Result | undefined> {
-  const expiry = Promise.withResolvers<undefined>();
-  using _ = setTimeout(() => expiry.resolve(undefined), ms);
-  return await Promise.race([work, expiry.promise]);
+  const options = described("Invoke an action", { query: InvokeQuery, body: ANY_JSON, isShared: true });
+  for (const path of ACTION_PATHS) api.post(path, options, invoke);
 }
 
 /** A call that the platform refused or lost is an error of the API. One that the function failed is a 502 with its record. */

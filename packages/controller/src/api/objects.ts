@@ -1,48 +1,70 @@
-import { open } from "node:fs/promises";
+import { type FileHandle, open } from "node:fs/promises";
 import { FwError } from "@fireworks/core";
 import { isSignedBy } from "@fireworks/pipelines/server";
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { parse as parseRange, type Range } from "range-parser";
+import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 
 const ROUTE = "/objects/:namespace/:run/:name";
 
 /** Pipelines' objects, for whoever has a URL that the namespace's key has signed. */
 export function addObjectRoutes(server: FastifyInstance, { keyring, objects }: Services): void {
-  function signed({ params, query, method }: FastifyRequest): [namespace: string, key: string] {
+  /** Returns the object that the request names, or refuses a URL that was not signed for it. */
+  function signedObject({ params, query, method }: FastifyRequest): { namespace: string; key: string } {
     const { namespace = "", run, name } = params as Record<string, string>;
     const key = `${run}/${name}`;
-    if (keyring.names.includes(namespace) && isSignedBy(keyring.keyOf(namespace), method, key, query as object))
-      return [namespace, key];
+    if (keyring.names.includes(namespace) && isSignedBy(keyring.keyOf(namespace), method, key, query as object)) {
+      return { namespace, key };
+    }
     throw new FwError("FORBIDDEN", "The URL's signature is wrong, or has expired.", {
       remedy: "Check this machine's clock.",
     });
   }
 
-  server.put(ROUTE, async (request) => {
-    const [place, bytes] = [signed(request), Number(request.headers["content-length"])];
-    if (Number.isNaN(bytes)) throw new FwError("BAD_REQUEST", "An object needs a Content-Length.");
-    await objects.put(...place, request.raw, bytes);
-    return {};
-  });
-
-  server.get(ROUTE, async (request, reply) => {
-    const file = await open(objects.pathOf(...signed(request))).catch(() => undefined);
-    if (!file) throw new FwError("NOT_FOUND", "There is no such object.", { remedy: "Run the pipeline again." });
+  const read = described("Read a pipeline's object, by a signed URL", { needsKey: false });
+  server.get(ROUTE, read, async (request, reply) => {
+    const { namespace, key } = signedObject(request);
     await using stack = new AsyncDisposableStack();
-    stack.use(file);
+    const file = stack.use(await openObject(objects.pathOf(namespace, key)));
     const { size } = await file.stat();
-    const [range, from = "0", to] = /^bytes=(\d+)-(\d+)?$/.exec(request.headers.range ?? "") ?? [];
-    const [start, end] = [Number(from), Math.min(Number(to ?? size), size - 1)];
     reply.type("application/octet-stream").headers({ "accept-ranges": "bytes", "x-content-type-options": "nosniff" });
-    if (start > end) return reply.code(size === 0 ? 200 : 416).send();
+    if (size === 0) return reply.send();
+    const range = rangeOf(request.headers.range, size);
+    if (range === "unsatisfiable") return reply.code(416).send();
+    const { start, end } = range ?? { start: 0, end: size - 1 };
     if (range) reply.code(206).header("content-range", `bytes ${start}-${end}/${size}`);
     // The stream closes the file from here on.
     stack.move();
     return reply.header("content-length", end + 1 - start).send(file.createReadStream({ start, end }));
   });
 
-  server.delete(ROUTE, async (request) => {
-    await objects.remove(objects.pathOf(...signed(request)));
+  server.put(ROUTE, described("Write one", { needsKey: false }), async (request) => {
+    const { namespace, key } = signedObject(request);
+    const bytes = Number(request.headers["content-length"]);
+    if (Number.isNaN(bytes)) throw new FwError("BAD_REQUEST", "An object needs a Content-Length.");
+    await objects.put(namespace, key, request.raw, bytes);
     return {};
   });
+
+  server.delete(ROUTE, described("Delete one", { needsKey: false }), async (request) => {
+    const { namespace, key } = signedObject(request);
+    await objects.remove(objects.pathOf(namespace, key));
+    return {};
+  });
+}
+
+async function openObject(path: string): Promise<FileHandle> {
+  try {
+    return await open(path);
+  } catch (cause) {
+    throw new FwError("NOT_FOUND", "There is no such object.", { remedy: "Run the pipeline again.", cause });
+  }
+}
+
+/** Undefined stands for the whole object, which HTTP allows as the answer to several ranges or to another unit. */
+function rangeOf(header: string | undefined, size: number): Range | "unsatisfiable" | undefined {
+  const { type, ranges } = parseRange(size, header ?? "");
+  if (type !== "bytes" || ranges.length > 1) return undefined;
+  return ranges[0] ?? "unsatisfiable";
 }

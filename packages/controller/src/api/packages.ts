@@ -11,30 +11,29 @@ import {
   updateCommon,
   valueIn,
 } from "../entities/schemas.ts";
+import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
-import { listReply, readPut, SHARED, withoutParameters } from "./entity-routes.ts";
-import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
+import { listReply, PutQuery, readPut, withoutParameters } from "./entity-routes.ts";
+import { ForceQuery, ListQuery, nameOf, queryOf } from "./request-fields.ts";
 
-export const PackageBody = CommonBody.extend({
+const PackageBody = CommonBody.extend({
   binding: z.object({ namespace: z.string(), name: z.string() }).partial().optional(),
 });
 
 export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deployer, limits }: Services): void {
-  const view = (found: Entities["package"]) => ({ ...found, binding: found.binding ?? {} });
+  const view = (found: Entities["package"]): object => ({ ...found, binding: found.binding ?? {} });
 
   function checkedBinding(caller: string, { namespace = "_", name = "" }: Partial<FullName>): FullName {
     const binding = { namespace: namespace === "_" ? caller : namespace, name };
     const isMissing = binding.namespace === caller && !catalog.entities.find("package", binding);
     if (isMissing || packageFor(catalog, caller, binding).binding) {
-      throw new FwError(
-        "BAD_REQUEST",
-        `A binding must name a package that exists, and "${name}" is ${isMissing ? "missing" : "a binding"}.`,
-      );
+      const fault = isMissing ? "missing" : "a binding";
+      throw new FwError("BAD_REQUEST", `A binding must name a package that exists, and "${name}" is ${fault}.`);
     }
     return binding;
   }
 
-  api.get("/packages", SHARED, (request) => {
+  api.get("/packages", described("List packages", { query: ListQuery, isShared: true }), (request) => {
     const { caller, namespace } = request;
     const all: Entities["package"][] =
       namespace === SYSTEM_NAMESPACE ? systemPackages() : catalog.entities.list("package", namespace);
@@ -45,20 +44,20 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     }));
   });
 
-  api.get("/packages/:name", SHARED, (request) => {
+  api.get("/packages/:name", described("Describe a package", { isShared: true }), (request) => {
     const found = packageFor(catalog, request.caller, nameOf(request));
     const source = found.binding ? packageFor(catalog, request.caller, found.binding) : found;
     const members = actionsIn(catalog, source).map((name) => {
       const { version, annotations } = resolveTarget(catalog, request.caller, name);
       return { name: shownName(name).name, version, annotations };
     });
-    const [feeds, actions] = [true, false].map((isFeed) =>
-      members.filter(({ annotations }) => Boolean(valueIn(annotations, "feed")) === isFeed),
-    );
+    const feeds = members.filter(({ annotations }) => valueIn(annotations, "feed"));
+    const actions = members.filter((member) => !feeds.includes(member));
     return { ...view(found), parameters: mergePairs(source.parameters, found.parameters), actions, feeds };
   });
 
-  api.put("/packages/:name", async (request) => {
+  const put = described("Create or change a package", { query: PutQuery, body: PackageBody });
+  api.put("/packages/:name", put, async (request) => {
     const name = nameOf(request);
     const { body, overwrite } = await readPut(request, limits, PackageBody, "The package");
     if (name.name === "default") throw new FwError("BAD_REQUEST", 'The package name "default" is reserved.');
@@ -66,13 +65,14 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
       changes.checkName("package", name, overwrite);
       const old = catalog.entities.find("package", name);
       const binding = body.binding?.name ? checkedBinding(request.caller, body.binding) : old?.binding;
-      if (old && binding && !old.binding)
+      if (old && binding && !old.binding) {
         throw new FwError("CONFLICT", `The package "${name.name}" cannot become a binding.`);
+      }
       return view(await changes.put("package", { ...updateCommon(name, body, old), binding }));
     });
   });
 
-  api.delete("/packages/:name", (request) => {
+  api.delete("/packages/:name", described("Delete a package", { query: ForceQuery }), (request) => {
     const name = nameOf(request);
     const { force } = queryOf(request, ForceQuery);
     return changes.inTurn(name, async () => {

@@ -4,12 +4,14 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { SYSTEM_NAMESPACE } from "../calls/targets.ts";
 import { Grants } from "../entities/schemas.ts";
+import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
-import { readPut } from "./entity-routes.ts";
+import { PutQuery, readPut } from "./entity-routes.ts";
 import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
 
-export const TenantBody = z.looseObject({ newKey: z.boolean().default(false) });
+/** The other fields are grants. They are checked once they have been laid over those that the namespace has. */
+const TenantBody = z.looseObject({ newKey: z.boolean().default(false) });
 const KINDS = ["feed", "rule", "trigger", "package"] as const;
 
 export type TenantView = Grants & { name: string; key: string };
@@ -21,6 +23,7 @@ export function addTenantRoutes(
 ): void {
   const view = (name: string): TenantView => ({ name, key: catalog.keyring.keyOf(name), ...catalog.grantsOf(name) });
 
+  /** Has every controller and invoker take in a change to a namespace. */
   async function publish(): Promise<void> {
     await catalog.refresh(true);
     await changes.spread();
@@ -31,10 +34,12 @@ export function addTenantRoutes(
     if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key manages namespaces.");
   });
 
-  api.get("/tenants", () => catalog.keyring.names.map(view));
-  api.get("/tenants/:name", (request) => view(nameOf(request).name));
+  api.get("/tenants", described("List namespaces, for the operator"), () => catalog.keyring.names.map(view));
+  api.get("/tenants/:name", described("Describe a namespace"), (request) => view(nameOf(request).name));
 
-  api.put("/tenants/:name", async (request) => {
+  const wholeBody = Grants.partial().extend(TenantBody.shape);
+  const put = described("Create or change a namespace", { query: PutQuery, body: wholeBody });
+  api.put("/tenants/:name", put, async (request) => {
     const { name } = nameOf(request);
     validate(EntityName, name, `The name "${name}"`);
     if (name === "_" || name === SYSTEM_NAMESPACE) throw new FwError("BAD_REQUEST", `The name "${name}" is reserved.`);
@@ -46,20 +51,22 @@ export function addTenantRoutes(
       if (exists && !overwrite) throw new FwError("CONFLICT", `The namespace "${name}" already exists.`);
       const grants = validate(Grants, { ...catalog.grantsOf(name), ...given }, "The namespace");
       await catalog.putEntity("grants", { ...place, ...grants });
-      await (exists && wantsNewKey ? store.namespaces.put({ name, key: newKey() }) : store.namespaces.ensure(name));
+      if (exists && wantsNewKey) await store.namespaces.put({ name, key: newKey() });
+      else await store.namespaces.ensure(name);
       await publish();
       return view(name);
     });
   });
 
-  api.delete("/tenants/:name", (request) => {
+  api.delete("/tenants/:name", described("Delete a namespace", { query: ForceQuery }), (request) => {
     const { name } = nameOf(request);
     const { force } = queryOf(request, ForceQuery);
     if (name === OPERATOR_NAMESPACE) throw new FwError("BAD_REQUEST", "The operator's namespace cannot be deleted.");
     const place = { namespace: name, name: "" };
     return changes.inTurn(place, async () => {
       const found = view(name);
-      const [actions, secrets] = [catalog.actionNames(name), await store.secrets.list(name)];
+      const actions = catalog.actionNames(name);
+      const secrets = await store.secrets.list(name);
       const entities = KINDS.flatMap((kind) => catalog.entities.list(kind, name).map((entity) => ({ kind, entity })));
       if (!force && actions.length + secrets.length + entities.length > 0) {
         throw new FwError("CONFLICT", `The namespace "${name}" is not empty.`, {
@@ -67,8 +74,10 @@ export function addTenantRoutes(
         });
       }
       for (const action of actions) await deployer.remove(action);
-      for (const { kind, entity } of entities)
-        await (kind === "feed" ? builtIns.removeFeed(entity) : changes.remove(kind, entity));
+      for (const { kind, entity } of entities) {
+        if (kind === "feed") await builtIns.removeFeed(entity);
+        else await changes.remove(kind, entity);
+      }
       for (const secret of secrets) await store.secrets.remove(name, secret.name);
       await catalog.removeEntity("grants", place);
       await store.namespaces.remove(name);

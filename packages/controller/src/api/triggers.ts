@@ -13,19 +13,20 @@ import {
   updateCommon,
 } from "../entities/schemas.ts";
 import { readJsonBody } from "../http/body.ts";
+import { ANY_JSON, described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
-import { listReply, readPut, withoutParameters } from "./entity-routes.ts";
-import { nameOf } from "./request-fields.ts";
+import { listReply, PutQuery, readPut, withoutParameters } from "./entity-routes.ts";
+import { ListQuery, nameOf } from "./request-fields.ts";
 
-export const RuleBody = CommonBody.extend({ trigger: z.string().optional(), action: z.string().optional() });
-export const RuleState = z.object({ status: z.enum(["active", "inactive"]) });
+const RuleBody = CommonBody.extend({ trigger: z.string().optional(), action: z.string().optional() });
+const RuleState = z.object({ status: z.enum(["active", "inactive"]) });
 
 function reference(name: FullName): { path: string; name: string } {
   const shown = shownName(name);
   return { path: shown.namespace, name: shown.name };
 }
 
-const ruleView = (rule: Entities["rule"]) => ({
+const ruleView = (rule: Entities["rule"]): object => ({
   ...withoutParameters(rule),
   trigger: reference(rule.trigger),
   action: reference(rule.action),
@@ -34,11 +35,11 @@ const ruleView = (rule: Entities["rule"]) => ({
 export function addTriggerRoutes(api: FastifyInstance, services: Services): void {
   const { catalog, changes, builtIns, limits } = services;
 
-  api.get("/triggers", (request) =>
+  api.get("/triggers", described("List triggers", { query: ListQuery }), (request) =>
     listReply(request, "triggers", catalog.entities.list("trigger", request.caller), withoutParameters),
   );
 
-  api.get("/triggers/:name", (request) => {
+  api.get("/triggers/:name", described("Describe a trigger"), (request) => {
     const trigger = catalog.entities.get("trigger", nameOf(request));
     const rules = rulesOf(catalog, trigger).map((rule) => [
       pathOf(rule),
@@ -47,19 +48,19 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     return { ...trigger, limits: {}, rules: Object.fromEntries(rules) };
   });
 
-  api.put("/triggers/:name", async (request) => {
+  const put = described("Create or change a trigger", { query: PutQuery, body: CommonBody });
+  api.put("/triggers/:name", put, async (request) => {
     const name = nameOf(request);
     const { body, overwrite } = await readPut(request, limits, CommonBody, "The trigger");
     return changes.inTurn(name, async () => {
       changes.checkName("trigger", name, overwrite);
-      return {
-        ...(await changes.put("trigger", updateCommon(name, body, catalog.entities.find("trigger", name)))),
-        limits: {},
-      };
+      const trigger = updateCommon(name, body, catalog.entities.find("trigger", name));
+      await changes.put("trigger", trigger);
+      return { ...trigger, limits: {} };
     });
   });
 
-  api.delete("/triggers/:name", (request) => {
+  api.delete("/triggers/:name", described("Delete a trigger"), (request) => {
     const name = nameOf(request);
     return changes.inTurn(name, async () => {
       const trigger = catalog.entities.get("trigger", name);
@@ -69,30 +70,29 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     });
   });
 
-  api.post("/triggers/:name", async (request, reply) => {
+  api.post("/triggers/:name", described("Fire a trigger", { body: ANY_JSON }), async (request, reply) => {
     const payload = (await readJsonBody(request, limits)) || "{}";
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
-    const lineage = lineageOf(headers);
-    const activationId = await fireTrigger(
-      services,
-      nameOf(request),
-      payload,
-      lineage,
-      JSON.stringify({ __ow_headers: headers }),
-    );
-    return activationId
-      ? reply.code(202).header("x-openwhisk-activation-id", activationId).send({ activationId })
-      : reply.code(204).send();
+    const extra = JSON.stringify({ __ow_headers: headers });
+    const activationId = await fireTrigger(services, nameOf(request), payload, lineageOf(headers), extra);
+    if (!activationId) return reply.code(204).send();
+    return reply.code(202).header("x-openwhisk-activation-id", activationId).send({ activationId });
   });
 }
 
 export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }: Services): void {
-  api.get("/rules", (request) => listReply(request, "rules", catalog.entities.list("rule", request.caller), ruleView));
-  api.get("/rules/:name", (request) => ruleView(catalog.entities.get("rule", nameOf(request))));
+  api.get("/rules", described("List rules", { query: ListQuery }), (request) =>
+    listReply(request, "rules", catalog.entities.list("rule", request.caller), ruleView),
+  );
+  api.get("/rules/:name", described("Describe a rule"), (request) =>
+    ruleView(catalog.entities.get("rule", nameOf(request))),
+  );
 
-  api.put("/rules/:name", async (request) => {
-    const [name, { caller }] = [nameOf(request), request];
+  const put = described("Create or change a rule", { query: PutQuery, body: RuleBody });
+  api.put("/rules/:name", put, async (request) => {
+    const name = nameOf(request);
+    const { caller } = request;
     const { body, overwrite } = await readPut(request, limits, RuleBody, "The rule");
     return changes.inTurn(name, async () => {
       changes.checkName("rule", name, overwrite);
@@ -100,22 +100,18 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }
       const trigger = body.trigger ? parseFullName(body.trigger, caller) : old?.trigger;
       const action = body.action ? parseFullName(body.action, caller) : old?.action;
       if (!trigger || !action) throw new FwError("BAD_REQUEST", "A new rule needs a trigger and an action.");
-      if (trigger.namespace !== caller)
+      if (trigger.namespace !== caller) {
         throw new FwError("FORBIDDEN", `/${pathOf(trigger)} is not in the key's namespace.`);
+      }
+      // Each of these throws if what the rule names does not exist.
       catalog.entities.get("trigger", trigger);
       resolveTarget(catalog, caller, action);
-      return ruleView(
-        await changes.put("rule", {
-          ...updateCommon(name, body, old),
-          trigger,
-          action,
-          status: old?.status ?? "active",
-        }),
-      );
+      const rule = { ...updateCommon(name, body, old), trigger, action, status: old?.status ?? "active" };
+      return ruleView(await changes.put("rule", rule));
     });
   });
 
-  api.post("/rules/:name", async (request) => {
+  api.post("/rules/:name", described("Turn a rule on or off", { body: RuleState }), async (request) => {
     const name = nameOf(request);
     const { body } = await readPut(request, limits, RuleState, "The rule's state");
     return changes.inTurn(name, async () =>
@@ -123,7 +119,7 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }
     );
   });
 
-  api.delete("/rules/:name", (request) => {
+  api.delete("/rules/:name", described("Delete a rule"), (request) => {
     const name = nameOf(request);
     return changes.inTurn(name, async () => {
       const rule = catalog.entities.get("rule", name);

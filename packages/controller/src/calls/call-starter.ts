@@ -1,6 +1,6 @@
 import {
-  type ActivationRecord,
   type CallFacts,
+  type Ending,
   endingFor,
   FwError,
   inputForJson,
@@ -16,7 +16,8 @@ import {
   traceBelow,
 } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
-import { type Activation, type InvokerLink, type Reservation, reservationOn } from "../cluster/invoker-link.ts";
+import type { Activation, CallLink } from "../cluster/call-link.ts";
+import { type Dispatcher, type Reservation, reservationOn } from "../cluster/dispatcher.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
 import type { HeldBytes } from "../http/held-bytes.ts";
 import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
@@ -34,7 +35,7 @@ export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedB
   isAsync?: boolean;
 }
 
-/** `parameters` are the bound ones, as the JSON text of an object. */
+/** Makes a call's input once its target's style is known. `parameters` are the bound ones, as the JSON of an object. */
 export type InputMaker = (style: Style, parameters: string, limits: Limits) => string;
 
 export const fromJson =
@@ -42,8 +43,11 @@ export const fromJson =
   (style, parameters, limits) =>
     inputForJson(style, parameters, json, limits, sourceIp);
 
+type Facts = CallFacts & { trace: Trace };
+
 export interface CallStarterOptions {
-  link: InvokerLink;
+  calls: CallLink;
+  dispatcher: Dispatcher;
   catalog: Catalog;
   quotas: Quotas;
   held: HeldBytes;
@@ -64,11 +68,12 @@ export class CallStarter {
   start(target: Target, makeInput: InputMaker, context: CallContext): Activation {
     const { quotas, held, limits } = this.#options;
     const { caller, depth, isAsync } = context;
-    // Its caller would not hear of a later refusal.
+    // Nobody would hear if the invoker's queue refused an asynchronous call later, so it is refused here.
     if (isAsync && quotas.openCalls(caller) >= limits.queueLength) {
       throw new FwError("OVERLOADED", `${limits.queueLength} calls are already waiting or running.`);
     }
     quotas.admit(caller, depth, "callsPerMinute");
+    // The input counts against the namespace from the moment that it is made until the call has ended.
     let release = (): void => {};
     const holding: InputMaker = (...given) => {
       const input = makeInput(...given);
@@ -98,91 +103,78 @@ export class CallStarter {
   }
 
   #begin(target: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
-    const { link, catalog, records, runBuiltIn, limits } = this.#options;
-    const { caller, depth, member } = context;
     const facts = factsOf(target, context);
     const inherited = pairsAsJson(target.inherited);
-    if (target.type === "function") {
-      const { release, definition } = target.action;
-      const input = makeInput(release.report.style, mergeObjectTexts(inherited, release.version.parameters), limits);
-      const env: Record<string, string> = {
-        ...(facts.owner && { __OW_NAMESPACE: caller }),
-        ...(valueIn(target.annotations, "provide-api-key") ? { __OW_API_KEY: catalog.keyring.keyOf(caller) } : {}),
-      };
-      const retriesLeft = context.isAsync ? definition.options.retries : 0;
-      return link.invoke(
-        {
-          facts,
-          versionId: release.version.id,
-          input,
-          env,
-          retriesLeft,
-          depth,
-          job: member && { id: member.id, rank: member.rank },
-        },
-        {
-          reservation: member ? reservationOn(member.invokerId) : reservation,
-          isAsync: context.isAsync,
-          onPart: context.onPart,
-        },
-      );
+    const { calls, catalog, limits } = this.#options;
+    const { caller, depth, member, isAsync, onPart } = context;
+    if (target.type !== "function") {
+      return this.#beginHere(target, makeInput("openwhisk", inherited, limits), facts, context);
     }
 
-    const input = makeInput("openwhisk", inherited, limits);
-    const steps = target.type === "sequence" && stepsOf(catalog, caller, target);
-    const run = async (): Promise<Outcome> => {
-      const start = Date.now();
-      if (steps)
-        return this.#runSteps(steps, input, {
-          caller,
-          depth,
-          trace: traceBelow(facts.trace, facts.activationId),
-          cause: facts.activationId,
-          causedBy: "sequence",
-        });
-      try {
-        return outcomeSince(start, {
-          status: "success",
-          result: JSON.stringify(
-            await runBuiltIn(target.name, parseExactJson(input, "The JSON", limits.jsonDepth), caller),
-          ),
-        });
-      } catch (thrown) {
-        const error = FwError.from(thrown);
-        const refusal = {
-          status: "application error",
-          result: JSON.stringify({ error: error.message, remedy: error.remedy }),
-        } as const;
-        return outcomeSince(start, error.blame === "user" ? refusal : endingFor(error));
-      }
+    const { release, definition } = target.action;
+    const parameters = mergeObjectTexts(inherited, release.version.parameters);
+    const input = makeInput(release.report.style, parameters, limits);
+    const env: Record<string, string> = {};
+    if (facts.owner) env.__OW_NAMESPACE = caller;
+    if (valueIn(target.annotations, "provide-api-key")) env.__OW_API_KEY = catalog.keyring.keyOf(caller);
+    const retriesLeft = isAsync ? definition.options.retries : 0;
+    const job = member && { id: member.id, rank: member.rank };
+    const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job };
+    return calls.invoke(call, { reservation: member ? reservationOn(member.invokerId) : reservation, isAsync, onPart });
+  }
+
+  /** Begins a sequence or a built-in action. The controller runs those itself, and so writes their records. */
+  #beginHere(target: Target, input: string, facts: Facts, { caller, depth }: CallContext): Activation {
+    const { catalog, records } = this.#options;
+    // The steps are found first, so that a sequence with a missing one is refused and gets no record.
+    const steps = target.type === "sequence" ? stepsOf(catalog, caller, target) : undefined;
+    const run = (): Promise<Outcome> => {
+      if (!steps) return this.#runBuiltIn(target.name, input, caller);
+      const trace = traceBelow(facts.trace, facts.activationId);
+      return this.#runSteps(steps, input, { caller, depth, trace, cause: facts.activationId, causedBy: "sequence" });
     };
     const accepted = records.begin(facts);
-    return {
-      id: facts.activationId,
-      accepted,
-      record: accepted.then(run).then((outcome) => records.write({ ...facts, ...outcome }, true)),
-    };
+    const record = accepted.then(run).then((outcome) => records.write({ ...facts, ...outcome }, true));
+    return { id: facts.activationId, accepted, record };
+  }
+
+  async #runBuiltIn(name: string, input: string, caller: string): Promise<Outcome> {
+    const { runBuiltIn, limits } = this.#options;
+    const start = Date.now();
+    try {
+      const result = await runBuiltIn(name, parseExactJson(input, "The JSON", limits.jsonDepth), caller);
+      return outcomeSince(start, { status: "success", result: JSON.stringify(result) });
+    } catch (thrown) {
+      const error = FwError.from(thrown);
+      if (error.blame !== "user") return outcomeSince(start, endingFor(error));
+      const result = JSON.stringify({ error: error.message, remedy: error.remedy });
+      return outcomeSince(start, { status: "application error", result });
+    }
   }
 
   /** Each step gets the last one's result. While it runs, the next step's clone is restored. */
   async #runSteps(steps: Target[], input: string, context: CallContext): Promise<Outcome> {
-    const [start, logs] = [Date.now(), [] as string[]];
-    let ending: Pick<Outcome, "status" | "result" | "failure"> = { status: "success", result: input };
+    const start = Date.now();
+    /** As in OpenWhisk, the logs of a sequence are the ids of its steps' activations. */
+    const logs: string[] = [];
+    let ending: Ending = { status: "success", result: input };
     let duration = 0;
     let reservation: Reservation | undefined;
     for (const [index, step] of steps.entries()) {
       try {
-        const { id, record } = this.#begin(step, fromJson(ending.result), context, reservation);
+        const activation = this.#begin(step, fromJson(ending.result), context, reservation);
         reservation = this.#reserve(steps[index + 1], step);
-        const { status, result, failure, ...times }: ActivationRecord = await record.finally(() => logs.push(id));
-        duration += times.end - times.start;
-        ending = { status, result, failure };
+        logs.push(activation.id);
+        const record = await activation.record;
+        duration += record.end - record.start;
+        ending = { status: record.status, result: record.result, failure: record.failure };
       } catch (error) {
         ending = endingFor(FwError.from(error));
       }
       if (ending.status !== "success") break;
     }
-    if (ending.status !== "success") reservation?.ticket.sent();
+    // The next step will not run, so the room that was reserved for it is given back.
+    if (ending.status !== "success") reservation?.sent();
     return outcomeSince(start, { ...ending, logs, duration });
   }
 
@@ -190,14 +182,11 @@ export class CallStarter {
     if (next?.type !== "function") return undefined;
     const { version } = next.action.release;
     const getsThisClone = current.type === "function" && current.action === next.action && !version.fresh;
-    return getsThisClone ? undefined : this.#options.link.reserve(version);
+    return getsThisClone ? undefined : this.#options.dispatcher.reserve(version);
   }
 }
 
-function factsOf(
-  target: Target,
-  { caller, cause, causedBy, trace, request }: CallContext,
-): CallFacts & { trace: Trace } {
+function factsOf(target: Target, { caller, cause, causedBy, trace, request }: CallContext): Facts {
   const activationId = newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {

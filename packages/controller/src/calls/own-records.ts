@@ -22,14 +22,25 @@ export function outcomeSince(start: number, ending: Pick<Outcome, "status" | "re
   return { logs: [], start, end: Date.now(), timing: { ...NO_TIME, run: Date.now() - start }, ...ending };
 }
 
-/** Writes the records of what a controller runs itself: sequences, built-in actions and triggers. */
+export interface OwnRecordsOptions {
+  controllerId: string;
+  store: Store;
+  roster: Roster;
+  log: Logger;
+}
+
+/**
+ * Writes the records of what a controller runs itself: sequences, built-in actions and the firings of triggers.
+ * No journal holds such work, so a note in the store marks it as open until its record has been written.
+ */
 export class OwnRecords implements Disposable {
-  readonly #options: { controllerId: string; store: Store; roster: Roster; log: Logger };
+  readonly #options: OwnRecordsOptions;
   readonly #process = randomUUID();
   readonly #closed = new AbortController();
+  /** The controllers that had open notes and were not in the roster, at the last look. */
   #absent = new Set<string>();
 
-  constructor(options: { controllerId: string; store: Store; roster: Roster; log: Logger }) {
+  constructor(options: OwnRecordsOptions) {
     this.#options = options;
   }
 
@@ -55,7 +66,10 @@ export class OwnRecords implements Disposable {
     return record;
   }
 
-  /** Records as failed what an earlier run of this controller began, or one that was absent the last time too. */
+  /**
+   * Records as failed the work that nobody will finish: what an earlier process of this controller began, and what
+   * another controller began that has been missing from the roster at two looks in a row.
+   */
   async closeAbandoned(): Promise<void> {
     const { store, roster, controllerId } = this.#options;
     const absent = new Set<string>();

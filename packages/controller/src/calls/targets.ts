@@ -20,17 +20,26 @@ const BUILT_INS = new Map([
   ["cloudant", ["changes", "read"]],
 ]);
 
-/** What a name leads to. `name` is its own, past any binding. */
+/** The action that a name leads to. If it was reached through a binding, `name` is still the action's own. */
 export type Target = Common & {
   binding: string | undefined;
-  /** The package's parameters, under the binding's. */
+  /** The package's parameters, with the binding's laid over them. */
   inherited: Pair[];
 } & ({ type: "function"; action: Action } | { type: "sequence"; components: FullName[] } | { type: "built-in" });
 
-const systemEntity = (name: string): Common => ({
-  ...{ namespace: SYSTEM_NAMESPACE, name, version: "0.0.1", publish: true, parameters: [], updated: 0 },
-  annotations: /\/(?!read$)/.test(name) ? [{ key: "feed", value: true }] : [],
-});
+/** A built-in package or action. Every built-in action but `read` is a feed. */
+function systemEntity(name: string): Common {
+  const isFeed = name.includes("/") && !name.endsWith("/read");
+  return {
+    namespace: SYSTEM_NAMESPACE,
+    name,
+    version: "0.0.1",
+    publish: true,
+    parameters: [],
+    updated: 0,
+    annotations: isFeed ? [{ key: "feed", value: true }] : [],
+  };
+}
 
 export const systemPackages = (): Common[] => [...BUILT_INS.keys()].map(systemEntity);
 
@@ -47,8 +56,9 @@ export function packageFor(catalog: Catalog, caller: string, name: FullName): En
 
 /** The names of the package's own actions. */
 export function actionsIn(catalog: Catalog, { namespace, name }: FullName): FullName[] {
-  if (namespace === SYSTEM_NAMESPACE)
+  if (namespace === SYSTEM_NAMESPACE) {
     return (BUILT_INS.get(name) ?? []).map((action) => ({ namespace, name: `${name}/${action}` }));
+  }
   return catalog.actionNames(namespace).filter((action) => action.name.startsWith(`${name}/`));
 }
 
@@ -65,12 +75,7 @@ export function resolveTarget(catalog: Catalog, caller: string, asked: FullName)
     inherited: mergePairs(source?.parameters ?? [], parent?.parameters ?? []),
   };
 
-  if (
-    name.namespace === SYSTEM_NAMESPACE &&
-    actionsIn(catalog, packageOf(name) ?? name).some((known) => known.name === name.name)
-  ) {
-    return { ...systemEntity(name.name), ...context, type: "built-in" };
-  }
+  if (isBuiltIn(catalog, name)) return { ...systemEntity(name.name), ...context, type: "built-in" };
   const sequence = catalog.entities.find("sequence", name);
   if (sequence) return { ...sequence, ...context, type: "sequence" };
   const action = catalog.get(name);
@@ -89,6 +94,11 @@ export function resolveTarget(catalog: Catalog, caller: string, asked: FullName)
   };
 }
 
+function isBuiltIn(catalog: Catalog, name: FullName): boolean {
+  if (name.namespace !== SYSTEM_NAMESPACE) return false;
+  return actionsIn(catalog, packageOf(name) ?? name).some((known) => known.name === name.name);
+}
+
 /** A sequence's actions in the order in which they run, however it nests. */
 export function stepsOf(catalog: Catalog, caller: string, sequence: FullName & { components: FullName[] }): Target[] {
   const { sequenceSteps } = catalog.grantsOf(caller);
@@ -96,8 +106,9 @@ export function stepsOf(catalog: Catalog, caller: string, sequence: FullName & {
   function add({ components }: { components: FullName[] }, within: string[]): void {
     for (const component of components) {
       const target = resolveTarget(catalog, caller, component);
-      if (within.includes(pathOf(target)))
+      if (within.includes(pathOf(target))) {
         throw new FwError("BAD_REQUEST", `The sequence "${target.name}" would contain itself.`);
+      }
       if (steps.length >= sequenceSteps || within.length > sequenceSteps) {
         throw new FwError("BAD_REQUEST", `A sequence may have ${sequenceSteps} steps.`, {
           remedy: "`fw namespace set` raises that.",

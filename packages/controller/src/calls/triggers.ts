@@ -1,7 +1,7 @@
 import { ActivationStatus, FwError, type Lineage, mergeObjectTexts, newTrace, traceBelow } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
-import { type CallStarter, fromJson } from "./call-starter.ts";
+import { type CallContext, type CallStarter, fromJson } from "./call-starter.ts";
 import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
 import { resolveTarget } from "./targets.ts";
@@ -27,43 +27,27 @@ export async function fireTrigger(
   { depth, trace: given }: Lineage,
   extra = "{}",
 ): Promise<string | undefined> {
-  const { catalog, quotas, callStarter, records } = services;
+  const { catalog, quotas, records } = services;
   const trigger = catalog.entities.get("trigger", name);
   const caller = trigger.namespace;
   quotas.admit(caller, depth, "firesPerMinute");
   const rules = rulesOf(catalog, trigger).filter(({ status }) => status === "active");
   if (rules.length === 0) return undefined;
 
-  const [activationId, start] = [newActivationId(), Date.now()];
+  const activationId = newActivationId();
+  const start = Date.now();
   const trace = given ?? newTrace(activationId);
   const result = mergeObjectTexts(pairsAsJson(trigger.parameters), payload);
-  const follow = async (rule: Entities["rule"]): Promise<string> => {
-    const names = { rule: pathOf(rule), action: pathOf(rule.action) };
-    try {
-      const context = {
-        caller,
-        depth,
-        trace: traceBelow(trace, activationId),
-        isAsync: true,
-        cause: activationId,
-        causedBy: "trigger",
-      } as const;
-      const { id, accepted } = callStarter.start(
-        resolveTarget(catalog, caller, rule.action),
-        fromJson(mergeObjectTexts(result, extra)),
-        context,
-      );
-      await accepted;
-      return JSON.stringify({ ...names, statusCode: 0, success: true, activationId: id });
-    } catch (thrown) {
-      const { blame, message } = FwError.from(thrown);
-      const statusCode = ActivationStatus.options.indexOf(
-        blame === "user" ? "application error" : "whisk internal error",
-      );
-      return JSON.stringify({ ...names, statusCode, success: false, error: message });
-    }
+  const input = mergeObjectTexts(result, extra);
+  const context: CallContext = {
+    caller,
+    depth,
+    trace: traceBelow(trace, activationId),
+    isAsync: true,
+    cause: activationId,
+    causedBy: "trigger",
   };
-  const logs = await Promise.all(rules.map(follow));
+  const logs = await Promise.all(rules.map((rule) => startActionOf(services, rule, input, context)));
   const facts = {
     activationId,
     namespace: caller,
@@ -75,4 +59,25 @@ export async function fireTrigger(
   const outcome = outcomeSince(start, { status: "success", result, logs });
   records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
   return activationId;
+}
+
+/** Returns the line of the firing's log that says whether the rule's action was started. */
+async function startActionOf(
+  { catalog, callStarter }: TriggerServices,
+  rule: Entities["rule"],
+  input: string,
+  context: CallContext,
+): Promise<string> {
+  const names = { rule: pathOf(rule), action: pathOf(rule.action) };
+  try {
+    const target = resolveTarget(catalog, context.caller, rule.action);
+    const { id, accepted } = callStarter.start(target, fromJson(input), context);
+    await accepted;
+    return JSON.stringify({ ...names, statusCode: 0, success: true, activationId: id });
+  } catch (thrown) {
+    const { blame, message } = FwError.from(thrown);
+    const status = blame === "user" ? "application error" : "whisk internal error";
+    const statusCode = ActivationStatus.options.indexOf(status);
+    return JSON.stringify({ ...names, statusCode, success: false, error: message });
+  }
 }

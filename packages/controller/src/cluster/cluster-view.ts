@@ -21,11 +21,21 @@ export function clonesView(roster: Roster, versionId: string) {
   });
 }
 
-function invokerView(report: HostState & { id: string; isDraining: boolean; isSilent: boolean }) {
+type Report = HostState & { id: string; isDraining: boolean; isSilent: boolean };
+
+function stateOf({ isSilent, isDraining }: Report): string {
+  if (isSilent) return "silent";
+  return isDraining ? "draining" : "ready";
+}
+
+function invokerView(report: Report) {
   const { id, vmm, accel, pools, queued, budgetMb, activeMb, idleMb } = report;
   return {
-    ...{ id, vmm, accel, queued },
-    state: report.isSilent ? "silent" : report.isDraining ? "draining" : "ready",
+    id,
+    vmm,
+    accel,
+    queued,
+    state: stateOf(report),
     clones: countClones(pools),
     snapshots: pools.filter(({ hasSnapshot }) => hasSnapshot).length,
     memoryMb: {

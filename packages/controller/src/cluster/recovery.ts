@@ -3,7 +3,7 @@ import { HEARTBEAT_MS, regularly } from "@fireworks/core";
 import { takeOver } from "@fireworks/delivery";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
-import type { InvokerLink } from "./invoker-link.ts";
+import type { Dispatcher } from "./dispatcher.ts";
 import type { Roster } from "./roster.ts";
 import { moveStuckCalls } from "./stuck-calls.ts";
 
@@ -13,36 +13,53 @@ const WATCH_MS = 30 * 60_000;
 export interface RecoveryOptions {
   controllerId: string;
   roster: Roster;
-  link: InvokerLink;
+  dispatcher: Dispatcher;
   bus: Bus;
   store: Store;
   log: Logger;
+}
+
+interface Takeover {
+  /** Reads the lost invoker's journal. */
+  reader: AsyncDisposable;
+  /** How long ago it last had a call to send on. */
+  quietMs(): number;
 }
 
 /**
  * Takes over the calls of lost invokers, and has those that are stuck on live ones moved. The controller whose name
  * sorts first does it; two at once do no harm.
  */
-export function recoverLostInvokers({ controllerId, roster, link, bus, store, log }: RecoveryOptions): AsyncDisposable {
-  const takeovers = new Map<string, { reader: AsyncDisposable; lastNeeded: number }>();
+export function recoverLostInvokers(options: RecoveryOptions): AsyncDisposable {
+  const { controllerId, roster, dispatcher, bus, store, log } = options;
+  /** By invoker. One that has been watched for long enough stays here, closed, so that it is not taken over again. */
+  const takeovers = new Map<string, Takeover>();
+
+  async function closeUnneeded(isInCharge: boolean): Promise<void> {
+    for (const [invokerId, takeover] of takeovers) {
+      const isOver = !isInCharge || !roster.isLost(invokerId);
+      if (isOver) takeovers.delete(invokerId);
+      if (isOver || takeover.quietMs() > WATCH_MS) await takeover.reader[Symbol.asyncDispose]();
+    }
+  }
+
+  async function beginTakeover(invokerId: string, checkpoint: number): Promise<Takeover> {
+    log.warn({ invoker: invokerId }, "taking over the calls of an invoker that has gone");
+    let lastNeeded = performance.now();
+    const reader = await takeOver({ invokerId, bus, store, log }, checkpoint, (invocation) => {
+      lastNeeded = performance.now();
+      return dispatcher.sendCall(invocation);
+    });
+    return { reader, quietMs: () => performance.now() - lastNeeded };
+  }
 
   async function check(): Promise<void> {
     const isInCharge = roster.controllers[0] === controllerId;
-    for (const [invokerId, { reader, lastNeeded }] of takeovers) {
-      const isOver = !isInCharge || !roster.isLost(invokerId);
-      if (isOver) takeovers.delete(invokerId);
-      if (isOver || performance.now() - lastNeeded > WATCH_MS) await reader[Symbol.asyncDispose]();
-    }
+    await closeUnneeded(isInCharge);
     if (!isInCharge) return;
     for (const [invokerId, checkpoint] of Object.entries(await store.delivery.checkpoints())) {
       if (!roster.isLost(invokerId) || takeovers.has(invokerId)) continue;
-      log.warn({ invoker: invokerId }, "taking over the calls of an invoker that has gone");
-      const need = { lastNeeded: performance.now() };
-      const reader = await takeOver({ invokerId, bus, store, log }, checkpoint, (invocation) => {
-        need.lastNeeded = performance.now();
-        return link.place(invocation);
-      });
-      takeovers.set(invokerId, Object.assign(need, { reader }));
+      takeovers.set(invokerId, await beginTakeover(invokerId, checkpoint));
     }
     // A call that has been moved needs the store to start. This comes after the read of the checkpoints, so that while
     // the store is away calls stay where they can still run.
@@ -53,10 +70,7 @@ export function recoverLostInvokers({ controllerId, roster, link, bus, store, lo
   stack.defer(async () => {
     for (const { reader } of takeovers.values()) await reader[Symbol.asyncDispose]();
   });
-  stack.use(
-    regularly(HEARTBEAT_MS, check, (err) =>
-      log.debug({ err }, "lost invokers and stuck calls could not be looked for"),
-    ),
-  );
+  const onFault = (err: unknown): void => log.debug({ err }, "lost invokers and stuck calls could not be looked for");
+  stack.use(regularly(HEARTBEAT_MS, check, onFault));
   return stack;
 }

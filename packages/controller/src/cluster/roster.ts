@@ -16,6 +16,8 @@ import type { Logger } from "pino";
 /** After so many silent heartbeats an invoker gets no new calls, and a controller is not waited for. */
 const DOUBTED_BEATS = 4;
 const APPLY_MS = 5000;
+/** An invoker that was last heard at this heartbeat counts as lost at once. */
+const LONG_AGO = Number.NEGATIVE_INFINITY;
 
 export interface RosterOptions {
   controllerId: string;
@@ -62,12 +64,10 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
     roster.#undo.use(await bus.announcements.subscribe(CLUSTER_TOPIC, (message) => roster.#receive(message)));
     const beat = (): Promise<number> => roster.#announce({ type: "controller", id });
     await beat();
-    roster.#undo.defer(() =>
-      roster.#announce({ type: "controller-left", id }).then(
-        () => {},
-        () => {},
-      ),
-    );
+    roster.#undo.defer(async () => {
+      // If this is lost, the other controllers drop this one after a few silent heartbeats.
+      await roster.#announce({ type: "controller-left", id }).catch(() => {});
+    });
     roster.#undo.use(regularly(HEARTBEAT_MS, beat, (err) => log.debug({ err }, "a heartbeat failed")));
     stack.move();
     return roster;
@@ -84,13 +84,13 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
     return [...this.#controllersHeardAt.keys()].sort();
   }
 
-  /** Silence is counted from the first time that this is asked of one that has never been heard. */
+  /** For an invoker that has never been heard, silence is counted from the first time that this is asked. */
   isLost(invokerId: string): boolean {
     if (!this.#invokersHeardAt.has(invokerId)) this.#invokersHeardAt.set(invokerId, this.#beats);
     return this.#silenceOf(invokerId) > this.#options.lostMs / HEARTBEAT_MS;
   }
 
-  /** For the state that comes with a result. */
+  /** Takes in the report that comes with a call's record, so that placement need not wait for the next heartbeat. */
   notePartial(report: InvokerReport): void {
     const last = this.#reports.get(report.id);
     if (last?.session === report.session && !last.isDraining && this.#silenceOf(report.id) <= DOUBTED_BEATS) {
@@ -104,7 +104,10 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
     const awaited = new Set(this.controllers.filter((id) => id !== by));
     const change = randomUUID();
     const { promise: applied, resolve } = Promise.withResolvers<void>();
-    this.#onApplied.set(change, (id) => awaited.delete(id) && awaited.size === 0 && resolve());
+    this.#onApplied.set(change, (id) => {
+      awaited.delete(id);
+      if (awaited.size === 0) resolve();
+    });
     try {
       await this.#announce({ type: "changed", by, change });
       if (awaited.size > 0) await withDeadline(applied, APPLY_MS, "the other controllers");
@@ -120,16 +123,19 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
   }
 
   #receive(message: Announcement): void {
-    const { controllerId: id, refresh, log } = this.#options;
     if (message.type === "invoker") this.#noteInvoker(message.report);
-    else if (message.type === "invoker-left") this.#drop(message.id, Number.NEGATIVE_INFINITY);
+    else if (message.type === "invoker-left") this.#drop(message.id, LONG_AGO);
     else if (message.type === "controller-left") this.#controllersHeardAt.delete(message.id);
     else if (message.type === "controller") this.#noteController(message);
-    else if (message.by !== id) {
-      refresh()
-        .then(() => this.#announce({ type: "controller", id, applied: message.change }))
-        .catch((err) => log.warn({ err }, "a change could not be read"));
-    }
+    else if (message.by !== this.#options.controllerId) this.#applyChange(message.change);
+  }
+
+  /** Reads what another controller has changed, and confirms that to it. */
+  #applyChange(change: string): void {
+    const { controllerId: id, refresh, log } = this.#options;
+    refresh()
+      .then(() => this.#announce({ type: "controller", id, applied: change }))
+      .catch((err) => log.warn({ err }, "a change could not be read"));
   }
 
   #noteInvoker(report: InvokerReport): void {
@@ -150,13 +156,16 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
   #noteController({ id, applied }: Extract<Announcement, { type: "controller" }>): void {
     this.#controllersHeardAt.set(id, this.#beats);
     if (applied) this.#onApplied.get(applied)?.(id);
-    if (applied || id !== this.#options.controllerId) return;
+    else if (id === this.#options.controllerId) this.#countOwnBeat();
+  }
+
+  #countOwnBeat(): void {
     this.#beats++;
     for (const [other, heardAt] of this.#controllersHeardAt) {
       if (this.#beats - heardAt > DOUBTED_BEATS) this.#controllersHeardAt.delete(other);
     }
     for (const invokerId of this.#reports.keys()) {
-      if (this.isLost(invokerId)) this.#drop(invokerId, Number.NEGATIVE_INFINITY);
+      if (this.isLost(invokerId)) this.#drop(invokerId, LONG_AGO);
       else if (this.#silenceOf(invokerId) > DOUBTED_BEATS) this.placement.remove(invokerId);
     }
   }

@@ -1,7 +1,7 @@
 import { AllowText, FwError, LIMITS } from "@fireworks/core";
 import { z } from "zod";
 
-/** Exact parsing leaves a number such as 256.0 opaque. The platform's own settings want its value. */
+/** `parseExactJson` turns a number such as 256.0 into an opaque object. For a field of the API, this gives its value. */
 export const numeric = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess(
     (value: z.input<Schema>) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value),
@@ -62,7 +62,8 @@ export interface Entities {
   rule: Common & { trigger: FullName; action: FullName; status: "active" | "inactive" };
   /** Named as its trigger is. `source` is the built-in action that made it. */
   feed: FullName & {
-    id: string /** The feed that this one continues, whose events it must not repeat. */;
+    id: string;
+    /** The feed that this one continues, whose events it must not repeat. */
     keysFrom?: string;
     source: string;
     config: Record<string, unknown>;
@@ -106,11 +107,13 @@ export const mergePairs = (...lists: Pair[][]): Pair[] => [
 export const pairsAsJson = (pairs: Pair[]): string =>
   JSON.stringify(Object.fromEntries(pairs.map(({ key, value }) => [key, value])));
 
+export const nextPatch = (version: string): string => version.replace(/\d+$/, (patch) => String(Number(patch) + 1));
+
 /** What a PUT leaves out is kept, and the version counts up. */
 export function updateCommon(name: FullName, body: z.infer<typeof CommonBody>, old: Common | undefined): Common {
   return {
     ...name,
-    version: body.version ?? old?.version.replace(/\d+$/, (patch) => String(Number(patch) + 1)) ?? "0.0.1",
+    version: body.version ?? nextPatch(old?.version ?? "0.0.0"),
     publish: body.publish ?? old?.publish ?? false,
     parameters: body.parameters ?? old?.parameters ?? [],
     annotations: body.annotations ?? old?.annotations ?? [],

@@ -18,11 +18,8 @@ const Span = z.object({ startDate: Instant.optional(), stopDate: Instant.optiona
 type Schedule = (time: number) => number | undefined;
 
 function cronSchedule(config: unknown): Schedule {
-  const { cron, timezone } = validate(
-    z.object({ cron: z.string().max(256), timezone: z.string().default("UTC") }),
-    config,
-    "The alarm",
-  );
+  const Cron = z.object({ cron: z.string().max(256), timezone: z.string().default("UTC") });
+  const { cron, timezone } = validate(Cron, config, "The alarm");
   return parseCron(cron, timezone);
 }
 
@@ -49,8 +46,10 @@ function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): Fe
   }
   return {
     async start({ config, updated }) {
-      if (bounded(config, updated)(updated) === undefined)
+      const next = bounded(config, updated);
+      if (next(updated) === undefined) {
         throw new FwError("BAD_REQUEST", "The alarm would never fire: its time has passed.");
+      }
       return String(updated);
     },
     async *events({ config, updated }, cursor, { signal }) {

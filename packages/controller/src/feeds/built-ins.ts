@@ -7,9 +7,9 @@ import type { Changes } from "../changes.ts";
 import { type FullName, parseFullName } from "../entities/schemas.ts";
 import { validate } from "../validation.ts";
 import { ALARMS } from "./alarms.ts";
-import { changes as couchChanges, readDocument } from "./couchdb.ts";
+import { couchChanges, readDocument } from "./couchdb.ts";
 import type { Reach } from "./reach.ts";
-import type { FeedSource } from "./source.ts";
+import type { Feed, FeedSource } from "./source.ts";
 
 const SOURCES: Record<string, FeedSource> = { ...ALARMS, changes: couchChanges };
 
@@ -47,7 +47,7 @@ export class BuiltIns {
   }
 
   async run(name: string, parameters: unknown, caller: string): Promise<unknown> {
-    const { catalog, changes, store } = this.#options;
+    const { catalog, changes } = this.#options;
     const source = name.slice(name.indexOf("/") + 1);
     if (source === "read") return readDocument(parameters, this.reachOf(caller));
 
@@ -55,26 +55,37 @@ export class BuiltIns {
     const trigger = parseFullName(triggerName, caller);
     if (trigger.namespace !== caller) throw new FwError("FORBIDDEN", `${triggerName} is not in the key's namespace.`);
     return changes.inTurn(trigger, async () => {
-      if (event === "DELETE") return this.removeFeed(trigger).then(() => ({ status: "success" }));
+      if (event === "DELETE") {
+        await this.removeFeed(trigger);
+        return { status: "success" };
+      }
       const old = event === "CREATE" ? catalog.entities.find("feed", trigger) : catalog.entities.get("feed", trigger);
-      if (event === "READ")
+      if (event === "READ") {
         return { config: { ...old?.config, ...trigger }, status: { active: true, dateChanged: old?.updated } };
+      }
 
+      // This throws if the trigger does not exist.
       catalog.entities.get("trigger", trigger);
       const config = event === "UPDATE" ? { ...old?.config, ...given } : given;
       const feed = { ...trigger, id: randomUUID(), source, config, updated: Date.now() };
-      const first = await sourceNamed(source).start(feed, this.reachOf(caller));
-      // A change of filter or password must not skip the changes that are still to come.
-      const goesOn =
-        event === "UPDATE" &&
-        source === "changes" &&
-        ["dbname", "since"].every((key) => config[key] === old?.config[key]);
-      const kept = goesOn && old ? Object.values(await store.delivery.notes(FEED_CURSORS + old.id))[0] : undefined;
-      await store.delivery.setNote(FEED_CURSORS + feed.id, kept ?? first);
-      await changes.put("feed", goesOn && old ? { ...feed, keysFrom: old.keysFrom ?? old.id } : feed);
-      if (old) await store.delivery.setNote(FEED_CURSORS + old.id);
+      await this.#putFeed(feed, old, event === "UPDATE");
       return { status: "success" };
     });
+  }
+
+  async #putFeed(feed: Feed, old: Feed | undefined, isUpdate: boolean): Promise<void> {
+    const { changes, store } = this.#options;
+    const firstCursor = await sourceNamed(feed.source).start(feed, this.reachOf(feed.namespace));
+    if (isUpdate && old && watchesSameChanges(feed, old)) {
+      // It goes on from where the old one was, so that a new filter or password skips no change that is still to come.
+      const [cursor = firstCursor] = Object.values(await store.delivery.notes(FEED_CURSORS + old.id));
+      await store.delivery.setNote(FEED_CURSORS + feed.id, cursor);
+      await changes.put("feed", { ...feed, keysFrom: old.keysFrom ?? old.id });
+    } else {
+      await store.delivery.setNote(FEED_CURSORS + feed.id, firstCursor);
+      await changes.put("feed", feed);
+    }
+    if (old) await store.delivery.setNote(FEED_CURSORS + old.id);
   }
 
   async removeFeed(trigger: FullName): Promise<void> {
@@ -83,4 +94,8 @@ export class BuiltIns {
     await changes.remove("feed", trigger);
     if (feed) await store.delivery.setNote(FEED_CURSORS + feed.id);
   }
+}
+
+function watchesSameChanges({ source, config }: Feed, old: Feed): boolean {
+  return source === "changes" && config.dbname === old.config.dbname && config.since === old.config.since;
 }

@@ -29,6 +29,8 @@ const Watch = z.object({
   maxTriggers: numeric(z.coerce.number().int()).default(-1),
 });
 
+const DocumentId = z.object({ docid: z.string().optional(), id: z.string().optional() });
+
 const Sequence = z.string().or(z.number());
 const Changes = z.object({
   last_seq: Sequence,
@@ -48,11 +50,12 @@ async function ask(parameters: unknown, reach: Reach, options: RequestOptions, s
   const [{ default: nano }, { Agent }] = await Promise.all([import("nano"), import("undici")]);
   const agent = new Agent({
     maxResponseSize: reach.limits.resultBytes,
+    // It connects to the address that was checked, since a second look-up of the name could give another.
     connect: {
       lookup: (_name, { all }, done) => (all ? done(null, [{ address, family: 4 }]) : done(null, address, 4)),
     },
   });
-  // An encoded reply could unpack to any size.
+  // A compressed reply could unpack to any size, so none is accepted.
   const headers = {
     "Accept-Encoding": "identity",
     ...(credentials && { Authorization: `Basic ${Buffer.from(credentials).toString("base64")}` }),
@@ -71,31 +74,28 @@ async function ask(parameters: unknown, reach: Reach, options: RequestOptions, s
 }
 
 export async function readDocument(parameters: unknown, reach: Reach): Promise<unknown> {
-  const { docid, id = docid } = validate(
-    z.object({ docid: z.string().optional(), id: z.string().optional() }),
-    parameters,
-    "The input",
-  );
+  const { docid, id = docid } = validate(DocumentId, parameters, "The input");
   if (!id) throw new FwError("BAD_REQUEST", "Give the document's `docid` or `id`.");
   const path = encodeURIComponent(docid ?? id).replace(/^_design%2F/, "_design/");
-  return parseExactJson(
-    await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS)),
-    "The document",
-    reach.limits.jsonDepth,
-  );
+  const text = await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS));
+  return parseExactJson(text, "The document", reach.limits.jsonDepth);
 }
 
-async function changesSince(config: unknown, reach: Reach, since: string | number, more: object, signal: AbortSignal) {
+async function changesSince(
+  config: unknown,
+  reach: Reach,
+  since: string | number,
+  more: object,
+  signal: AbortSignal,
+): Promise<z.infer<typeof Changes>> {
   const { filter, query_params } = validate(Watch, config, "The feed");
   const qs = { ...query_params, filter, since, limit: CHANGES_AT_ONCE, ...more };
-  return validate(
-    Changes,
-    parseExactJson(await ask(config, reach, { path: "_changes", qs }, signal), "The reply", reach.limits.jsonDepth),
-    "The reply",
-  );
+  const text = await ask(config, reach, { path: "_changes", qs }, signal);
+  return validate(Changes, parseExactJson(text, "The reply", reach.limits.jsonDepth), "The reply");
 }
 
-export const changes: FeedSource = {
+/** Its cursor is JSON: the sequence that the database has been read up to, and how many events have been fired. */
+export const couchChanges: FeedSource = {
   async start({ config }, reach) {
     const { since } = validate(Watch, config, "The feed");
     const { last_seq } = await changesSince(config, reach, "now", { feed: "normal" }, AbortSignal.timeout(REQUEST_MS));
@@ -104,23 +104,18 @@ export const changes: FeedSource = {
 
   async *events({ config }, cursor, { reach, signal }) {
     const { dbname, maxTriggers } = validate(Watch, config, "The feed");
-    for (
-      let [since, fired] = JSON.parse(cursor) as [string | number, number];
-      maxTriggers < 0 || fired < maxTriggers;
-    ) {
+    const isUnlimited = maxTriggers < 0;
+    let [since, fired] = JSON.parse(cursor) as [string | number, number];
+    while (isUnlimited || fired < maxTriggers) {
       const deadline = AbortSignal.any([signal, AbortSignal.timeout(POLL_MS + REQUEST_MS)]);
-      const { results, last_seq } = await changesSince(
-        config,
-        reach(),
-        since,
-        { feed: "longpoll", timeout: POLL_MS },
-        deadline,
-      );
-      for (const change of maxTriggers < 0 ? results : results.slice(0, maxTriggers - fired)) {
+      const longPoll = { feed: "longpoll", timeout: POLL_MS };
+      const { results, last_seq } = await changesSince(config, reach(), since, longPoll, deadline);
+      for (const change of isUnlimited ? results : results.slice(0, maxTriggers - fired)) {
+        fired++;
         yield {
           key: JSON.stringify([change.id, change.changes]),
           payload: { ...change, dbname },
-          cursor: JSON.stringify([change.seq, ++fired]),
+          cursor: JSON.stringify([change.seq, fired]),
         };
       }
       // A server that answers at once with nothing must not be asked in a tight loop.

@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import { fireTrigger, rulesOf, type TriggerServices } from "../calls/triggers.ts";
 import type { Changes } from "../changes.ts";
 import { type BuiltIns, sourceNamed } from "./built-ins.ts";
+import type { Reach } from "./reach.ts";
 import type { Feed } from "./source.ts";
 
 const CHECK_MS = 500;
@@ -22,7 +23,8 @@ export interface FeedOptions extends TriggerServices {
 export function runFeeds(options: FeedOptions): AsyncDisposable {
   const running = new Map<string, { stop: AbortController; ended: Promise<void> }>();
 
-  async function keep(feeds: Feed[]): Promise<void> {
+  /** Starts those of these feeds that are not running, and stops all others. */
+  async function runOnly(feeds: Feed[]): Promise<void> {
     const ids = new Set(feeds.map(({ id }) => id));
     for (const [id, { stop, ended }] of running) {
       if (ids.has(id)) continue;
@@ -34,16 +36,15 @@ export function runFeeds(options: FeedOptions): AsyncDisposable {
       const stop = new AbortController();
       const onFault = (err: unknown): void =>
         options.log.warn(`the feed of ${feed.namespace}/${feed.name} waits: ${FwError.from(err).message}`);
-      running.set(feed.id, {
-        stop,
-        ended: retryUntilAborted(() => follow(options, feed, stop.signal), stop.signal, onFault).catch(() => {}),
-      });
+      const following = retryUntilAborted(() => follow(options, feed, stop.signal), stop.signal, onFault);
+      // It rejects only because it was stopped.
+      running.set(feed.id, { stop, ended: following.catch(() => {}) });
     }
   }
 
   const stack = new AsyncDisposableStack();
-  stack.defer(() => keep([]));
-  const check = async (): Promise<void> => keep(options.isOnDuty() ? options.catalog.entities.list("feed") : []);
+  stack.defer(() => runOnly([]));
+  const check = async (): Promise<void> => runOnly(options.isOnDuty() ? options.catalog.entities.list("feed") : []);
   stack.use(regularly(CHECK_MS, check, (err) => options.log.debug({ err }, "the feeds could not be listed")));
   return stack;
 }
@@ -52,18 +53,19 @@ async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Pr
   const { store, builtIns, catalog } = options;
   const [cursor] = Object.values(await store.delivery.notes(FEED_CURSORS + feed.id));
   if (cursor === undefined) return;
-  const reach = () => builtIns.reachOf(feed.namespace);
+  const reach = (): Reach => builtIns.reachOf(feed.namespace);
   for await (const event of sourceNamed(feed.source).events(feed, cursor, { reach, signal })) {
     signal.throwIfAborted();
-    const [name, token] = [
-      `feed/${feed.keysFrom ?? feed.id}/${createHash("sha256").update(event.key).digest("hex")}`,
-      randomUUID(),
-    ];
-    if (await retryUntilAborted(() => store.delivery.claim(name, token), signal)) {
+    const digest = createHash("sha256").update(event.key).digest("hex");
+    const name = `feed/${feed.keysFrom ?? feed.id}/${digest}`;
+    const token = randomUUID();
+    const isOurs = await retryUntilAborted(() => store.delivery.claim(name, token), signal);
+    if (isOurs) {
       await retryUntilAborted(() => fireTrigger(options, feed, JSON.stringify(event.payload), { depth: 0 }), signal);
     }
-    if (catalog.entities.find("feed", feed)?.id === feed.id)
-      await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);
+    // A feed that was replaced or deleted meanwhile has lost its cursor, which must not be written back.
+    const isCurrent = catalog.entities.find("feed", feed)?.id === feed.id;
+    if (isCurrent) await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);
   }
   await deleteIfAsked(options, feed);
 }
@@ -71,7 +73,9 @@ async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Pr
 async function deleteIfAsked({ catalog, changes, builtIns }: FeedOptions, feed: Feed): Promise<void> {
   const asked = String(feed.config.deleteAfterFire);
   if (feed.source !== "once" || !["true", "rules"].includes(asked)) return;
-  if (asked === "rules") for (const rule of rulesOf(catalog, feed)) await changes.remove("rule", rule);
+  if (asked === "rules") {
+    for (const rule of rulesOf(catalog, feed)) await changes.remove("rule", rule);
+  }
   await changes.remove("trigger", feed);
   await builtIns.removeFeed(feed);
 }

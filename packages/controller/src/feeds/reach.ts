@@ -38,6 +38,7 @@ export async function checkedAddress(url: URL, { egress, allow }: Reach): Promis
     throw refusal;
   }
   if (egress === "off") throw refusal;
+  // However the look-up fails, the user is told on the next line that the name has no address.
   const found = await lookup(url.hostname, 4).catch(() => undefined);
   if (found?.family !== 4) throw new FwError("BAD_REQUEST", `${url.hostname} has no IPv4 address.`);
 

@@ -8,6 +8,7 @@ const DISCARD_MS = 2000;
 /** Closing a connection in mid-upload resets it, and the client would see that instead of the reply. */
 export async function discardBody(request: IncomingMessage): Promise<void> {
   if (request.complete) return;
+  // If the client has gone, or is still sending when the time is up, the reply is sent all the same.
   await finished(request.resume(), { signal: AbortSignal.timeout(DISCARD_MS) }).catch(() => {});
 }
 
@@ -33,7 +34,9 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
     raw.on("data", collect);
     raw.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
     raw.on("error", (cause) => reject(new FwError("BAD_REQUEST", "The body ended early.", { cause })));
-    const declared = Number(raw.headers["content-length"] ?? (raw.headers["transfer-encoding"] ? limitBytes : 0));
+    // A body in chunks does not tell its length, so it counts for the most that it may have.
+    const undeclared = raw.headers["transfer-encoding"] ? limitBytes : 0;
+    const declared = Number(raw.headers["content-length"] ?? undeclared);
     try {
       if (declared > limitBytes) throw tooLarge(limitBytes);
       if (declared > 0) request.hold(namespace, declared);

@@ -1,6 +1,6 @@
 import { FwError, MIB } from "@fireworks/core";
 
-/** Bounds the memory that requests and open calls hold, and keeps half of it from any one namespace. */
+/** Bounds the memory that requests and open calls hold. One namespace may use only half of it. */
 export class HeldBytes {
   readonly #byNamespace = new Map<string, number>();
   readonly #maxBytes: number;
@@ -10,7 +10,10 @@ export class HeldBytes {
     this.#maxBytes = maxBytes;
   }
 
-  /** Throws if the bound has been reached, so it can be passed by one request. Returns the release. */
+  /**
+   * Returns a function that gives the bytes back. It refuses only when the bound has already been reached, so the last
+   * request may pass it, and one that is larger than the bound can still run alone.
+   */
   hold(namespace: string, bytes: number): () => void {
     const own = this.#byNamespace.get(namespace) ?? 0;
     if (own >= this.#maxBytes / 2 || this.#total >= this.#maxBytes) {

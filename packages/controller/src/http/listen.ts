@@ -24,17 +24,18 @@ export async function listen(
   server: FastifyInstance,
   { host, port, tls }: Pick<Settings, "host" | "port" | "tls">,
 ): Promise<Listening> {
-  const at = (listener: Server, wildcard: string): ApiAddress => {
+  const addressOf = (listener: Server, hostForWildcard: string): ApiAddress => {
     const bound = listener.address() as AddressInfo;
-    return { host: bound.address === "0.0.0.0" || bound.address === "::" ? wildcard : bound.address, port: bound.port };
+    const isWildcard = bound.address === "0.0.0.0" || bound.address === "::";
+    return { host: isWildcard ? hostForWildcard : bound.address, port: bound.port };
   };
   const refuse = (cause: Error): never => {
     const remedy = "Choose another FW_PORT or FW_HOST. Port 0 picks a free one.";
     throw new FwError("BAD_SETTING", `Cannot listen on ${host}:${port}: ${cause.message}`, { remedy, cause });
   };
   await server.listen(tls ? { host: LOOPBACK, port: 0 } : { host, port }).catch(refuse);
-  const local = at(server.server, LOOPBACK);
-  if (!tls) return { local, advertised: at(server.server, hostname()) };
+  const local = addressOf(server.server, LOOPBACK);
+  if (!tls) return { local, advertised: addressOf(server.server, hostname()) };
 
   const secure = undo.adopt(tuneServer(createTlsServer(server.routing)), closeWithGrace);
   const load = async (): Promise<void> => {
@@ -47,5 +48,5 @@ export async function listen(
   await load();
   undo.use(regularly(RELOAD_MS, load, (err) => server.log.warn({ err }, "the certificate in use stays")));
   await once(secure.listen(port, host), "listening").catch(refuse);
-  return { local, advertised: { ...at(secure, hostname()), ...(tls.name && { host: tls.name }), tls: true } };
+  return { local, advertised: { ...addressOf(secure, hostname()), ...(tls.name && { host: tls.name }), tls: true } };
 }

@@ -1,7 +1,15 @@
-import { type ActivationRecord, FwError } from "@fireworks/core";
+import { type ActivationRecord, Failure, FwError } from "@fireworks/core";
 import type { FastifyReply } from "fastify";
+import { z } from "zod";
 
 export const JSON_TYPE = "application/json; charset=utf-8";
+
+export const ErrorBody = z.object({
+  error: z.string(),
+  code: z.string().optional(),
+  reason: Failure.shape.code,
+  remedy: z.string(),
+});
 
 export function sendJsonText(reply: FastifyReply, status: number, text: string): FastifyReply {
   return reply.code(status).type(JSON_TYPE).send(text);
@@ -20,7 +28,7 @@ export function noteError(reply: FastifyReply, thrown: unknown): FwError {
 }
 
 /** `code` is the request's id, as in OpenWhisk, whose clients take a 502 without one for the function's own failure. */
-export function errorBody(reply: FastifyReply, error: FwError) {
+function errorBody(reply: FastifyReply, error: FwError): z.infer<typeof ErrorBody> {
   const code = error.status === 502 ? undefined : reply.request.id;
   return { error: error.message, code, reason: error.code, remedy: error.remedy };
 }
@@ -29,7 +37,8 @@ export function sendError(reply: FastifyReply, thrown: unknown): FastifyReply {
   const error = noteError(reply, thrown);
   if (error.status === 429 || error.status === 503) reply.header("retry-after", "1");
   if (error.status === 401) {
-    reply.header("www-authenticate", `${reply.request.url.startsWith("/api/") ? "Basic" : "Bearer"} realm="fireworks"`);
+    const scheme = reply.request.url.startsWith("/api/") ? "Basic" : "Bearer";
+    reply.header("www-authenticate", `${scheme} realm="fireworks"`);
   }
   return sendJsonText(reply, error.status, JSON.stringify(errorBody(reply, error)));
 }

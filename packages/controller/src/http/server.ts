@@ -36,6 +36,7 @@ export function createServer({ log, held, isDraining, isFunctionsHost, onError }
     logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: (logger) => logger,
     genReqId: () => randomUUID(),
+    // Every path of a function's domain goes to the route for /fn/*, which reads the original URL.
     rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) ? "/fn/_" : url),
     return503OnClosing: false,
     routerOptions: { maxParamLength: LONGEST_PATH_SEGMENT, ignoreTrailingSlash: true },
@@ -49,7 +50,10 @@ export function createServer({ log, held, isDraining, isFunctionsHost, onError }
   server.addHook("onRequest", (request, { raw }, next) => {
     const releases: (() => void)[] = [];
     request.hold = (namespace, bytes) => {
-      if (raw.closed || releases.push(held.hold(namespace, bytes)) > 1) return;
+      if (raw.closed) return;
+      releases.push(held.hold(namespace, bytes));
+      // One listener releases them all, since a streamed response may hold bytes many times.
+      if (releases.length > 1) return;
       raw.once("close", () => {
         for (const release of releases) release();
       });
@@ -66,18 +70,19 @@ export function createServer({ log, held, isDraining, isFunctionsHost, onError }
       remedy: "Functions are at /fn/NAME, and the API is under /api/v1.",
     });
   });
-  server.get("/healthz", () => ({ status: "ok" }));
   return server;
 }
 
 export function tuneServer<Listener extends Server>(listener: Listener): Listener {
-  const limits = { requestTimeout: RECEIVE_MS, keepAliveTimeout: KEEP_ALIVE_MS, maxConnections: LIMITS.connections };
-  return Object.assign(listener, limits);
+  listener.requestTimeout = RECEIVE_MS;
+  listener.keepAliveTimeout = KEEP_ALIVE_MS;
+  listener.maxConnections = LIMITS.connections;
+  return listener;
 }
 
 /** Lets the last replies leave, but waits for no slow client. */
 export async function closeWithGrace(listener: Server): Promise<void> {
-  using _ = setTimeout(() => listener.closeAllConnections(), LAST_REPLIES_MS);
-  using __ = setInterval(() => listener.closeIdleConnections(), 20);
+  using _deadline = setTimeout(() => listener.closeAllConnections(), LAST_REPLIES_MS);
+  using _idleCheck = setInterval(() => listener.closeIdleConnections(), 20);
   await new Promise((closed) => listener.close(closed));
 }

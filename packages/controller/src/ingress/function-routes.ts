@@ -12,13 +12,16 @@ import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targ
 import { functionAtHost } from "../domains.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
+import { ANY_JSON, described } from "../http/route-description.ts";
 import { METHODS } from "../http/server.ts";
 import { type Keyring, unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
 import { ResponseStream } from "./response-stream.ts";
-import { toWebResponse, type WebResponse } from "./web-response.ts";
+import { sendWebResponse, toWebResponse } from "./web-response.ts";
 
-const TARGET = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^?]*)\??(?<query>.*)$/s;
+/** /fn/NAME/PATH?QUERY. Both patterns allow a scheme and a host before the path, as a proxy may send. */
+const UNDER_FN = /^(?:\w+:\/\/[^/]*)?(?<prefix>\/[^/]*\/(?<name>[^/?]*))(?<path>[^?]*)\??(?<query>.*)$/s;
+/** /PATH?QUERY, all of which is the function's. */
 const AT_A_DOMAIN = /^(?:\w+:\/\/[^/]*)?(?<path>[^?]*)\??(?<query>.*)$/s;
 const SHOWN_PATH_CHARS = 200;
 
@@ -36,7 +39,7 @@ interface Address {
 export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, callStarter, limits }: Services): void {
   function addressOf({ originalUrl: url, headers }: FastifyRequest): Address {
     const found = functionAtHost(catalog, headers.host);
-    const { prefix = "", name = "", path, query = "" } = (found ? AT_A_DOMAIN : TARGET).exec(url)?.groups ?? {};
+    const { prefix = "", name = "", path, query = "" } = (found ? AT_A_DOMAIN : UNDER_FN).exec(url)?.groups ?? {};
     return { name: decodeURIComponent(name), ...found, prefix, path: path || "/", query };
   }
 
@@ -56,13 +59,11 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
   async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     const address = addressOf(request);
     const { prefix, path, query } = address;
-    const body = await readBody(
-      request,
-      limits.payloadBytes,
-      authorized(address, request.headers.authorization).caller,
-    );
-    // A deploy may have ended while the body arrived.
-    const { target, caller } = authorized(address, request.headers.authorization);
+    const { authorization } = request.headers;
+    // The key is checked first, so that a stranger cannot make the platform hold a body.
+    const body = await readBody(request, limits.payloadBytes, authorized(address, authorization).caller);
+    // The target is looked up again, since a deploy may have ended while the body arrived.
+    const { target, caller } = authorized(address, authorization);
 
     const headers = forwardedHeaders(request, prefix, keyring);
     const web: WebRequest = { method: request.method, path, query, headers, body, sourceIp: request.ip };
@@ -77,10 +78,18 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
       request: `${request.method} ${path.slice(0, SHOWN_PATH_CHARS)}`,
       onPart: stream.write,
     };
-    const record = await callStarter.start(target, makeInput, context).record.catch((error) => {
-      if (!stream.end(undefined)) throw error;
-    });
-    if (!record || stream.end(record)) return reply;
+    const activation = callStarter.start(target, makeInput, context);
+    let record: ActivationRecord;
+    try {
+      record = await activation.record;
+    } catch (error) {
+      stream.end(undefined);
+      // Once the head has gone, the client can only be cut off, and `end` has done that.
+      if (stream.hasBegun) return reply;
+      throw error;
+    }
+    stream.end(record);
+    if (stream.hasBegun) return reply;
     reply.headers(activationHeaders(record));
     if (record.failure) throw FwError.fromFailure(record.failure);
     if (record.status !== "success") return sendJsonText(reply, 502, record.result);
@@ -88,9 +97,11 @@ export function addFunctionRoutes(server: FastifyInstance, { catalog, keyring, c
     return sendWebResponse(reply, toWebResponse(record.result, style, limits.jsonDepth), record);
   }
 
-  server.route({ method: METHODS, url: "/fn/*", handler });
+  const options = described("Call a function. A public one needs no key.", { shownPath: "/fn/:name", body: ANY_JSON });
+  server.route({ method: METHODS, url: "/fn/*", handler, ...options });
 }
 
+/** The request's headers as a function sees them: without the platform's keys, or those that describe one connection. */
 function forwardedHeaders(request: FastifyRequest, prefix: string, keyring: Keyring): WebRequest["headers"] {
   const {
     connection,
@@ -109,18 +120,4 @@ function forwardedHeaders(request: FastifyRequest, prefix: string, keyring: Keyr
     "x-forwarded-for": earlierHops ? `${earlierHops}, ${request.ip}` : request.ip,
     "x-forwarded-prefix": prefix,
   };
-}
-
-/** Writes to the socket itself, since fastify would add a Content-Type that the function did not ask for. */
-export function sendWebResponse(reply: FastifyReply, { status, headers, body }: WebResponse, record: ActivationRecord) {
-  const declaredLength = headers.get("content-length")?.[0] ?? "";
-  const hasNoBody = status === 204 || status === 304;
-  const describesAbsentBody = reply.request.method === "HEAD" && body.length === 0 && /^\d+$/.test(declaredLength);
-  headers.set("content-length", hasNoBody ? [] : [describesAbsentBody ? declaredLength : String(body.length)]);
-  for (const [name, value] of Object.entries(activationHeaders(record))) {
-    headers.set(name, name === "server-timing" ? [value, ...(headers.get(name) ?? [])] : [value]);
-  }
-  reply.hijack();
-  reply.raw.writeHead(status, [...headers].flat()).end(hasNoBody ? undefined : body);
-  return reply;
 }

@@ -19,36 +19,54 @@ export class ResponseStream {
     this.#maxDepth = maxDepth;
   }
 
-  readonly write = ({ activationId, startKind, kind, index, data }: StreamPart): void => {
-    const { raw, request } = this.#reply;
-    if (this.#fault || raw.destroyed) return;
+  /** Whether the head has been sent, so that no other response can be. */
+  get hasBegun(): boolean {
+    return this.#hasBegun;
+  }
+
+  /** This is called by the bus's reader, so a fault is kept for `end` and not thrown. */
+  readonly write = (part: StreamPart): void => {
+    if (this.#fault || this.#reply.raw.destroyed) return;
     try {
-      if (index !== this.#parts++) throw lostPart();
-      if (kind === "head" && !this.#hasBegun) {
-        const { status, headers } = toWebResponse(data, "http", this.#maxDepth);
-        headers.delete("content-length");
-        headers.set("x-fw-activation-id", [activationId]).set("x-fw-start", [startKind]);
-        this.#reply.hijack();
-        raw.writeHead(status, [...headers].flat()).flushHeaders();
-        this.#hasBegun = true;
-      } else if (kind === "chunk" && this.#hasBegun) {
-        // The function does not wait for a slow client, so what that has yet to read is held here.
-        const chunk = Buffer.from(data, "base64");
-        if (raw.writableNeedDrain) request.hold(this.#namespace, chunk.length);
-        raw.write(chunk);
-      }
+      const expectedIndex = this.#parts;
+      this.#parts++;
+      if (part.index !== expectedIndex) throw lostPart();
+      if (part.kind === "head" && !this.#hasBegun) this.#writeHead(part);
+      else if (part.kind === "chunk" && this.#hasBegun) this.#writeChunk(part);
     } catch (error) {
       this.#fault = error;
     }
   };
 
-  /** Tells whether the response was streamed. One that failed midway is cut off, so that no client takes it for whole. */
-  end(record: ActivationRecord | undefined): boolean {
+  /**
+   * A response that failed midway is cut off, so that no client takes it for whole. One that failed before its head
+   * throws the fault, and the client gets that as an ordinary error.
+   */
+  end(record: ActivationRecord | undefined): void {
     if ((record?.parts ?? 0) > this.#parts) this.#fault ??= lostPart();
-    if (!this.#hasBegun && this.#fault) throw this.#fault;
-    if (!this.#hasBegun) return false;
+    if (!this.#hasBegun) {
+      if (this.#fault) throw this.#fault;
+      return;
+    }
     if (record?.status === "success" && !this.#fault) this.#reply.raw.end();
     else this.#reply.raw.socket?.destroySoon();
-    return true;
+  }
+
+  #writeHead({ activationId, startKind, data }: StreamPart): void {
+    const { status, headers } = toWebResponse(data, "http", this.#maxDepth);
+    headers.delete("content-length");
+    headers.set("x-fw-activation-id", [activationId]);
+    headers.set("x-fw-start", [startKind]);
+    this.#reply.hijack();
+    this.#reply.raw.writeHead(status, [...headers].flat()).flushHeaders();
+    this.#hasBegun = true;
+  }
+
+  #writeChunk({ data }: StreamPart): void {
+    const { raw, request } = this.#reply;
+    const chunk = Buffer.from(data, "base64");
+    // The function does not wait for a slow client, so what the client has yet to read counts against the namespace.
+    if (raw.writableNeedDrain) request.hold(this.#namespace, chunk.length);
+    raw.write(chunk);
   }
 }

@@ -3,6 +3,7 @@ import {
   checkedJson,
   FORM,
   FwError,
+  formToJson,
   isJsonType,
   isObjectText,
   isTextType,
@@ -12,18 +13,19 @@ import {
   withMember,
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { ifDoneWithin } from "../api/invoke.ts";
 import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
+import { waitForRecord } from "../calls/wait-for-record.ts";
 import { valueIn } from "../entities/schemas.ts";
 import { readBody } from "../http/body.ts";
+import { ANY_JSON, described } from "../http/route-description.ts";
 import { METHODS } from "../http/server.ts";
 import { unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
-import { sendWebResponse } from "./function-routes.ts";
 import { renderWebAction } from "./web-action-response.ts";
+import { sendWebResponse } from "./web-response.ts";
 
-const TARGET =
+const WEB_URL =
   /\/api\/v1\/web\/(?<space>[^/?]+)\/(?<parent>[^/?]+)\/(?<name>[^/?]+?)(?:\.(?<extension>json|text|html|svg|http))?(?<path>\/[^?]*)?(?:\?(?<query>.*))?$/s;
 const RESERVED = ["method", "headers", "path", "user", "query", "body"].map((name) => `__ow_${name}`);
 const USUAL_HEADERS = "Authorization, Origin, X-Requested-With, Content-Type, Accept, User-Agent";
@@ -33,7 +35,7 @@ export function addWebActions(
   server: FastifyInstance,
   { catalog, keyring, callStarter, blockingMs, limits }: Services,
 ): void {
-  /** One that is private and one that is missing look the same. */
+  /** An action that is not exported gets the same answer as one that is missing, so that strangers learn no names. */
   function exported(namespace: string, name: string): Target {
     try {
       const target = resolveTarget(catalog, namespace, { namespace, name });
@@ -54,7 +56,7 @@ export function addWebActions(
       extension = "http",
       path = "",
       query = "",
-    } = TARGET.exec(request.url)?.groups ?? {};
+    } = WEB_URL.exec(request.url)?.groups ?? {};
     const caller = decodeURIComponent(space);
     const target = exported(caller, decodeURIComponent(parent === "default" ? name : `${parent}/${name}`));
     const ownsOptions = valueIn(target.annotations, "web-custom-options") === true;
@@ -63,8 +65,9 @@ export function addWebActions(
     if (request.method === "OPTIONS" && !ownsOptions) return reply.send();
 
     const user = keyring.identify(request.headers.authorization);
-    if (request.method !== "OPTIONS")
+    if (request.method !== "OPTIONS") {
       checkAuthority(request, valueIn(target.annotations, "require-whisk-auth"), user === caller);
+    }
     const headers = keyring.withoutKeys(request.headers);
     const facts = {
       __ow_method: request.method.toLowerCase(),
@@ -72,29 +75,19 @@ export function addWebActions(
       __ow_path: path,
       __ow_user: user,
     };
-    const given = argumentsOf(
-      target,
-      query,
-      await readBody(request, limits.payloadBytes, caller),
-      mediaTypeOf(headers["content-type"]),
-      limits.jsonDepth,
-    );
+    const body = await readBody(request, limits.payloadBytes, caller);
+    const given = argumentsOf(target, query, body, mediaTypeOf(headers["content-type"]), limits.jsonDepth);
 
-    const context = { caller, ...lineageOf(headers) };
-    const activation = callStarter.start(
-      target,
-      fromJson(mergeObjectTexts(given, JSON.stringify(facts)), request.ip),
-      context,
-    );
+    const json = mergeObjectTexts(given, JSON.stringify(facts));
+    const activation = callStarter.start(target, fromJson(json, request.ip), { caller, ...lineageOf(headers) });
     await activation.accepted;
     const identity = { "x-openwhisk-activation-id": activation.id };
     reply.headers(identity);
-    const record = await ifDoneWithin(activation.record, blockingMs);
-    if (!record) await activation.outlive?.();
-    if (!record)
-      return reply
-        .code(202)
-        .send({ code: request.id, error: "The response is not ready yet.", activationId: activation.id });
+    const record = await waitForRecord(activation, blockingMs);
+    if (!record) {
+      const notReady = { code: request.id, error: "The response is not ready yet.", activationId: activation.id };
+      return reply.code(202).send(notReady);
+    }
     const response = renderWebAction(record, extension, limits.jsonDepth);
     for (const [header, value] of Object.entries({ ...cors, ...identity })) {
       if (!response.headers.has(header)) response.headers.set(header, [value]);
@@ -102,7 +95,9 @@ export function addWebActions(
     return sendWebResponse(reply, response, record);
   }
 
-  server.route({ method: METHODS, url: "/api/v1/web/*", handler });
+  const shownPath = "/api/v1/web/:namespace/:package/:name";
+  const options = described("Call a web action", { shownPath, body: ANY_JSON, needsKey: false });
+  server.route({ method: METHODS, url: "/api/v1/web/*", handler, ...options });
 }
 
 function corsHeaders({ headers }: FastifyRequest): Record<string, string> {
@@ -113,33 +108,42 @@ function corsHeaders({ headers }: FastifyRequest): Record<string, string> {
   };
 }
 
-function checkAuthority({ headers }: FastifyRequest, request: unknown, hasKey: boolean): void {
-  if (request === undefined || request === null || request === false) return;
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  const [given, secret] = [
-    headers["x-require-whisk-auth"],
-    typeof request === "string" ? request : JSON.stringify(request),
-  ];
-  if (request === true ? hasKey : typeof given === "string" && timingSafeEqual(digest(given), digest(secret))) return;
-  throw unauthorized(headers.authorization ?? given?.toString());
+/** `required` is the annotation require-whisk-auth: true asks for the namespace's key, and any other value is a secret. */
+function checkAuthority({ headers }: FastifyRequest, required: unknown, hasKey: boolean): void {
+  if (required === undefined || required === null || required === false) return;
+  const given = headers["x-require-whisk-auth"];
+  const isAllowed = required === true ? hasKey : isSecret(given, required);
+  if (!isAllowed) throw unauthorized(headers.authorization ?? given?.toString());
 }
 
-/** As the JSON text of an object. */
-function argumentsOf(target: Target, query: string, body: Buffer, type: string, maxDepth: number): string {
-  const asText = (): string =>
-    body.toString(type === "" || type === FORM || (isTextType(type) && !isJsonType(type)) ? "utf8" : "base64");
-  if (valueIn(target.annotations, "raw-http") === true)
-    return JSON.stringify({ __ow_query: query, __ow_body: asText() });
+function isSecret(given: unknown, secret: unknown): boolean {
+  if (typeof given !== "string") return false;
+  const secretText = typeof secret === "string" ? secret : JSON.stringify(secret);
+  // A comparison in constant time needs equal lengths, which digests have.
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(secretText));
+}
 
-  const form = (text: string): string => JSON.stringify(Object.fromEntries(new URLSearchParams(text)));
+/** The parameters that a request brings, as the JSON text of an object. */
+function argumentsOf(target: Target, query: string, body: Buffer, type: string, maxDepth: number): string {
+  if (valueIn(target.annotations, "raw-http") === true) {
+    return JSON.stringify({ __ow_query: query, __ow_body: bodyAsText(body, type) });
+  }
+
   const json = isJsonType(type) ? checkedJson(body, maxDepth) : "";
-  const merged = mergeObjectTexts(
-    form(query),
-    type === FORM ? form(body.toString()) : isObjectText(json) ? json : "{}",
-  );
+  let fromBody: string | undefined;
+  if (type === FORM) fromBody = formToJson(body.toString());
+  else if (isObjectText(json)) fromBody = json;
+  const merged = mergeObjectTexts(formToJson(query), fromBody ?? "{}");
   const reserved = Object.keys(JSON.parse(merged)).find((key) => RESERVED.includes(key));
   if (reserved) throw new FwError("BAD_REQUEST", `A request may not set ${reserved}.`);
   refuseFinalParameters(target, () => merged);
-  if (body.length === 0 || type === FORM || isObjectText(json)) return merged;
-  return mergeObjectTexts(merged, withMember({}, "__ow_body", json || JSON.stringify(asText())));
+  if (body.length === 0 || fromBody !== undefined) return merged;
+  return mergeObjectTexts(merged, withMember({}, "__ow_body", json || JSON.stringify(bodyAsText(body, type))));
+}
+
+/** As in OpenWhisk, JSON counts as binary here, and so comes in base64. */
+function bodyAsText(body: Buffer, type: string): string {
+  const isText = type === "" || type === FORM || (isTextType(type) && !isJsonType(type));
+  return body.toString(isText ? "utf8" : "base64");
 }

@@ -1,6 +1,16 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { FwError, isJsonObject, isTextType, KIB, mediaTypeOf, parseExactJson, type Style } from "@fireworks/core";
-import { JSON_TYPE } from "../http/replies.ts";
+import {
+  type ActivationRecord,
+  FwError,
+  isJsonObject,
+  isTextType,
+  KIB,
+  mediaTypeOf,
+  parseExactJson,
+  type Style,
+} from "@fireworks/core";
+import type { FastifyReply } from "fastify";
+import { activationHeaders, JSON_TYPE } from "../http/replies.ts";
 
 export interface WebResponse {
   status: number;
@@ -23,8 +33,8 @@ export function toWebResponse(result: string, style: Style, maxDepth: number): W
     return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(result) };
   }
   try {
-    const headers = readHeaders(value);
-    const body = readBody(value, result, style, headers, maxDepth);
+    const headers = headersOf(value);
+    const body = bodyOf(value, result, style, headers, maxDepth);
     return { status: checkStatus(value.statusCode), headers, body };
   } catch (cause) {
     throw new FwError("FUNCTION_FAILED", `The function's response is not valid: ${(cause as Error).message}`, {
@@ -34,12 +44,31 @@ export function toWebResponse(result: string, style: Style, maxDepth: number): W
   }
 }
 
+/** Writes to the socket itself, since fastify would add a Content-Type that the function did not ask for. */
+export function sendWebResponse(
+  reply: FastifyReply,
+  { status, headers, body }: WebResponse,
+  record: ActivationRecord,
+): FastifyReply {
+  const declaredLength = headers.get("content-length")?.[0] ?? "";
+  const hasNoBody = status === 204 || status === 304;
+  const describesAbsentBody = reply.request.method === "HEAD" && body.length === 0 && /^\d+$/.test(declaredLength);
+  const length = describesAbsentBody ? declaredLength : String(body.length);
+  headers.set("content-length", hasNoBody ? [] : [length]);
+  for (const [name, value] of Object.entries(activationHeaders(record))) {
+    headers.set(name, name === "server-timing" ? [value, ...(headers.get(name) ?? [])] : [value]);
+  }
+  reply.hijack();
+  reply.raw.writeHead(status, [...headers].flat()).end(hasNoBody ? undefined : body);
+  return reply;
+}
+
 function checkStatus(status: number): number {
   if (Number.isInteger(status) && status >= 200 && status <= 599) return status;
   throw new Error(`${status} is not a final HTTP status.`);
 }
 
-function readHeaders({ headers, multiValueHeaders, cookies }: Record<string, unknown>): Map<string, string[]> {
+function headersOf({ headers, multiValueHeaders, cookies }: Record<string, unknown>): Map<string, string[]> {
   const all = new Map<string, string[]>();
   let bytes = 0;
   for (const group of [multiValueHeaders ?? {}, headers ?? {}, { "set-cookie": cookies }]) {
@@ -66,8 +95,8 @@ function headerValues(name: string, given: unknown): string[] {
   });
 }
 
-/** Also gives the body a Content-Type, if the function named none. A web app's own silence stands. */
-function readBody(
+/** Also gives the body a Content-Type if the function named none, unless it is a web app, which may mean to send none. */
+function bodyOf(
   value: Record<string, unknown>,
   result: string,
   style: Style,
@@ -77,20 +106,26 @@ function readBody(
   const { body, isBase64Encoded } = value;
   if (body === undefined || body === null || body === "") return Buffer.alloc(0);
   const type = mediaTypeOf(headers.get("content-type")?.[0]);
-  const byDefault = (fallback: string) => type || style === "http" || headers.set("content-type", [fallback]);
+  const setDefaultType = (fallback: string): void => {
+    if (!type && style !== "http") headers.set("content-type", [fallback]);
+  };
 
   if (typeof body !== "string") {
-    byDefault(JSON_TYPE);
-    return Buffer.from(JSON.stringify((parseExactJson(result, "The JSON", maxDepth) as { body: unknown }).body));
+    setDefaultType(JSON_TYPE);
+    // The result is parsed again, so that the numbers in the body keep their spelling.
+    const exact = parseExactJson(result, "The JSON", maxDepth) as { body: unknown };
+    return Buffer.from(JSON.stringify(exact.body));
   }
   if (isBase64Encoded === true) {
     if (!BASE64.test(body)) throw new Error("isBase64Encoded is set, but the body is not base64.");
-    byDefault("application/octet-stream");
+    setDefaultType("application/octet-stream");
     return Buffer.from(body, "base64");
   }
   // OpenWhisk has no flag for it: there, a binary content type means base64.
   const impliesBase64 = style === "openwhisk" && isBase64Encoded === undefined && type !== "" && !isTextType(type);
   if (impliesBase64 && BASE64.test(body)) return Buffer.from(body, "base64");
-  byDefault(/^\s*[[{"]/.test(body) ? JSON_TYPE : `text/${style === "openwhisk" ? "html" : "plain"}; charset=utf-8`);
+  const looksLikeJson = /^\s*[[{"]/.test(body);
+  const textType = style === "openwhisk" ? "text/html" : "text/plain";
+  setDefaultType(looksLikeJson ? JSON_TYPE : `${textType}; charset=utf-8`);
   return Buffer.from(body);
 }

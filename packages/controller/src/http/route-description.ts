@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+/**
+ * What a route says of itself, from which api/openapi.ts makes /openapi.json. It stands in the route's `config` and not
+ * in its `schema`, so fastify checks nothing with it. Routes check their own input, after the key.
+ */
+export interface RouteDescription {
+  summary: string;
+  query?: z.ZodObject;
+  body?: z.ZodType;
+  /** False for a route that answers without a key. */
+  needsKey?: boolean;
+  /** For a route whose own path ends in a wildcard, the path that the document shows. */
+  shownPath?: string;
+  /** Whether other namespaces may use it on a shared package. Such a route checks their right itself. */
+  isShared?: boolean;
+}
+
+declare module "fastify" {
+  interface FastifyContextConfig extends Partial<RouteDescription> {}
+}
+
+export const ANY_JSON = z.unknown();
+
+/** The options of a route with this description. */
+export function described(
+  summary: string,
+  details: Omit<RouteDescription, "summary"> = {},
+): { config: RouteDescription } {
+  return { config: { summary, ...details } };
+}

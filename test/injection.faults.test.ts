@@ -68,7 +68,7 @@ async function deploy() {
   const { signal } = new AbortController();
   const stages = new BuildStages(signal);
   await using code = await builder.build({ version, source, stages, signal });
-  return await templates.make({ version, loadSecrets: {}, allow: () => ["host:9"], signal }, code, stages);
+  return await templates.make({ version, secrets: {}, loadSecrets: {}, allow: () => ["host:9"], signal }, code, stages);
 }
 
 async function holdings() {

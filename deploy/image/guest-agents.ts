@@ -39,7 +39,8 @@ export async function ensureAgents(
       "deploy/image/guest-agents.ts",
       "runtimes/init/{*.c,*.h,boot-gvisor.sh}",
       "runtimes/builder/builder.py",
-      "runtimes/node/{flags.json,reseed.c,src/**/*.ts}",
+      "runtimes/watch/native-watch.c",
+      "runtimes/node/{flags.json,addon.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
     ],
     inputs: [modules, pythonPrefix],
@@ -59,14 +60,16 @@ export async function ensureAgents(
         platform: "node",
         target: "node24",
       });
-      const reseed = ["-o", join(folder, "node/reseed.node"), source("runtimes/node/reseed.c")];
-      await run("gcc", ["-shared", "-fPIC", "-nostdlib", ...reseed]);
+      const addon = ["-o", join(folder, "node/addon.node"), source("runtimes/node/addon.c")];
+      await run("gcc", ["-shared", "-fPIC", "-nostdlib", ...addon]);
       await cp(source("runtimes/node/flags.json"), join(folder, "node/flags.json"));
       await cp(join(modules, "node_modules"), join(folder, "node/node_modules"), {
         recursive: true,
         verbatimSymlinks: true,
       });
 
+      const watch = ["-o", join(folder, "native-watch.so"), source("runtimes/watch/native-watch.c")];
+      await run("gcc", ["-O2", "-Wall", "-Wno-nonnull-compare", "-shared", "-fPIC", ...watch]);
       await cp(source("runtimes/builder/builder.py"), join(folder, "builder.py"));
 
       const filter = (path: string): boolean => basename(path) !== "__pycache__";

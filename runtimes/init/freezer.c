@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -50,6 +51,16 @@ static int for_user_tasks(int (*visit)(int task)) {
 static int count_one(int task) { return 1; }
 
 int count_user_tasks(void) { return for_user_tasks(count_one); }
+
+// A process that has ended, and that its parent has not yet waited for, is listed but holds nothing.
+static int count_if_living_leader(int task) {
+  char path[32], status[2048], leader[32];
+  snprintf(path, sizeof path, "/proc/%d/status", task);
+  snprintf(leader, sizeof leader, "\nTgid:\t%d\n", task);
+  return read_file(path, status, sizeof status) && strstr(status, leader) && !strstr(status, "State:\tZ");
+}
+
+int count_user_processes(void) { return for_user_tasks(count_if_living_leader); }
 
 static int note_as_own(int task) {
   if (own_count < MAX_OWN_TASKS) own_tasks[own_count++] = task;

@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define CHUNK_BYTES 65536
 #define TOKEN_BYTES 128
@@ -29,8 +30,13 @@ void renew_identity(struct identity *identity);
 
 // freezer.c
 int count_user_tasks(void);
+// The agent is one of them.
+int count_user_processes(void);
 int freeze_user_tasks(void);
 void thaw_user_tasks(void);
+
+// traces.c
+bool sum_written_files(uint64_t *sum);
 
 // agent.c
 struct agent {

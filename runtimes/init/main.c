@@ -85,6 +85,14 @@ static void reap(int signals) {
   }
 }
 
+static void tell_sum_of_files(void) {
+  uint64_t sum;
+  char digits[32];
+  if (!sum_written_files(&sum)) return tell("ok", "unreadable");
+  snprintf(digits, sizeof digits, "%llx", (unsigned long long)sum);
+  tell("ok", digits);
+}
+
 static void obey(char *text, size_t length) {
   char *words[MAX_WORDS + 1] = {text};
   size_t count = 0;
@@ -97,6 +105,8 @@ static void obey(char *text, size_t length) {
   else if (strcmp(*words, "freeze") == 0) answer = freeze_user_tasks();
   else if (strcmp(*words, "thaw") == 0) thaw_user_tasks();
   else if (strcmp(*words, "health") == 0) answer = guest_health();
+  else if (strcmp(*words, "processes") == 0) answer = count_user_processes();
+  else if (strcmp(*words, "files") == 0) return tell_sum_of_files();
   else if (strcmp(*words, "hang-up") == 0) {
     close_with_reset(host);
     host = -1;

@@ -1,7 +1,6 @@
 /** The steps of the agent protocol, which are the same on every machine. */
-
 import type { BuiltCode } from "@fireworks/builder";
-import { type AgentRequest, FwError, LAYERS_FOLDER, LIMITS } from "@fireworks/core";
+import { type AgentRequest, type FunctionVersion, FwError, LAYERS_FOLDER, LIMITS } from "@fireworks/core";
 import {
   functionVariables,
   GUEST_PATHS,
@@ -10,49 +9,68 @@ import {
   type Reply,
   type SavedState,
 } from "@fireworks/sandbox";
-import type { TemplateRequest } from "./templates.ts";
 
 const PARK_MS = 120_000;
+const LOADING = { code: "LOAD_FAILED", what: "Loading the function", ms: LIMITS.loadMs } as const;
 
 type Session = Pick<Machine, "agent" | "logs">;
 
-/** Mounts the function's folder, and has the agent load it. */
-export async function loadFunction(
-  machine: Machine,
-  request: Pick<TemplateRequest, "version" | "loadSecrets">,
-  code: BuiltCode,
-  { apiHost, jit }: { apiHost: string; jit: boolean },
+/** What an agent is told before it loads anything. */
+export type Setting = Omit<Extract<AgentRequest, { type: "import" }>, "type" | "name">;
+
+export interface SettingPlan {
+  version: FunctionVersion;
+  entry: string;
+  /** Where the machine sees the function's folder. */
+  root: string;
+  apiHost: string;
+  /** The secrets that the load may see. The version's others are withheld. */
+  secrets: Record<string, string>;
+  isWatched: boolean;
+}
+
+export function settingOf({ version, entry, root, apiHost, secrets, isWatched }: SettingPlan): Setting {
+  const env = functionVariables(version, apiHost);
+  if (version.layers?.length) env.PATH = `${root}/${LAYERS_FOLDER}/bin:${guestVariables(GUEST_PATHS).PATH}`;
+  const names = version.secrets.map(({ name }) => name);
+  return {
+    root,
+    entry,
+    env: { ...env, ...version.env, ...secrets },
+    withheldSecrets: names.filter((name) => !Object.hasOwn(secrets, name)),
+    isWatched,
+  };
+}
+
+export function loadFunction(
+  session: Session,
+  setting: Setting,
+  { handler, style, jit }: Pick<BuiltCode, "handler" | "jit"> & Pick<FunctionVersion, "style">,
 ): Promise<Reply<"loaded">> {
-  const root = await machine.mountCode();
-  const step = { code: "LOAD_FAILED", what: "Loading the function", ms: LIMITS.loadMs } as const;
-  return userStep(machine, loadRequest(request, code, { root, apiHost, jit }), "loaded", step);
+  return userStep(session, { type: "load", ...setting, handler, style, jit }, "loaded", LOADING);
+}
+
+/** `name` is one of the `imports` that an agent has reported. */
+export async function importPackage(session: Session, setting: Setting, name: string): Promise<void> {
+  await userStep(session, { type: "import", ...setting, name }, "done", LOADING);
+}
+
+/** What has happened in the machine since the last time. A process that has left its parent is seen only by init. */
+export async function inspect(machine: Machine, { recordState = false } = {}): Promise<Reply<"findings">> {
+  const findings = await userStep(machine, { type: "inspect", recordState }, "findings", LOADING);
+  if (await machine.hasChildProcesses()) findings.obstacles.push({ kind: "process", subject: "a child process" });
+  return findings;
 }
 
 /** Has the agent park and ask for its snapshot, and writes that into the folder. The machine never runs again. */
 export async function parkAndCheckpoint(machine: Machine, folder: string): Promise<Reply<"parked"> & SavedState> {
-  machine.agent.send({ type: "park" });
-  const parked = await machine.agent.expect("parked", PARK_MS);
+  const parked = await park(machine);
   return { ...parked, ...(await machine.checkpoint(folder)) };
 }
 
-function loadRequest(
-  { version, loadSecrets }: Pick<TemplateRequest, "version" | "loadSecrets">,
-  code: BuiltCode,
-  place: { root: string; apiHost: string; jit: boolean },
-): AgentRequest {
-  const withLayers = version.layers?.length
-    ? { PATH: `${place.root}/${LAYERS_FOLDER}/bin:${guestVariables(GUEST_PATHS).PATH}` }
-    : undefined;
-  return {
-    type: "load",
-    root: place.root,
-    entry: code.entry,
-    handler: code.handler,
-    style: version.style,
-    jit: place.jit,
-    env: { ...functionVariables(version, place.apiHost), ...withLayers, ...version.env, ...loadSecrets },
-    withheldSecrets: version.secrets.filter(({ atLoad }) => !atLoad).map(({ name }) => name),
-  };
+export function park({ agent }: Session): Promise<Reply<"parked">> {
+  agent.send({ type: "park" });
+  return agent.expect("parked", PARK_MS);
 }
 
 export async function runHooks(
@@ -65,7 +83,7 @@ export async function runHooks(
 }
 
 /** Runs a step that is the user's code, so that its exit or overrun is reported as that step's failure. */
-async function userStep<Type extends "loaded" | "done">(
+async function userStep<Type extends "loaded" | "done" | "findings">(
   { agent, logs }: Session,
   request: AgentRequest,
   reply: Type,

@@ -4,7 +4,7 @@ import type { BuiltCode } from "@fireworks/builder";
 import { type BuildReport, type BuildStages, parseAllowRule, workFolderIn } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
-import { loadFunction, runHooks } from "./agent-steps.ts";
+import { loadFunction, runHooks, settingOf } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import type { TemplateHost } from "./host.ts";
 import { TemplateFolders } from "./template-folders.ts";
@@ -64,8 +64,8 @@ export class FreshTemplates implements Templates {
       startMachine({ size: version.size, allow: request.allow().map(parseAllowRule), code: folder, inbox: version.id });
     const { handler, style } = await stages.run("load", async () => {
       await using trial = await start();
-      trial.logs.secrets = Object.values(request.loadSecrets);
-      return await this.#load(trial, request, code);
+      trial.logs.secrets = Object.values(request.secrets);
+      return await this.#load(trial, request, code, request.secrets);
     });
     const report: BuildReport = {
       handler,
@@ -101,16 +101,25 @@ export class FreshTemplates implements Templates {
     const machine = pending.use(await start());
     const started = performance.now();
     machine.logs.secrets = Object.values(secrets);
-    await this.#load(machine, request, code);
-    await runHooks(machine, "before-snapshot", {});
+    await this.#load(machine, request, code, secrets);
+    await runHooks(machine, "before-snapshot", secrets);
     await runHooks(machine, "after-restore", secrets);
     machine.timing.wake += performance.now() - started;
     pending.move();
     return machine;
   }
 
-  async #load(machine: Machine, request: TemplateRequest, code: BuiltCode): Promise<Reply<"loaded">> {
+  async #load(
+    machine: Machine,
+    request: TemplateRequest,
+    code: BuiltCode,
+    secrets: Record<string, string>,
+  ): Promise<Reply<"loaded">> {
     await machine.startAgent(request.version.runtime);
-    return loadFunction(machine, request, code, { apiHost: this.sandbox.apiHost(), jit: false });
+    const { version } = request;
+    const root = await machine.mountCode();
+    const apiHost = this.sandbox.apiHost();
+    const setting = settingOf({ version, entry: code.entry, root, apiHost, secrets, isWatched: false });
+    return loadFunction(machine, setting, { handler: code.handler, style: version.style, jit: false });
   }
 }

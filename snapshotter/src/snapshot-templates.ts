@@ -1,16 +1,24 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { BuiltCode } from "@fireworks/builder";
-import { type BuildStages, FwError, MIB, parseAllowRule, workFolderIn } from "@fireworks/core";
+import {
+  type BuildStages,
+  type FunctionVersion,
+  FwError,
+  GUEST_CODE_ROOT,
+  MIB,
+  parseAllowRule,
+  workFolderIn,
+} from "@fireworks/core";
 import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import type { Network } from "@fireworks/network";
-import { type JobPlacement, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
-import { runHooks } from "./agent-steps.ts";
+import { type JobPlacement, type Machine, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
+import { loadFunction, runHooks, settingOf } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import type { SnapshotHost } from "./host.ts";
 import { Prefetcher } from "./paging/prefetcher.ts";
 import { checkSnapshot } from "./snapshot-folder.ts";
-import { SnapshotDetails, SnapshotMaker } from "./snapshot-maker.ts";
+import { makeSnapshot, SnapshotDetails } from "./snapshot-maker.ts";
 import { TemplateFolders } from "./template-folders.ts";
 import type { Clone, Template, TemplateRequest, Templates } from "./templates.ts";
 
@@ -73,8 +81,15 @@ export class SnapshotTemplates implements Templates {
   async make(request: TemplateRequest, code: BuiltCode, stages: BuildStages): Promise<Template> {
     await using stack = new AsyncDisposableStack();
     const scratch = await temporaryFolder(stack, workFolderIn(this.#host.settings.home));
-    const maker = new SnapshotMaker(this.#host, request, stages);
-    const made = await maker.run(code, this.#bases, scratch, this.#fingerprint(request));
+    const order = {
+      host: this.#host,
+      request,
+      code,
+      stages,
+      bases: this.#bases,
+      fingerprint: this.#fingerprint(request),
+    };
+    const made = await makeSnapshot(order, scratch);
     const folder = await this.#folders.adopt(request.version.id, made.folder);
     return this.#templateOf(request, { folder, details: made.details });
   }
@@ -133,12 +148,32 @@ export class SnapshotTemplates implements Templates {
     };
     const guest = stack.use(await this.#host.guests.restore(checkpoint, plan));
     guest.logs.secrets = Object.values(secrets);
-    if (details.hasAfterRestoreHooks) {
-      const started = performance.now();
-      await runHooks(guest, "after-restore", secrets);
-      guest.timing.wake += performance.now() - started;
-    }
+    const started = performance.now();
+    if (details.report.snapshot.stage === "post-import") await this.#load(guest, version, details, secrets);
+    else if (details.hasAfterRestoreHooks) await runHooks(guest, "after-restore", secrets);
+    guest.timing.wake += performance.now() - started;
     stack.move();
     return guest;
+  }
+
+  /** The function may register hooks in this clone though it did not at the deploy, so both kinds are run. */
+  async #load(
+    guest: Machine,
+    version: FunctionVersion,
+    { entry }: SnapshotDetails,
+    secrets: Record<string, string>,
+  ): Promise<void> {
+    const apiHost = this.sandbox.apiHost();
+    const setting = settingOf({
+      version,
+      entry: entry.file,
+      root: GUEST_CODE_ROOT,
+      apiHost,
+      secrets,
+      isWatched: false,
+    });
+    await loadFunction(guest, setting, { handler: entry.handler, style: version.style, jit: false });
+    await runHooks(guest, "before-snapshot", secrets);
+    await runHooks(guest, "after-restore", secrets);
   }
 }

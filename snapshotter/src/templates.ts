@@ -12,7 +12,7 @@ export type Clone = Pick<
 /** What a version's clones are made from. */
 export interface Template {
   readonly report: BuildReport;
-  /** `secrets` are for the after-restore hooks. */
+  /** `secrets` are for the after-restore hooks, and for a load that runs in the clone. */
   clone(secrets: Record<string, string>, placement?: JobPlacement): Promise<Clone>;
   /** Only a snapshot has it. */
   readonly upkeep?: {
@@ -26,7 +26,9 @@ export interface Template {
 
 export interface TemplateRequest {
   version: FunctionVersion;
-  /** The values of the secrets that are seen from load on. */
+  /** The present values of all its secrets. They reach only machines of which no snapshot is taken. */
+  secrets: Record<string, string>;
+  /** Those that the user has asked to have from the load on, and so in the snapshot. */
   loadSecrets: Record<string, string>;
   /** Those of the version's allow rules that stand at this moment. */
   allow(): string[];

@@ -1,4 +1,4 @@
-import { type FunctionVersion, FwError, inputForSample, LIMITS, type Style, type Limits } from "@fireworks/core";
+import { type FunctionVersion, FwError, inputForSample, LIMITS, type Limits, type Style } from "@fireworks/core";
 import type { Machine } from "@fireworks/sandbox";
 import { invokeAgent, rehearse } from "@fireworks/sandbox";
 
@@ -10,7 +10,7 @@ const SETTLING_BUDGET_MS = 2000;
 const SETTLED_SHARE = 0.8;
 const ACTIVATION_ID = "0".repeat(32);
 
-/** The VM ran something whose effects must not be kept. With no `sample`, that was the compiler. */
+/** The machine ran something whose effects must not be kept. With no `sample`, that was the compiler. */
 export class Tainted extends Error {
   readonly sample: string | undefined;
 
@@ -66,7 +66,8 @@ export async function replay(warmUp: WarmUp): Promise<void> {
   for (const sample of warmUp.samples) if (await runSample(warmUp, sample)) return;
 }
 
-async function runRound(warmUp: WarmUp): Promise<number> {
+/** Runs each sample once, and returns the time that took. */
+export async function runRound(warmUp: WarmUp): Promise<number> {
   let ms = 0;
   for (const sample of warmUp.samples) {
     const started = performance.now();

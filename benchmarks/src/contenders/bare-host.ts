@@ -72,7 +72,11 @@ export class BareHost {
     const { signal } = new AbortController();
     const stages = new BuildStages(signal);
     await using code = await this.#builder.build({ version, source: await readFile(workload.file), stages, signal });
-    const template = await templates.make({ version, loadSecrets: {}, allow: () => [], signal }, code, stages);
+    const template = await templates.make(
+      { version, secrets: {}, loadSecrets: {}, allow: () => [], signal },
+      code,
+      stages,
+    );
     return () => template.clone({});
   }
 

@@ -33,6 +33,7 @@ export function formatDeploy(
   const rows = [
     ["entry", `${handler} (${style} style)`],
     ["snapshot", `${snapshot.stage}, ${formatBytes(snapshot.bytes)}`],
+    ...(snapshot.reason ? [["", snapshot.reason]] : []),
     ["compiled", abridged(jit.compiled).join(", ") || "nothing"],
     ...abridged(skipped).map((line, index) => [index === 0 ? "skipped" : "", line]),
     ["url", url],

@@ -1,6 +1,7 @@
 import {
   API_KEY_STAND_IN,
   CodeRef,
+  DEFAULT_SAMPLE,
   DEFAULTS,
   FunctionVersion,
   FwError,
@@ -28,7 +29,7 @@ const Parameter = Pair.extend({ init: z.boolean().optional() });
 /** What a deploy can say that OpenWhisk has no field for. */
 const DeployOptions = z.strictObject({
   style: Style.optional(),
-  warmup: z.array(z.unknown()).max(LIMITS.warmupSamples).default([{}]),
+  warmup: z.array(z.unknown()).max(LIMITS.warmupSamples).optional(),
   warmupNetwork: z.boolean().default(false),
   jit: z.boolean().default(true),
   fresh: z.boolean().default(false),
@@ -159,7 +160,7 @@ function checkLimits(definition: ActionDefinition, memoryMb: number, limits: Lim
   }
   checkSize("The bound parameters", definition.parameters, limits.payloadBytes);
   checkSize("The annotations", definition.annotations, limits.payloadBytes);
-  checkSize("The warm-up samples", definition.options.warmup, limits.payloadBytes);
+  checkSize("The warm-up samples", definition.options.warmup ?? [], limits.payloadBytes);
 }
 
 export function toFunctionVersion(
@@ -185,7 +186,11 @@ export function toFunctionVersion(
     size: { memoryMb: limits.memory, cpus: options.cpus, diskMb: options.diskMb },
     timeoutMs: limits.timeout,
     parameters: pairsAsJson(parameters.filter(({ init }) => !init)),
-    warmup: { samples: options.warmup.map((sample) => JSON.stringify(sample)), network: options.warmupNetwork },
+    warmup: {
+      samples: options.warmup?.map((sample) => JSON.stringify(sample)) ?? [DEFAULT_SAMPLE],
+      network: options.warmupNetwork,
+      isAsked: options.warmup !== undefined,
+    },
     jit: options.jit,
     fresh: options.fresh,
     spares: options.spares,

@@ -8,23 +8,54 @@ import { JitReport, Style } from "./function-version.ts";
 
 const Variables = z.record(z.string(), z.string());
 
+/** Something that a process holds, or has done, that its clones could not go on from. */
+export const Obstacle = z.object({
+  /**
+   * `secret`: one that is withheld was read. `environment`: the variables were listed or handed on while secrets are
+   * withheld. `randomness`: a package drew entropy, and the agent cannot renew what it made of that.
+   */
+  kind: z.enum(["secret", "environment", "randomness", "connection", "process"]),
+  /** The secret's name, the package, or the connection's other end. */
+  subject: z.string(),
+  /** The `file:line` of the function's own code that led to it, or else a package's. */
+  place: z.string().optional(),
+  /** For `randomness`: tells the draws of one package apart, by where in the package they are made. */
+  site: z.string().optional(),
+  /** For `randomness`: the package's own state has changed since the last `inspect`. */
+  isKept: z.boolean().optional(),
+});
+export type Obstacle = z.infer<typeof Obstacle>;
+
+/** Where a function is, and what it is given. An agent sets itself up by the first request that has these. */
+const Setting = z.object({
+  /** The function's folder, which becomes the working directory. */
+  root: z.string(),
+  /** What the annotator named as the entry, relative to `root`. */
+  entry: z.string(),
+  env: Variables,
+  /** Secrets that arrive only after a restore. Reading one by name during the load fails it. */
+  withheldSecrets: z.array(z.string()),
+  /** Whether to note, until the next `park`, what `inspect` tells. */
+  isWatched: z.boolean().optional(),
+});
+
 export const AgentRequest = z.discriminatedUnion("type", [
   /** For a base snapshot: pays one-off costs, such as lazy imports and Numba's first compile. Reply: `done`. */
   z.object({ type: z.literal("prepare"), numba: z.boolean() }),
   /** Reply: `loaded` or `failed`. */
-  z.object({
+  Setting.extend({
     type: z.literal("load"),
-    /** The function's folder, which becomes the working directory. */
-    root: z.string(),
-    /** What the annotator named as the entry, relative to `root`. */
-    entry: z.string(),
     handler: z.string().optional(),
     style: Style.optional(),
     jit: z.boolean(),
-    env: Variables,
-    /** Secrets that arrive only after a restore. Reading one during the load fails it. */
-    withheldSecrets: z.array(z.string()),
   }),
+  /** Imports one of the `imports` that `findings` gave, before or after the load. Reply: `done` or `failed`. */
+  Setting.extend({ type: z.literal("import"), name: z.string() }),
+  /**
+   * Asks what has happened since the last `inspect`. With `recordState`, the agent then notes all the state that a
+   * call could see, so that each later `inspect` can tell whether that has changed. Reply: `findings`.
+   */
+  z.object({ type: z.literal("inspect"), recordState: z.boolean() }),
   /** The body is the input as JSON; for the http style, a function-URL (v2) event. Reply: `result`. */
   z.object({
     type: z.literal("invoke"),
@@ -70,6 +101,17 @@ export const AgentMessage = z.discriminatedUnion("type", [
     code: z.enum(["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED", "SECRET_READ_AT_LOAD"]),
     /** Starts with the user's `file:line: ` where there is one. */
     message: z.string(),
+    /** A missing secret that may explain the failure. */
+    obstacle: Obstacle.optional(),
+  }),
+  z.object({
+    type: z.literal("findings"),
+    obstacles: z.array(Obstacle),
+    /** The packages that the function's own code imported, in order, as far as they could be imported without it. */
+    imports: z.array(z.string()),
+    hasHooks: z.boolean(),
+    /** After `recordState`: what has changed since, or why that cannot be told. It follows the words "The sample". */
+    trace: z.string().optional(),
   }),
   /**
    * The body is the result as JSON: for the http style `{statusCode, headers, cookies, body, isBase64Encoded}`, and for
@@ -92,6 +134,8 @@ export const AgentMessage = z.discriminatedUnion("type", [
     jit: JitReport,
     warnings: z.array(z.string()),
     hasAfterRestoreHooks: z.boolean(),
+    /** Those that showed only as connections were closed. */
+    obstacles: z.array(Obstacle).optional(),
   }),
   z.object({ type: z.literal("resumed") }),
 ]);

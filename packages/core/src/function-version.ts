@@ -77,7 +77,12 @@ export const FunctionVersion = z.object({
   /** Bound parameters, as the JSON text of an object. Warm-up samples are laid over them, as calls are. */
   parameters: z.string(),
   /** Each sample is JSON text. With none, no warm-up call is made. */
-  warmup: z.object({ samples: z.array(z.string()).max(LIMITS.warmupSamples), network: z.boolean() }),
+  warmup: z.object({
+    samples: z.array(z.string()).max(LIMITS.warmupSamples),
+    network: z.boolean(),
+    /** Set where the user gave the samples. That tells `--warmup {}`, a real call, from the default sample. */
+    isAsked: z.boolean().optional(),
+  }),
   jit: z.boolean(),
   fresh: z.boolean(),
   /** With none, spares follow demand. */
@@ -88,6 +93,12 @@ export const FunctionVersion = z.object({
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });
 export type FunctionVersion = z.infer<typeof FunctionVersion>;
+
+export const DEFAULT_SAMPLE = "{}";
+
+/** Whether the version's only sample is the one that nobody asked for, which must leave no trace. */
+export const hasDefaultSample = ({ warmup }: Pick<FunctionVersion, "warmup">): boolean =>
+  !warmup.isAsked && warmup.samples.length === 1 && warmup.samples[0] === DEFAULT_SAMPLE;
 
 export const JitReport = z.object({
   compiled: z.array(z.string()),
@@ -102,7 +113,9 @@ export const BuildReport = z.object({
   handler: z.string(),
   style: Style,
   snapshot: z.object({
-    stage: z.enum(["post-jit", "post-load"]),
+    stage: z.enum(["post-jit", "post-load", "post-import"]),
+    /** Why it holds less than it might, and what would change that. */
+    reason: z.string().optional(),
     bytes: z.int(),
     /** Both are absent where there is no snapshot. */
     restore: RestoreMode.optional(),

@@ -73,7 +73,7 @@ export const InvokerCommand = z.discriminatedUnion("type", [
 ]);
 export type InvokerCommand = z.infer<typeof InvokerCommand>;
 
-/** An invoker's topic is also its journal: packages/delivery/src/ledger.ts reads it. */
+/** An invoker's topic is also its journal: packages/delivery/src/journal.ts explains it. */
 export const ToInvoker = z.discriminatedUnion("type", [
   Invocation,
   ...InvokerCommand.options,

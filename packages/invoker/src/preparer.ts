@@ -155,6 +155,7 @@ export class Preparer {
     this.#options.tenancy.admit(version.namespace);
     return {
       version,
+      secrets,
       loadSecrets: source.loadSecretsOf(secrets),
       allow: () => source.allow,
       signal: this.#options.stopping,

@@ -96,6 +96,10 @@ export interface Machine extends AsyncDisposable {
   unseal(): Promise<void>;
   /** How many packets it has tried to send through the seal. */
   sealedAttempts(): Promise<number>;
+  /** Whether any process runs beside the agent, even one that has left its parent. */
+  hasChildProcesses(): Promise<boolean>;
+  /** A checksum of all the files that the function has written. Undefined if some could not be read. */
+  sumFiles(): Promise<string | undefined>;
   /** Writes `SNAPSHOT_FILES` into the folder. The agent, if any, must have parked. The machine never runs again. */
   checkpoint(folder: string): Promise<SavedState>;
 }

@@ -1,12 +1,18 @@
 import path from "node:path";
 
-/** See reseed.c. */
+/** See addon.c. */
 interface Addon {
   reseed(seed: Buffer): boolean;
   isLoopAlive(): boolean;
+  /** -1 for a descriptor that is not a file's. */
+  positionOf(descriptor: number): number;
+  /** `secrets` are names, with spaces between. */
+  startWatch(secrets: string): void;
+  stopWatch(): void;
+  takeWatched(): string;
 }
 
 const loaded = { exports: {} };
-process.dlopen(loaded, path.join(__dirname, "reseed.node"));
+process.dlopen(loaded, path.join(__dirname, "addon.node"));
 
 export const addon = loaded.exports as Addon;

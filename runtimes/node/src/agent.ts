@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { getHeapStatistics } from "node:v8";
-import type { AgentMessage, AgentRequest } from "@fireworks/core";
+import type { AgentMessage, AgentRequest, Obstacle } from "@fireworks/core";
 import type { Host } from "./channel.ts";
-import { closeConnections } from "./connections.ts";
+import { closeConnections, isHandledByPool, lastingConnections } from "./connections.ts";
 import { Environment } from "./environment.ts";
-import { failure, logThrown, messageOf, placeIn, type Source } from "./failures.ts";
+import { failure, logThrown, messageOf, type Source } from "./failures.ts";
 import { HOOK_NAMES, hooks, type Phase } from "./hooks.ts";
 import { emptyIdPools, watchIdPools } from "./id-pools.ts";
 import { Invocation, type InvocationContext } from "./invocation.ts";
@@ -20,6 +20,8 @@ import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
 import { openWhiskCaller } from "./styles/openwhisk.ts";
 import { parkWarnings } from "./warnings.ts";
+import { importPackage } from "./watch/imports.ts";
+import { Watch } from "./watch/watch.ts";
 import { markWorkersStale } from "./workers.ts";
 
 /** How long a load waits for requests that the module began and did not await. */
@@ -35,6 +37,8 @@ const CALLS_BEFORE_BASELINE = 10;
 const { now } = Date;
 
 export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" }>;
+
+type Import = Extract<AgentRequest, { type: "import" }>;
 
 let rehearsals = 0;
 /** Answers at once and through a promise by turns, as functions do. */
@@ -54,6 +58,8 @@ export class Agent implements Disposable {
   #source: Source = { root: "", entry: "" };
   #modules: Modules | undefined;
   #jit: Jit | undefined;
+  #watch: Watch | undefined;
+  #roots: unknown[] = [];
   #caller: Caller = () => {
     throw new Error("No function is loaded.");
   };
@@ -110,6 +116,7 @@ export class Agent implements Disposable {
 
   #invoke(request: Invoke, body: string): void {
     if (!request.warmup && !request.rehearsal && ++this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
+    if (this.#watch) this.#watch.draws.namesLines = false;
     this.#environment.setForCall(request.env);
     this.#invocation = new Invocation(request, this.#invocationContext);
     this.#invocation.start(request.rehearsal ? standIn : this.#caller, body);
@@ -119,6 +126,12 @@ export class Agent implements Disposable {
     switch (request.type) {
       case "load":
         return this.#load(request);
+      case "import":
+        return this.#import(request);
+      case "inspect":
+        if (!this.#watch) throw new Error("The function is not being watched.");
+        this.#environment.setForCall({});
+        return this.#watch.inspect(request.recordState ? this.#roots : undefined);
       case "optimize":
         this.#jit?.optimize(request.budgetMs);
         return { type: "done" };
@@ -136,21 +149,16 @@ export class Agent implements Disposable {
     this.#isLoading = true;
     using _ports = forgivePorts();
     try {
-      const root = realpathSync(request.root);
-      this.#source = { root, entry: request.entry };
-      process.chdir(root);
-      this.#environment.begin(request.env, request.withheldSecrets);
-      this.#loadWarnings = applyStartUpVariables(request.env);
-      watchIdPools();
-      const modules = new Modules(root);
-      this.#modules = modules;
+      const modules = this.#modules ?? this.#setUp(request);
+      this.#environment.setLasting(request.env);
       this.#jit = new Jit(modules.manifest, request.jit);
-      const { handler, style, caller } = await this.#inPhase(async (origin) => {
+      const { handler, style, caller, roots } = await this.#inPhase(async (origin) => {
         const loaded = await loadFunction(request, modules, this.#work);
         await this.#work.finish(origin, UNAWAITED_REQUESTS_MS);
         return loaded;
       });
       this.#caller = caller;
+      this.#roots = roots;
       this.#jit.noteEndOfLoad();
       return this.#secretFailure("while the function loads") ?? { type: "loaded", handler, style };
     } catch (thrown) {
@@ -161,9 +169,39 @@ export class Agent implements Disposable {
     }
   }
 
+  #setUp({ root: given, entry, env, withheldSecrets, isWatched }: Load | Import): Modules {
+    const root = realpathSync(given);
+    this.#source = { root, entry };
+    process.chdir(root);
+    this.#environment.setLasting(env);
+    this.#environment.watch(withheldSecrets, root);
+    this.#loadWarnings = applyStartUpVariables(env);
+    watchIdPools();
+    this.#modules = new Modules(root);
+    if (isWatched) this.#watch = new Watch(root, this.#environment, withheldSecrets);
+    this.#modules.listener = this.#watch;
+    return this.#modules;
+  }
+
+  async #import(request: Import): Promise<AgentMessage> {
+    try {
+      if (!this.#modules) this.#setUp(request);
+      await this.#inPhase(async (origin) => {
+        await importPackage(request.name);
+        await this.#work.finish(origin, UNAWAITED_REQUESTS_MS);
+      });
+      return { type: "done" };
+    } catch (thrown) {
+      return failure("LOAD_FAILED", thrown, this.#source);
+    }
+  }
+
   /** A missing secret is the likely cause of whatever else went wrong. */
   #loadFailure(thrown: unknown): AgentMessage {
-    return this.#secretFailure("while the function loads") ?? failure("LOAD_FAILED", thrown, this.#source);
+    const forSecret = this.#secretFailure("while the function loads");
+    if (forSecret) return forSecret;
+    const [obstacle] = this.#environment.takeObstacles();
+    return { ...failure("LOAD_FAILED", thrown, this.#source), obstacle };
   }
 
   async #runHooks(phase: Phase): Promise<AgentMessage> {
@@ -198,12 +236,12 @@ export class Agent implements Disposable {
 
   async #park(): Promise<AgentMessage> {
     this.#environment.setForCall({});
-    const environmentCopy = this.#environment.stopWatching();
+    const environmentCopiedAt = this.#environment.stopWatching();
+    const drawnAt = [...(this.#watch?.draws.ownLines ?? [])];
     this.#work.moveAllToBackground();
-    // Clients throw when their connection closes under them.
-    this.#onPhaseError = () => {};
-    const peers = await closeConnections();
-    this.#onPhaseError = undefined;
+    const peers = lastingConnections().map(({ subject }) => subject);
+    const obstacles = await this.#closeConnections();
+    this.#stopWatching();
 
     // No user code runs from here to the reseeding.
     const isLarge = getHeapStatistics().used_heap_size > heapAfterCollection + GROWTH_WORTH_COLLECTING;
@@ -214,31 +252,50 @@ export class Agent implements Disposable {
     exhaustBatches();
     markWorkersStale();
     markContextsStale();
-    const leftovers = { peers, childProcesses: this.#work.childProcesses, randomPool: emptyIdPools(), environmentCopy };
-    const warnings = [...this.#loadWarnings, ...parkWarnings(leftovers, this.#source.root)];
+    emptyIdPools();
+    const leftovers = { drawnAt, peers, childProcesses: this.#work.childProcesses, environmentCopiedAt };
+    const warnings = [...this.#loadWarnings, ...parkWarnings(leftovers)];
+    const hasAfterRestoreHooks = hooks["after-restore"].length > 0;
     finishCompiling();
-    this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks: hooks["after-restore"].length > 0 });
+    this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks, obstacles });
     reseed(this.#host.awaitRestore());
     return { type: "resumed" };
   }
 
+  /** Clients throw when their connection closes under them. One that does, outside any pool, will not recover. */
+  async #closeConnections(): Promise<Obstacle[]> {
+    const obstacles: Obstacle[] = [];
+    this.#onPhaseError = (thrown) => {
+      if (!isHandledByPool(thrown)) obstacles.push({ kind: "connection", subject: "a server" });
+    };
+    await closeConnections();
+    this.#onPhaseError = undefined;
+    return obstacles;
+  }
+
+  #stopWatching(): void {
+    this.#watch?.[Symbol.dispose]();
+    this.#watch = undefined;
+    if (this.#modules) this.#modules.listener = undefined;
+  }
+
   #secretFailure(when: string): AgentMessage | undefined {
-    const message = this.#describeSecretRead(when);
-    return message ? { type: "failed", code: "SECRET_READ_AT_LOAD", message } : undefined;
+    const obstacle = this.#environment.takeSecretRead();
+    if (!obstacle) return undefined;
+    return { type: "failed", code: "SECRET_READ_AT_LOAD", message: describeSecretUse(obstacle, when), obstacle };
   }
 
   /** The call may have kept what it made without the secret, such as a client, for every clone to use. */
   #secretTaint(): string | undefined {
-    return this.#describeSecretRead("in a warm-up call");
+    const [obstacle] = this.#environment.takeObstacles();
+    return obstacle && describeSecretUse(obstacle, "in a warm-up call");
   }
+}
 
-  #describeSecretRead(when: string): string | undefined {
-    const read = this.#environment.takeSecretRead();
-    if (!read) return undefined;
-    const place = placeIn(read.stack, this.#source.root);
-    const remedy = `To have it from the load on, and so in the snapshot, deploy with --secret ${read.name}:load.`;
-    return `${place ? `${place}: ` : ""}The secret ${read.name} is read ${when}, but it arrives only after a restore. ${remedy}`;
-  }
+function describeSecretUse({ kind, subject: name, place }: Obstacle, when: string): string {
+  const use = kind === "secret" ? `The secret ${name} is read` : `The environment, with the secret ${name}, is copied`;
+  const remedy = `To have it from the load on, and so in the snapshot, deploy with --secret ${name}:load.`;
+  return `${place ? `${place}: ` : ""}${use} ${when}, but it arrives only after a restore. ${remedy}`;
 }
 
 /** A fault of the agent's own. Going on could serve a clone that was not reseeded. */

@@ -1,41 +1,58 @@
 import { syncBuiltinESMExports } from "node:module";
-import { getCallSites, types } from "node:util";
+import { types } from "node:util";
+import type { Obstacle } from "@fireworks/core";
+import { callers, DEEP, placeOf } from "./watch/callers.ts";
 
 type Variables = Record<string, string>;
 
 const real = process.env;
+
+const OF_ONE_CALL = /^(?:__OW_(?:ACTIVATION_ID|TRANSACTION_ID|DEADLINE)|FW_WARMUP)$/;
+/** These packages list the variables only to find those whose names match. */
+const LISTS_ONLY = new Map([["debug", /^debug_/i]]);
+
+/** The variables, less those that the platform sets for each call, as text that can be compared. */
+export function variablesNow(): string {
+  return JSON.stringify(Object.entries(real).filter(([name]) => !OF_ONE_CALL.test(name)));
+}
 
 /** The process's variables: those of the function, and over them those of one call. */
 export class Environment {
   #lasting: Variables = {};
   #current: Variables = {};
   #withheld = new Set<string>();
-  #firstRead: SecretRead | undefined;
-  #firstCopy: string | undefined;
+  #root = "";
+  #firstRead: Obstacle | undefined;
+  #firstListing: Obstacle | undefined;
+  /** The place of the first listing, which stays known after it has been taken as an obstacle. */
+  #listedAt: string | undefined;
 
-  /** Until `stopWatching`, notes any read of a withheld secret. It is not among the keys, so a copy does not read it. */
-  begin(lasting: Variables, withheld: string[]): void {
-    Object.assign(real, lasting);
+  /** Sets the function's variables. A clone that loads its function gets them again, with the secrets. */
+  setLasting(variables: Variables): void {
+    Object.assign(real, variables);
     this.#lasting = { ...(real as Variables) };
+  }
+
+  /** Until `stopWatching`, notes each way in which code could come to depend on a secret that is not there yet. */
+  watch(withheld: string[], root: string): void {
     if (withheld.length === 0) return;
     this.#withheld = new Set(withheld);
-    const noteRead = (name: string): void => {
-      if (!this.#withheld.has(name) || Object.hasOwn(this.#current, name)) return;
-      this.#firstRead ??= { name, stack: new Error().stack };
-    };
+    this.#root = root;
     process.env = new Proxy(real, {
       get: (target, name) => {
-        noteRead(name as string);
+        this.#noteRead(name as string);
         return Reflect.get(target, name);
       },
       has: (target, name) => {
-        noteRead(name as string);
+        this.#noteRead(name as string);
         return Reflect.has(target, name);
       },
+      getOwnPropertyDescriptor: (target, name) => {
+        this.#noteRead(name as string);
+        return Reflect.getOwnPropertyDescriptor(target, name);
+      },
       ownKeys: (target) => {
-        // Node and packages list the variables for ends of their own, such as starting a process.
-        const isUsers = this.#withheld.size > 0 && /^(?!node:|.*\/node_modules\/)./.test(callerFile());
-        if (isUsers) this.#firstCopy ??= new Error().stack;
+        this.#noteListing();
         return Reflect.ownKeys(target);
       },
       set: (target, name, value) => Reflect.set(target, name, value),
@@ -43,17 +60,24 @@ export class Environment {
     syncBuiltinESMExports();
   }
 
-  /** The first read of a withheld secret since the last time that this was asked. */
-  takeSecretRead(): SecretRead | undefined {
+  /** The first read of a withheld secret by its name, since the last time that this was asked. */
+  takeSecretRead(): Obstacle | undefined {
     const read = this.#firstRead;
     this.#firstRead = undefined;
     return read;
   }
 
-  /** Returns the stack of the first copy that the user's code made, which will never hold the secrets. */
+  /** That read, and the first listing of the variables since the last time. */
+  takeObstacles(): Obstacle[] {
+    const listing = this.#firstListing;
+    this.#firstListing = undefined;
+    return [this.takeSecretRead(), listing].filter((obstacle) => obstacle !== undefined);
+  }
+
+  /** Returns where the variables were first listed, as a copy does, which will never hold the secrets. */
   stopWatching(): string | undefined {
     this.#withheld.clear();
-    return this.#firstCopy;
+    return this.#listedAt;
   }
 
   /** Replaces the previous call's variables. */
@@ -71,13 +95,21 @@ export class Environment {
     }
     this.#current = variables;
   }
-}
 
-export interface SecretRead {
-  name: string;
-  stack: string | undefined;
-}
+  #noteRead(name: string): void {
+    if (!this.#withheld.has(name) || Object.hasOwn(this.#current, name)) return;
+    this.#firstRead ??= { kind: "secret", subject: name, place: placeOf(callers(DEEP), this.#root) };
+  }
 
-function callerFile(): string {
-  return getCallSites(5).find(({ scriptName }) => scriptName && scriptName !== __filename)?.scriptName ?? "";
+  /** Node lists them too, to hand them to a child process or a worker, which then lacks the secrets as well. */
+  #noteListing(): void {
+    const withheld = [...this.#withheld].filter((name) => !Object.hasOwn(this.#current, name));
+    if (withheld.length === 0 || this.#firstListing) return;
+    const stack = callers(DEEP);
+    const wanted = LISTS_ONLY.get(stack[0]?.packageName ?? "");
+    const missed = withheld.find((name) => wanted?.test(name) ?? true);
+    if (!missed || stack.length === 0) return;
+    this.#firstListing = { kind: "environment", subject: missed, place: placeOf(stack, this.#root) };
+    this.#listedAt ??= this.#firstListing.place ?? "A package";
+  }
 }

@@ -1,12 +1,12 @@
 /**
  * Packages that make ids from random bytes drawn ahead of use, where no reseeding reaches them. Each known one gets a
- * statement, as it loads, through which its pool is emptied before the snapshot. Any other is warned of.
+ * statement, as it loads, through which its pool is emptied before the snapshot. watch/draws.ts finds any other.
  */
-import crypto from "node:crypto";
+import type { Frame } from "./watch/callers.ts";
 
 const REGISTER = 'globalThis[Symbol.for("fireworks.pools")]';
-/** Keys and salts are shorter than this, and pools are not. */
-const MIN_POOL_BYTES = 256;
+/** uuid's ids that are made from the time also keep a random node and counter, apart from the pool. */
+const KEEPS_MORE_THAN_A_POOL = /\/uuid\/.*\/v[167]\.js$/;
 
 const KNOWN_POOLS = [
   { name: "nanoid", declaration: /\blet (pool, poolOffset|poolOffset = 0)$/gm, emptying: "poolOffset = Infinity" },
@@ -17,25 +17,22 @@ const KNOWN_POOLS = [
 const KNOWN_PACKAGE = new RegExp(`/node_modules/(${KNOWN_POOLS.map(({ name }) => name).join("|")})/`);
 
 /** Undefined except between a load and its snapshot. */
-let watch: { emptiers: (() => void)[]; packages: Set<string>; unknownPool?: string | undefined } | undefined;
+let watch: { emptiers: (() => void)[]; packages: Set<string> } | undefined;
 
 export function installIdPools(): void {
   const register = (empty: () => void): void => void watch?.emptiers.push(empty);
   Object.defineProperty(globalThis, Symbol.for("fireworks.pools"), { value: register });
-  watchFills(crypto, "randomFillSync");
-  watchFills(Object.getPrototypeOf(crypto.webcrypto), "getRandomValues");
 }
 
 export function watchIdPools(): void {
   watch = { emptiers: [], packages: new Set() };
 }
 
-/** Ends the watch. Returns the stack of a draw that looked like the filling of an unknown pool. */
-export function emptyIdPools(): string | undefined {
+/** Ends the watch. */
+export function emptyIdPools(): void {
   const ended = watch;
   watch = undefined;
   for (const empty of ended?.emptiers ?? []) empty();
-  return ended?.unknownPool;
 }
 
 export function mayHaveIdPool(url: string): boolean {
@@ -56,15 +53,8 @@ export function withEmptiablePool(url: string, source: string): string {
   return patched;
 }
 
-function watchFills(owner: object, name: string): void {
-  const watched = new Proxy(Reflect.get(owner, name), {
-    apply(fill, self, args) {
-      if (watch && !watch.unknownPool && args[0]?.byteLength >= MIN_POOL_BYTES) {
-        const { stack = "" } = new Error();
-        if (!watch.packages.has(stack.match(KNOWN_PACKAGE)?.[1] ?? "")) watch.unknownPool = stack;
-      }
-      return Reflect.apply(fill, self, args);
-    },
-  });
-  Reflect.set(owner, name, watched);
+/** Whether a draw by this package only fills a pool that will be emptied. */
+export function isRenewed(packageName: string, stack: Frame[]): boolean {
+  const hasKnownPool = watch?.packages.has(packageName) ?? false;
+  return hasKnownPool && !stack.some(({ file }) => KEEPS_MORE_THAN_A_POOL.test(file));
 }

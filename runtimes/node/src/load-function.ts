@@ -15,6 +15,8 @@ export interface LoadedFunction {
   handler: string;
   style: Style;
   caller: Caller;
+  /** All of the function that a call begins with. */
+  roots: unknown[];
 }
 
 interface Patience {
@@ -39,7 +41,8 @@ export async function loadFunction(request: Load, modules: Modules, work: Pendin
   const handler = await handlerOrServer(loaded.exports, search, work);
   if (!handler) throw noHandler(entry, loaded.exports, request.handler);
   const style = request.style ?? styleOf(handler);
-  return { handler: handler.name, style, caller: await callerFor(handler, style) };
+  const roots = [handler.value, handler.owner, loaded.exports];
+  return { handler: handler.name, style, caller: await callerFor(handler, style), roots };
 }
 
 /** A program may have things to do, such as adding routes, before it listens. A package may listen on its behalf. */

@@ -13,6 +13,7 @@ import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "@fire
 import { importPlaces } from "./failures.ts";
 import { HOOKS_SOURCE } from "./hooks.ts";
 import { mayHaveIdPool, withEmptiablePool } from "./id-pools.ts";
+import type { Resolution } from "./watch/imports.ts";
 
 export const MANIFEST: typeof MANIFEST_PATH = ".fw/node/manifest.json";
 const AGENT_URL = pathToFileURL(__filename).href;
@@ -37,7 +38,14 @@ function addPreinstalledPackages(): Disposable {
   return { [Symbol.dispose]: () => Object.assign(loader, { _resolveLookupPaths: lookUp }) };
 }
 
+/** Hears of what is loaded. */
+export interface ModuleListener {
+  onResolve(resolution: Resolution): void;
+  onPackageSource(source: string): void;
+}
+
 export class Modules implements Disposable {
+  listener: ModuleListener | undefined;
   readonly manifest: Manifest;
   readonly #root: string;
   readonly #byUrl = new Map<string, AnnotatedFile & { file: string }>();
@@ -56,12 +64,20 @@ export class Modules implements Disposable {
     }
     this.#lookupPaths = addPreinstalledPackages();
     this.#hooks = registerHooks({
-      resolve: (specifier, context, next) => this.#resolve(specifier, context, next),
+      resolve: (specifier, context, next) => {
+        const resolved = this.#resolve(specifier, context, next);
+        if (this.listener && resolved.url !== HOOKS_URL) {
+          const isRequire = [...context.conditions].includes("require");
+          this.listener.onResolve({ parentUrl: context.parentURL, url: resolved.url, isRequire });
+        }
+        return resolved;
+      },
       load: (url, context, next) => {
         if (url === HOOKS_URL) return { format: "commonjs", source: HOOKS_SOURCE, shortCircuit: true };
         const annotated = this.#annotatedAt(url);
         if (annotated) return served(annotated.format, readFileSync(path.join(root, annotated.output), "utf8"));
         const loaded = next(url, context);
+        if (loaded.source) this.listener?.onPackageSource(loaded.source.toString());
         if (!mayHaveIdPool(url) || !loaded.source) return loaded;
         return { ...loaded, source: withEmptiablePool(url, loaded.source.toString()) };
       },

@@ -26,6 +26,8 @@ const status = intrinsic<number>("return %GetOptimizationStatus(f)");
 
 export const hasRun = (target: Callable): boolean => (status(target) & NOT_YET_PARSED) === 0;
 export const isTurbofan = intrinsic<boolean>("return %ActiveTierIsTurbofan(f)");
+/** Undefined for a function that is not written in JavaScript. */
+export const scriptTextOf = intrinsic<string | undefined>("return %FunctionGetScriptSource(f)");
 export const forgetFeedback = intrinsic<void>("%ClearFunctionFeedback(f)");
 
 /**

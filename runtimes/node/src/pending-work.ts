@@ -4,7 +4,6 @@
  */
 import { ChildProcess } from "node:child_process";
 import { Server, type Socket } from "node:net";
-import timers from "node:timers/promises";
 import { getCallSites } from "node:util";
 import { addon } from "./addon.ts";
 import { isConnection, isIdle, setSocketAside } from "./connections.ts";
@@ -13,8 +12,7 @@ import { onNewResource } from "./resource-hook.ts";
 import { liveWorkers } from "./workers.ts";
 
 // Taken now, since user code may replace them.
-const { clearImmediate, setImmediate } = globalThis;
-const { setTimeout: sleep } = timers;
+const { clearImmediate, setImmediate, setTimeout } = globalThis;
 const { now } = Date;
 
 /** Sockets finish closing, and streams flushing, within a few turns of the loop. */
@@ -33,6 +31,9 @@ interface Timer extends NodeJS.Timeout {
 interface Handle {
   unref?(): unknown;
 }
+
+/** A timer is announced before it can be unreferenced, and would then count as work. */
+let isMakingOwnTimer = false;
 
 const activeHandles = (): Handle[] => (process as unknown as { _getActiveHandles(): Handle[] })._getActiveHandles();
 
@@ -152,7 +153,7 @@ export class PendingWork {
   }
 
   #noteTimer(timer: Timer): void {
-    if (!timer.hasRef()) return;
+    if (!timer.hasRef() || isMakingOwnTimer) return;
     const stage = origins.getStore()?.stage ?? "foreground";
     if (stage !== "foreground" || isHousekeeping(timer)) {
       this.#unref(timer);
@@ -167,7 +168,11 @@ export class PendingWork {
 
 /** A wait that is not itself work. */
 function pause(ms: number): Promise<void> {
-  return sleep(ms, undefined, { ref: false });
+  return new Promise((resolve) => {
+    isMakingOwnTimer = true;
+    setTimeout(() => resolve(), ms).unref();
+    isMakingOwnTimer = false;
+  });
 }
 
 /** Whether it is a package's slow interval, such as a cache's sweep, or a pool's timer. */

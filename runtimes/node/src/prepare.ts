@@ -19,6 +19,7 @@ import { closeConnections } from "./connections.ts";
 import { MANIFEST } from "./modules.ts";
 import type { PendingWork } from "./pending-work.ts";
 import type { Invoke } from "./styles/call.ts";
+import { objectsOfPlatform } from "./watch/platform.ts";
 
 const LOOPBACK_MS = 30_000;
 const CALLS = 8;
@@ -59,6 +60,7 @@ export async function prepare(work: PendingWork): Promise<void> {
   await useLoopback();
   for (const [file, source] of Object.entries(REHEARSALS)) await rehearse(file, source, work);
   work.hasBackground = false;
+  objectsOfPlatform();
 }
 
 function useConsole(): void {
@@ -75,7 +77,7 @@ async function useCrypto(): Promise<void> {
   await Promise.all([
     promisify(crypto.randomBytes)(16),
     promisify(gzip)("text"),
-    readFile(path.join(__dirname, "reseed.node")),
+    readFile(path.join(__dirname, "addon.node")),
   ]);
 }
 

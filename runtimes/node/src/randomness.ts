@@ -15,13 +15,27 @@ const mainState = new Int32Array(STATE_WORDS + 1);
 const contextStates = new Set<WeakRef<Int32Array>>();
 const forgetContext = new FinalizationRegistry<WeakRef<Int32Array>>((state) => contextStates.delete(state));
 
+let onMathRandom: (() => void) | undefined;
+
+/** Tells the listener of each call of the main thread's `Math.random`. Without one, a call pays nothing for this. */
+export function watchMathRandom(listener: () => void): Disposable {
+  onMathRandom = listener;
+  mainState[STALE_FLAG] = 1;
+  return {
+    [Symbol.dispose]() {
+      onMathRandom = undefined;
+      mainState[STALE_FLAG] = 0;
+    },
+  };
+}
+
 export function fillState(state: Int32Array): void {
   randomFillSync(state, 0, STATE_WORDS);
 }
 
 /** Must run before user code can take a reference to `Math.random`. */
 export function installRandomness(): void {
-  replaceMathRandom(mainState);
+  replaceMathRandom(mainState, () => onMathRandom?.());
   fillState(mainState);
 
   // V8 seeds a new context's Math.random from a generator that all clones share.

@@ -9,6 +9,8 @@ import { prepare } from "./prepare.ts";
 import { installRandomness } from "./randomness.ts";
 import { installRecorder } from "./recorder.ts";
 import { watchServers } from "./servers.ts";
+import { installDrawWatch } from "./watch/draws.ts";
+import { watchAddons } from "./watch/trace.ts";
 import { watchWorkers } from "./workers.ts";
 
 /** Sets the process up for user code, and serves the host's requests one at a time. */
@@ -19,9 +21,13 @@ export function serve(): void {
   }
   // `fork` would pass the agent's V8 flags on.
   process.execArgv = [];
+  // The native watch is for this process alone.
+  delete process.env.LD_PRELOAD;
   installRecorder();
   installRandomness();
   installIdPools();
+  installDrawWatch();
+  watchAddons();
   installHooks();
   watchConnections();
   watchServers();

@@ -31,7 +31,7 @@ export function buildAgent() {
     format: "cjs",
     target: "node24",
   });
-  compileLibrary(path.join(PACKAGE, "reseed.c"), path.join(folder, "reseed.node"), "-nostdlib", "-Wall", "-Werror");
+  compileLibrary(path.join(PACKAGE, "addon.c"), path.join(folder, "addon.node"), "-nostdlib", "-Wall", "-Werror");
   linkPackages(folder, ["openwhisk"]);
   return { folder, file, remove: () => rmSync(folder, { recursive: true }) };
 }

@@ -1,4 +1,4 @@
-"""Sets up the function's import path, and imports its entry file."""
+"""Sets up the function's import path, so that its entry file can be imported."""
 
 import glob
 import importlib
@@ -26,7 +26,8 @@ _IRREPLACEABLE = {"__main__", "encodings", "fireworks", "fireworks_agent", "fire
 _IRREPLACEABLE |= {"llvmlite", "numba", "numpy"}
 
 
-def import_entry(root: str, entry: str, python_path: str, make_loader: LoaderFactory) -> ModuleType:
+def make_importable(root: str, entry: str, python_path: str, make_loader: LoaderFactory) -> str:
+    """Returns the name by which the entry file can now be imported."""
     path = os.path.normpath(os.path.join(root, entry))
     if not os.path.isfile(path):
         raise Failure("NO_ENTRY", f"The function has no file {entry}.")
@@ -53,7 +54,7 @@ def import_entry(root: str, entry: str, python_path: str, make_loader: LoaderFac
     sys.path[:0] = own_folders
     _forget_shadowed_modules([*own_folders, *dependency_folders], keep=taken)
     sys.meta_path.insert(0, _EntryFinder(name, path, is_package, make_loader, own_folders, taken))
-    return importlib.import_module(name)
+    return name
 
 
 def _add_dependencies(root: str) -> list[str]:

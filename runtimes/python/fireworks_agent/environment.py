@@ -1,12 +1,17 @@
 """Variables that last for one call, and the watch on secrets that arrive only after a restore."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from types import FrameType
-from typing import NamedTuple
 
 from .failures import UserFiles
+from .obstacle import Obstacle, placed
+
+# These modules list the variables only to find those whose names match.
+_LISTS_ONLY = {"urllib.request": "_proxy$", "numba.core.config": "^NUMBA_"}
+_STARTING_PROGRAMS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"))
 
 
 class CallVariables:
@@ -36,42 +41,44 @@ def _peek(name: str) -> str | None:
     return None if value is None else os.fsdecode(value)
 
 
-class SecretRead(NamedTuple):
-    name: str
-    place: str
-
-
 class SecretWatch:
-    """Notes the first look-up of a withheld secret, and the first copy of the environment, which will never hold it."""
+    """Notes each way in which code could come to depend on a secret that is not there yet."""
 
     def __init__(self, names: list[str], files: UserFiles) -> None:
         self.names = names
         self.warnings: list[str] = []
-        self._read: SecretRead | None = None
+        self._files = files
+        self._read: Obstacle | None = None
+        self._listing: Obstacle | None = None
+        if not names:
+            return
         withheld = {name.encode() for name in names}
         watch = self
 
         class WatchedVariables(dict[bytes, bytes]):
             def __missing__(self, key: bytes) -> bytes:
                 if key in withheld and watch._read is None:
-                    watch._read = SecretRead(key.decode(), files.current_place())
+                    watch._read = placed({"kind": "secret", "subject": key.decode()}, files.current_place())
                 raise KeyError(key)
 
             def __iter__(self) -> Iterator[bytes]:
-                if watch.names and not watch.warnings and _is_for_settings(sys._getframe(1), files):
-                    watch.warnings.append(
-                        f"{files.current_place()}The environment is copied before the secrets are set, so that copy "
-                        "lacks them. Read os.environ in the handler, or deploy with --secret NAME:load."
-                    )
+                watch._note_listing(_wanted_by(sys._getframe(1), watch.names))
                 return super().__iter__()
 
-        if withheld:
-            _store_variables_in(WatchedVariables)
+        _store_variables_in(WatchedVariables)
+        sys.addaudithook(self._on_event)
 
-    def take_read(self) -> SecretRead | None:
+    def take_read(self) -> Obstacle | None:
+        """The first look-up of a withheld secret by its name, since the last time that this was asked."""
         read = self._read
         self._read = None
         return read
+
+    def take_obstacles(self) -> list[Obstacle]:
+        """That look-up, and the first listing of the variables since the last time."""
+        listing = self._listing
+        self._listing = None
+        return [obstacle for obstacle in (self.take_read(), listing) if obstacle is not None]
 
     def stop(self) -> None:
         was_watching = bool(self.names)
@@ -80,13 +87,30 @@ class SecretWatch:
         if was_watching:
             _store_variables_in(dict)
 
+    def _on_event(self, event: str, arguments: object) -> None:
+        """A new program gets the variables without listing them. An audit hook cannot be removed, so this is quick."""
+        if self.names and event in _STARTING_PROGRAMS:
+            self._note_listing(self.names)
 
-def _is_for_settings(frame: FrameType, files: UserFiles) -> bool:
-    """Other libraries list the variables for ends of their own, such as finding a proxy."""
-    while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc"):
+    def _note_listing(self, wanted: list[str]) -> None:
+        missed = [name for name in wanted if _peek(name) is None]
+        if not missed or self._listing is not None:
+            return
+        place = self._files.current_place()
+        self._listing = placed({"kind": "environment", "subject": missed[0]}, place)
+        if not self.warnings:
+            self.warnings.append(
+                f"{place}The environment is copied before the secrets are set, so that copy lacks them. "
+                "Read os.environ in an after_restore hook, or deploy with --secret NAME:load."
+            )
+
+
+def _wanted_by(frame: FrameType, names: list[str]) -> list[str]:
+    """Those of the names that the code that lists the variables may be looking for."""
+    while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc"):
         frame = frame.f_back
-    path = frame.f_code.co_filename
-    return files.relative(path) is not None or "/pydantic_settings/" in path
+    pattern = _LISTS_ONLY.get(frame.f_globals.get("__name__", ""), "")
+    return [name for name in names if re.search(pattern, name, re.IGNORECASE)]
 
 
 def _store_variables_in(kind: type[dict[bytes, bytes]]) -> None:

@@ -4,6 +4,7 @@ import os
 import traceback
 from typing import Literal
 
+from .obstacle import Obstacle
 from .process import log
 
 type FailureCode = Literal["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED", "SECRET_READ_AT_LOAD"]
@@ -19,9 +20,11 @@ _DEPENDENCY_FOLDERS = (".fw/", "virtualenv/")
 class Failure(Exception):
     """Becomes a `failed` reply."""
 
-    def __init__(self, code: FailureCode, message: str) -> None:
+    def __init__(self, code: FailureCode, message: str, obstacle: Obstacle | None = None) -> None:
+        """`obstacle` is a missing secret that may explain it."""
         super().__init__(message[:MAX_MESSAGE_CHARS])
         self.code = code
+        self.obstacle = obstacle
 
 
 def message_of(error: BaseException) -> str:

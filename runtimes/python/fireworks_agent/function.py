@@ -1,8 +1,8 @@
 """The user's function: its load, its calls and its hooks."""
 
+import importlib
 import logging
 import os
-import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -14,25 +14,38 @@ import fireworks
 from .calls import Caller, Outcome, developer_error
 from .channel import Header
 from .compiler import Compiler
-from .entry import import_entry
+from .entry import make_importable
 from .environment import SecretWatch
 from .event_loop import EventLoop
 from .failures import Failure, FailureCode, UserFiles, describe, log_traceback
 from .handlers import find_handler
 from .import_hooks import when_imported
+from .obstacle import prefix_of
+
+
+class Surroundings:
+    """All that is set up before any of a function's code or packages run: its variables and its import path."""
+
+    def __init__(self, request: Header, compiler: Compiler) -> None:
+        self.files = UserFiles(os.path.realpath(request["root"]))
+        _set_load_variables(request["env"])
+        python_path = request["env"].get("PYTHONPATH", "")
+        self.entry_module = make_importable(self.files.root, request["entry"], python_path, compiler.loader)
+        self.secrets = SecretWatch(request["withheldSecrets"], self.files)
 
 
 class Function:
-    def __init__(self, request: Header, files: UserFiles, loop: EventLoop, compiler: Compiler) -> None:
+    def __init__(self, request: Header, surroundings: Surroundings, loop: EventLoop, compiler: Compiler) -> None:
         """Loads it, or raises a Failure."""
-        self._files = files
+        self._files = surroundings.files
+        self._secrets = surroundings.secrets
         self._entry: str = request["entry"]
         self._loop = loop
         self._compiler = compiler
+        # A clone that loads its function is given the variables again, with the secrets.
         _set_load_variables(request["env"])
-        self.secrets = SecretWatch(request["withheldSecrets"], files)
         with self._reporting("LOAD_FAILED", "the load"), compiler.observing(), _servers_disabled():
-            module = import_entry(files.root, request["entry"], request["env"].get("PYTHONPATH", ""), compiler.loader)
+            module = importlib.import_module(surroundings.entry_module)
             self.handler = find_handler(module, request["entry"], request.get("handler"), request.get("style"))
             self.caller = Caller(self.handler, loop)
         if self.handler.style == "lambda" and logging.lastResort is not None:
@@ -46,9 +59,9 @@ class Function:
     def warm_up(self, request: Header, body: bytearray) -> Outcome:
         with self._compiler.observing():
             outcome = self.caller.call(request, body)
-        if read := self.secrets.take_read():
-            # It may have cached a client made without the secret, so the host must discard this VM.
-            return developer_error(f"{read.place}The secret {read.name} is not set during warm-up.")
+        for obstacle in self._secrets.take_obstacles():
+            # It may have cached a client made without the secret, so the host must discard this machine.
+            return developer_error(f"{prefix_of(obstacle)}The secret {obstacle['subject']} is not set during warm-up.")
         return outcome
 
     def run_hooks(self, phase: str) -> None:
@@ -69,27 +82,24 @@ class Function:
         except BaseException as error:
             self._refuse_secret_read(activity)
             log_traceback(error)
-            cause = describe(error) + self._secret_hint(error)
+            cause = describe(error)
             if code == "HOOK_FAILED":
                 cause = f"{activity} failed: {cause}"
             elif self._files.is_syntax_error(error):
                 code = "BAD_SOURCE"
-            raise Failure(code, (self._files.place_of(error) or f"{self._entry}: ") + cause) from None
+            place = self._files.place_of(error) or f"{self._entry}: "
+            raise Failure(code, place + cause, next(iter(self._secrets.take_obstacles()), None)) from None
         self._refuse_secret_read(activity)
 
     def _refuse_secret_read(self, activity: str) -> None:
-        if read := self.secrets.take_read():
+        if read := self._secrets.take_read():
+            name = read["subject"]
             raise Failure(
                 "SECRET_READ_AT_LOAD",
-                f"{read.place}The secret {read.name} is read during {activity}, but is set only after a restore. "
-                f"Read it in the handler, or deploy with --secret {read.name}:load, which keeps it in the snapshot.",
+                f"{prefix_of(read)}The secret {name} is read during {activity}, but is set only after a restore. "
+                f"Read it in the handler, or deploy with --secret {name}:load, which keeps it in the snapshot.",
+                read,
             )
-
-    def _secret_hint(self, error: BaseException) -> str:
-        """Settings libraries read a copy of the environment, which the watch does not see."""
-        words = set(re.findall(r"\w+", describe(error).upper()))
-        names = [name for name in self.secrets.names if name.upper() in words]
-        return "".join(f"\nIf the load needs the secret {name}, deploy with --secret {name}:load." for name in names)
 
 
 def _set_load_variables(variables: dict[str, str]) -> None:

@@ -40,7 +40,7 @@ def leftover_warnings(peers: list[str], children: list[str]) -> list[str]:
     if peers:
         warnings.append(
             f"Connections were open at the snapshot ({_listed(peers)}), and are closed in every clone. "
-            "Pools reconnect; open any other connection in an after_restore hook, or on first use."
+            "Open them in an after_restore hook."
         )
     if threads:
         warnings.append(

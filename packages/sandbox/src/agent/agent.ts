@@ -56,7 +56,7 @@ export class Agent {
     this.#transport.write(encodeFrame(request, body));
   }
 
-  /** Waits for the next message, which must be of this type. A `failed` message is thrown as the error that it names. */
+  /** Waits for the next message, which must be of this type. A `failed` message is thrown as the error that it names, with any obstacle as its cause. */
   async expect<Type extends AgentMessage["type"]>(
     type: Type,
     ms: number,
@@ -64,7 +64,7 @@ export class Agent {
   ): Promise<Reply<Type>> {
     const message = await this.#messages.take(ms, overrun);
     if (message.type === type) return message as Reply<Type>;
-    if (message.type === "failed") throw new FwError(message.code, message.message);
+    if (message.type === "failed") throw new FwError(message.code, message.message, { cause: message.obstacle });
     throw this.end(new FwError("GUEST_PROTOCOL", `The guest said "${message.type}" where "${type}" was due.`));
   }
 

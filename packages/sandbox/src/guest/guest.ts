@@ -126,7 +126,7 @@ export class Guest implements Machine {
   async startAgent(runtime: Runtime): Promise<void> {
     const { env, argv } = agentCommand(runtime, this.#assets, GUEST_PATHS);
     this.#hasAgent = true;
-    await this.#init.startAgent(env, argv);
+    await this.#init.startAgent({ ...env, LD_PRELOAD: `${GUEST_PATHS.agents}/native-watch.so` }, argv);
     await expectOfPlatform(this, "ready", AGENT_START_MS);
   }
 
@@ -154,6 +154,14 @@ export class Guest implements Machine {
 
   unseal(): Promise<void> {
     return this.#ownSlot.unseal();
+  }
+
+  async hasChildProcesses(): Promise<boolean> {
+    return (await this.#init.countProcesses()) > 1;
+  }
+
+  sumFiles(): Promise<string | undefined> {
+    return this.#init.sumFiles();
   }
 
   sealedAttempts(): Promise<number> {

@@ -65,6 +65,17 @@ export class InitLink implements AgentTransport, Disposable {
     return Number(await this.#command("freeze"));
   }
 
+  /** How many processes the user has, the agent among them. */
+  async countProcesses(): Promise<number> {
+    return Number(await this.#command("processes"));
+  }
+
+  /** A checksum of all that the function has written, or nothing if init could not read all of it. */
+  async sumFiles(): Promise<string | undefined> {
+    const sum = await this.#command("files");
+    return sum === "unreadable" ? undefined : sum;
+  }
+
   async thaw(): Promise<void> {
     await this.#command("thaw");
   }

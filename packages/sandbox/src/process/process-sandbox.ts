@@ -38,6 +38,8 @@ class ProcessMachine implements Machine {
   readonly seal = needsGuest;
   readonly unseal = needsGuest;
   readonly sealedAttempts = needsGuest;
+  readonly hasChildProcesses = needsGuest;
+  readonly sumFiles = needsGuest;
   readonly checkpoint = needsGuest;
   readonly #assets: HostAssets;
   readonly #code: string;

@@ -33,11 +33,11 @@ class NumpyGenerators:
 
     def kept_streams(self, objects: list[Any]) -> list[tuple[str, Callable[[], None]]]:
         """For each seeded generator, its name and a way back to its present state."""
-        seeded = [found for found in instances(objects, *self.CLASS_NAMES) if self._is_seeded(found)]
+        seeded = [found for found in instances(objects, *self.CLASS_NAMES) if self.is_seeded(found)]
         return [("numpy.random", functools.partial(found.__setstate__, found.__reduce__()[2])) for found in seeded]
 
     def add_reseeding(self, steps: AtomicSteps, objects: list[Any]) -> None:
-        unseeded = [found for found in instances(objects, *self.CLASS_NAMES) if not self._is_seeded(found)]
+        unseeded = [found for found in instances(objects, *self.CLASS_NAMES) if not self.is_seeded(found)]
         for legacy in instances(unseeded, _RANDOM_STATE):
             if (state := legacy.get_state(legacy=False))["has_gauss"]:
                 legacy.set_state({**state, "has_gauss": 0})
@@ -48,7 +48,7 @@ class NumpyGenerators:
         for sequence in instances(unseeded, _SEED_SEQUENCE):
             _add_new_entropy(steps, sequence)
 
-    def _is_seeded(self, found: Any) -> bool:
+    def is_seeded(self, found: Any) -> bool:
         generator = getattr(found, "_bit_generator", found)
         # Neither kind can be weakly referenced, but a generator's lock and a sequence's pool can.
         is_generator = hasattr(generator, "lock")
@@ -80,7 +80,7 @@ class NumpyGenerators:
 
         def get_state(generator: Any) -> object:
             state = plain.__get__(generator)
-            if ledger.is_open and not self._is_seeded(generator):
+            if ledger.is_open and not self.is_seeded(generator):
                 ledger.record_unseeded_state(_fingerprint(state))
             return state
 

@@ -18,6 +18,7 @@ class SeedLedger:
     def __init__(self) -> None:
         self.is_open = True
         self.is_warming_up = False
+        self.on_seeded_by_entropy: Callable[[], None] = lambda: None
         self._verdicts: dict[int, tuple[weakref.ref[object], bool]] = {}
         self._unseeded_states: set[int] = set()
         self._entropy: set[int | bytes] = set()
@@ -45,6 +46,7 @@ class SeedLedger:
     def is_deliberate(self, seed: object) -> bool:
         """A seed taken from the system's entropy or its clock asks for new numbers in every run."""
         if isinstance(seed, (int, bytes)) and seed in self._entropy:
+            self.on_seeded_by_entropy()
             return False
         if isinstance(seed, (int, float)):
             now = time.time()

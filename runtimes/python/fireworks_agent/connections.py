@@ -74,7 +74,7 @@ def _leaving_the_guest(has_children: bool) -> Iterator[dict[socket.socket, str]]
 def _pooled_descriptors(objects: list[Any]) -> Iterator[int]:
     """Follows references from each pool's idle connections to their sockets, and never back into a pool."""
     seen = {id(pool) for pool in instances(objects, *POOL_CLASS_NAMES)}
-    level = [
+    level: list[Any] = [
         getattr(pool, attribute, None)
         for class_name, attribute in _IDLE_CONNECTIONS.items()
         for pool in instances(objects, class_name)

@@ -3,6 +3,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { FirecrackerApi } from "../packages/sandbox/src/firecracker/api.ts";
+import { hostStampsClocks } from "../packages/sandbox/src/firecracker/clock-stamp.ts";
 import { FirecrackerDriver } from "../packages/sandbox/src/firecracker/driver.ts";
 import { ENCLOSURES_FOLDER, Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
 import { openSandboxHost } from "./support/sandbox-host.ts";
@@ -42,7 +43,7 @@ test("boot, a layered snapshot and a restore make only documented calls, in an a
   const [base, layer] = [await bench.folder("base"), await bench.folder("layer")];
   expect(await callsOf({}, base)).toMatchObject([
     { call: "PUT /machine-config", body: { vcpu_count: 2, mem_size_mib: 192, track_dirty_pages: true } },
-    { call: "PUT /boot-source" },
+    { call: "PUT /boot-source", body: { boot_args: expect.stringContaining("clocksource=kvm-clock") } },
     ...["root", "agents", "code"].map((name) => ({ call: `PUT /drives/${name}`, body: { is_read_only: true } })),
     { call: "PUT /network-interfaces/eth0" },
     { call: "PUT /mmds/config", body: { version: "V2", ipv4_address: "169.254.77.1" } },
@@ -53,7 +54,10 @@ test("boot, a layered snapshot and a restore make only documented calls, in an a
   ]);
   expect((await callsOf({ from: base }, layer))[0].body).toMatchObject({ track_dirty_pages: true });
   expect(await callsOf({ from: layer })).toMatchObject([
-    { call: "PUT /snapshot/load", body: { mem_backend: { backend_type: "File" }, resume_vm: false } },
+    {
+      call: "PUT /snapshot/load",
+      body: { mem_backend: { backend_type: "File" }, resume_vm: false, clock_realtime: hostStampsClocks() },
+    },
     { call: "PUT /mmds", body: { fireworks: { token: "t" } } },
     { call: "PATCH /vm", body: { state: "Resumed" } },
   ]);

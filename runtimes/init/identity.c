@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/random.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -66,6 +67,24 @@ static void set_clock(long long now_ns) {
   if (clock_settime(CLOCK_REALTIME, &(struct timespec){now_ns / BILLION, now_ns % BILLION}) < 0) die("set the clock");
 }
 
+// On KVM a CPU's timer interrupt is set by the time-stamp counter, which has not leapt ahead with the clock. It would
+// come only after the wait that was left at the snapshot, and until then the kernel would run no timer on that CPU, not
+// even a new one: it sets the interrupt again only for a deadline earlier than all that it has. So this gives it one.
+static void run_overdue_timers(void) {
+  cpu_set_t all;
+  if (sched_getaffinity(0, sizeof all, &all) < 0) die("list the CPUs");
+  for (int cpu = 0, left = CPU_COUNT(&all); left > 0; cpu++) {
+    if (!CPU_ISSET(cpu, &all)) continue;
+    left--;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    if (sched_setaffinity(0, sizeof one, &one) < 0) die("move to a CPU");
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){.tv_nsec = 1}, NULL);
+  }
+  if (sched_setaffinity(0, sizeof all, &all) < 0) die("move back to all CPUs");
+}
+
 // The document is valid until the next call.
 static const char *fetch_document(void) {
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(80), .sin_addr = {inet_addr(getenv("fw_mmds"))}};
@@ -83,6 +102,7 @@ static const char *fetch_document(void) {
 
 void renew_identity(struct identity *identity) {
   long long woken_ns = monotonic_ns();
+  if (!is_gvisor()) run_overdue_timers();
   const char *document = fetch_document();
 
   unsigned char kernel_entropy[KERNEL_ENTROPY_BYTES] = {0};

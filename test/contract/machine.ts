@@ -1,6 +1,7 @@
 import { readdirSync, readlinkSync, statSync } from "node:fs";
 import { link, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { crc32 } from "node:zlib";
 import { parseAllowRule } from "@fireworks/core";
 import { processTree } from "@fireworks/native";
@@ -107,6 +108,24 @@ function guestContract(probe) {
     const { now } = await ask(clone, "now");
     // A clock that went on from the snapshot would be behind by all the time since.
     expect(Math.abs(now - Date.now())).toBeLessThan(launched - snapshotTaken);
+  });
+
+  test("every clock counts the time spent as a snapshot, through layers", async () => {
+    const gapMs = 4000;
+    await using first = await probe.start({ willCheckpoint: true });
+    const before = await ask(first, "clocks");
+    const lower = await probe.checkpoint(first, "lower layer");
+    await sleep(gapMs);
+    await using second = await probe.restore(lower, { willCheckpoint: true });
+    const upper = await probe.checkpoint(second, "upper layer");
+    await sleep(gapMs);
+    await using clone = await probe.restore(upper);
+    const after = await ask(clone, "clocks");
+    // A clock that missed either gap, or counted one twice, would differ from the wall clock by at least that much.
+    for (const clock of ["monotonic", "boot"]) {
+      const difference = after[clock] - before[clock] - (after.wall - before.wall);
+      expect(Math.abs(difference), clock).toBeLessThan(gapMs);
+    }
   });
 
   test("MMDS version 2 tells each clone who it is", async () => {

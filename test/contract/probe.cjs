@@ -1,11 +1,18 @@
 // The function that the contract loads. Each call names one of its deeds.
 const { spawn } = require("node:child_process");
 const { randomUUID } = require("node:crypto");
+const { once } = require("node:events");
 const fs = require("node:fs");
+const os = require("node:os");
+const { setTimeout: sleep } = require("node:timers/promises");
 const { Worker } = require("node:worker_threads");
 
 const MMDS = "http://169.254.77.1";
+/** Lets another thread get as far as it can. */
+const SETTLE_MS = 200;
 const ticks = new Int32Array(new SharedArrayBuffer(4));
+const endedWaits = new Int32Array(new SharedArrayBuffer(4));
+let rings = 0;
 let calls = 0;
 
 function kernelRandom() {
@@ -56,6 +63,30 @@ const deeds = {
   draw: () => ({ kernel: kernelRandom(), runtime: randomUUID() }),
 
   now: () => ({ now: Date.now() }),
+
+  clocks: () => ({ wall: Date.now(), monotonic: performance.now(), boot: os.uptime() * 1000 }),
+
+  /** Starts a repeating timer, and a thread that waits until a deadline which the kernel holds as an absolute time. */
+  async setAlarms({ afterMs }) {
+    setInterval(() => {
+      rings += 1;
+    }, afterMs).unref();
+    const code = `
+      const { parentPort, workerData } = require("node:worker_threads");
+      parentPort.postMessage("waiting");
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, workerData.afterMs);
+      Atomics.add(workerData.endedWaits, 0, 1);`;
+    const worker = new Worker(code, { eval: true, workerData: { afterMs, endedWaits } });
+    await once(worker, "message");
+    worker.unref();
+    await sleep(SETTLE_MS);
+    return {};
+  },
+
+  async alarms() {
+    await sleep(SETTLE_MS);
+    return { rings, endedWaits: Atomics.load(endedWaits, 0) };
+  },
 
   knock: ({ url }) =>
     fetch(url, { signal: AbortSignal.timeout(30_000) }).then(

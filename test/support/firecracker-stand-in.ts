@@ -69,6 +69,7 @@ const API = {
       mem_backend: body({ backend_type: z.enum(["File", "Uffd"]), backend_path: file }),
       track_dirty_pages: flag,
       resume_vm: flag,
+      clock_realtime: flag,
     }),
     ["new"],
     "paused",

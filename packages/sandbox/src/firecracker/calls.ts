@@ -1,6 +1,6 @@
 /** What the driver asks of Firecracker. Paths are relative to the jail, so every clone finds its own files at them. */
 import { GUEST_NETWORK } from "@fireworks/core";
-import { kernelArguments } from "../guest/kernel-arguments.ts";
+import { KVM_CLOCK_ARGUMENTS, kernelArguments } from "../guest/kernel-arguments.ts";
 import type { Launch } from "../guest/launch.ts";
 import { SNAPSHOT_FILES } from "../machine.ts";
 import type { ApiCall } from "./api.ts";
@@ -32,7 +32,7 @@ export function configureBoot(launch: Launch): ApiCall[] {
     put("/boot-source", {
       kernel_image_path: JAILED.kernel,
       initrd_path: JAILED.initrd,
-      boot_args: [...kernelArguments(launch), "reboot=k", "swiotlb=noforce"].join(" "),
+      boot_args: [...kernelArguments(launch), ...KVM_CLOCK_ARGUMENTS, "reboot=k", "swiotlb=noforce"].join(" "),
     }),
     // In the order of the guest's /dev/vda and on.
     drive("root", JAILED.rootDrive, true),
@@ -44,7 +44,7 @@ export function configureBoot(launch: Launch): ApiCall[] {
   ];
 }
 
-export function loadSnapshot({ willSnapshot, userfault, slot }: Launch): ApiCall {
+export function loadSnapshot({ willSnapshot, userfault, slot }: Launch, advancesClock: boolean): ApiCall {
   return put("/snapshot/load", {
     snapshot_path: JAILED.restoredState,
     mem_backend: userfault
@@ -52,6 +52,7 @@ export function loadSnapshot({ willSnapshot, userfault, slot }: Launch): ApiCall
       : { backend_type: "File", backend_path: SNAPSHOT_FILES.memory },
     track_dirty_pages: willSnapshot,
     resume_vm: false,
+    clock_realtime: advancesClock,
     ...(slot.link.name !== GUEST_NETWORK.tap && {
       network_overrides: [{ iface_id: NIC, host_dev_name: slot.link.name }],
     }),

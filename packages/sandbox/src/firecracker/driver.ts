@@ -11,6 +11,7 @@ import type { VmmCommand } from "../guest/vmm-process.ts";
 import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
 import { type ApiCall, FirecrackerApi } from "./api.ts";
 import { CREATE_SNAPSHOT, configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
+import { hasClockStamp, noteClockStamp } from "./clock-stamp.ts";
 import { startPager } from "./pager.ts";
 import { SharedFiles } from "./shared-files.ts";
 
@@ -68,7 +69,7 @@ export class FirecrackerDriver implements Driver {
     const send = (calls: ApiCall[], ms = CONTROL_MS): Promise<void> =>
       vmm.whileAlive(api.send(...calls), ms, "Firecracker");
     await vmm.whileAlive(confined, CONTROL_MS, "Firecracker's control group");
-    await send(launch.from ? [loadSnapshot(launch)] : configureBoot(launch));
+    await send(launch.from ? [loadSnapshot(launch, hasClockStamp(launch.from))] : configureBoot(launch));
 
     return {
       pid: vmm.pid,
@@ -84,6 +85,7 @@ export class FirecrackerDriver implements Driver {
         await send([PAUSE, CREATE_SNAPSHOT], SNAPSHOT_MS);
         await vmm[Symbol.asyncDispose]();
         await enclosure.collectSnapshot(folder, MEMORY_MODE);
+        await noteClockStamp(folder);
       },
     };
   }

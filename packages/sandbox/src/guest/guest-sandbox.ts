@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { GUEST_NETWORK, type GuestAssets } from "@fireworks/core";
 import { cacheKey, loadAddon } from "@fireworks/native";
 import { Network } from "@fireworks/network";
+import { hostStampsClocks } from "../firecracker/clock-stamp.ts";
 import type { Sandbox } from "../machine.ts";
 import type { SandboxOptions } from "../options.ts";
 import { Cgroups } from "./cgroups.ts";
@@ -13,7 +14,7 @@ import { ENCLOSURES_FOLDER, sweepEnclosures } from "./enclosure.ts";
 import { Guest } from "./guest.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
-const MACHINE_REVISION = 4;
+const MACHINE_REVISION = 5;
 
 /** Puts a driver together with what all guests need: a network, control groups and a folder for each. */
 export async function openGuestSandbox(
@@ -32,6 +33,12 @@ export async function openGuestSandbox(
   const enclosures = { folder: join(runFolder, ENCLOSURES_FOLDER), cgroups };
   await sweepEnclosures(enclosures);
   const driver = await openDriver({ addon, runFolder });
+  if (name === "firecracker" && !hostStampsClocks()) {
+    log.warn(
+      "Clones' monotonic clocks will not count the time spent as a snapshot. On Firecracker that needs a host with " +
+        "Linux 5.16 or later whose clock source is the TSC.",
+    );
+  }
   const { linkKind } = driver;
   const { egress } = settings;
   const network = stack.use(await Network.open({ addon, linkKind, installationId, egress, apiAddress, log }));

@@ -1,4 +1,5 @@
 import { GUEST_NETWORK, type GuestSize } from "@fireworks/core";
+import { KVM_CLOCK_ARGUMENTS } from "../guest/kernel-arguments.ts";
 
 export interface QemuPlan {
   size: GuestSize;
@@ -91,5 +92,5 @@ function kernelCommandLine(common: string[], emulatedTscKhz: number | undefined)
     // An emulated CPU does not speculate.
     "mitigations=off",
   ];
-  return [...common, "reboot=t", ...(emulatedTscKhz ? emulation : [])].join(" ");
+  return [...common, "reboot=t", ...(emulatedTscKhz ? emulation : KVM_CLOCK_ARGUMENTS)].join(" ");
 }

@@ -15,6 +15,7 @@ import type { VmmCommand } from "../guest/vmm-process.ts";
 import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
 import { type QemuPlan, qemuArguments } from "./command-line.ts";
 import { Qmp } from "./qmp.ts";
+import { readSavedGuest, recordClock, type SavedGuest, stateAt } from "./saved-clocks.ts";
 
 const QEMU = "qemu-system-x86_64";
 /** Before this, one emulated CPU could go on running code that another had just rewritten. */
@@ -66,9 +67,11 @@ export class QemuDriver implements Driver {
     if (willSnapshot) {
       await enclosure.addOwnFile(SNAPSHOT_FILES.memory, from && join(from, SNAPSHOT_FILES.memory), size.memoryMb * MIB);
     }
+    const saved = from ? readSavedGuest(from) : undefined;
+    const emulatedTscKhz = saved ? saved.clock.emulatedTscKhz : this.#emulatedTscKhz;
     using descriptors = new Descriptors();
     const qmpDescriptor = descriptors.pass("pipe");
-    const stateDescriptor = from ? descriptors.open(join(from, SNAPSHOT_FILES.state)) : undefined;
+    const stateDescriptor = saved ? descriptors.pass("pipe") : undefined;
     const command = this.#command(enclosure, launch, descriptors, qmpDescriptor);
     const { vmm, confined } = this.#spawn(enclosure, launch, command);
     // QEMU has its own copies.
@@ -76,14 +79,13 @@ export class QemuDriver implements Driver {
 
     const control = <T>(work: Promise<T>): Promise<T> => vmm.whileAlive(work, CONTROL_MS, "QEMU");
     const qmp = new Qmp(vmm.child.stdio[qmpDescriptor] as Duplex);
-    await control(
-      Promise.all([
-        confined,
-        qmp.execute("qmp_capabilities"),
-        qmp.execute("migrate-set-capabilities", { capabilities: CAPABILITIES }),
-        from ? qmp.migrate("migrate-incoming", `fd:${stateDescriptor}`) : undefined,
-      ]),
-    );
+    const answered = qmp.execute("qmp_capabilities");
+    const steps = [confined, answered, qmp.execute("migrate-set-capabilities", { capabilities: CAPABILITIES })];
+    if (saved && stateDescriptor) {
+      const socket = vmm.child.stdio[stateDescriptor] as Duplex;
+      steps.push(qmp.migrate("migrate-incoming", `fd:${stateDescriptor}`), feedState(saved, socket, answered));
+    }
+    await control(Promise.all(steps));
 
     return {
       pid: vmm.pid,
@@ -96,9 +98,11 @@ export class QemuDriver implements Driver {
       kill: () => vmm.kill(),
       async snapshot(folder) {
         await control(qmp.execute("stop"));
+        const stoppedAtMs = Date.now();
         await control(saveState(qmp, enclosure));
         await vmm[Symbol.asyncDispose]();
         await enclosure.collectSnapshot(folder, MEMORY_MODE);
+        await recordClock(folder, { stoppedAtMs, emulatedTscKhz });
       },
     };
   }
@@ -167,6 +171,14 @@ class Descriptors implements Disposable {
   [Symbol.dispose](): void {
     this.#close.dispose();
   }
+}
+
+/** The guest's clocks miss the time from here until it runs, so this waits for QEMU to have started and `answered`. */
+async function feedState(saved: SavedGuest, socket: Duplex, answered: Promise<void>): Promise<void> {
+  // The socket breaks only if QEMU ends, and the driver reports that end with QEMU's own words.
+  socket.on("error", () => {});
+  await answered;
+  socket.end(stateAt(saved, Date.now()));
 }
 
 /** A sandboxed QEMU may start no program, and older ones cannot migrate to a file, so the state comes over a socket. */

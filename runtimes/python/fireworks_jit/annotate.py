@@ -13,9 +13,11 @@ from .regions import Region, find_regions
 from .scopes import FUNCTIONS, walk_all
 from .subset import ITEMS
 
+# The kernel is entered by a subscript, and not by a call. CPython runs signal handlers and switches threads after a
+# call, and they would find the kernel's writes done but its outputs not yet assigned. Nothing in these lines lets them.
 _TRY_KERNEL = """
 try:
-    __jit__ = {site}.live and {site}.run({inputs})
+    __jit__ = {site}.live and {site}.run[{inputs}]
 except {site}.unready:
     __jit__ = None
 """
@@ -72,10 +74,10 @@ class _Annotator(ast.NodeTransformer):
         if node not in self.sites:
             return node
         site, region = self.sites[node]
-        inputs = ", ".join(region.inputs)
+        inputs = "".join(f"{name}, " for name in region.inputs) or "()"
         if isinstance(node, ast.expr):
             # A comprehension takes the place of the `None`, where it is evaluated only if the kernel gives no result.
-            choice = _placed(f"({site}.live and {site}.run({inputs}) or [None])[0]", node)[0].value
+            choice = _placed(f"({site}.live and {site}.run[{inputs}] or [None])[0]", node)[0].value
             choice.value.values[1].elts = [node]
             return choice
         try_kernel = _TRY_KERNEL.format(site=site, inputs=inputs)
@@ -94,8 +96,11 @@ def _annotate_loop(loop: ast.For | ast.While, site: str, region: Region, try_ker
         f"if __jit__[{position}] is not {site}.unset: {name} = __jit__[{position}]"
         for position, name in enumerate(region.outputs, 1)
     ]
+    # Reading the first item raises the exception that interrupted the kernel, if one did. It must follow the outputs.
     if any(isinstance(node, ast.Return) for node in walk_all(region.body)):
         lines.append(f"if __jit__[0] is not {site}.unset: return __jit__[0]")
+    else:
+        lines.append("__jit__[0]")
     lines.append(f"__jit__ = {ITEMS} = None")
     statements = _placed(try_kernel + "if __jit__:\n" + "".join(f"    {line}\n" for line in lines), loop)
     statements[-1].orelse = [loop]

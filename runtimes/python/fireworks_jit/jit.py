@@ -14,6 +14,7 @@ from typing import Any
 from . import layout, user_numba
 from .annotate import site_name
 from .loader import AnnotatingLoader, OwnModule, OwnModuleFinder
+from .passes import PassCounter, Tally, does_almost_nothing
 from .project import Project
 from .race import Race
 from .regions import Region
@@ -22,6 +23,8 @@ from .scopes import Function, walk_all
 from .sites import Site
 from .subset import Unsupported
 from .translate.program import Kernel, translate
+
+_TOO_SHORT = "Its calls are so short that the interpreter is faster."
 
 
 def prepare_compiler() -> None:
@@ -60,6 +63,7 @@ class Jit:
         # Replaced and never changed, because sites read it from any thread.
         self._keys: frozenset[str] = frozenset()
         self._samples_running = 0
+        self._counter = PassCounter()
         self._watching_numba = False
         # The file and source of each function that is compiled into a site's kernel.
         self._helpers: dict[Site, list[tuple[str, Function]]] = {}
@@ -77,7 +81,7 @@ class Jit:
         self._modules.append(module)
         self._keys |= set(_mentioned_keys(module))
         for index, region in enumerate(module.findings.regions):
-            site = Site(module, index, lambda: self._keys, self._send_profile)
+            site = Site(module, index, lambda: self._keys, self._send_profile, self._counter)
             self._sites[region] = site
             module.globals[site_name(index)] = site
             if self._samples_running:
@@ -97,10 +101,23 @@ class Jit:
         try:
             yield
         finally:
-            self._samples_running -= 1
-            if not self._samples_running:
-                for site in list(self._sites.values()):
-                    site.settle()
+            try:
+                if self._samples_running == 1:
+                    self._end_samples()
+            finally:
+                self._samples_running -= 1
+
+    def _end_samples(self) -> None:
+        sites = list(self._sites.values())
+        for site in sites:
+            site.settle()
+        passes = self._counter.finish()
+        for site in sites:
+            if site.entries:
+                tally = Tally(site.entries, passes.get(site.region))
+                site.entries = 0
+                site.tallies.add(tally)
+                self._send(site.module, region=site.index, tally=tally)
 
     def _send_profile(self, site: Site) -> None:
         shapes = {name: sorted(shape) for name, shape in site.shapes.items()}
@@ -130,14 +147,21 @@ class Jit:
         for site, kernel in sorted(waiting.items(), key=lambda item: -len(item[1].helpers)):
             if self._is_covered(site):
                 continue
-            if time.monotonic() < deadline:
+            # The tallies leave out what a helper does, and recursion, so a kernel that has either is always built.
+            if not kernel.helpers and does_almost_nothing(site.region, site.tallies):
+                site.refusal = _TOO_SHORT
+            elif time.monotonic() < deadline:
                 self._build(site, kernel)
             else:
                 site.refusal = "The time allowed for compiling ran out."
 
     def _learn_from(self, profile: dict[str, Any], deadline: float) -> None:
         for module in [module for module in self._modules if module.path == profile["path"]]:
-            if "region" in profile:
+            if "tally" in profile:
+                entries, passes = profile["tally"]
+                tally = Tally(int(entries), None if passes is None else int(passes))
+                self._sites[module.findings.regions[profile["region"]]].tallies.add(tally)
+            elif "region" in profile:
                 shapes = {name: set(map(tuple, shape)) for name, shape in profile["shapes"].items()}
                 callers = {(file, int(line)) for file, line in profile["callers"]}
                 self._sites[module.findings.regions[profile["region"]]].learn(shapes, callers)
@@ -167,6 +191,7 @@ class Jit:
         with self._noting_failure(site):
             from .native.build import build
 
+            kernel.shares_state |= any(module.findings.reach.touches(kernel.names) for module in self._modules)
             site.kernel = build(kernel)
             self._helpers[site] = list(self._sources_of(kernel.helpers))
             if not kernel.has_effects:
@@ -203,10 +228,12 @@ class Jit:
 
     def report(self) -> Report:
         """Drops the kernels that lost their race, readies the others for the snapshot, and lists the outcome."""
+        # A thread that outlived the last sample may have started a count.
+        self._counter.finish()
         for site in self._sites.values():
             if site.race and site.race.lost:
                 site.kernel = None
-                site.refusal = "Its calls are so short that the interpreter is faster."
+                site.refusal = _TOO_SHORT
                 del self._helpers[site]
             if site.kernel:
                 from .native.build import forget_bails

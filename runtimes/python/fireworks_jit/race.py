@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .regions import Region
+from .translate.program import Interrupted
 
 # A kernel is judged only if it took this much of one sample.
 _MEASURABLE_NS = 1_000_000
@@ -21,9 +22,13 @@ _CALLS_PER_ROUND = 20
 def _best_time(function: Callable[..., Any], inputs: tuple[object, ...]) -> int:
     def one_round() -> int:
         started = time.perf_counter_ns()
-        for _ in range(_CALLS_PER_ROUND):
-            function(*inputs)
-        return time.perf_counter_ns() - started
+        results = [function(*inputs) for _ in range(_CALLS_PER_ROUND)]
+        elapsed = time.perf_counter_ns() - started
+        for result in results:
+            if isinstance(result, Interrupted):
+                # This raises the exception of a signal handler, which the user's code must not miss.
+                result[0]
+        return elapsed
 
     return min(one_round() for _ in range(_ROUNDS))
 
@@ -52,7 +57,7 @@ class Race:
         self._calls = 0
         self._sample_ns = 0
 
-    def run(self, *inputs: object) -> Any:
+    def __getitem__(self, inputs: tuple[object, ...]) -> Any:
         started = time.perf_counter_ns()
         result = self._kernel(*inputs)
         elapsed = time.perf_counter_ns() - started
@@ -62,7 +67,7 @@ class Race:
         self._longest_sample_ns = max(self._longest_sample_ns, self._sample_ns)
         if elapsed > self._short_ns:
             self._long_calls_ns += elapsed
-        elif result and self._calls >= 64 and self._calls.bit_count() == 1:
+        elif type(result) is tuple and self._calls >= 64 and self._calls.bit_count() == 1:
             # A comparison is costly, so only the calls numbered 64, 128, 256 and so on get one.
             self._ratios.append(_best_time(self._kernel, inputs) / _best_time(self._interpreted, inputs))
         return result

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from . import scopes
 from .project import Project, imported_packages
 from .scopes import FUNCTIONS, Function, walk_all, walk_scope
+from .sharing import Reach, find_reach, rebound_in_loops, seen_by_closures
 from .subset import CONSUMERS, ITEMS, ITERATORS, Subset, Unsupported, is_call_to
 
 _READS_FRAME = {"locals", "vars", "dir", "eval", "exec"}
@@ -29,6 +30,8 @@ class Region:
     outputs: list[str]
     # The nearest region around this one.
     parent: "Region | None"
+    # Whether, through a closure, other code can read an output or assign an input while the region runs.
+    shares_variables: bool
 
 
 @dataclass
@@ -39,6 +42,7 @@ class Findings:
     functions: dict[str, list[Function]] = field(default_factory=dict)
     # Functions that pass the syntax check, with or without a loop: a kernel may call these.
     helpers: set[Function] = field(default_factory=set)
+    reach: Reach = field(default_factory=Reach)
 
 
 @dataclass
@@ -49,6 +53,8 @@ class _Scope:
     # Names that another function may rebind while this one runs, or that this one rebinds for others.
     shared: set[str]
     deleted: set[str]
+    # Names that a function around this one assigns in only one place, but perhaps again and again.
+    reassigned: set[str]
 
 
 def find_regions(tree: ast.Module, project: Project) -> Findings:
@@ -94,7 +100,7 @@ class _Finder:
     def __init__(self, tree: ast.Module, project: Project) -> None:
         self.subset = Subset(tree, project)
         self.left_to_numba = _left_to_numba(tree)
-        self.findings = Findings()
+        self.findings = Findings(reach=find_reach(tree))
 
     def definitions(self, body: Sequence[ast.stmt], prefix: str, enclosing: list[Function]) -> None:
         for node in walk_scope(body):
@@ -148,7 +154,10 @@ class _Finder:
             outputs = set()
         else:
             inputs -= _set_only_within(body, scope.function)
-        return Region(scope.name, scope.function, node, body, local_names, sorted(inputs), sorted(outputs), parent)
+        shares = bool(outputs & seen_by_closures(scope.function, node) or inputs & scope.reassigned)
+        return Region(
+            scope.name, scope.function, node, body, local_names, sorted(inputs), sorted(outputs), parent, shares
+        )
 
     def block(self, scope: _Scope, body: Sequence[ast.stmt], bound: set[str], parent: Region | None) -> None:
         for statement in body:
@@ -214,4 +223,5 @@ def _scope_of(function: Function, name: str, enclosing: list[Function]) -> _Scop
         shared |= {name for name, count in counts.items() if count > 1} - own
     deleted = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)}
     deleted |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
-    return _Scope(name, function, own | (captured - scopes.declared_outside(function)), shared, deleted)
+    local_names = own | (captured - scopes.declared_outside(function))
+    return _Scope(name, function, local_names, shared, deleted, rebound_in_loops(enclosing) - own)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from .loader import OwnModule
+from .passes import PassCounter, Tally
 from .race import Race
 from .shapes import Path, describe
 from .translate.program import UNSET
@@ -15,14 +16,10 @@ from .translate.program import UNSET
 _MAX_OBSERVED_CALLS = 20_000
 
 
-def _decline(*_: object) -> None:
-    return None
-
-
 class Site:
     """Each region has one site, which is a global of its module.
 
-    `run(*inputs)` gives (the returned value, *outputs), or None if the user's own code has to run. During a sample it
+    `run[inputs]` gives (the returned value, *outputs), or None if the user's own code has to run. During a sample it
     observes the inputs or races the kernel, and otherwise it is the kernel itself. Annotated code calls it only while
     `live` is set, so a region that has no kernel costs next to nothing.
     """
@@ -32,19 +29,28 @@ class Site:
     unready = (NameError, RecursionError)
 
     def __init__(
-        self, module: OwnModule, index: int, keys: Callable[[], Collection[str]], on_news: Callable[["Site"], None]
+        self,
+        module: OwnModule,
+        index: int,
+        keys: Callable[[], Collection[str]],
+        on_news: Callable[["Site"], None],
+        counter: PassCounter,
     ) -> None:
         self.live = False
-        self.run: Callable[..., Any] = _decline
+        self.run: Any = self
         self.module = module
         self.index = index
         self.region = module.findings.regions[index]
         self.shapes: dict[str, set[Path]] = {name: set() for name in self.region.inputs}
         # The files and lines that called the region's function. Empty until the region is reached.
         self.callers: set[tuple[str, int]] = set()
-        self.kernel: Callable[..., Any] | None = None
+        self.kernel: Any = None
         self.race: Race | None = None
         self.refusal = ""
+        self.tallies: set[Tally] = set()
+        # How many times the running sample has entered the region, as far as the site has observed.
+        self.entries = 0
+        self._counter = counter
         self._keys = keys
         self._on_news = on_news
         self._calls = 0
@@ -58,22 +64,26 @@ class Site:
         self._calls = 0
         if self.race:
             self.race.start_sample()
-            self.run = self.race.run
+            self.run = self.race
         elif not (self.kernel or self.refusal):
-            self.run = self._observe
+            self.run = self
             self.live = True
 
     def settle(self) -> None:
         """Stops observing or racing."""
-        self.run = self.kernel or _decline
+        self.run = self.kernel.__self__ if self.kernel else self
         self.live = self.kernel is not None
 
-    def _observe(self, *inputs: object) -> None:
-        """Looks inside the inputs when their own types are new, and otherwise ever more rarely."""
-        self._calls += 1
-        if self._calls > _MAX_OBSERVED_CALLS:
-            self.settle()
+    def __getitem__(self, inputs: tuple[object, ...]) -> None:
+        """Observes. Looks inside the inputs when their own types are new, and otherwise ever more rarely."""
         frame = sys._getframe(1)
+        self._calls += 1
+        self.entries += 1
+        if self.entries == 1:
+            self._counter.start(self.region, frame.f_code)
+        if self._calls > _MAX_OBSERVED_CALLS:
+            self._counter.stop(self.region)
+            self.settle()
         frame = frame.f_back or frame
         caller = (frame.f_code.co_filename, frame.f_lineno)
         caller_and_types = (caller, *map(id, map(type, inputs)))

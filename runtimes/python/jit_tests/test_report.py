@@ -1,6 +1,7 @@
 """What is compiled, what is left, and the reasons that the user reads."""
 
 import itertools
+import sys
 import types
 
 import pytest
@@ -95,6 +96,34 @@ def test_a_kernel_is_dropped_only_if_clearly_slower_on_a_measurable_sample(
     assert pair.finish().skipped == (
         {} if kept else {"squares": "Its calls are so short that the interpreter is faster."}
     )
+    assert pair.agree("squares", 5) == kept
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "arguments", "kept"),
+    [
+        (SQUARES, [0, 1] * 1000, False),
+        (SQUARES, [1] * 30_000, False),
+        (SQUARES, [0, 1], True),
+        (SQUARES, [100], True),
+        (SQUARES, [5] * 2000, True),
+        (SQUARES, [50_000] + [0] * 2000, True),
+        (SQUARES, [0] * 2000 + [5000], True),
+        ("def squares(n):\n    return sum(i * i for i in range(n))", [1] * 2000, False),
+        ("def squares(n):\n    return sum(i * i for i in range(n))", [9] * 2000, True),
+        ("def squares(n):\n    return n if n < 2 else squares(n - 1) + squares(n - 2)", [18], True),
+    ],
+    ids=lambda value: f"{len(value)} calls" if isinstance(value, list) else str(value)[-12:].strip(),
+)
+def test_profiles_tell_which_regions_are_entered_very_often_for_almost_nothing(twins, source, arguments, kept):
+    sampled = twins(source)
+    with sampled.jit.observing():
+        for n in arguments:
+            sampled.annotated.squares(n)
+    assert sys.monitoring.get_tool(3) is None
+    pair = twins(source).compile(sampled.profiles)
+    assert pair.skipped == ({} if kept else {"squares": "Its calls are so short that the interpreter is faster."})
     assert pair.agree("squares", 5) == kept
 
 

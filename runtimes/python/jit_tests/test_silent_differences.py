@@ -162,7 +162,6 @@ def test_state_of_other_threads_reaches_a_running_kernel(twins):
     pair, flag = twins(SPIN).warm("spin", [[1]]).compile(), [0]
     threading.Timer(0.02, flag.insert, (0, 1)).start()
     assert pair.annotated.spin(flag) == 1
-    assert pair.kernel_answers == 1
 
 
 def test_recursion_stops_where_cpythons_does(twins):

@@ -5,5 +5,6 @@ raise, warn or produce something that a kernel cannot hold. `call` is the addres
 *slot* is a word that owns a reference to an object; ../layout.py describes both.
 
 entry.py starts and ends a run, undo_log.py and draws.py record its effects, and build.py makes a kernel callable.
-routine.py and machine.py are the layer over Numba and LLVM. The other files each handle one kind of value.
+bindings.py checks the names that it relies on, interrupts.py deals with signals and threads, and stack.py guards the C
+stack. routine.py and machine.py are the layer over Numba and LLVM. The other files each handle one kind of value.
 """

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
+from numba.core import cgutils
 
 from .routine import LIBRARY, WORD, call_address, call_routine, primitive, symbol_address
 
@@ -35,6 +36,8 @@ poke: Callable[..., None] = primitive(None, [int, int], _store)
 poke_real: Callable[..., None] = primitive(None, [int, float], _store)
 poke_half: Callable[..., None] = primitive(None, [int, int], lambda b, at, x: _store(b, at, b.trunc(x, _HALF)))
 poke_byte: Callable[..., None] = primitive(None, [int, int], lambda b, at, x: _store(b, at, b.trunc(x, _BYTE)))
+# The address of a variable in the running function's own frame.
+stack_position = primitive(int, [], lambda b: b.ptrtoint(cgutils.alloca_once(b, _BYTE), WORD))
 
 
 def _overflowing(instruction: str, part: int, result: Any) -> Callable[..., Any]:

@@ -68,7 +68,7 @@ class Routine:
     """
 
     def __init__(self, function: Callable[..., Any], *, linked: bool, always_inline: bool = False) -> None:
-        self._function = function
+        self.function = function
         self._linked = linked
         self._always_inline = always_inline
         self._compiled: Any = None
@@ -89,7 +89,7 @@ class Routine:
                     no_cpython_wrapper=True,
                     no_cfunc_wrapper=True,
                     _nrt=False,
-                )(self._function)
+                )(self.function)
             except BaseException:
                 self._started = False
                 raise

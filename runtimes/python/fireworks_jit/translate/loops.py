@@ -27,9 +27,19 @@ type Cursor = Callable[[Sequence[str]], Item]
 
 
 @contextmanager
-def loop(out: Writer) -> Iterator[None]:
+def loop(out: Writer, test: Callable[[], None] | None = None) -> Iterator[None]:
+    """Polls where CPython does, which is on the way back to the top: never before the first pass.
+
+    `test` writes the code that leaves a `while` loop. CPython evaluates that before it jumps back.
+    """
+    has_passed = out.temp("False")
     with out.block("while True"):
-        out.emit("poll(call, alarm)")
+        if test:
+            test()
+        with out.block(f"if is_ringing(alarm) and {has_passed}"):
+            out.note_outputs()
+            out.emit("handle_interrupt(call)")
+        out.emit(f"{has_passed} = True")
         yield
 
 

@@ -18,7 +18,7 @@ from .boxes import box, constant, unbox
 from .containers import new_tuple
 from .names import Names
 from .unit import Unit
-from .values import NONE, Facts, Kind, Value, kinds_in
+from .values import NONE, Facts, Kind, Value, can_change, kinds_in
 from .writer import Writer, held_in, parts_of
 
 # In a kernel's result: no value was returned, or an output was not assigned.
@@ -30,6 +30,15 @@ _RETURN_FIELDS = {"word": ("peek", "poke", layout.CALL_WORD), "real": ("peek_rea
 
 # Gives the source of one of the user's functions, or raises Unsupported. Gives None for anything else.
 type FindHelper = Callable[[FunctionType], Function | None]
+
+
+class Interrupted(tuple[object, ...]):
+    """A kernel's result when a signal handler or another thread has ended it with an exception.
+
+    It holds the outputs like any result, but reading the returned value, at index 0, raises that exception.
+    """
+
+    __slots__ = ()
 
 
 @dataclass
@@ -44,6 +53,12 @@ class Kernel:
     # The objects whose addresses are in the source or the bindings.
     constants: list[object]
     helpers: list[FunctionType]
+    output_count: int
+    recurses: bool
+    # The globals and builtins that it relies on.
+    names: set[str]
+    # Whether a signal handler or another thread could watch or steer it.
+    shares_state: bool
 
     @property
     def has_effects(self) -> bool:
@@ -68,11 +83,15 @@ def translate(
         found = _imported(shapes[name])
         if found and name not in region.outputs:
             imported[name] = found
+    # This comes before the passes, which add to these types what the kernel itself stores.
+    has_changeable_input = any(can_change(kinds) for name, kinds in inputs.items() if name not in imported)
     for _ in range(_MAX_PASSES):
         program.start_pass()
         program.write_entry(region, module_globals, inputs, imported)
         if not program.facts.grew:
-            return program.finish()
+            kernel = program.finish(len(region.outputs))
+            kernel.shares_state |= kernel.has_effects or region.shares_variables or has_changeable_input
+            return kernel
     raise Unsupported("builds ever deeper structures")
 
 
@@ -95,6 +114,7 @@ class Program:
         self._outside_types: dict[int, set[Kind]] = {}
         self._constants: dict[int, object] = {}
         self._recursive = False
+        self._reads_changeable = False
         self.start_pass()
 
     def start_pass(self) -> None:
@@ -103,21 +123,34 @@ class Program:
         self._bindings: dict[tuple[int, int, int], int] = {}
         self._helpers: dict[FunctionType, str] = {}
         self._in_progress: set[FunctionType] = set()
+        self._interruptible: set[FunctionType] = set()
+        self._names: set[str] = set()
         self._sources: dict[str, str] = {"entry": ""}
         self._slot_counts: list[int] = []
 
-    def finish(self) -> Kernel:
+    def finish(self, output_count: int) -> Kernel:
         if self.refusals:
             raise self.refusals[0]
         source = "".join(self._sources.values())
         if source.count("\n") > _MAX_LINES:
             raise Unsupported(f"needs more than {_MAX_LINES} compiled steps")
         slots = max(self._slot_counts) * (layout.MAX_DEPTH + 2) if self._recursive else sum(self._slot_counts)
-        constants = list(self._constants.values())
-        return Kernel(source, list(self._sources), list(self._bindings), 8 * slots, constants, list(self._helpers))
+        return Kernel(
+            source=source,
+            functions=list(self._sources),
+            bindings=list(self._bindings),
+            slot_bytes=8 * slots,
+            constants=list(self._constants.values()),
+            helpers=list(self._helpers),
+            output_count=output_count,
+            recurses=self._recursive,
+            names=self._names,
+            shares_state=self._reads_changeable,
+        )
 
     def _bind(self, holder: dict[str, Any], key: str, expected: int) -> int:
         key = sys.intern(key)
+        self._names.add(key)
         self._constants.update({id(holder): holder, id(key): key})
         return self._bindings.setdefault((id(holder), id(key), expected), len(self._bindings))
 
@@ -140,14 +173,15 @@ class Program:
         if id(value) not in self._outside_types:
             self._constants[id(value)] = value
             self._outside_types[id(value)] = kinds_in(describe(value, self._keys))
+            self._reads_changeable |= can_change(self._outside_types[id(value)])
         return self._outside_types[id(value)]
 
     def _define(self, name: str, parameters: Iterable[str], result: str, unit: Unit) -> None:
         out = unit.out
         header = f"def {name}({', '.join(['call: int', 'slots: int', 'depth: int', *parameters])}) -> {result}:"
         start = ["require(depth > 0)", f"alarm = peek(call + {layout.CALL_ALARM})"]
-        if self._recursive:
-            start.append("poll(call, alarm)")
+        if self._recursive and name != "entry":
+            start += ["require_stack(call)", "if is_ringing(alarm): handle_interrupt(call)"]
         if out.slot_count:
             start.append(f"claim_slots(call, slots + {8 * out.slot_count})")
         start += [line for variable in unit.names.variables.values() for line in variable.cleared()]
@@ -166,6 +200,7 @@ class Program:
         unsure = scopes.unsure_reads(region.body, region.inputs)
         names = Names(self, out, region, module_globals, region.local_names, unsure, set(region.outputs) - set(inputs))
         names.imported = imported
+        out.outputs = [names.variable(name) for name in region.outputs]
         unset = constant(out, UNSET)
 
         def output(name: str) -> Value:
@@ -209,6 +244,8 @@ class Program:
             facts.grew = True
         if function not in self._helpers:
             self._write_helper(function, definition)
+        if self._recursive or function in self._interruptible:
+            out.note_outputs()
         code = f"{self._helpers[function]}({', '.join(passed)})"
         result = held_in(out.name(), facts.type_of((function, "result")))
         first, *others = parts_of(result.kinds) or [""]
@@ -269,6 +306,8 @@ class Program:
         self._in_progress.add(function)
         unit.block(definition.body)
         self._in_progress.remove(function)
+        if out.can_be_interrupted:
+            self._interruptible.add(function)
         if _can_fall_off(definition.body):
             leave(NONE)
         else:

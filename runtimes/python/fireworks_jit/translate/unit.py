@@ -111,10 +111,13 @@ class Unit:
         cursor = loops.open_cursor(self, node.iter) if isinstance(node, ast.For) else None
         ran_out = out.temp("False") if node.orelse else ""
         leave = [f"{ran_out} = True", "break"] if ran_out else ["break"]
-        with loops.loop(out):
+
+        def test() -> None:
             if isinstance(node, ast.While):
                 loops.leave_if(out, f"not {self.condition(node.test)}", leave)
-            elif cursor:
+
+        with loops.loop(out, test):
+            if isinstance(node, ast.For) and cursor:
                 self.assign(node.target, cursor(leave))
             self.block(node.body)
         if ran_out:

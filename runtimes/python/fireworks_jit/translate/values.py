@@ -142,6 +142,14 @@ class Facts:
                 self.expose(kinds)
 
 
+def can_change(kinds: Iterable[Kind]) -> bool:
+    """Whether other code could change a value from outside the kernel, or anything in it."""
+    for kind in kinds:
+        if isinstance(kind, Container) and (kind.tag is not Tag.TUPLE or any(map(can_change, kind.items.values()))):
+            return True
+    return False
+
+
 def kinds_in(shape: Iterable[Path]) -> set[Kind]:
     """The type of a value from outside the kernel."""
     below: defaultdict[Tag, defaultdict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))

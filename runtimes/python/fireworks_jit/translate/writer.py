@@ -5,9 +5,16 @@ from contextlib import contextmanager, nullcontext
 from itertools import count, product
 from typing import Any
 
+from .. import layout
 from ..shapes import Tag
 from ..subset import Unsupported
 from .values import NEVER, REALS, Facts, Kind, Value, kind_tag
+
+_NOTE_FIELDS = {
+    "tag_code": ("poke", layout.OUTPUT_TAG_CODE),
+    "word": ("poke", layout.OUTPUT_WORD),
+    "real": ("poke_real", layout.OUTPUT_REAL),
+}
 
 
 def parts_of(kinds: Iterable[Kind], tagged: bool = False) -> list[str]:
@@ -31,6 +38,10 @@ class Writer:
     def __init__(self, facts: Facts, constants: dict[int, object]) -> None:
         self.facts = facts
         self.slot_count = 0
+        # The variables that the function hands back to the interpreter, even when an exception interrupts it.
+        self.outputs: list[Variable] = []
+        # Whether the function polls, or calls one that does.
+        self.can_be_interrupted = False
         self._constants = constants
         self._lines: list[tuple[int, list[str]]] = []
         self._depth = 1
@@ -80,6 +91,15 @@ class Writer:
     def bail(self) -> Value:
         self.emit("raise Bail()")
         return NEVER
+
+    def note_outputs(self) -> None:
+        """Comes before code that an exception may interrupt, because unwinding loses the function's variables."""
+        self.can_be_interrupted = True
+        for index, variable in enumerate(self.outputs):
+            note = layout.OUTPUT_BYTES * (index + 1)
+            for part in dict.fromkeys(["tag_code", *variable.parts]):
+                writer, field = _NOTE_FIELDS[part]
+                self.emit(f"{writer}(call - {note - field}, {getattr(variable.value, part)})")
 
     def keep(self, slot: str, value: Value) -> None:
         references = [tag >= Tag.STR for tag in value.tags]

@@ -13,6 +13,7 @@ case $1 in
   java) set -- java "openjdk=21" ;;
   minio) set -- minio minio-server ;;
   postgres) set -- postgres postgresql ;;
+  redis) set -- redis redis-server ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;
 esac
 environment=$cache/toolchain/$1-$(echo "$*" | sha256sum | cut -c1-12)

@@ -7,4 +7,5 @@ export { ensurePython } from "./host/toolchain.ts";
 export { removeSetUp } from "./host/uninstall.ts";
 export { ensureBuildRoot } from "./image/guest-root.ts";
 export { ensureLayer } from "./image/layers.ts";
+export { startPostgres, startRedis } from "./services/scratch-databases.ts";
 export { startServices, stopServices } from "./services/services.ts";

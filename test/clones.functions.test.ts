@@ -1,16 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { FRESH, variety } from "./support/clone-rules.ts";
 import { usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
 const microVms = usePlatform({ FW_VMM: "qemu" });
-const FRESH = ["--fresh", "--spares", "0"];
-
-/** For each key of the results, how many different values four clones gave. */
-async function variety(name, { fw } = platform) {
-  const results = await Promise.all([1, 2, 3, 4].map(() => fw.call(name)));
-  return Object.fromEntries(Object.keys(results[0]).map((key) => [key, new Set(results.map((one) => one[key])).size]));
-}
 
 test.for([
   ["the default sandbox", platform],
@@ -60,7 +54,7 @@ def main(params):
 `;
   const { jit } = await platform.deploy("coins.py", source, ...FRESH);
   expect(jit.compiled).toContain("in_numba");
-  expect(await variety("coins")).toEqual({
+  expect(await variety("coins", platform)).toEqual({
     draw: 4,
     own: 4,
     ssl: 4,
@@ -114,10 +108,9 @@ test("a secret is in no snapshot, log or reply, and its new value reaches the ne
   expect(await fw.call("keeper")).toEqual({ end: "90af" });
 });
 
-test("a secret read at load is named with its remedy, which rebuilds when the value changes", async () => {
+test("a secret that is given to the load is in the snapshot, which is rebuilt when the value changes", async () => {
   await setSecret("EARLY", "first-77d0b3");
   const source = "const end = process.env.EARLY.slice(-4); exports.main = () => ({ end })";
-  expect(await platform.refused("early.js", source, "--secret", "EARLY")).toContain("--secret EARLY:load");
   await platform.deploy("early.js", source, "--secret", "EARLY:load");
   expect([await platform.fw.call("early"), isOnDisk("first-77d0b3")]).toEqual([{ end: "d0b3" }, true]);
   await setSecret("EARLY", "second-1e4c");

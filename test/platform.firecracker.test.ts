@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { testCloneRules } from "./support/clone-rules.ts";
 import { eventually, isRunning, jailsIn, recorder, usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform({ FW_MEMORY_MB: "4096" });
@@ -46,6 +47,8 @@ test.for(Object.entries(SOURCES))(
     expect(paths.sort()).toEqual(ids.map((id) => `/${id}`));
   },
 );
+
+describe("a clone answers as a new process would", () => testCloneRules(usePlatform({ FW_MEMORY_MB: "4096" })));
 
 test("the platform's VMs are jailed, and fw down leaves none", async () => {
   const { fw } = platform;

@@ -22,6 +22,11 @@ const FUNCTIONS = {
   "pg-pool": withPg('const db = new pg.Pool(settings); await db.query("select 1");'),
   "pg-hooks": withPg(`let db; const connect = () => (db = new pg.Client(settings)).connect();
     await connect(); beforeSnapshot(() => db.end()); afterRestore(connect);`),
+  "pg-lone": withPg("const db = new pg.Client(settings); await db.connect();"),
+  "psycopg-lone": withPsycopg(`db = psycopg.connect(URL, autocommit=True)
+def main(params):
+    return {"pid": db.execute("select pg_backend_pid()").fetchone()[0]}
+`),
   "psycopg-pool": withPsycopg(`pool = psycopg_pool.ConnectionPool(URL, min_size=1, open=True)
 pool.wait()
 def main(params):
@@ -50,28 +55,15 @@ const cases = Object.keys(FUNCTIONS).flatMap((name) => [
 ]);
 
 test.for(cases)("%s %j: every clone gets a connection of its own", async ([name, flags]) => {
-  const { warnings } = await deploy(name, FUNCTIONS[name], "--fresh", ...flags);
-  expect(warnings.some((text) => /connection/i.test(text) && text.includes(`:${postgres.port}`))).toBe(
-    name.endsWith("pool"),
-  );
+  const { snapshot } = await deploy(name, FUNCTIONS[name], "--fresh", ...flags);
+  expect(snapshot.stage === "post-import", snapshot.reason).toBe(name.endsWith("lone"));
   const results = await Promise.all([1, 2, 3].map(() => platform.fw.call(name)));
   expect(new Set(results.map(({ pid }) => pid)).size).toBe(3);
-});
-
-test("a lone connection from the load fails its call at once, and the deploy has warned of it", async () => {
-  const { warnings } = await deploy(
-    "lone",
-    withPg("const db = new pg.Client(settings); await db.connect();"),
-    "--no-warmup",
-  );
-  expect(warnings).toEqual([expect.stringContaining(`:${postgres.port}`)]);
-  const reply = await platform.fw.post("lone");
-  expect([reply.status, await reply.text()]).toEqual([502, expect.stringMatching(/connection|queryable/i)]);
 });
 
 test("--max-clones bounds the connections", async () => {
   await deploy("bounded", FUNCTIONS["pg-hooks"], "--max-clones", "2", "--no-warmup");
   const results = await Promise.all(Array.from({ length: 12 }, () => platform.fw.call("bounded")));
   expect(new Set(results.map(({ pid }) => pid)).size).toBe(2);
-  expect(postgres.query("select count(*) from pg_stat_activity where application_name = 'bounded'")).toBe("2");
+  expect(await postgres.query("select count(*) from pg_stat_activity where application_name = 'bounded'")).toBe("2");
 });

@@ -36,6 +36,6 @@ test("a syntax error has its place and a code frame", async () => {
 
 test("showing a file runs and writes nothing", async () => {
   const root = folderWith({ "json.py": "raise SystemExit(9)", "hot.py": `import json\n${HOT}` });
-  expect(await showAnnotated(path.join(root, "hot.py"), { python })).toContain("__jit_0__.run(n)");
+  expect(await showAnnotated(path.join(root, "hot.py"), { python })).toContain("__jit_0__.run[n,]");
   expect(readdirSync(root)).toEqual(["hot.py", "json.py"]);
 });

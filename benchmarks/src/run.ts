@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { FwError } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
+import { packageSurvey } from "./package-survey/survey.ts";
 import type { Report } from "./report/section.ts";
 import { writeReport } from "./report/write.ts";
 import { scheduler } from "./scheduling/simulations.ts";
@@ -30,6 +31,7 @@ const SUITES = {
   scheduler,
   soak,
   particle: jobNetwork,
+  packages: packageSurvey,
 };
 export type SuiteName = keyof typeof SUITES;
 const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];

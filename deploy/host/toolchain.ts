@@ -32,7 +32,7 @@ export async function runScript(settings: Settings, say: Say, script: string, ar
 export async function ensureEnvironment(
   settings: Settings,
   say: Say,
-  name: "node" | "python" | "couchdb" | "java" | "minio" | Layer,
+  name: "node" | "python" | "couchdb" | "java" | "minio" | "postgres" | "redis" | Layer,
 ): Promise<string> {
   return realpathSync(await runScript(settings, say, "conda-env.sh", [name]));
 }

@@ -3,7 +3,6 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FwError, type Settings } from "@fireworks/core";
@@ -11,6 +10,7 @@ import { birthOf, endsOn, isAlive, lock, type ProcessIdentity } from "@fireworks
 import { SLOW_STEP_MS } from "../host/recipe.ts";
 import type { Say } from "../host/toolchain.ts";
 import { couchdb } from "./couchdb.ts";
+import { freePort } from "./free-port.ts";
 import { kafka } from "./kafka.ts";
 import { Plan, type Service } from "./service.ts";
 
@@ -135,10 +135,4 @@ async function planFor(settings: Settings, choices: ServiceChoices): Promise<Pla
   }
   writeFileSync(file, JSON.stringify(plan), { mode: 0o600 });
   return plan;
-}
-
-async function freePort(): Promise<number> {
-  await using server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return (server.address() as AddressInfo).port;
 }

@@ -43,7 +43,7 @@ export function testMainJob(settings) {
     expect(replies.map(startOf)).toEqual(["snapshot", "snapshot", "snapshot"]);
     expect(replies[0].headers.get("server-timing")).toMatch(/queue.*network.*restore.*wake.*run/);
     const results = await Promise.all(replies.map((reply) => reply.json()));
-    const { shared } = results[0];
+    const shared = [results[0].shared[0], 1];
     expect(results).toMatchObject([0, 1, 2].map((id) => ({ shared, files: [`mine${id}`], uid: 1000 })));
     expect(results[0].boot).not.toBe(readFileSync("/proc/sys/kernel/random/boot_id", "utf8"));
     expect(new Set(results.map(({ random }) => random)).size).toBe(3);

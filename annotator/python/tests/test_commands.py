@@ -48,7 +48,7 @@ def test_survey_names_the_file_and_line_of_a_syntax_error(run):
 
 def test_show_prints_verdicts_and_valid_source(run):
     status, out, _ = run({"main.py": f"{HOT}def g():\n    print(1)"}, "show", "main.py")
-    assert status == 0 and "__jit_0__.run(n)" in out
+    assert status == 0 and "__jit_0__.run[n,]" in out
     assert out.startswith("# f: a candidate, as __jit_0__\n# g: skipped. Line 4 calls `print`")
     compile(out, "shown", "exec")
 

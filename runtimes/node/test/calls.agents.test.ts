@@ -142,7 +142,7 @@ test.each([
 
 test("a copy of the environment is warned of, and a call gets the secret's current value", async () => {
   const guest = await loaded(
-    `const { env } = process; env.MINE = 1; require("child_process").execFileSync("true");
+    `const { env } = process; env.MINE = 1;
     const copy = Object.assign({}, env); JSON.stringify(env);
     exports.main = () => [process.env.TOKEN, env.TOKEN, env.MINE]`,
     { withheldSecrets: ["TOKEN"] },

@@ -17,6 +17,7 @@ test("the host's whole sequence leaves a function in TurboFan after the restore"
     type: "parked",
     jit: { compiled: [], skipped: [] },
     warnings: [],
+    obstacles: [],
     hasAfterRestoreHooks: false,
   });
   const source = `${TIER}

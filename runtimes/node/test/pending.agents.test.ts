@@ -118,7 +118,7 @@ test("a request that the load does not await ends before the snapshot", async ()
     await loaded(`const get = () => fetch("http://127.0.0.1:${port}").then((r) => r.text()); const early = get();
     exports.main = async () => [await early, await get()]`);
   const parked = await guest.ask({ type: "park" });
-  expect(parked.warnings).toEqual([expect.stringContaining(`127.0.0.1:${port}`)]);
+  expect(parked).toMatchObject({ warnings: [], obstacles: [] });
   await expect.poll(() => sockets.size).toBe(0);
   await guest.wake();
   expect(await guest.call()).toEqual(["ok", "ok"]);

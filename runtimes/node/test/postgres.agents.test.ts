@@ -15,12 +15,12 @@ const withPg = (setUp: string) =>
         const settings = { connectionString: "postgresql://postgres@127.0.0.1:${postgres.port}/postgres" }; ${setUp}
         export const main = async () => (await db.query("select pg_backend_pid()")).rows[0]`,
     },
-    { packages: ["pg"] },
+    { packages: ["pg"], isWatched: true },
   );
 
 test.each([
-  ["a pool", POOL, 1],
-  ["a pool that the load used", `${POOL} await db.query("select 1");`, 1],
+  ["a pool", POOL, 0],
+  ["a pool that the load used", `${POOL} await db.query("select 1");`, 0],
   ["a client that a hook opens again", `${CLIENT} afterRestore(connect);`, 1],
   ["a client that hooks close and open", `${CLIENT} beforeSnapshot(() => db.end()); afterRestore(connect);`, 0],
 ])("%s answers the first query after a restore on a new connection", async (_name, setUp, warnings) => {
@@ -37,8 +37,8 @@ test.each([
   expect(guest.logs).toBe("");
 });
 
-test("a client with no hook fails each call at once, and the clone lives on", async () => {
-  const guest = await withPg(CLIENT);
-  expect((await guest.snapshot()).warnings).toEqual([expect.stringContaining("afterRestore")]);
-  for (const _ of [1, 2]) expect((await guest.invoke()).value.error).toContain("not queryable");
+test("a lone client is an obstacle, and a pool is none", async () => {
+  const obstaclesOf = async (setUp) => (await (await withPg(setUp)).ask({ type: "inspect" })).obstacles;
+  expect(await obstaclesOf(CLIENT)).toMatchObject([{ kind: "connection", subject: `127.0.0.1:${postgres.port}` }]);
+  expect(await obstaclesOf(`${POOL} await db.query("select 1");`)).toEqual([]);
 });

@@ -62,15 +62,22 @@ test.each([
   expect(await cloned({ "a.mjs": source }, packages)).toEqual({ repeated: ["own"], warnings: [] });
 });
 
-test.each(["require('crypto').randomFillSync", "crypto.getRandomValues"])(
-  "a pool from %s is warned of",
-  async (fill) => {
-    const guest = await loaded(`const key = ${fill}(Buffer.alloc(32));
-    let pool; exports.main = () => [(pool ??= ${fill}(Buffer.alloc(256)))[0]]`);
-    await guest.warmUp({});
-    expect((await guest.snapshot()).warnings).toEqual([expect.stringMatching(/^index.js:2 filled a buffer/)]);
-  },
-);
+test.each([
+  "Math.random()",
+  "require('crypto').randomFillSync(Buffer.alloc(8))",
+  "require('crypto').randomBytes(8)",
+  "require('crypto').randomUUID()",
+  "crypto.getRandomValues(new Uint8Array(8))",
+])("a package that calls %s as it loads is an obstacle, and the function's own call is named", async (draw) => {
+  const files = {
+    "index.js": `${draw};\nrequire("ids"); exports.main = () => ({})`,
+    "node_modules/ids/index.js": draw,
+  };
+  const guest = await loaded(files, { isWatched: true });
+  const { obstacles } = await guest.ask({ type: "inspect" });
+  expect(obstacles).toMatchObject([{ kind: "randomness", subject: "ids", place: "index.js:2" }]);
+  expect((await guest.snapshot()).warnings).toEqual([expect.stringContaining("(index.js:1)")]);
+});
 
 test("Math.random is uniform in [0, 1), to 53 bits", async () => {
   const guest = await loaded(`exports.main = () => {

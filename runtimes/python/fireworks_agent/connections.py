@@ -40,7 +40,9 @@ def lasting_peers(objects: list[Any], has_children: bool) -> list[str]:
     """The other ends of the connections that are not idle in a pool, and so would stay closed in a clone."""
     pooled = {os.fstat(fd).st_ino for fd in _pooled_descriptors(objects)}
     with _leaving_the_guest(has_children) as sockets:
-        return [peer for found, peer in sockets.items() if os.fstat(found.fileno()).st_ino not in pooled]
+        # Several descriptors may be of one socket.
+        peers = {os.fstat(found.fileno()).st_ino: peer for found, peer in sockets.items()}
+    return [peer for inode, peer in peers.items() if inode not in pooled]
 
 
 def cut_connections(has_children: bool) -> bool:

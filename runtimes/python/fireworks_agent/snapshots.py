@@ -56,7 +56,9 @@ class Snapshots:
         """The open connections that no pool would replace in a clone."""
         if not has_connections():
             return []
-        return [{"kind": "connection", "subject": peer} for peer in lasting_peers(self._heap.find(), has_children=False)]
+        return [
+            {"kind": "connection", "subject": peer} for peer in lasting_peers(self._heap.find(), has_children=False)
+        ]
 
     def renew(self) -> None:
         """Renews pools and native generators. It waits for a clone's first request, so a spare holds no connection."""

@@ -112,7 +112,7 @@ PRELUDE = """
 def test_the_first_query_after_a_restore_succeeds(agent, postgres, client):
     before = agent.load(PRELUDE + CLIENTS[client], env={"URL": postgres}).call(warmup=True)
     parked = agent.restore()
-    assert any("Connections were open" in warning for warning in parked["warnings"])
+    assert any("Connections" in warning for warning in parked["warnings"]) == (client == "hook")
     if parked["hasAfterRestoreHooks"]:
         assert agent.hooks("after-restore") == {"type": "done"}
     result = agent.invoke()
@@ -120,7 +120,7 @@ def test_the_first_query_after_a_restore_succeeds(agent, postgres, client):
 
 
 @pytest.mark.slow
-def test_a_bare_database_connection_fails_with_an_error(agent, postgres):
-    agent.load(PRELUDE + CLIENTS["hook"].replace("@fireworks.after_restore", ""), env={"URL": postgres})
-    agent.restore()
-    assert agent.invoke().status == "application error" and "OperationalError" in agent.logs()
+def test_a_bare_database_connection_is_an_obstacle(agent, postgres):
+    source = PRELUDE + CLIENTS["hook"].replace("@fireworks.after_restore", "")
+    obstacles = agent.load(source, env={"URL": postgres}, isWatched=True).ask("inspect")["obstacles"]
+    assert [obstacle["kind"] for obstacle in obstacles] == ["connection"]

@@ -96,9 +96,9 @@ def test_a_secret_read_at_load_is_named(agent, read):
     )
 
 
-def test_a_secret_missed_in_a_copy_gets_a_hint(agent):
+def test_a_secret_missed_in_a_copy_is_given_as_the_obstacle(agent):
     failed = agent.try_load("import os\ndict(os.environ)['TOKEN']", withheldSecrets=["TOKEN"])
-    assert failed["code"] == "LOAD_FAILED" and "--secret TOKEN:load" in failed["message"]
+    assert (failed["code"], failed["obstacle"]["subject"]) == ("LOAD_FAILED", "TOKEN")
 
 
 @pytest.mark.parametrize(

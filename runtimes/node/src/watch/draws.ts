@@ -25,8 +25,8 @@ const NODE_DRAWS = [
   "generateKeyPair",
   "generateKeyPairSync",
 ];
-/** These draw only to name something inside the process, such as the key of a private symbol. */
-const HARMLESS = new Set(["core-js", "core-js-pure"]);
+/** These draw only to name something inside the process, such as a private symbol or a step of Fastify's start. */
+const HARMLESS = new Set(["core-js", "core-js-pure", "avvio"]);
 
 /** Set while a watch is on. */
 let onDraw: (() => void) | undefined;

@@ -134,6 +134,7 @@ function checkReadable(object: object, hidden: HiddenParts): void {
   if (hidden.get("[[PromiseState]]") === "pending") throw new Unreadable("a promise that has not settled");
   if (typeof object === "function") {
     checkFunction(object as Callable, hidden);
+    checkPrivateFields(object as Callable);
     return;
   }
   if (isPrototype(object)) return;
@@ -150,6 +151,16 @@ function checkFunction(target: Callable, hidden: HiddenParts): void {
   if (hidden.has("[[TargetFunction]]") || authorOf(target) !== "native") return;
   const name = Reflect.getOwnPropertyDescriptor(target, "name")?.value;
   if (/^\d*$/.test(name ?? "")) throw new Unreadable("a function whose state is in native code");
+}
+
+/** A class adds its private fields to whatever its parent's constructor returns, even a literal, which is not inspected. */
+function checkPrivateFields(target: Callable): void {
+  const textOf = (owner: object): string => Function.prototype.toString.call(owner);
+  const isUsers = (owner: object): boolean => typeof owner === "function" && authorOf(owner as Callable) === "function";
+  const parents = prototypesOf(target).filter(isUsers);
+  if (parents.some((parent) => textOf(parent).includes("return")) && textOf(target).includes("#")) {
+    throw new Unreadable("a class that may add private fields to any object");
+  }
 }
 
 function prototypesOf(object: object): object[] {

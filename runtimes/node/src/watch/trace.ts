@@ -11,7 +11,7 @@ interface Timer {
   _onTimeout: Callable;
 }
 
-const CANNOT_SHOW = "cannot be shown to have changed nothing, since the function has";
+export const CANNOT_SHOW = "cannot be shown to have changed nothing, since the function has";
 
 let hasAddon = false;
 

@@ -10,8 +10,9 @@ import { packageOf } from "./callers.ts";
 import { DrawWatch, type PackageDraw } from "./draws.ts";
 import { ImportWatch, type Resolution } from "./imports.ts";
 import { objectsOfPlatform } from "./platform.ts";
+import { mayHideState } from "./process-state.ts";
 import { StateRecord } from "./state-record.ts";
-import { isBookkeeping, TraceWatch } from "./trace.ts";
+import { CANNOT_SHOW, isBookkeeping, TraceWatch } from "./trace.ts";
 
 type Findings = Extract<AgentMessage, { type: "findings" }>;
 
@@ -24,6 +25,7 @@ export class Watch implements ModuleListener, Disposable {
   /** The state of each file of a package that drew, as of the last `inspect`. */
   #drawers = new Map<string, StateRecord>();
   #hasResolvedFile = false;
+  #moduleWithHiddenState: string | undefined;
 
   constructor(root: string, environment: Environment, withheldSecrets: string[]) {
     objectsOfPlatform();
@@ -36,6 +38,7 @@ export class Watch implements ModuleListener, Disposable {
   onResolve(resolution: Resolution): void {
     this.#imports.note(resolution);
     this.#hasResolvedFile ||= resolution.url.startsWith("file:") && !resolution.isRequire;
+    if (mayHideState(resolution.url)) this.#moduleWithHiddenState ??= resolution.url;
   }
 
   onPackageSource(source: string): void {
@@ -67,6 +70,7 @@ export class Watch implements ModuleListener, Disposable {
 
   #findTrace(): string | undefined {
     if (!this.#trace) return undefined;
+    if (this.#moduleWithHiddenState) return `${CANNOT_SHOW} imported ${this.#moduleWithHiddenState}`;
     // No object leads to an ES module that is imported only by a call, so its state is not in the record.
     return this.#hasResolvedFile ? "imported a module" : this.#trace.find();
   }

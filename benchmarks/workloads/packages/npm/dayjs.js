@@ -1,0 +1,4 @@
+const dayjs = require("dayjs");
+
+dayjs.extend(require("dayjs/plugin/utc"));
+exports.main = ({ name }) => ({ greeting: `${dayjs.utc().format("[Hello]")}, ${name}` });

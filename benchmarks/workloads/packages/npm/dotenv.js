@@ -1,0 +1,3 @@
+require("dotenv").config({ quiet: true });
+
+exports.main = ({ name }) => ({ greeting: `${process.env.WORD}, ${name}` });

@@ -1,0 +1,3 @@
+const yaml = require("js-yaml");
+
+exports.main = ({ name }) => yaml.load(yaml.dump({ greeting: `Hello, ${name}` }));

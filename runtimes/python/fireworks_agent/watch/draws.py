@@ -27,6 +27,8 @@ _NUMPY_NON_DRAWS = ("seed", "get_state", "set_state", "spawn")
 # What these draw, the agent renews: the names of temporary files, and PyMongo's ids.
 _RENEWED_MODULES = ("tempfile",)
 _RENEWED_PACKAGES = ("bson",)
+# This draws only the names of keys that never leave the process.
+_HARMLESS_MODULES = ("opentelemetry.context",)
 
 
 class DrawWatch:
@@ -79,7 +81,7 @@ class DrawWatch:
             if frame.f_code is random.SystemRandom.getrandbits.__code__:
                 return
             frame = frame.f_back
-        if frame is None:
+        if frame is None or frame.f_globals.get("__name__") in _HARMLESS_MODULES:
             return
         path = frame.f_code.co_filename
         package = package_of(path)

@@ -11,6 +11,8 @@ from .owners import package_of
 
 # The agent reseeds the generators of these packages, and every copy of OpenSSL.
 _RENEWED_PACKAGES = ("numba", "llvmlite", "numpy", "cryptography")
+# libxml2 draws only to seed its hash tables, and clones share such seeds anyway.
+_HARMLESS_PACKAGES = ("lxml",)
 
 
 class NativeWatch:
@@ -32,7 +34,7 @@ class NativeWatch:
         for secret, library, package in self._take_events():
             if secret:
                 obstacles.append({"kind": "secret", "subject": secret, "place": package})
-            elif not self._is_renewed(library, package):
+            elif package not in _HARMLESS_PACKAGES and not self._is_renewed(library, package):
                 obstacles.append({"kind": "randomness", "subject": package, "site": library})
         return obstacles
 

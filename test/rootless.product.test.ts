@@ -21,7 +21,8 @@ import { installPackages, packTarball, succeed, usersEnvironment } from "./suppo
 import { hostAddon } from "./support/sandbox-host.ts";
 import { ADDRESSES } from "./support/sealed-world.ts";
 
-const USER = 4321;
+/** `nobody`, since newuidmap serves only users who have a name. */
+const USER = 65534;
 const stack = new AsyncDisposableStack();
 let folder: string;
 let env: NodeJS.ProcessEnv;

@@ -101,15 +101,6 @@ function guestContract(probe) {
     expect(await ask(restored, "awaitTick")).toEqual({ hasTicked: true });
   });
 
-  test("a clone's clock is the host's", async () => {
-    const snapshotTaken = statSync(join(probe.loaded.folder, "state")).mtimeMs;
-    const launched = Date.now();
-    await using clone = await probe.start();
-    const { now } = await ask(clone, "now");
-    // A clock that went on from the snapshot would be behind by all the time since.
-    expect(Math.abs(now - Date.now())).toBeLessThan(launched - snapshotTaken);
-  });
-
   test("every clock counts the time spent as a snapshot, through layers", async () => {
     const gapMs = 4000;
     await using first = await probe.start({ willCheckpoint: true });
@@ -126,6 +117,15 @@ function guestContract(probe) {
       const difference = after[clock] - before[clock] - (after.wall - before.wall);
       expect(Math.abs(difference), clock).toBeLessThan(gapMs);
     }
+  });
+
+  test("a clone's clock is the host's", async () => {
+    const snapshotTaken = statSync(join(probe.loaded.folder, "state")).mtimeMs;
+    const launched = Date.now();
+    await using clone = await probe.start();
+    const { now } = await ask(clone, "now");
+    // A clock that went on from the snapshot would be behind by all the time since.
+    expect(Math.abs(now - Date.now())).toBeLessThan(launched - snapshotTaken);
   });
 
   test("MMDS version 2 tells each clone who it is", async () => {

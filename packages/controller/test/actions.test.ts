@@ -122,15 +122,17 @@ describe("PUT", () => {
     };
     const paths = ["parameters", "annotations", "version", ...Object.keys(nested)].map((field) => [field]);
     for (const [field, keys] of Object.entries(nested)) paths.push(...keys.map((key) => [field, key]));
+    const statuses = new Set();
     const property = fc.asyncProperty(
       fc.constantFrom(...paths),
       fc.jsonValue({ maxDepth: 2 }),
       async ([field, key], value) => {
         const reply = await put("f", { [field]: key ? { ...(field === "exec" && EXEC), [key]: value } : value });
-        expect([200, 400]).toContain(reply.status);
+        statuses.add(reply.status);
       },
     );
     await fc.assert(property, { seed: 7, numRuns: 100 });
+    expect(statuses).toEqual(new Set([200, 400]));
     expect(logged).toEqual([]);
   });
 
@@ -226,7 +228,7 @@ describe("the live version", () => {
 });
 
 test("a secret goes in, and comes out only to the invoker, through the store", async () => {
-  const { api, deploy, ingress, store, invoker, logged } = await startTestPlatform();
+  const { api, deploy, ingress, store, invoker, logged } = await startTestPlatform({ logLevel: "trace" });
   const replies = [await api("PUT", "secrets/TOKEN", "first-7f3a9c51")];
   await deploy("f", { options: { secrets: [{ name: "TOKEN" }] } });
   replies.push(await ingress("GET", "f"), await api("GET", "actions/f"), await api("GET", "secrets"));

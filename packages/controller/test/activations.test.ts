@@ -164,6 +164,7 @@ describe("stopping", () => {
     await eventually(() => expect(invoker.received("invoke")).toHaveLength(1));
     const drained = controller.drain(30_000);
     expect(await ingress("GET", "f")).toMatchObject({ status: 503, json: { reason: "UNAVAILABLE" } });
+    expect(await Promise.race([drained, "still waiting"])).toBe("still waiting");
     end.resolve(outcome());
     await drained;
     expect((await inFlight).status).toBe(200);

@@ -274,17 +274,17 @@ describe("namespaces", () => {
     const reaches = (host, allow = []) =>
       checkedAddress(new URL(`http://${host}`), { egress: "public", allow }).then(
         () => true,
-        () => false,
+        (error) => error.code,
       );
     const everything = ["0.0.0.0/0"];
     expect([await reaches("203.0.113.9"), await reaches("10.9.0.1:81", ["10.9.0.0/24:81"])]).toEqual([true, true]);
     const refused = [
       ["10.9.0.1"],
       ["10.9.0.1", ["10.9.0.0/24:81"]],
-      ["[::1]"],
       ...["localhost", "2130706433", "169.254.10.10", "198.18.0.2"].map((host) => [host, everything]),
     ];
-    for (const args of refused) expect(await reaches(...args), String(args)).toBe(false);
+    for (const args of refused) expect(await reaches(...args), String(args)).toBe("FORBIDDEN");
+    expect(await reaches("[::1]")).toBe("BAD_REQUEST");
   });
 });
 

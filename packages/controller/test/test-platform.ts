@@ -15,13 +15,14 @@ export async function startTestPlatform({
   patience = {},
   retryPauseMs = 1,
   limits = {},
+  logLevel = "warn",
   ...more
 } = {}) {
   const resources = new AsyncDisposableStack();
   const stop = () => resources.disposeAsync();
   onTestFinished(stop);
   const logged = [];
-  const log = pino({ level: "warn" }, { write: (line) => logged.push(line) });
+  const log = pino({ level: logLevel }, { write: (line) => logged.push(line) });
   const store = resources.use(await openSqliteStore(home));
   const bus = resources.use(createInProcessBus());
   const settings = {

@@ -9,7 +9,7 @@ import { callers, DEEP, type Frame, placeOf } from "./watch/callers.ts";
 const TURNS_TO_NOTICE_A_CLOSE = 3;
 const MAX_CLOSING_ROUNDS = 5;
 /** These packages open a new connection by themselves when one is lost. */
-const RECONNECTING = new Set(["pg-pool", "ioredis", "@redis/client"]);
+const RECONNECTING = new Set(["pg-pool", "ioredis"]);
 
 interface SocketInternals extends Socket {
   /** The plain socket under a TLS one that was upgraded. */

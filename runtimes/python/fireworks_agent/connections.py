@@ -24,7 +24,6 @@ _IDLE_CONNECTIONS = {
     "sqlalchemy.pool:QueuePool": "_pool",
     "urllib3.connectionpool:HTTPConnectionPool": "pool",
     "httpcore:ConnectionPool": "_connections",
-    "redis.connection:ConnectionPool": "_available_connections",
 }
 POOL_CLASS_NAMES = tuple(_IDLE_CONNECTIONS)
 # From a pool's list to a socket.

@@ -106,7 +106,7 @@ async function failEachStep(work) {
   seen = [];
   await work();
   const [steps, baseline, survived] = [[...new Set(seen)], await steadyHoldings(), []];
-  const moments = fc.sample(fc.boolean(), { seed: SEED, numRuns: steps.length });
+  const moments = await fc.sample(fc.boolean(), { seed: SEED, numRuns: steps.length });
   for (const [index, step] of steps.entries()) {
     fault = { step, isAfter: moments[index] };
     await work().then(

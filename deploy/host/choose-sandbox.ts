@@ -9,6 +9,8 @@ export interface Candidates {
   kvm(): Promise<KvmVerdict>;
   microVm(): Promise<Pick<QemuAssets, "image" | "helpers">>;
   gVisor(): Promise<GVisorAssets>;
+  /** Whether a Firecracker clone's clocks would count its time as a snapshot. */
+  canFirecrackerKeepTime(): boolean;
 }
 
 /**
@@ -18,7 +20,7 @@ export interface Candidates {
 export async function chooseSandbox(settings: Settings, say: Say, candidates: Candidates): Promise<GuestAssets> {
   if (settings.vmm === "gvisor") return candidates.gVisor();
   const kvm = await candidates.kvm();
-  if (kvm.works) return chooseOnKvm(settings, say, await candidates.microVm());
+  if (kvm.works) return chooseOnKvm(settings, say, candidates);
   if (settings.vmm === "firecracker") {
     throw new FwError("HOST_UNSUPPORTED", `Firecracker needs KVM, but ${kvm.reason}.`, {
       remedy: "Use a host with hardware virtualisation, or unset FW_VMM to run on gVisor.",
@@ -37,13 +39,15 @@ export async function chooseSandbox(settings: Settings, say: Say, candidates: Ca
   return { name: "qemu", accel: "emulated", ...(await candidates.microVm()) };
 }
 
-async function chooseOnKvm(
-  settings: Settings,
-  say: Say,
-  microVm: Pick<QemuAssets, "image" | "helpers">,
-): Promise<GuestAssets> {
+async function chooseOnKvm(settings: Settings, say: Say, candidates: Candidates): Promise<GuestAssets> {
+  const microVm = await candidates.microVm();
   const qemu: QemuAssets = { name: "qemu", accel: "kvm", ...microVm };
   if (settings.vmm === "qemu") return qemu;
+  const isAskedFor = settings.vmm === "firecracker" || Boolean(settings.firecracker);
+  if (!isAskedFor && !candidates.canFirecrackerKeepTime()) {
+    say("Using QEMU on KVM in place of Firecracker, which needs Linux 5.16 and the TSC to keep its clones' time.");
+    return qemu;
+  }
   try {
     const obstacle = jailObstacle(settings);
     if (obstacle) throw obstacle;
@@ -51,7 +55,7 @@ async function chooseOnKvm(
       (await findFirecracker(settings)) ?? (await inspectFirecracker(await downloadFirecracker(settings, say)));
     return { name: "firecracker", accel: "kvm", binary, jailer, ...microVm };
   } catch (error) {
-    if (settings.vmm === "firecracker" || settings.firecracker) throw error;
+    if (isAskedFor) throw error;
     say(`Using QEMU on KVM in place of Firecracker. ${FwError.from(error).message}`);
     return qemu;
   }

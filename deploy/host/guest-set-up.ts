@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Helpers, HostAssets, MicroVmImage, Settings } from "@fireworks/core";
 import { isRootless } from "@fireworks/native";
+import { hostStampsClocks } from "@fireworks/sandbox";
 import { ensureAgentsDrive } from "../image/guest-agents.ts";
 import { ensureKernel } from "../image/guest-kernel.ts";
 import { ensureRoot } from "../image/guest-root.ts";
@@ -33,6 +34,7 @@ export async function guestSetUp(
 
   return {
     microVm,
+    canFirecrackerKeepTime: hostStampsClocks,
     async kvm() {
       const known = knownKvmVerdict(settings);
       if (!known.works) return known;

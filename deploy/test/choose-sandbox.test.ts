@@ -47,10 +47,15 @@ async function host(publish = (files) => files) {
   const [cache, tools, said] = [folderWith({}, RUNNABLE), folderWith(), []];
   for (const name of ["tar", "gzip", "flock"]) symlinkSync(findProgram(name), join(tools, name));
   onTestFinished(() => void vi.unstubAllEnvs());
-  const choose = (variables = {}, kvm = KVM, gVisor = async () => GVISOR) => {
+  const choose = (variables = {}, kvm = KVM, gVisor = async () => GVISOR, keepsTime = true) => {
     vi.stubEnv("PATH", `${tools}:${variables.PATH ?? tools}`);
     const own = { FW_HOME: cache, FW_CACHE: cache, FW_FIRECRACKER_RELEASES: `http://127.0.0.1:${site.address().port}` };
-    const candidates = { kvm: async () => kvm, microVm: async () => ({}), gVisor };
+    const candidates = {
+      kvm: async () => kvm,
+      microVm: async () => ({}),
+      gVisor,
+      canFirecrackerKeepTime: () => keepsTime,
+    };
     return chooseSandbox(parseSettings({ ...own, ...variables }), (line) => said.push(line), candidates);
   };
   return { choose, said, requests, installed: () => globSync("image/*/*", { cwd: cache }) };
@@ -73,6 +78,13 @@ test("emulation replaces gVisor only where the host cannot run it, and the user 
   await expect(choose({}, NO_KVM, failing("COMMAND_FAILED"))).rejects.toThrow("no ptrace");
   await expect(choose({ FW_VMM: "gvisor" }, NO_KVM, failing("HOST_UNSUPPORTED"))).rejects.toThrow("no ptrace");
   await expect(choose({ FW_RUNSC: "/bin/sh" }, NO_KVM, failing("HOST_UNSUPPORTED"))).rejects.toThrow("no ptrace");
+});
+
+test("where Firecracker's clones would lose time, it runs only if it is asked for", async () => {
+  const { choose } = await host();
+  const PATH = programs("1.16.1");
+  expect(await choose({ PATH }, KVM, undefined, false)).toEqual(QEMU_ON_KVM);
+  expect(await choose({ PATH, FW_VMM: "firecracker" }, KVM, undefined, false)).toMatchObject({ name: "firecracker" });
 });
 
 test("FW_RUNSC names a program, or is an error", () => {

@@ -25,7 +25,7 @@ test("groups follow the order of use, near regions merge, and what was never map
   ]);
 });
 
-test("every page that was seen is read, and none twice", () => {
+test("every page that was seen is read, and none twice", async () => {
   const look = fc.array(fc.tuple(fc.nat(PAGES - 1), fc.nat(600)), { maxLength: 8 });
   const holds = (looks) => {
     const recorder = new WorkingSetRecorder(PAGES);
@@ -38,7 +38,7 @@ test("every page that was seen is read, and none twice", () => {
     const distinct = new Set(read);
     return distinct.size === read.length && seen.every((flag, page) => !flag || distinct.has(page));
   };
-  fc.assert(fc.property(fc.array(look, { maxLength: 6 }), holds), { seed: 7, numRuns: 50 });
+  await fc.assert(fc.property(fc.array(look, { maxLength: 6 }), holds), { seed: 7, numRuns: 50 });
 });
 
 test("a burst of restores prefetches once, group by group", async () => {

@@ -11,7 +11,7 @@ import { isFromTheIndex, logicalLines, readRequirements } from "../src/dependenc
 import { layOver } from "../src/dependencies/trees.ts";
 
 describe("requirements", () => {
-  test("read the same however the file was saved", () => {
+  test("read the same however the file was saved", async () => {
     const line = fc.constantFrom("flask", "a[b,c]>=1.0", "x==1 ; python_version < '4'", "--pre");
     const saving = fc.record({
       ending: fc.constantFrom("\n", "\r\n", " # why\r\n\r\n", "\n# a \\\n"),
@@ -20,7 +20,7 @@ describe("requirements", () => {
     const property = fc.property(fc.array(line), saving, (lines, { ending, encoding }) => {
       expect(logicalLines(Buffer.from(`\uFEFF${lines.join(ending)}`, encoding))).toEqual(lines);
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   test("include other files of the function, once, and none of the host's", () => {

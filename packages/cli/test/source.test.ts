@@ -89,7 +89,7 @@ test("a tree's language is that of its top, where a manifest outranks a stray sc
   expect(() => runtimeOfTree(["README.md"], "it")).toThrow("holds no");
 });
 
-test("any file name gives a valid name, and names in other scripts stay apart", () => {
+test("any file name gives a valid name, and names in other scripts stay apart", async () => {
   expect(["Hello", "héllo wörld", "copy (1)", ".hidden"].map(defaultName)).toEqual([
     "Hello",
     "hello world",
@@ -98,7 +98,7 @@ test("any file name gives a valid name, and names in other scripts stay apart", 
   ]);
   expect(new Set(["订单1", "用户1", "1"].map(defaultName)).size).toBe(3);
   const anyText = fc.oneof(fc.string({ unit: "binary" }), fc.string({ maxLength: 300, size: "max" }));
-  fc.assert(
+  await fc.assert(
     fc.property(anyText, (given) => EntityName.safeParse(defaultName(given)).success),
     { seed: 5, numRuns: 500 },
   );

@@ -90,13 +90,13 @@ test("plain JSON is the parameters, the whole event, or the body of a request, b
   });
 });
 
-test("merging objects as text equals merging them as values", () => {
+test("merging objects as text equals merging them as values", async () => {
   const object = fc.dictionary(fc.constantFrom("a", "b", "}", '",', "1"), fc.jsonValue({ maxDepth: 2 }));
   const property = fc.property(fc.array(object), fc.nat(2), (objects, indent) => {
     const texts = objects.map((value) => JSON.stringify(value, null, indent));
     expect(JSON.parse(mergeObjectTexts(...texts))).toEqual(Object.assign({}, ...texts.map((text) => JSON.parse(text))));
   });
-  fc.assert(property, { seed: 3 });
+  await fc.assert(property, { seed: 3 });
 });
 
 test("a function gets the key only if it is annotated to", async () => {

@@ -13,13 +13,13 @@ import {
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 
 describe("frames", () => {
-  test("survive any cutting of the stream", () => {
+  test("survive any cutting of the stream", async () => {
     const text = fc.string({ unit: "grapheme" });
     const frame = fc.record(
       { header: fc.record({ text }, { noNullPrototype: true }), body: text },
       { noNullPrototype: true },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(frame), fc.integer({ min: 1, max: 40 }), (frames, step) => {
         const stream = Buffer.concat(frames.map(({ header, body }) => encodeFrame(header, body)));
         const decoder = new FrameDecoder(USUAL_LIMITS.resultBytes);
@@ -40,9 +40,9 @@ describe("frames", () => {
 describe("exact JSON", () => {
   const parse = (text) => parseExactJson(text, "The JSON", USUAL_LIMITS.jsonDepth);
 
-  test("gives every number back as it was written", () => {
+  test("gives every number back as it was written", async () => {
     const number = fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,5})?([eE][+-]?\d{1,3})?$/);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.oneof(number, fc.string().map(JSON.stringify))), (items) => {
         const text = `{"items":[${items.join()}]}`;
         expect(JSON.stringify(parse(text))).toBe(text);

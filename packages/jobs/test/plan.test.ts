@@ -32,7 +32,7 @@ test("an invoker with no address holds a job alone or not at all", () => {
   expect(() => planJob(version, 6, invokers)).toThrow(refusal("TOO_LARGE"));
 });
 
-test("every member has a place within its host's room, and an address of its own", () => {
+test("every member has a place within its host's room, and an address of its own", async () => {
   const rooms = fc.array(fc.integer({ min: 1, max: 250 }), { minLength: 1, maxLength: 6 });
   const fits = fc.property(rooms, fc.nat(), (sizes, draw) => {
     const size = 1 + (draw % sizes.reduce((sum, room) => sum + room));
@@ -44,5 +44,5 @@ test("every member has a place within its host's room, and an address of its own
     expect(plan.hosts.filter(({ invokerId, members }) => members > sizes[invokerId])).toEqual([]);
     expect(new Set(ranksByHost(plan).flat().map(memberAddress)).size).toBe(size);
   });
-  fc.assert(fits, { seed: 1, numRuns: 100 });
+  await fc.assert(fits, { seed: 1, numRuns: 100 });
 });

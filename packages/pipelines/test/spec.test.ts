@@ -43,7 +43,7 @@ test.for([
   expect(mistakeIn(GRAY.replace(right, wrong))?.message).toContain(message);
 });
 
-test("a damaged pipespec is read, or refused with its place", () => {
+test("a damaged pipespec is read, or refused with its place", async () => {
   const texts = globSync("*.json", { cwd: EXAMPLES }).map(example);
   const words = texts.flatMap((text) => text.match(/"[^"]*"/g));
   const junk = fc.oneof(fc.constantFrom(...words, '"__proto__"', '"constructor:frames"'), fc.json({ maxDepth: 1 }));
@@ -52,6 +52,6 @@ test("a damaged pipespec is read, or refused with its place", () => {
     const error = mistakeIn(text.replace(/"[^"]*"/g, (word) => (left-- === 0 ? replacement : word)));
     expect(error?.message ?? "p.json:1:1: ").toMatch(/^p\.json:\d+:\d+: /);
   });
-  fc.assert(refusesCleanly, { seed: 1, numRuns: 500 });
+  await fc.assert(refusesCleanly, { seed: 1, numRuns: 500 });
   expect(mistakeIn("[".repeat(100_000)).code).toBe("TOO_LARGE");
 });

@@ -163,13 +163,13 @@ test("sticky-random fills a function's home before it moves on, whatever is warm
   expect(chosen.map((id) => id === home)).toEqual([true, true, true, true, false]);
 });
 
-test("the sticky order meets every host once", () => {
+test("the sticky order meets every host once", async () => {
   const property = fc.property(fc.integer({ min: 0, max: 60 }), fc.string(), (length, key) => {
     const [hosts, met] = [Array.from({ length }, (_, index) => index), []];
     firstInStickyOrder(hosts, key, (host) => !met.push(host));
     expect(met.sort((one, other) => one - other)).toEqual(hosts);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test.for(["ma/mc", "sticky-random"])("%s keeps a tenant's calls on the hosts that take tenants", (policy) => {

@@ -4,6 +4,7 @@ export { GUEST_PATHS, guestVariables } from "./agent/command.ts";
 export { expectOfPlatform } from "./agent/expect-of-platform.ts";
 export type { LogBuffer } from "./agent/log-buffer.ts";
 export { CODE_FOLDER } from "./code.ts";
+export { hostStampsClocks } from "./firecracker/clock-stamp.ts";
 export { cgroupVersion, isCgroupWritable } from "./guest/cgroups.ts";
 export { gVisorVersion, probeGVisor } from "./gvisor/probe.ts";
 export * from "./machine.ts";

@@ -27,7 +27,7 @@ function stateOf({ before, after, ticks, timerNs, kvmNs }): Buffer {
   return Buffer.concat([before, decoy, timer, section("kvmclock", 1, [kvmNs]), after]);
 }
 
-test("the clocks that the guest reads gain the time since it stopped, and no other byte changes", () => {
+test("the clocks that the guest reads gain the time since it stopped, and no other byte changes", async () => {
   const property = fc.property(guests, fc.bigInt(0n, BigInt(10 * YEAR_MS)), (guest, elapsedMs) => {
     const state = stateOf(guest);
     const nowMs = STOPPED_AT_MS + Number(elapsedMs);
@@ -41,23 +41,23 @@ test("the clocks that the guest reads gain the time since it stopped, and no oth
     expect(stateAt({ state, clock: ON_KVM }, nowMs)).toEqual(stateOf({ ...guest, kvmNs: guest.kvmNs + elapsedNs }));
     expect(state).toEqual(stateOf(guest));
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test("a wall clock that has been set back leaves the clocks as they were", () => {
+test("a wall clock that has been set back leaves the clocks as they were", async () => {
   const clocks = fc.constantFrom(EMULATED, ON_KVM);
   const property = fc.property(guests, clocks, fc.integer({ min: 0, max: YEAR_MS }), (guest, clock, backMs) => {
     const state = stateOf(guest);
     expect(stateAt({ state, clock }, STOPPED_AT_MS - backMs)).toEqual(state);
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
-test("a state that ends before its clocks do is left as it is", () => {
+test("a state that ends before its clocks do is left as it is", async () => {
   const property = fc.property(noise, counter, fc.nat(), (before, ticks, place) => {
     const whole = Buffer.concat([before, section("timer", 2, [ticks, 0n, ticks])]);
     const state = whole.subarray(0, place % whole.length);
     expect(stateAt({ state, clock: EMULATED }, STOPPED_AT_MS + YEAR_MS)).toEqual(state);
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });

@@ -56,7 +56,7 @@ test("a kill in any stage of a deploy keeps the acknowledged version, and spares
       headers: { authorization: `Bearer ${fw.status.key}`, accept: "application/x-ndjson" },
       body: JSON.stringify({
         exec: { kind: "nodejs", code: stuckIn(stage, `http://host.fw.internal:${gate.port}`) },
-        options: { allow: [`host:${gate.port}`], warmup: ["{}"], warmupNetwork: true },
+        options: { allow: [`host:${gate.port}`], warmup: [{}], warmupNetwork: true },
       }),
     });
     const progress = reply.body.pipeThrough(new TextDecoderStream()).getReader();

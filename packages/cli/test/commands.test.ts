@@ -99,7 +99,12 @@ describe("deploy", () => {
     expect((await api("GET", "actions/hello")).json.options).toMatchObject({ public: true, retries: 2 });
 
     await fw("deploy", hello, "--no-warmup");
-    expect(built()).toEqual({ ...plain, id: built().id, version: "0.0.3", warmup: { samples: [], network: false } });
+    expect(built()).toEqual({
+      ...plain,
+      id: built().id,
+      version: "0.0.3",
+      warmup: { samples: [], network: false, isAsked: true },
+    });
     expect((await api("GET", "actions/hello")).json.public).toBe(false);
   });
 

@@ -136,6 +136,11 @@ const NODE_HOMES = [
     "index.js": "const { step } = require('keeper'); exports.main = ({ n }) => step(n);",
     "node_modules/keeper/index.js": text,
   }),
+  (text) => ({
+    "index.js": "import * as part from './part.mjs'; export const main = ({ n }) => part.step(n);",
+    "part.mjs": `const require = process.getBuiltinModule('module').createRequire(import.meta.url), exports = {};
+      ${text}; export const { step } = exports;`,
+  }),
 ];
 
 function nodeFiles([declaration, change, reading], condition, home) {

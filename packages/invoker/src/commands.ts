@@ -70,19 +70,19 @@ export class Commands {
     const versionId = version.id;
     const pool = versions.poolOf(version);
     const progress: Progress = (stage, ms) => {
+      // Each stage counts as a use, so that the clone that proves the snapshot is kept as a spare after a long deploy.
+      pool.noteUse(settings.idleMs);
       const message = { type: "progress", versionId, stage, ms } as const;
       bus.toControllers.publish(replyTo, message).catch((err) => log.debug({ err }, "a deploy's progress was lost"));
     };
 
+    pool.noteUse(settings.idleMs);
     let report: BuildReport | undefined;
     try {
       if (type === "build") {
         await preparer.build(version, progress);
       } else {
-        // This has the clone that proves the snapshot kept as a spare.
-        pool.noteUse(settings.idleMs);
         report = await preparer.snapshot(pool, progress);
-        pool.noteUse(settings.idleMs);
       }
     } catch (error) {
       const failure = noteFault(this.#options, error).toFailure();

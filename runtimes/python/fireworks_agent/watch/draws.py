@@ -27,8 +27,8 @@ _NUMPY_NON_DRAWS = ("seed", "get_state", "set_state", "spawn")
 # What these draw, the agent renews: the names of temporary files, and PyMongo's ids.
 _RENEWED_MODULES = ("tempfile",)
 _RENEWED_PACKAGES = ("bson",)
-# This draws only the names of keys that never leave the process.
-_HARMLESS_MODULES = ("opentelemetry.context",)
+# The first draws only the names of keys that never leave the process, and the second only to spread its timers.
+_HARMLESS_MODULES = ("opentelemetry.context", "psycopg_pool.base")
 
 
 class DrawWatch:

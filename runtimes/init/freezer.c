@@ -27,23 +27,34 @@ static struct held_task {
 } held_tasks[MAX_HELD_TASKS];
 static int held_count;
 
-// Calls `visit` for each thread of each process but init and the kernel's own, and sums what it returns.
-static int for_user_tasks(int (*visit)(int task)) {
+// Calls `visit` for each thread of the process, and sums what it returns.
+static int for_threads(int pid, int (*visit)(int task)) {
+  char path[32];
+  snprintf(path, sizeof path, "/proc/%d/task", pid);
+  DIR *threads = opendir(path);
+  if (!threads) return 0;
   int sum = 0;
-  DIR *processes = opendir("/proc");
-  if (!processes) die("list processes");
+  for (struct dirent *thread; (thread = readdir(threads));)
+    if (thread->d_name[0] != '.') sum += visit(atoi(thread->d_name));
+  closedir(threads);
+  return sum;
+}
+
+// Returns the next process that is neither init nor the kernel's own, or 0 after the last.
+static int next_user_process(DIR *processes) {
   for (struct dirent *process; (process = readdir(processes));) {
     int pid = atoi(process->d_name);
     // init and the kernel's threads are in no session that was made for the agent, or by what it started.
-    if (pid <= 1 || getsid(pid) <= 1) continue;
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    if (!threads) continue;
-    for (struct dirent *thread; (thread = readdir(threads));)
-      if (thread->d_name[0] != '.') sum += visit(atoi(thread->d_name));
-    closedir(threads);
+    if (pid > 1 && getsid(pid) > 1) return pid;
   }
+  return 0;
+}
+
+static int for_user_tasks(int (*visit)(int task)) {
+  DIR *processes = opendir("/proc");
+  if (!processes) die("list processes");
+  int sum = 0;
+  for (int pid; (pid = next_user_process(processes));) sum += for_threads(pid, visit);
   closedir(processes);
   return sum;
 }
@@ -53,14 +64,22 @@ static int count_one(int task) { return 1; }
 int count_user_tasks(void) { return for_user_tasks(count_one); }
 
 // A process that has ended, and that its parent has not yet waited for, is listed but holds nothing.
-static int count_if_living_leader(int task) {
-  char path[32], status[2048], leader[32];
-  snprintf(path, sizeof path, "/proc/%d/status", task);
-  snprintf(leader, sizeof leader, "\nTgid:\t%d\n", task);
-  return read_file(path, status, sizeof status) && strstr(status, leader) && !strstr(status, "State:\tZ");
+static bool is_living(int pid) {
+  char path[32], status[2048];
+  snprintf(path, sizeof path, "/proc/%d/status", pid);
+  if (!read_file(path, status, sizeof status)) return false;
+  return !strstr(status, "State:\tZ") || for_threads(pid, count_one) > 1;
 }
 
-int count_user_processes(void) { return for_user_tasks(count_if_living_leader); }
+// This opens no thread's folder in /proc. gVisor would keep each in the snapshot, and every restore would load it.
+int count_user_processes(void) {
+  DIR *processes = opendir("/proc");
+  if (!processes) die("list processes");
+  int count = 0;
+  for (int pid; (pid = next_user_process(processes));) count += is_living(pid);
+  closedir(processes);
+  return count;
+}
 
 static int note_as_own(int task) {
   if (own_count < MAX_OWN_TASKS) own_tasks[own_count++] = task;

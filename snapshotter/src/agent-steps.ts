@@ -50,6 +50,22 @@ export function loadFunction(
   return userStep(session, { type: "load", ...setting, handler, style, jit }, "loaded", LOADING);
 }
 
+/** Loads the function in a machine of which no snapshot is taken, so nothing is watched or compiled. */
+export function loadUnwatched(
+  session: Session,
+  plan: Omit<SettingPlan, "isWatched">,
+  handler: string | undefined,
+): Promise<Reply<"loaded">> {
+  const setting = settingOf({ ...plan, isWatched: false });
+  return loadFunction(session, setting, { handler, style: plan.version.style, jit: false });
+}
+
+/** A clone that has loaded its function itself goes through both kinds of hook, as a snapshot and a restore would. */
+export async function runAllHooks(session: Session, secrets: Record<string, string>): Promise<void> {
+  await runHooks(session, "before-snapshot", secrets);
+  await runHooks(session, "after-restore", secrets);
+}
+
 /** `name` is one of the `imports` that an agent has reported. */
 export async function importPackage(session: Session, setting: Setting, name: string): Promise<void> {
   await userStep(session, { type: "import", ...setting, name }, "done", LOADING);

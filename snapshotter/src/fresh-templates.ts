@@ -4,7 +4,7 @@ import type { BuiltCode } from "@fireworks/builder";
 import { type BuildReport, type BuildStages, parseAllowRule, workFolderIn } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
-import { loadFunction, runHooks, settingOf } from "./agent-steps.ts";
+import { loadUnwatched, runAllHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import type { TemplateHost } from "./host.ts";
 import { TemplateFolders } from "./template-folders.ts";
@@ -90,7 +90,6 @@ export class FreshTemplates implements Templates {
     return (plan) => guests.restore(base, plan);
   }
 
-  /** It goes through both kinds of hook, as a snapshot and a restore would. */
   async #clone(
     start: () => Promise<Machine>,
     request: TemplateRequest,
@@ -102,8 +101,7 @@ export class FreshTemplates implements Templates {
     const started = performance.now();
     machine.logs.secrets = Object.values(secrets);
     await this.#load(machine, request, code, secrets);
-    await runHooks(machine, "before-snapshot", secrets);
-    await runHooks(machine, "after-restore", secrets);
+    await runAllHooks(machine, secrets);
     machine.timing.wake += performance.now() - started;
     pending.move();
     return machine;
@@ -119,7 +117,6 @@ export class FreshTemplates implements Templates {
     const { version } = request;
     const root = await machine.mountCode();
     const apiHost = this.sandbox.apiHost();
-    const setting = settingOf({ version, entry: code.entry, root, apiHost, secrets, isWatched: false });
-    return loadFunction(machine, setting, { handler: code.handler, style: version.style, jit: false });
+    return loadUnwatched(machine, { version, entry: code.entry, root, apiHost, secrets }, code.handler);
   }
 }

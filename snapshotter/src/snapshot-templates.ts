@@ -13,7 +13,7 @@ import {
 import { cacheKey, sweepUnfinished, temporaryFolder } from "@fireworks/native";
 import type { Network } from "@fireworks/network";
 import { type JobPlacement, type Machine, type Sandbox, SNAPSHOT_FILES } from "@fireworks/sandbox";
-import { loadFunction, runHooks, settingOf } from "./agent-steps.ts";
+import { loadUnwatched, runAllHooks, runHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import type { SnapshotHost } from "./host.ts";
 import { Prefetcher } from "./paging/prefetcher.ts";
@@ -164,16 +164,7 @@ export class SnapshotTemplates implements Templates {
     secrets: Record<string, string>,
   ): Promise<void> {
     const apiHost = this.sandbox.apiHost();
-    const setting = settingOf({
-      version,
-      entry: entry.file,
-      root: GUEST_CODE_ROOT,
-      apiHost,
-      secrets,
-      isWatched: false,
-    });
-    await loadFunction(guest, setting, { handler: entry.handler, style: version.style, jit: false });
-    await runHooks(guest, "before-snapshot", secrets);
-    await runHooks(guest, "after-restore", secrets);
+    await loadUnwatched(guest, { version, entry: entry.file, root: GUEST_CODE_ROOT, apiHost, secrets }, entry.handler);
+    await runAllHooks(guest, secrets);
   }
 }

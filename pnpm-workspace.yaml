@@ -3,6 +3,7 @@ packages:
   - benchmarks
   - deploy
   - packages/*
+  - runtimes/builder
   - runtimes/node
   - snapshotter
 allowBuilds:

@@ -14,6 +14,7 @@ case $1 in
   minio) set -- minio minio-server ;;
   postgres) set -- postgres postgresql ;;
   redis) set -- redis redis-server ;;
+  uv) set -- uv "uv=0.12" ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;
 esac
 environment=$cache/toolchain/$1-$(echo "$*" | sha256sum | cut -c1-12)

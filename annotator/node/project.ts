@@ -5,9 +5,8 @@
  */
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { CLOSING, MANIFEST_PATH, type Manifest, MIB, OPENING, RECORDER } from "@fireworks/core";
+import { type BundleEntry, CLOSING, MANIFEST_PATH, type Manifest, MIB, OPENING, RECORDER } from "@fireworks/core";
 import type MagicString from "magic-string";
-import type { Entry } from "../src/entry.ts";
 import type { FunctionFolder } from "../src/function-folder.ts";
 import { type Module, readModules } from "./module-graph.ts";
 import { packageOf } from "./resolve.ts";
@@ -35,7 +34,7 @@ interface Output {
 
 export async function annotateNode(
   folder: FunctionFolder,
-  entry: Entry,
+  entry: BundleEntry,
   jit: boolean,
 ): Promise<Pick<Output, "imports" | "warnings">> {
   const { manifest, texts, imports, warnings } = await annotateModules(folder, entry, jit);
@@ -48,16 +47,17 @@ export async function annotateNode(
 }
 
 export async function showNode(folder: FunctionFolder, file: string): Promise<string> {
-  const { texts } = await annotateModules(folder, { entry: file }, true);
+  const { texts } = await annotateModules(folder, { file }, true);
   return String(texts[0]?.text).replaceAll(OPENING, "").replaceAll(CLOSING, "");
 }
 
-async function annotateModules(folder: FunctionFolder, { entry, handler }: Entry, jit: boolean): Promise<Output> {
+async function annotateModules(folder: FunctionFolder, entry: BundleEntry, jit: boolean): Promise<Output> {
+  const { handler, workFolder, server } = entry;
   const warnings: string[] = [];
   const modules = await readModules(folder, entry, warnings);
-  const isServer = handler === undefined && startsServer(modules);
+  const isServer = handler === undefined && (server !== undefined || startsServer(modules));
   const table = new SiteTable();
-  const manifest: Manifest = { files: {}, sites: table.sites, skipped: table.skipped, isServer };
+  const manifest: Manifest = { files: {}, sites: table.sites, skipped: table.skipped, isServer, workFolder, server };
 
   const texts = modules.map(({ source, imports }, index) => {
     const splicer = new Splicer(source.parsed);

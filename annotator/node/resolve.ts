@@ -1,5 +1,6 @@
 import { isBuiltin } from "node:module";
 import path from "node:path";
+import { exports as resolveExports } from "resolve.exports";
 import type { FunctionFolder } from "../src/function-folder.ts";
 import { type PathAlias, readPackageJson } from "./project-config.ts";
 
@@ -44,6 +45,36 @@ export function resolveImport(
     if (file) return file.split(path.sep).includes("node_modules") ? undefined : file;
   }
   return undefined;
+}
+
+/** The real folder of an installed package, as a file in the folder `from` would find it. */
+export function packageFolder(folder: FunctionFolder, from: string, name: string): string | undefined {
+  const manifest = folder.locate(path.join(from, "node_modules", name, "package.json"));
+  if (manifest) return path.dirname(manifest);
+  return from === "." ? undefined : packageFolder(folder, path.dirname(from), name);
+}
+
+/**
+ * The files that an import may mean, if it names a package whose folder is the user's own, such as a sibling in a
+ * workspace. Node.js makes the choice between `import` and `require` itself, so both are given.
+ */
+export function filesOfSibling(folder: FunctionFolder, importer: string, specifier: string): string[] {
+  const name = packageOf(specifier);
+  const home = name && packageFolder(folder, path.dirname(importer), name);
+  if (!name || !home || home.split(path.sep).includes("node_modules")) return [];
+  const subpath = `.${specifier.slice(name.length)}`;
+  const { exports } = readPackageJson(folder, home) ?? {};
+  const targets = exports ? [false, true].flatMap((require) => exportedAs(exports, subpath, require)) : [subpath];
+  return targets.flatMap((target) => resolveFile(folder, path.join(home, target)) ?? []);
+}
+
+function exportedAs(exports: unknown, subpath: string, require: boolean): readonly string[] {
+  try {
+    return resolveExports({ name: "sibling", exports }, subpath, { require }) || [];
+  } catch {
+    // The package does not export it that way. If the import is run after all, Node.js reports that.
+    return [];
+  }
 }
 
 function expand({ pattern, targets }: PathAlias, specifier: string): string[] {

@@ -1,107 +1,116 @@
 import path from "node:path";
-import { FwError, type Runtime } from "@fireworks/core";
+import { type BundleEntry, FwError, type Runtime } from "@fireworks/core";
 import { readPackageJson } from "../node/project-config.ts";
-import { isScript, resolveFile, SCRIPT_EXTENSIONS } from "../node/resolve.ts";
+import { isScript } from "../node/resolve.ts";
 import type { FunctionFolder } from "./function-folder.ts";
+import { NODE_STEMS, resolveScript, usualNodeEntry } from "./node-entry.ts";
+import { only, PYTHON_FILES, usualPythonEntry } from "./python-entry.ts";
 
-export interface Entry {
-  entry: string;
-  handler?: string;
+/** What the user has said of the entry. Its paths are relative to `workFolder`. */
+export interface EntryChoices {
+  runtime: Runtime;
+  workFolder?: string | undefined;
+  entryFile?: string | undefined;
+  handler?: string | undefined;
 }
 
 interface Conventions {
   isSource(file: string): boolean;
   /** The file that the module part of a `module.export` handler names. */
-  moduleFile(folder: FunctionFolder, parts: string[]): string | undefined;
-  usualEntry(folder: FunctionFolder, sources: string[]): string | undefined;
+  moduleFile(folder: FunctionFolder, work: string, parts: string[]): string | undefined;
+  usualEntry(folder: FunctionFolder, work: string, sources: string[]): BundleEntry | undefined;
   lookedFor: string;
 }
 
-const MAX_LISTED_FILES = 5;
-const NODE_STEMS = ["index", "main", "app", "handler", "server"];
-const PYTHON_FILES = ["__main__.py", "main.py", "app.py", "lambda_function.py", "handler.py", "__init__.py"];
+const MAX_LISTED_FILES = 10;
+
+/** Frameworks whose build makes a server only when it is told to, and what tells it. */
+const SERVER_ADAPTERS: Record<string, string> = { "@sveltejs/kit": "@sveltejs/adapter-node", astro: "@astrojs/node" };
 
 const CONVENTIONS: Record<Runtime, Conventions> = {
   nodejs: {
     isSource: isScript,
-    moduleFile: (folder, parts) => resolveScript(folder, parts.join(".")),
-    usualEntry(folder, sources) {
-      const { main, scripts } = readPackageJson(folder, ".") ?? {};
-      const started = scripts?.start?.match(/^(?:node|tsx|ts-node) (?:-\S+ )*(\S+)$/)?.[1];
-      const names = NODE_STEMS.flatMap((stem) => SCRIPT_EXTENSIONS.map((extension) => stem + extension));
-      return resolveScript(folder, main) ?? resolveScript(folder, started) ?? firstNamed(folder, sources, names);
-    },
-    lookedFor: `package.json's "main", a .js, .mjs, .cjs or .ts file named ${NODE_STEMS.join(", ")}`,
+    moduleFile: (folder, work, parts) => resolveScript(folder, path.join(work, parts.join("."))),
+    usualEntry: usualNodeEntry,
+    lookedFor: `package.json's "main" and start script, a .js, .mjs, .cjs or .ts file named ${NODE_STEMS.join(", ")}`,
   },
   python: {
     isSource: (file) => /\.py$/i.test(file),
-    moduleFile: (folder, parts) => folder.locateFirst([`${parts.join("/")}.py`, `${parts.join("/")}/__init__.py`]),
-    usualEntry: (folder, sources) =>
-      firstNamed(folder, sources, PYTHON_FILES) ?? only(sources.filter((file) => /^[^/]+\/__init__\.py$/.test(file))),
-    lookedFor: `${PYTHON_FILES.join(", ")}, a single package`,
+    moduleFile(folder, work, parts) {
+      const modules = [work, path.join(work, "src")].map((base) => path.join(base, ...parts));
+      return folder.locateFirst(modules.flatMap((module) => [`${module}.py`, `${module}/__init__.py`]));
+    },
+    usualEntry(folder, _work, sources) {
+      const file = usualPythonEntry(folder, sources);
+      return file ? { file } : undefined;
+    },
+    lookedFor: `${PYTHON_FILES.join(", ")}, Django's manage.py, a single package`,
   },
 };
 
 /** The file to load: the one that was chosen, or that the handler names, or else the one that conventions point to. */
-export function findEntry(folder: FunctionFolder, runtime: Runtime, entryFile?: string, handler?: string): Entry {
+export function findEntry(
+  folder: FunctionFolder,
+  { runtime, workFolder, entryFile, handler }: EntryChoices,
+): BundleEntry {
   const conventions = CONVENTIONS[runtime];
-  const chosen = entryFile === undefined ? undefined : folder.locate(entryFile);
+  const work = workFolder ?? ".";
+  const chosen = entryFile === undefined ? undefined : folder.locate(path.join(work, entryFile));
   if (entryFile !== undefined && !chosen) {
-    throw new FwError("NO_ENTRY", `The entry file ${entryFile} is not in the function's folder.`);
+    throw new FwError("NO_ENTRY", `The entry file ${entryFile} is not in the function's folder.`, {
+      remedy: "Give --entry a file of the source, or one that its build writes.",
+    });
   }
-  const named = handler === undefined ? undefined : splitHandler(folder, conventions, handler);
-  if (named && (!chosen || chosen === named.entry)) return named;
-
-  const entry = chosen ?? discover(folder, conventions, handler);
-  return handler === undefined ? { entry } : { entry, handler };
+  const named = handler === undefined ? undefined : splitHandler(folder, work, conventions, handler);
+  if (named && (!chosen || chosen === named.file)) return { ...named, workFolder };
+  return { ...(chosen ? { file: chosen } : discover(folder, work, conventions, handler)), handler, workFolder };
 }
 
 /** Reads `a.b.c` as a file and an export. The longest leading part that names a file is taken for the file. */
-function splitHandler(folder: FunctionFolder, conventions: Conventions, handler: string): Entry | undefined {
-  const file = conventions.isSource(handler) ? folder.locate(handler) : undefined;
-  if (file) return { entry: file };
+function splitHandler(
+  folder: FunctionFolder,
+  work: string,
+  conventions: Conventions,
+  handler: string,
+): BundleEntry | undefined {
+  const whole = conventions.isSource(handler) ? folder.locate(path.join(work, handler)) : undefined;
+  if (whole) return { file: whole };
   const parts = handler.replace(/^\.\//, "").split(/[.:]/);
   for (let length = parts.length - 1; length > 0; length--) {
-    const entry = conventions.moduleFile(folder, parts.slice(0, length));
-    if (entry) return { entry, handler: parts.slice(length).join(".") };
+    const file = conventions.moduleFile(folder, work, parts.slice(0, length));
+    if (file) return { file, handler: parts.slice(length).join(".") };
   }
   return undefined;
 }
 
-function discover(folder: FunctionFolder, conventions: Conventions, handler: string | undefined): string {
-  const sources = folder.list().filter(conventions.isSource);
-  const entry = conventions.usualEntry(folder, sources) ?? only(sources);
+function discover(
+  folder: FunctionFolder,
+  work: string,
+  conventions: Conventions,
+  handler: string | undefined,
+): BundleEntry {
+  const sources = folder.list(work).filter(conventions.isSource);
+  const single = only(sources);
+  const entry = conventions.usualEntry(folder, work, sources) ?? (single ? { file: single } : undefined);
   if (entry) return entry;
   const named = handler?.includes(".") ? `the file that the handler ${handler} names, ` : "";
-  const found = listSome(sources);
+  const found = listSome(sources.map((file) => path.relative(work, file)));
   throw new FwError(
     "NO_ENTRY",
     `Found no entry file. Looked for ${named}${conventions.lookedFor}, or a single source file. Source files: ${found}.`,
-    { remedy: "Name the entry with --handler FILE.FUNCTION." },
+    { remedy: adapterRemedy(folder, work) ?? "Name the entry with --entry FILE, or with --handler FILE.FUNCTION." },
   );
+}
+
+function adapterRemedy(folder: FunctionFolder, work: string): string | undefined {
+  const { dependencies, devDependencies } = readPackageJson(folder, work) ?? {};
+  const used = { ...dependencies, ...devDependencies };
+  const [, adapter] = Object.entries(SERVER_ADAPTERS).find(([name, own]) => used[name] && !used[own]) ?? [];
+  return adapter && `Its build makes no server. Add ${adapter} to the project, as its adapter.`;
 }
 
 function listSome(files: string[]): string {
   if (files.length === 0) return "none";
   const listed = files.slice(0, MAX_LISTED_FILES).join(", ");
   return files.length > MAX_LISTED_FILES ? `${listed}, ...` : listed;
-}
-
-function resolveScript(folder: FunctionFolder, target: string | undefined): string | undefined {
-  const file = target ? resolveFile(folder, target) : undefined;
-  return file && (isScript(file) || path.extname(file) === "") ? file : undefined;
-}
-
-/** Looks in the folder itself and then in `src`, in any letter case. */
-function firstNamed(folder: FunctionFolder, sources: string[], names: string[]): string | undefined {
-  const byLowerCase = new Map(sources.map((file) => [file.toLowerCase(), file]));
-  for (const name of [...names, ...names.map((name) => `src/${name}`)]) {
-    const found = folder.locate(name) ?? byLowerCase.get(name);
-    if (found) return found;
-  }
-  return undefined;
-}
-
-function only(files: string[]): string | undefined {
-  return files.length === 1 ? files[0] : undefined;
 }

@@ -35,6 +35,18 @@ export class FunctionFolder {
     return undefined;
   }
 
+  /** The first of the names, in any letter case, in the first of the folders that has one. */
+  firstNamed(folders: string[], names: string[]): string | undefined {
+    for (const folder of folders) {
+      const absolute = path.join(this.root, folder);
+      const present = statSync(absolute, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(absolute) : [];
+      const spellings = names.flatMap((name) => [name, ...present.filter((other) => other.toLowerCase() === name)]);
+      const found = this.locateFirst(spellings.map((name) => path.join(folder, name)));
+      if (found) return found;
+    }
+    return undefined;
+  }
+
   read(file: string): string | undefined {
     const found = this.locate(file);
     if (!found) return undefined;
@@ -49,9 +61,9 @@ export class FunctionFolder {
   }
 
   /** The user's own files, shallowest first, without packages, hidden files and links. */
-  list(): string[] {
+  list(under = "."): string[] {
     const files: string[] = [];
-    const folders = [""];
+    const folders = [under];
     for (const folder of folders) {
       for (const entry of readdirSync(path.join(this.root, folder), { withFileTypes: true })) {
         if (entry.name.startsWith(".") || NOT_THE_USERS.has(entry.name)) continue;

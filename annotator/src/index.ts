@@ -1,55 +1,59 @@
 /**
- * Reads a function's source on the host, without running any of it, to find its entry and the packages that it imports.
+ * Reads a function's source, without running any of it, to find its entry and the packages that it imports. The builder
+ * runs this, in a sandbox.
  *
- * JavaScript and TypeScript are also rewritten here, so that the guest can have V8 compile each of the user's functions
- * before the snapshot (../node/project.ts). Python is annotated in the guest as it is imported, so the host only
- * surveys it (python.ts).
+ * JavaScript and TypeScript are also rewritten here, so that the agent can have V8 compile each of the user's functions
+ * before the snapshot (../node/project.ts). Python is annotated by the agent as it is imported, so it is only
+ * surveyed here (python.ts).
  */
 import { realpathSync } from "node:fs";
 import path from "node:path";
-import { FwError, type Runtime } from "@fireworks/core";
+import { type BundleEntry, FwError, MANIFEST_PATH, type Runtime } from "@fireworks/core";
 import { annotateNode, showNode } from "../node/project.ts";
 import { isScript } from "../node/resolve.ts";
-import { type Entry, findEntry } from "./entry.ts";
+import { type EntryChoices, findEntry } from "./entry.ts";
 import { FunctionFolder } from "./function-folder.ts";
-import { showPython, surveyPython } from "./python.ts";
+import { declareImportFolders, showPython, surveyPython } from "./python.ts";
+import { type DjangoSite, djangoSiteAmong } from "./python-entry.ts";
 
 export interface AnnotateOptions {
   runtime: Runtime;
-  /** The unpacked function. Output goes under its `.fw` folder and holds no host path. */
+  /** The unpacked function. */
   root: string;
-  entryFile?: string | undefined;
-  handler?: string | undefined;
+  entry: BundleEntry;
   jit: boolean;
   /** The path of the Python interpreter. */
   python: string;
 }
 
-/** `entry` and `handler` are for the agent's `load` request. */
-export interface Annotation extends Entry {
+export interface Annotation {
+  /** The folder, under the root's `.fw`, that has all that was written. It holds no absolute path. */
+  output: string;
   needsNumba: boolean;
   /** The packages that the user's own code imports. */
   imports: string[];
   warnings: string[];
 }
 
-/** Prepares a function for its runtime's agent, without running any of it. */
-export async function annotate({
-  runtime,
-  root,
-  entryFile,
-  handler,
-  jit,
-  python,
-}: AnnotateOptions): Promise<Annotation> {
+export function locateEntry({ root, ...choices }: EntryChoices & { root: string }): BundleEntry {
+  return findEntry(new FunctionFolder(root), choices);
+}
+
+export function findDjangoSite(root: string): DjangoSite | undefined {
   const folder = new FunctionFolder(root);
-  const entry = findEntry(folder, runtime, entryFile, handler);
+  return djangoSiteAmong(folder, folder.list());
+}
+
+/** Prepares a function for its runtime's agent, without running any of it. */
+export async function annotate({ runtime, root, entry, jit, python }: AnnotateOptions): Promise<Annotation> {
+  const folder = new FunctionFolder(root);
   if (runtime === "nodejs") {
     const { imports, warnings } = await annotateNode(folder, entry, jit);
-    return { ...entry, needsNumba: false, imports, warnings };
+    return { output: path.dirname(MANIFEST_PATH), needsNumba: false, imports, warnings };
   }
-  const { needsNumba, imports } = await surveyPython(python, folder, entry.entry);
-  return { ...entry, needsNumba: (jit && needsNumba) || imports.includes("numba"), imports, warnings: [] };
+  const output = declareImportFolders(folder, entry.file);
+  const { needsNumba, imports } = await surveyPython(python, folder, entry.file);
+  return { output, needsNumba: (jit && needsNumba) || imports.includes("numba"), imports, warnings: [] };
 }
 
 /** One file's source as a guest would run it. Writes nothing. */

@@ -1,17 +1,29 @@
 import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { FwError, MIB } from "@fireworks/core";
 import { z } from "zod";
 import type { FunctionFolder } from "./function-folder.ts";
+import { importFolders } from "./python-entry.ts";
 import { sourceError } from "./source-error.ts";
 
-/** The annotator finds hot code with the compiler's own analysis, so that the two always agree. */
+/**
+ * The annotator finds hot code with the compiler's own analysis, so that the two always agree. In the builder's
+ * bundle, the first of these folders has both.
+ */
 const PYTHON_PATH = ["../python", "../../runtimes/python"].map((folder) => path.join(import.meta.dirname, folder));
 const TIME_LIMIT_MS = 120_000;
 
 const Survey = z.object({ needsNumba: z.boolean(), imports: z.array(z.string()) });
 const Fault = z.object({ error: z.object({ file: z.string(), line: z.int().nullish(), message: z.string() }) });
+
+/** Lists them in a file that the survey, the agent and the compiler all read. Returns the folder of that file. */
+export function declareImportFolders(folder: FunctionFolder, entry: string): string {
+  const output = folder.emptyOutput("python");
+  writeFileSync(path.join(output, "import-folders"), importFolders(folder, entry).join("\n"));
+  return path.relative(folder.root, output);
+}
 
 export async function surveyPython(
   python: string,

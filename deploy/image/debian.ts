@@ -1,17 +1,11 @@
 import { hash } from "node:crypto";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { FwError } from "@fireworks/core";
+import { DEBIAN_SOURCES, FwError } from "@fireworks/core";
 import { isRootless, run, temporaryFolder } from "@fireworks/native";
 import { SLOW_STEP_MS } from "../host/recipe.ts";
 import { DEBIAN_KEYRING } from "../host/system-packages.ts";
 
-/** Left to itself, mmdebstrap ties these to the host's keyring, and an old one leaves out the security updates. */
-const SOURCES = [
-  "deb http://deb.debian.org/debian trixie main",
-  "deb http://deb.debian.org/debian trixie-updates main",
-  "deb http://deb.debian.org/debian-security trixie-security main",
-];
 const UNCHECKED_SOURCE = "deb [trusted=yes] http://deb.debian.org/debian trixie main";
 
 /** A release is signed with its own keys and with those of the release before it. A key's name is plain text. */
@@ -28,7 +22,8 @@ export async function extractDebian(packages: string[], folder: string, hostKeyr
   await using stack = new AsyncDisposableStack();
   const knowsKeys = SIGNS_DEBIAN_13.test(await readFile(hostKeyring, "latin1"));
   const keyring = knowsKeys ? hostKeyring : await fetchKeyring(await temporaryFolder(stack, join(folder, "..")));
-  await extract(packages, folder, SOURCES, keyring);
+  // Left to itself, mmdebstrap ties its sources to the host's keyring, and an old one leaves out the security updates.
+  await extract(packages, folder, DEBIAN_SOURCES, keyring);
 }
 
 /**

@@ -1,6 +1,7 @@
 import { globSync } from "node:fs";
 import { chmod, cp } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
 import type { HostAssets, Settings } from "@fireworks/core";
 import { compilePython, packDrive, run } from "@fireworks/native";
 import { make, SLOW_STEP_MS } from "../host/recipe.ts";
@@ -10,6 +11,7 @@ const PYTHON_PACKAGES = [
   "runtimes/python/fireworks_agent",
   "runtimes/python/fireworks",
   "runtimes/python/fireworks_jit",
+  "annotator/python/fireworks_annotator",
 ];
 
 function ensureGuestModules(settings: Settings, say: Say): Promise<string> {
@@ -25,6 +27,28 @@ function ensureGuestModules(settings: Settings, say: Say): Promise<string> {
   });
 }
 
+/** esbuild cannot be bundled, since it finds its program beside its own files. So it is copied, with that program. */
+async function bundleBuilder(folder: string): Promise<void> {
+  const { build } = await import("esbuild");
+  await build({
+    entryPoints: [join(CHECKOUT, "runtimes/builder/src/main.ts")],
+    outfile: join(folder, "builder.mjs"),
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    target: "node24",
+    mainFields: ["module", "main"],
+    external: ["esbuild"],
+    // The CommonJS packages in the bundle need this to load Node's own modules.
+    banner: { js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);' },
+  });
+  const esbuild = createRequire(import.meta.url).resolve("esbuild/package.json");
+  const program = createRequire(esbuild).resolve("@esbuild/linux-x64/package.json");
+  await cp(join(dirname(esbuild), "lib/main.js"), join(folder, "node_modules/esbuild/lib/main.js"));
+  await cp(esbuild, join(folder, "node_modules/esbuild/package.json"));
+  await cp(dirname(program), join(folder, "node_modules/@esbuild/linux-x64"), { recursive: true });
+}
+
 /** Returns the folder that guests see as /opt/fw. */
 export async function ensureAgents(
   settings: Settings,
@@ -38,7 +62,10 @@ export async function ensureAgents(
     sources: [
       "deploy/image/guest-agents.ts",
       "runtimes/init/{*.c,*.h,boot-gvisor.sh}",
-      "runtimes/builder/builder.py",
+      "{runtimes/builder,annotator}/{src,node}/**/*.ts",
+      "packages/core/src/*.ts",
+      "packages/native/src/layer-archive.ts",
+      "pnpm-lock.yaml",
       "runtimes/watch/native-watch.c",
       "runtimes/node/{flags.json,addon.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
@@ -70,7 +97,7 @@ export async function ensureAgents(
 
       const watch = ["-o", join(folder, "native-watch.so"), source("runtimes/watch/native-watch.c")];
       await run("gcc", ["-O2", "-Wall", "-Wno-nonnull-compare", "-shared", "-fPIC", ...watch]);
-      await cp(source("runtimes/builder/builder.py"), join(folder, "builder.py"));
+      await bundleBuilder(join(folder, "builder"));
 
       const filter = (path: string): boolean => basename(path) !== "__pycache__";
       for (const path of PYTHON_PACKAGES) {

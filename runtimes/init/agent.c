@@ -2,8 +2,10 @@
 #include "init.h"
 #include <fcntl.h>
 #include <grp.h>
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -91,11 +93,23 @@ static bool mount_code_drive(void) {
   return flushed && mount(CODE_DRIVE, "/run/code", "erofs", MS_RDONLY | MS_NOSUID | MS_NODEV, NULL) == 0;
 }
 
+static bool lay_over_root(const char *folder, const char *path) {
+  char own[PATH_MAX], layers[2 * PATH_MAX];
+  snprintf(own, sizeof own, "%s%s", folder, path);
+  if (access(own, F_OK) < 0) return true;
+  snprintf(layers, sizeof layers, "lowerdir=%s:%s", own, path);
+  return mount("system", path, "overlay", MS_RDONLY | MS_NOSUID | MS_NODEV, layers) == 0;
+}
+
+// Shows a function's system packages where programs expect them. Init itself runs nothing from there.
+bool mount_system(const char *folder) { return lay_over_root(folder, "/usr") && lay_over_root(folder, "/etc"); }
+
 // gVisor has /run/code from its start. Nothing looks into it before now, so it remembers nothing of a base's.
 bool mount_code(void) {
   if (!is_gvisor() && !mount_code_drive()) return false;
   const char *layers = "lowerdir=/run/code,upperdir=/run/writable/upper,workdir=/run/writable/work";
-  return mount("task", "/var/task", "overlay", MS_NOSUID | MS_NODEV, layers) == 0;
+  return mount("task", "/var/task", "overlay", MS_NOSUID | MS_NODEV, layers) == 0 &&
+         mount_system("/run/code/.fw/system");
 }
 
 bool kernel_killed_for_memory(void) {

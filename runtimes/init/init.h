@@ -46,6 +46,7 @@ struct agent {
 };
 void start_agent(struct agent *agent, char **words);
 bool mount_code(void);
+bool mount_system(const char *folder);
 bool kernel_killed_for_memory(void);
 enum health { HEALTHY, OUT_OF_SPACE, TOO_MANY_TASKS, OUT_OF_MEMORY };
 enum health guest_health(void);

@@ -102,6 +102,7 @@ static void obey(char *text, size_t length) {
   int answer = 0;
   if (strcmp(*words, "start") == 0) start_agent(&agent, words + 1);
   else if (strcmp(*words, "mount") == 0) answer = mount_code() ? 0 : -1;
+  else if (strcmp(*words, "system") == 0) answer = mount_system(words[1]) ? 0 : -1;
   else if (strcmp(*words, "freeze") == 0) answer = freeze_user_tasks();
   else if (strcmp(*words, "thaw") == 0) thaw_user_tasks();
   else if (strcmp(*words, "health") == 0) answer = guest_health();

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { BuildStages } from "@fireworks/core";
-import { GIB, type GuestSize, MIB, OPERATOR_NAMESPACE, type Runtime, workFolderIn } from "@fireworks/core";
+import { GIB, type GuestSize, MIB, OPERATOR_NAMESPACE, workFolderIn } from "@fireworks/core";
 import { buildOnce, cacheKey, removeTree, temporaryFolder } from "@fireworks/native";
-import { type Checkpoint, expectOfPlatform } from "@fireworks/sandbox";
+import { type AgentKind, type Checkpoint, expectOfPlatform } from "@fireworks/sandbox";
 import { z } from "zod";
 import { parkAndCheckpoint } from "./agent-steps.ts";
 import type { SnapshotHost } from "./host.ts";
@@ -18,7 +18,7 @@ const PREPARE_MS = 900_000;
 export interface BaseKind {
   namespace: string;
   /** With none, no agent is started. */
-  runtime?: Runtime;
+  runtime?: AgentKind;
   /** With Numba imported and its first compile paid. */
   numba: boolean;
   size: GuestSize;
@@ -68,7 +68,8 @@ export class Bases {
 
   async #build({ runtime, numba, size }: BaseKind, folder: string, signal: AbortSignal): Promise<void> {
     const { settings, sandbox, guests } = this.#host;
-    await requireRoom(settings.home, Math.min(size.memoryMb * MIB, 2 * GIB));
+    // The builder is given much memory, and has used little of it when it is saved.
+    await requireRoom(settings.home, Math.min(size.memoryMb * MIB, runtime === "builder" ? 256 * MIB : 2 * GIB));
     await using stack = new AsyncDisposableStack();
     const code = await temporaryFolder(stack, workFolderIn(settings.home));
     await mkdir(join(code, "empty"));

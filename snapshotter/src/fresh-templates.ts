@@ -71,6 +71,7 @@ export class FreshTemplates implements Templates {
       handler,
       style,
       snapshot: { stage: "post-load", bytes: 0 },
+      bundle: code.bundle,
       jit: { compiled: [], skipped: [] },
       warnings: [...code.warnings, this.sandbox.guests ? BASELINE : NO_GUESTS],
       stages: stages.done,

@@ -1,3 +1,4 @@
+export { Bases } from "./bases.ts";
 export { FreshTemplates } from "./fresh-templates.ts";
 export type { SnapshotHost, TemplateHost } from "./host.ts";
 export { openTemplates } from "./open-templates.ts";

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { PAGE_BYTES } from "./paging/working-set.ts";
 
 const MANIFEST = "manifest.json";
-const FORMAT = 1;
+const FORMAT = 2;
 const RESERVED_BYTES = 128 * MIB;
 
 const FileRecord = z.object({ bytes: z.int(), checkedBytes: z.int(), crc32: z.int() });
@@ -99,18 +99,21 @@ async function checksum(addon: HoleFinder, path: string, bytes: number): Promise
   return (await stat(path)).isDirectory() ? folderChecksum(path) : fileChecksum(addon, path, bytes);
 }
 
-/** Holes count as zeros but are not read, which would fill the page cache with them. */
+/**
+ * Sums each chunk that is not all zeros, with its place. So a hole counts the same as written zeros, and need not be
+ * read, which would fill the page cache and, for a large scratch drive, hold up the event loop for seconds.
+ */
 async function fileChecksum(addon: HoleFinder, path: string, bytes: number): Promise<number> {
   await using file = await open(path);
   const hasData = addon.dataPages(file.fd);
   const buffer = Buffer.allocUnsafe(MIB);
+  const zeros = Buffer.alloc(MIB);
   let sum = 0;
   for (let at = 0; at < bytes; at += MIB) {
+    if (!hasData.subarray(at / PAGE_BYTES, (at + MIB) / PAGE_BYTES).includes(1)) continue;
     const chunk = buffer.subarray(0, Math.min(MIB, bytes - at));
-    if (hasData.subarray(at / PAGE_BYTES, (at + MIB) / PAGE_BYTES).includes(1))
-      await file.read(chunk, 0, chunk.length, at);
-    else chunk.fill(0);
-    sum = crc32(chunk, sum);
+    await file.read(chunk, 0, chunk.length, at);
+    if (!chunk.equals(zeros.subarray(0, chunk.length))) sum = crc32(chunk, crc32(String(at), sum));
   }
   return sum;
 }

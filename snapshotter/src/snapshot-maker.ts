@@ -71,6 +71,7 @@ export async function makeSnapshot(
     handler: taken.handler,
     style: taken.style,
     snapshot: { stage: taken.stage, reason: taken.reason, bytes, restore, workingSetBytes: recording?.bytes },
+    bundle: code.bundle,
     jit: taken.jit,
     warnings: [...code.warnings, ...taken.warnings, ...(lacksReap ? [NO_REAP] : [])],
     stages: stages.done,

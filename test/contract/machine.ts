@@ -64,7 +64,7 @@ export function machineContract(probe, { hasGuests }) {
   test("what needs a guest is refused by name", async () => {
     await using machine = await probe.start();
     expect([probe.host.sandbox.guests, probe.host.sandbox.isBoundary]).toEqual([undefined, false]);
-    for (const step of ["seal", "checkpoint", "startProgram"]) {
+    for (const step of ["seal", "checkpoint", "mountSystem"]) {
       await expect(machine[step]()).rejects.toMatchObject({ code: "BAD_SETTING" });
     }
   });

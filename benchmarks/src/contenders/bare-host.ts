@@ -12,10 +12,11 @@ import {
   OPERATOR_NAMESPACE,
   type Settings,
 } from "@fireworks/core";
-import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
+import { ensureBuildRoot, ensureLayer, ensureUv, setUpHost } from "@fireworks/deploy";
 import { temporaryFolder } from "@fireworks/native";
 import { invokeAgent, openSandbox } from "@fireworks/sandbox";
-import { type Clone, FreshTemplates, type SnapshotHost } from "@fireworks/snapshotter";
+import { Bases, type Clone, FreshTemplates, type SnapshotHost } from "@fireworks/snapshotter";
+import { openStore, type Store } from "@fireworks/store";
 import { pino } from "pino";
 import type { Answer, Workload } from "../faasdom.ts";
 import { SCRATCH } from "../installation.ts";
@@ -29,8 +30,10 @@ const CALL_MS = 600_000;
 export class BareHost {
   readonly host: SnapshotHost;
   readonly #builder: Builder;
+  readonly #store: Store;
 
-  private constructor(host: SnapshotHost, builder: Builder) {
+  private constructor(host: SnapshotHost, builder: Builder, store: Store) {
+    this.#store = store;
     this.#builder = builder;
     this.host = host;
   }
@@ -44,14 +47,19 @@ export class BareHost {
     const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress, withoutCgroups: true }));
     const { guests } = sandbox;
     if (!guests) throw new FwError("BAD_SETTING", "The benchmark measures snapshots.", { remedy: "Unset FW_VMM." });
+    const host = { settings, assets, sandbox, guests, log };
+    const store = stack.use(await openStore({ ...settings, couchdb: undefined }));
     const builder = await Builder.open({
       settings,
       assets,
       sandbox,
+      store,
+      bases: new Bases(host),
+      ensureUv: () => ensureUv(settings, say),
       ensureLayer: (layer) => ensureLayer(settings, say, layer),
       ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     });
-    return new BareHost({ settings, assets, sandbox, guests, log }, builder);
+    return new BareHost(host, builder, store);
   }
 
   /** Some targets hold only for guests that boot a Linux kernel, and whose clones share a snapshot's pages. */
@@ -69,9 +77,10 @@ export class BareHost {
   async loader(workload: Workload, size: GuestSize, snapshots: "off" | "os"): Promise<() => Promise<Clone>> {
     const templates = await FreshTemplates.open({ ...this.host, settings: { ...this.host.settings, snapshots } });
     const version = versionOf(workload, size);
+    version.code.sha256 = await this.#store.code.put([await readFile(workload.file)]);
     const { signal } = new AbortController();
     const stages = new BuildStages(signal);
-    await using code = await this.#builder.build({ version, source: await readFile(workload.file), stages, signal });
+    await using code = await this.#builder.build({ version, allow: [], reuse: {}, stages, signal });
     const template = await templates.make(
       { version, secrets: {}, loadSecrets: {}, allow: () => [], signal },
       code,

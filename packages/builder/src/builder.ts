@@ -1,28 +1,34 @@
-import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
-import { annotate } from "@fireworks/annotator";
-import { type BuildStages, type FunctionVersion, LAYERS_FOLDER, workFolderIn } from "@fireworks/core";
-import { removeTree, sweepUnfinished, temporaryFolder } from "@fireworks/native";
-import { unzip } from "./archive.ts";
-import { BuildVms } from "./dependencies/build-vm.ts";
-import { DependencyCache } from "./dependencies/cache.ts";
-import type { BuildCommand, DependencyInstall } from "./dependencies/contract.ts";
-import { installNodePackages } from "./dependencies/npm.ts";
-import { installPythonPackages } from "./dependencies/pip.ts";
-import type { BuilderHost } from "./host.ts";
+/**
+ * Turns a version into a folder that a guest can load. A version is built once, into a bundle that is stored with it.
+ * Every later call, on any host, starts from that bundle and needs no registry.
+ *
+ * Whatever reads a tenant's source runs in a machine (build-machine.ts), where runtimes/builder does the work. This
+ * side only moves bytes: through the build's gateway, into the store, and out of the layers.
+ */
+import { hash } from "node:crypto";
+import { cp, mkdir } from "node:fs/promises";
+import { availableParallelism, totalmem } from "node:os";
+import { join } from "node:path";
+import {
+  type Annotated,
+  type BuildReport,
+  type Bundle,
+  type BundleLayer,
+  LAYERS_FOLDER,
+  MIB,
+  workFolderIn,
+} from "@fireworks/core";
+import { removeTree, temporaryFolder } from "@fireworks/native";
+import { BuildLayers } from "./build-layers.ts";
+import { BuildMachine, NeedsTools } from "./build-machine.ts";
+import { FairTurns } from "./fair-turns.ts";
+import { Gateway } from "./gateway.ts";
+import type { BuilderHost, BuildRequest } from "./host.ts";
+import { LayerCache } from "./layer-cache.ts";
+import { runLayerTool } from "./run-layer-tool.ts";
 
-const DEFAULT_FILE_NAMES = { nodejs: "index.js", python: "__main__.py" };
-const OWN_NUMPY =
-  "The function runs interpreted, because it brings a numpy or Numba other than the guest's. Leave their versions open to have it compiled.";
-
-export interface BuildRequest {
-  version: FunctionVersion;
-  /** The file or zip that was uploaded. */
-  source: Buffer;
-  stages: BuildStages;
-  signal: AbortSignal;
-}
+/** Builds are outside the clones' memory budget. Together they may take this share of the host's memory. */
+const HOST_MEMORY_SHARE = 0.5;
 
 /** A function's folder, ready to load. Disposing removes what is left of it. */
 export interface BuiltCode extends AsyncDisposable {
@@ -32,72 +38,114 @@ export interface BuiltCode extends AsyncDisposable {
   /** Whether to force compilation. */
   jit: boolean;
   needsNumba: boolean;
+  bundle: BuildReport["bundle"];
   warnings: string[];
 }
 
-/** Turns a version's source into a folder that a guest can load. None of that source runs on the host. */
+interface Ready {
+  bundle: Bundle;
+  annotated: Annotated;
+}
+
 export class Builder {
   readonly #host: BuilderHost;
-  /** Absent where the sandbox has no guests. */
-  readonly #buildVms: BuildVms | undefined;
+  readonly #turns: FairTurns;
 
   private constructor(host: BuilderHost) {
     this.#host = host;
-    this.#buildVms = host.sandbox.guests && new BuildVms(host);
+    const fitting = Math.floor((totalmem() * HOST_MEMORY_SHARE) / (host.settings.limits.buildMemoryMb * MIB));
+    this.#turns = new FairTurns(Math.max(2, Math.min(fitting, 2 * availableParallelism())));
   }
 
   static async open(host: BuilderHost): Promise<Builder> {
-    await sweepUnfinished(join(host.settings.home, "dependencies"));
+    await LayerCache.sweep(host.settings.home);
     return new Builder(host);
   }
 
   async build(request: BuildRequest): Promise<BuiltCode> {
-    const { settings, assets } = this.#host;
-    const { version, source, stages } = request;
+    const { version, stages, signal } = request;
     await using stack = new AsyncDisposableStack();
-    const folder = await temporaryFolder(stack, workFolderIn(settings.home));
+    const folder = await temporaryFolder(stack, workFolderIn(this.#host.settings.home));
+    await using scratch = new AsyncDisposableStack();
+    const layers = new BuildLayers(this.#host, request, await temporaryFolder(scratch, folder));
 
-    const { root, entryFile } = await unpack(version, source, join(folder, "code"), settings.limits.unpackedBytes);
-    const python = join(assets.pythonPrefix, "bin/python3");
-    const { runtime, handler, jit } = version;
-    const annotation = await stages.run("annotate", () => annotate({ runtime, root, entryFile, handler, jit, python }));
-
-    const warnings = [...annotation.warnings];
-    const warn = (warning: string): void => void warnings.push(warning);
-    const { keepsNumba } = await this.#addDependencies(request, folder, { root, imports: annotation.imports, warn });
-    if (!keepsNumba && jit && annotation.needsNumba) warn(OWN_NUMPY);
-    await this.#addLayers(request, root);
+    const root = join(folder, "code");
+    const { bundle, annotated } = await this.#turns.run(version.namespace, async () => {
+      const ready = await this.#ensureBundle(request, layers, folder);
+      await stages.run("unpack", async () => {
+        await mkdir(root);
+        const files = await Promise.all([...ready.bundle.layers, ready.annotated.layer].map(layers.fileOf));
+        await runLayerTool(["unpack", root, ...files], signal);
+      });
+      return ready;
+    });
+    await this.#addPrograms(request, root);
 
     const undo = stack.move();
     return {
       root,
-      entry: annotation.entry,
-      handler: annotation.handler,
-      jit: jit && keepsNumba,
-      needsNumba: annotation.needsNumba && keepsNumba,
-      warnings,
+      entry: bundle.entry.file,
+      handler: bundle.entry.handler,
+      jit: version.jit && annotated.mayCompile,
+      needsNumba: annotated.needsNumba,
+      bundle: summaryOf(bundle),
+      warnings: [...bundle.warnings, ...annotated.warnings],
       [Symbol.asyncDispose]: () => undo.disposeAsync(),
     };
   }
 
-  async #addDependencies(
-    { version, stages, signal }: BuildRequest,
-    folder: string,
-    code: Pick<DependencyInstall, "root" | "imports" | "warn">,
-  ): Promise<{ keepsNumba: boolean }> {
-    const { settings, assets } = this.#host;
-    await using stack = new AsyncDisposableStack();
-    const scratch = await temporaryFolder(stack, folder);
-    const cache = new DependencyCache(settings, version.namespace, [assets.nodePrefix, assets.pythonPrefix]);
-    const buildVms = this.#buildVms;
-    const build = buildVms && ((command: BuildCommand) => buildVms.run(command, scratch, signal));
-    const install = { ...code, assets, scratch, cache, build, stages, signal };
-    if (version.runtime === "python") return await installPythonPackages(install);
-    await installNodePackages(install);
-    return { keepsNumba: true };
+  async #ensureBundle(request: BuildRequest, layers: BuildLayers, folder: string): Promise<Ready> {
+    const { version, reuse, stages } = request;
+    const { bundles } = this.#host.store;
+    const own = await bundles.get(version.id);
+    const inherited = !own && reuse.bundleOf ? await bundles.get(reuse.bundleOf) : undefined;
+    const stored = own ?? (inherited && (await bundles.add(version.id, inherited)));
+    if (stored) return this.#annotate(request, layers, folder, stored);
+
+    const built = await this.#buildBundle(request, layers, folder);
+    const standing = await stages.run("store the bundle", async () => {
+      for (const layer of built.bundle.layers) await layers.store(layer);
+      return bundles.add(version.id, built.bundle);
+    });
+    // Several invokers may build a version of format 1 at once. All must then run the bundle that was stored first.
+    const isOwn = JSON.stringify(standing) === JSON.stringify(built.bundle);
+    return isOwn ? built : this.#annotate(request, layers, folder, standing);
   }
 
-  async #addLayers({ version: { layers = [] }, stages }: BuildRequest, root: string): Promise<void> {
+  async #annotate(request: BuildRequest, layers: BuildLayers, folder: string, bundle: Bundle): Promise<Ready> {
+    layers.offer(bundle.layers);
+    await using gateway = await Gateway.open(this.#host, request, layers);
+    await using machine = await BuildMachine.start(this.#host, request, { gateway, folder, hasTools: false });
+    const { annotated } = await machine.ask({ step: "annotate", bundle }, "ready");
+    return { bundle, annotated };
+  }
+
+  /** Most deploys have nothing to install or to run, so the first try is in a machine that starts at once. */
+  async #buildBundle(request: BuildRequest, layers: BuildLayers, folder: string): Promise<Ready> {
+    const { namespace, name, build } = request.version;
+    const { releases, bundles, secrets: secretStore } = this.#host.store;
+    const live = request.reuse.reinstall ? undefined : await releases.getLive(namespace, name);
+    layers.offer((live && (await bundles.get(live.version.id)))?.layers ?? []);
+    const secrets = await secretStore.reveal(namespace, build?.secrets ?? []);
+    await using gateway = await Gateway.open(this.#host, request, layers);
+
+    const attempt = async (hasTools: boolean): Promise<Ready> => {
+      await using machine = await BuildMachine.start(this.#host, request, { gateway, folder, hasTools });
+      machine.hide(Object.values(secrets));
+      const system: BundleLayer[] = await machine.addSystemPackages();
+      const { bundle, annotated } = await machine.ask({ step: "build", secrets }, "ready");
+      return { bundle: { ...bundle, layers: [...system, ...bundle.layers].map(layers.checked) }, annotated };
+    };
+    try {
+      return await attempt(false);
+    } catch (error) {
+      if (!(error instanceof NeedsTools)) throw error;
+    }
+    return await attempt(true);
+  }
+
+  /** These are the platform's own, such as ffmpeg, and so no part of the bundle. */
+  async #addPrograms({ version: { layers = [] }, stages }: BuildRequest, root: string): Promise<void> {
     const target = join(root, LAYERS_FOLDER);
     // The folder may have come with something of this name, such as a link.
     if (layers.length > 0) await removeTree(target);
@@ -109,30 +157,7 @@ export class Builder {
   }
 }
 
-async function unpack(
-  { code, runtime, handler }: FunctionVersion,
-  bytes: Buffer,
-  folder: string,
-  maxBytes: number,
-): Promise<{ root: string; entryFile?: string }> {
-  await mkdir(folder);
-  if (code.format === "file") {
-    const entryFile = basename(code.fileName ?? DEFAULT_FILE_NAMES[runtime]);
-    await writeFile(join(folder, entryFile), bytes);
-    return { root: folder, entryFile };
-  }
-  await unzip(bytes, folder, maxBytes);
-  return { root: await rootOfUnzipped(folder, [code.fileName, handler]), entryFile: code.fileName };
-}
-
-/**
- * Zipping a folder, and not its contents, puts everything one level down. A lone folder is taken for such a wrapper,
- * unless it is a Python package, or one of the `entryNames` that the user gave leads through it.
- */
-async function rootOfUnzipped(folder: string, entryNames: (string | undefined)[]): Promise<string> {
-  const [only, ...others] = await readdir(folder, { withFileTypes: true });
-  if (!only?.isDirectory() || others.length > 0) return folder;
-  const isPythonPackage = existsSync(join(folder, only.name, "__init__.py"));
-  const isNamed = entryNames.some((name) => name?.startsWith(`${only.name}/`) || name?.startsWith(`${only.name}.`));
-  return isPythonPackage || isNamed ? folder : join(folder, only.name);
+function summaryOf(bundle: Bundle): BuildReport["bundle"] {
+  const layers = bundle.layers.map(({ kind, sha256, bytes }) => ({ kind, sha256, bytes }));
+  return { sha256: hash("sha256", JSON.stringify(bundle)), layers };
 }

@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import type { ActionView, DeployEvent } from "@fireworks/controller";
-import { Failure, FwError } from "@fireworks/core";
+import { Failure, FwError, type Progress } from "@fireworks/core";
 
 export interface Endpoint {
   url: string;
@@ -63,14 +63,14 @@ export class ApiClient implements Endpoint {
   }
 
   /** For a deploy or a rollback. Resolves when the version is live. */
-  async change(request: ApiRequest, onProgress: (stage: string, ms?: number) => void): Promise<ActionView> {
+  async change(request: ApiRequest, onProgress: Progress): Promise<ActionView> {
     const response = await this.#open({ patienceMs: LONG_PATIENCE_MS, ...request }, NDJSON);
     if (response.headers["content-type"] !== NDJSON) return JSON.parse((await this.#read(response)).text);
     for await (const line of this.#lines(response)) {
       const event: DeployEvent = JSON.parse(line);
       if (event.type === "done") return event.action;
       if (event.type === "failed") throw FwError.fromFailure(event.failure);
-      onProgress(event.stage, event.ms);
+      onProgress(event);
     }
     throw this.#unreachable(new Error("the reply ended early"));
   }

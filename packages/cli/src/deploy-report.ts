@@ -1,19 +1,22 @@
 import type { ActionView } from "@fireworks/controller";
+import type { Progress } from "@fireworks/core";
 import { formatBytes, formatMs, formatTable, shellWord } from "./format.ts";
 import type { Output } from "./output.ts";
 
 const NAMES_SHOWN = 12;
 const LONGEST_SAMPLE_SHOWN = 200;
 
-/** Prints each stage with its time as it ends. A terminal also shows the stage under way. */
-export function stagePrinter(output: Output): Disposable & { onProgress: (stage: string, ms?: number) => void } {
+/** Prints each stage with its time as it ends, and a build's output as it comes. A terminal also shows the stage under way. */
+export function stagePrinter(output: Output): Disposable & { onProgress: Progress } {
   function showCurrent(text: string): void {
     if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
   }
   return {
-    onProgress(stage, ms) {
-      showCurrent(ms === undefined ? `  ${stage} ...` : "");
-      if (ms !== undefined) output.say(`  ${stage.padEnd(28)}${formatMs(ms).padStart(9)}`);
+    onProgress(event) {
+      showCurrent("");
+      if (event.type === "output") output.say(event.lines.map((line) => `    ${line}`).join("\n"));
+      else if (event.ms === undefined) showCurrent(`  ${event.stage} ...`);
+      else output.say(`  ${event.stage.padEnd(28)}${formatMs(event.ms).padStart(9)}`);
     },
     [Symbol.dispose]: () => showCurrent(""),
   };

@@ -1,6 +1,14 @@
 /** Parsers for the values of flags. What they refuse is wrong usage. */
 import { InvalidArgumentError } from "@commander-js/extra-typings";
-import { EntityName, HIGHEST_LIMITS, LIMITS, parseAllowRule, parseExactJson, VariableName } from "@fireworks/core";
+import {
+  EntityName,
+  HIGHEST_LIMITS,
+  LIMITS,
+  parseAllowRule,
+  parseExactJson,
+  SystemPackage,
+  VariableName,
+} from "@fireworks/core";
 import type { z } from "zod";
 import { readTextFile } from "./source/user-files.ts";
 
@@ -46,6 +54,7 @@ export function functionName(text: string): string {
   if (slash < 0) return namespaceName(text);
   return `${namespaceName(text.slice(0, slash))}/${namespaceName(text.slice(slash + 1))}`;
 }
+export const systemPackage = (text: string): string => matching(SystemPackage, "It", text);
 export const variableName = (text: string): string => matching(VariableName, "A variable's name", text);
 
 export function variable(text: string): [string, string] {

@@ -1,5 +1,6 @@
 import {
   API_KEY_STAND_IN,
+  BuildSettings,
   CodeRef,
   DEFAULT_SAMPLE,
   DEFAULTS,
@@ -29,6 +30,7 @@ const Parameter = Pair.extend({ init: z.boolean().optional() });
 /** What a deploy can say that OpenWhisk has no field for. */
 const DeployOptions = z.strictObject({
   style: Style.optional(),
+  build: BuildSettings.optional(),
   warmup: z.array(z.unknown()).max(LIMITS.warmupSamples).optional(),
   warmupNetwork: z.boolean().default(false),
   jit: z.boolean().default(true),
@@ -56,9 +58,12 @@ export const ActionBody = z.object({
       components: z.array(z.string()).optional(),
       image: z.string().optional(),
       code: z.string().optional(),
+      /** In place of `code`: what `POST /uploads` answered. */
+      upload: z.string().max(1024).optional(),
       binary: z.boolean().optional(),
       main: z.string().max(512).optional(),
       fileName: CodeRef.shape.fileName.refine(staysInFolder, "must be a path inside the function's folder"),
+      folder: CodeRef.shape.folder.refine(staysInFolder, "must be a path inside the zip"),
     })
     .optional(),
   parameters: z.array(Parameter).optional(),
@@ -175,6 +180,7 @@ export function toFunctionVersion(
     ...identity,
     runtime: runtimeOf(kind),
     code,
+    build: options.build ?? BuildSettings.parse({}),
     handler: main,
     style: options.style,
     env: {

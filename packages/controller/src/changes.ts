@@ -5,7 +5,7 @@ import type { Roster } from "./cluster/roster.ts";
 import { type Entities, type FullName, type Kind, packageOf, pathOf } from "./entities/schemas.ts";
 import { validate } from "./validation.ts";
 
-/** Changes that may run or wait at once. Each holds its request in memory. */
+/** One namespace's changes that may run or wait at once. Each holds its request in memory. */
 export const MAX_OPEN_CHANGES = 64;
 
 /** The kinds of thing that share one space of names. An action is a function or a sequence. */
@@ -23,7 +23,8 @@ export class Changes {
   readonly #roster: Roster;
   /** By path. */
   readonly #queues = new Map<string, Queue>();
-  #open = 0;
+  /** By namespace, so that one whose builds are slow keeps no other from deploying. */
+  readonly #open = new Map<string, number>();
 
   constructor(catalog: Catalog, roster: Roster) {
     this.#catalog = catalog;
@@ -31,24 +32,30 @@ export class Changes {
   }
 
   async inTurn<Result>(name: FullName, change: () => Promise<Result>): Promise<Result> {
-    if (this.#open >= MAX_OPEN_CHANGES) {
-      throw new FwError("OVERLOADED", `${MAX_OPEN_CHANGES} deploys are already under way.`);
+    if ((this.#open.get(name.namespace) ?? 0) >= MAX_OPEN_CHANGES) {
+      throw new FwError("OVERLOADED", `${MAX_OPEN_CHANGES} deploys of this namespace are already under way.`);
     }
     const path = pathOf(name);
     const queue = this.#queues.get(path) ?? { inTurn: pLimit(1), length: 0 };
     this.#queues.set(path, queue);
     queue.length++;
-    this.#open++;
+    this.#countOpen(name.namespace, 1);
     try {
       return await queue.inTurn(async () => {
         await this.#catalog.refresh();
         return change();
       });
     } finally {
-      this.#open--;
+      this.#countOpen(name.namespace, -1);
       queue.length--;
       if (queue.length === 0) this.#queues.delete(path);
     }
+  }
+
+  #countOpen(namespace: string, change: 1 | -1): void {
+    const open = (this.#open.get(namespace) ?? 0) + change;
+    if (open > 0) this.#open.set(namespace, open);
+    else this.#open.delete(namespace);
   }
 
   /** Refuses a name that is not valid for this kind, or that is taken. */

@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { type BuildReport, type FunctionVersion, FwError, type Limits, type Progress } from "@fireworks/core";
+import {
+  type BuildReport,
+  type FunctionVersion,
+  FwError,
+  type Limits,
+  type Progress,
+  type Reuse,
+} from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
-import { storeCode } from "./action-code.ts";
+import { codeOfUpdate } from "./action-code.ts";
 import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
 import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
 import { type Action, type Catalog, toAction } from "./catalog.ts";
@@ -9,6 +16,14 @@ import type { Changes } from "./changes.ts";
 import type { InvokerLink } from "./cluster/invoker-link.ts";
 import { checkDomains } from "./domains.ts";
 import { type FullName, nextPatch, parseFullName, updateCommon } from "./entities/schemas.ts";
+
+export interface DeployChoices {
+  overwrite: boolean;
+  /** A function that is live just as it is described gets no new version. */
+  unlessSame: boolean;
+  /** Its build takes nothing from earlier ones. */
+  reinstall: boolean;
+}
 
 /** Changes which actions are live. A version goes live only once it has built. */
 export class Deployer {
@@ -26,25 +41,25 @@ export class Deployer {
     this.#limits = limits;
   }
 
-  deploy(
-    name: FullName,
-    update: ActionUpdate,
-    { overwrite, unlessSame }: { overwrite: boolean; unlessSame: boolean },
-    onProgress: Progress,
-  ): Promise<Target> {
+  deploy(name: FullName, update: ActionUpdate, choices: DeployChoices, onProgress: Progress): Promise<Target> {
     return this.#changes.inTurn(name, async () => {
-      this.#changes.checkName("action", name, overwrite);
+      this.#changes.checkName("action", name, choices.overwrite);
       const isSequence = update.exec ? update.exec.kind === "sequence" : this.#catalog.entities.find("sequence", name);
       if (isSequence) await this.#putSequence(name, update);
-      else await this.#putFunction(name, update, unlessSame, onProgress);
+      else await this.#putFunction(name, update, choices, onProgress);
       return this.#resolve(name);
     });
   }
 
-  async #putFunction(name: FullName, update: ActionUpdate, unlessSame: boolean, onProgress: Progress): Promise<void> {
+  async #putFunction(
+    name: FullName,
+    update: ActionUpdate,
+    choices: DeployChoices,
+    onProgress: Progress,
+  ): Promise<void> {
     const old = this.#catalog.find(name);
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
-    const newCode = await storeCode(this.#store.code, update.exec, this.#limits.codeBytes);
+    const newCode = await codeOfUpdate(this.#store, name.namespace, update.exec, this.#limits.codeBytes);
     const definition = defineAction(update, newCode, old?.definition, this.#limits);
     const identity = { ...name, id: randomUUID(), version: number };
     const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
@@ -52,8 +67,10 @@ export class Deployer {
     const isSame =
       JSON.stringify(definition) === old?.release.definition &&
       String(version.allow) === String(old.release.version.allow);
-    if (unlessSame && isSame) return;
-    await this.#release(version, onProgress, (report) =>
+    if (choices.unlessSame && isSame && !choices.reinstall) return;
+    const keepsBundle = old && !newCode && !choices.reinstall && isBuiltAlike(version, old.release.version);
+    const reuse = { bundleOf: keepsBundle ? old.release.version.id : undefined, reinstall: choices.reinstall };
+    await this.#release(version, reuse, onProgress, (report) =>
       toAction({
         version,
         report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
@@ -96,7 +113,7 @@ export class Deployer {
         throw new FwError("CONFLICT", `"${name.name}" has no earlier version.`, { remedy });
       }
       if (target.version.id !== live.release.version.id) {
-        await this.#release(target.version, onProgress, () => toAction(target));
+        await this.#release(target.version, {}, onProgress, () => toAction(target));
       }
       return this.#resolve(name);
     });
@@ -136,6 +153,7 @@ export class Deployer {
    */
   async #release(
     version: FunctionVersion,
+    reuse: Reuse,
     onProgress: Progress,
     describe: (report: BuildReport) => Action,
   ): Promise<void> {
@@ -145,7 +163,7 @@ export class Deployer {
 
     let replaced: FunctionVersion | undefined;
     try {
-      const invokerId = await this.#link.deploys.build(version, onProgress);
+      const invokerId = await this.#link.deploys.build(version, reuse, onProgress);
       const report = await this.#link.deploys.snapshot(version, invokerId, onProgress);
       replaced = await this.#goLive(describe(report));
     } catch (error) {
@@ -176,6 +194,13 @@ export class Deployer {
   #retire({ id: versionId }: FunctionVersion, keepsSnapshot = false): Promise<void> {
     return this.#link.dispatcher.tellAll({ type: "retire", versionId, keepsSnapshot });
   }
+}
+
+/** Whether two versions of the same source have the same entry, and ask the same of their builds. */
+function isBuiltAlike(one: FunctionVersion, other: FunctionVersion): boolean {
+  const asked = ({ runtime, handler, build }: FunctionVersion): string =>
+    JSON.stringify([runtime, handler, build?.command, build?.apt ?? []]);
+  return asked(one) === asked(other);
 }
 
 /** Counts on from the newest version, not the live one, so that a number never names two versions after a rollback. */

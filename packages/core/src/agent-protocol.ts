@@ -92,6 +92,9 @@ export const AgentRequest = z.discriminatedUnion("type", [
 ]);
 export type AgentRequest = z.infer<typeof AgentRequest>;
 
+/** The builder takes `prepare` and `park` as the runtimes' agents do, and orders in place of the rest. */
+export type BuilderRequest = Extract<AgentRequest, { type: "prepare" | "park" }> | { type: "order" };
+
 export const AgentMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("done") }),
@@ -138,5 +141,8 @@ export const AgentMessage = z.discriminatedUnion("type", [
     obstacles: z.array(Obstacle).optional(),
   }),
   z.object({ type: z.literal("resumed") }),
+  /** These two are the builder's (builder-protocol.ts). A stage of the build began or, with `ms`, ended. */
+  z.object({ type: z.literal("stage"), name: z.string().regex(/^[A-Za-z ]{1,40}$/), ms: z.int().optional() }),
+  z.object({ type: z.literal("built") }),
 ]);
 export type AgentMessage = z.infer<typeof AgentMessage>;

@@ -1,7 +1,15 @@
+import { z } from "zod";
 import type { BuildStage } from "./function-version.ts";
 
-/** Told when a stage begins and, with its time, when it ends. */
-export type Progress = (stage: string, ms?: number) => void;
+export const ProgressEvent = z.discriminatedUnion("type", [
+  /** A stage began or, with `ms`, ended. */
+  z.object({ type: z.literal("progress"), stage: z.string(), ms: z.number().optional() }),
+  /** What the tools of a build have printed. */
+  z.object({ type: z.literal("output"), lines: z.array(z.string()) }),
+]);
+export type ProgressEvent = z.infer<typeof ProgressEvent>;
+
+export type Progress = (event: ProgressEvent) => void;
 
 /** Times the stages of building a version and taking its snapshot, and reports them as they go. */
 export class BuildStages {
@@ -17,12 +25,20 @@ export class BuildStages {
 
   async run<T>(name: string, work: () => Promise<T>): Promise<T> {
     this.#signal.throwIfAborted();
-    this.#progress?.(name);
+    this.note(name);
     const started = performance.now();
     const result = await work();
-    const ms = Math.round(performance.now() - started);
-    this.done.push({ name, ms });
-    this.#progress?.(name, ms);
+    this.note(name, Math.round(performance.now() - started));
     return result;
+  }
+
+  /** For a stage that is timed elsewhere. It has begun or, with `ms`, ended. */
+  note(name: string, ms?: number): void {
+    if (ms !== undefined) this.done.push({ name, ms });
+    this.#progress?.({ type: "progress", stage: name, ms });
+  }
+
+  print(lines: string[]): void {
+    this.#progress?.({ type: "output", lines });
   }
 }

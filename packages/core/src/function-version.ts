@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { parseAllowRule } from "./allow-rule.ts";
+import { BundleLayer, Sha256 } from "./bundle.ts";
 import { LIMITS } from "./limits.ts";
 
 export const Runtime = z.enum(["nodejs", "python"]);
@@ -41,10 +42,12 @@ export const AllowText = z.string().superRefine((text, context) => {
 });
 
 export const CodeRef = z.object({
-  sha256: z.string().regex(/^[0-9a-f]{64}$/),
+  sha256: Sha256,
   format: z.enum(["file", "zip"]),
   /** A single file's own name, which stack traces show; in a zip, the entry file if the user chose one. */
   fileName: z.string().min(1).max(255).optional(),
+  /** In a zip of a workspace, the folder of the package to deploy. The entry file is relative to it. */
+  folder: z.string().min(1).max(1024).optional(),
 });
 export type CodeRef = z.infer<typeof CodeRef>;
 
@@ -56,6 +59,21 @@ export const GuestSize = z.object({
 });
 export type GuestSize = z.infer<typeof GuestSize>;
 
+export const SystemPackage = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[a-z0-9][a-z0-9+.-]{1,100}$/, "must be the name of a Debian package, such as libpq5");
+
+export const BuildSettings = z.strictObject({
+  /** A shell command in place of the build step that is detected, or false for none. */
+  command: z.literal(false).or(VariableValue.min(1).max(8192)).optional(),
+  apt: z.array(SystemPackage).max(LIMITS.systemPackages).default([]),
+  /** Those that the build sees, and the function does not. */
+  secrets: z.array(VariableName).max(64).default([]),
+});
+export type BuildSettings = z.infer<typeof BuildSettings>;
+
 /** All that an invoker needs to build and run one immutable version of a function. */
 export const FunctionVersion = z.object({
   /** Unique for ever, unlike `version`, which starts again when a deleted name is reused. */
@@ -66,6 +84,8 @@ export const FunctionVersion = z.object({
   version: z.string(),
   runtime: Runtime,
   code: CodeRef,
+  /** Absent in a version of data format 1, which is built by the rules that it was deployed under. */
+  build: BuildSettings.optional(),
   handler: z.string().min(1).max(512).optional(),
   style: Style.optional(),
   env: z
@@ -121,6 +141,8 @@ export const BuildReport = z.object({
     restore: RestoreMode.optional(),
     workingSetBytes: z.int().optional(),
   }),
+  /** Absent in a version of data format 1. */
+  bundle: z.object({ sha256: Sha256, layers: z.array(BundleLayer.omit({ key: true })) }).optional(),
   jit: JitReport,
   warnings: z.array(z.string()),
   stages: z.array(BuildStage),

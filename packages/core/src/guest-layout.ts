@@ -16,8 +16,18 @@ export const GUEST_NETWORK = {
   hostName: "host.fw.internal",
 } as const;
 
+/** Where the guest's root comes from, and a function's own system packages. */
+export const DEBIAN_SOURCES = [
+  "deb http://deb.debian.org/debian trixie main",
+  "deb http://deb.debian.org/debian trixie-updates main",
+  "deb http://deb.debian.org/debian-security trixie-security main",
+];
+
 export const GUEST_USER_ID = 1000;
 export const GUEST_CODE_ROOT = "/var/task";
+
+/** In the function's folder. It holds the `usr` and `etc` of its system packages, which init lays over the guest's. */
+export const SYSTEM_FOLDER = ".fw/system";
 
 /** In the function's folder. It holds the programs of its layers, such as ffmpeg. */
 export const LAYERS_FOLDER = ".layers";

@@ -3,6 +3,8 @@ export * from "./address-ranges.ts";
 export * from "./agent-protocol.ts";
 export * from "./allow-rule.ts";
 export * from "./build-stages.ts";
+export * from "./builder-protocol.ts";
+export * from "./bundle.ts";
 export * from "./cluster-settings.ts";
 export * from "./deadline.ts";
 export * from "./errors.ts";

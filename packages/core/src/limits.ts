@@ -11,6 +11,9 @@ export const CONFIGURABLE_LIMITS = {
   /** It travels as base64 in one string, and V8's strings end at 512 MB. */
   codeBytes: { usual: 100 * MIB, most: 200 * MIB },
   unpackedBytes: { usual: 1 * GIB, most: 3 * GIB },
+  buildMs: { usual: 1_200_000, most: HOUR_MS },
+  buildMemoryMb: { usual: 3072, most: 65_536 },
+  buildDiskMb: { usual: 8192, most: 65_536 },
   logBytes: { usual: 1 * MIB, most: 32 * MIB },
   jsonDepth: { usual: 200, most: 900 },
   longestTimeoutMs: { usual: 900_000, most: HOUR_MS },
@@ -41,6 +44,8 @@ export const LIMITS = {
   jobResultBytes: 64 * MIB,
   objectMs: 7 * 24 * HOUR_MS,
   archiveEntries: 200_000,
+  /** Files, folders and links of a function, with its dependencies. */
+  bundleEntries: 1_000_000,
   /** Code and dependencies together. Every base snapshot reserves a drive of this size. */
   codeDriveBytes: 4 * GIB,
   environmentBytes: 256 * KIB,
@@ -64,7 +69,9 @@ export const LIMITS = {
   hookMs: 30_000,
   sampleMs: 30_000,
   compileMs: 300_000,
-  dependenciesMs: 900_000,
+  systemPackages: 200,
+  /** A host's cache of what builds have installed, for each namespace. */
+  cachedLayerBytes: 8 * GIB,
 } as const;
 
 /** How long a durable bus keeps a message, and so how long a whole cluster may be down and lose no call. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ActivationRecord, CallFacts, Outcome, StartKind } from "./activation.ts";
+import { ProgressEvent } from "./build-stages.ts";
 import { Failure } from "./errors.ts";
 import { BuildReport, FunctionVersion } from "./function-version.ts";
 import { InvokerReport } from "./invoker-report.ts";
@@ -51,10 +52,19 @@ export const Invocation = Sender.extend({
 });
 export type Invocation = z.infer<typeof Invocation>;
 
+/** What a build may take from earlier ones. By default it takes whatever it would only install again. */
+export const Reuse = z.object({
+  /** The id of a version whose bundle is to be this one's too, since only settings have changed. */
+  bundleOf: z.uuid().optional(),
+  /** Whether to resolve and install everything anew. */
+  reinstall: z.boolean().optional(),
+});
+export type Reuse = z.infer<typeof Reuse>;
+
 /** Messages that matter only to an invoker that is running when they arrive. */
 export const InvokerCommand = z.discriminatedUnion("type", [
-  /** A deploy's first step: turns the source, which is in the store, into a folder that is ready to load. */
-  Sender.extend({ type: z.literal("build"), version: FunctionVersion }),
+  /** A deploy's first step: builds the source, which is in the store, into a bundle, unless the version has one. */
+  Sender.extend({ type: z.literal("build"), version: FunctionVersion, reuse: Reuse.optional() }),
   /** A deploy's second step: takes the version's snapshot, and proves that it restores. */
   Sender.extend({ type: z.literal("snapshot"), version: FunctionVersion }),
   /** A call is about to come, so a clone may as well start now. */
@@ -107,8 +117,7 @@ export const ToController = z.discriminatedUnion("type", [
     stage: z.enum(["admitted", "ended"]),
     failure: Failure.optional(),
   }),
-  /** A stage of a build began or, with `ms`, ended. */
-  z.object({ type: z.literal("progress"), versionId: z.uuid(), stage: z.string(), ms: z.number().optional() }),
+  z.object({ type: z.literal("progress"), versionId: z.uuid(), event: ProgressEvent }),
   /** The answer to `build` or to `snapshot`. Only the second has a report. */
   z.object({ type: z.literal("step-done"), versionId: z.uuid(), report: BuildReport.optional() }),
   z.object({ type: z.literal("step-failed"), versionId: z.uuid(), failure: Failure }),

@@ -3,6 +3,7 @@
  * to Node's own loader under its original path, so modules behave as they do without the platform.
  * The agent imports only types from here; the constants' literal types keep its copies in step.
  */
+import type { BundleEntry } from "./bundle.ts";
 
 export const MANIFEST_PATH = ".fw/node/manifest.json";
 /** The global through which annotated code reaches the agent. */
@@ -31,7 +32,7 @@ export interface AnnotatedFile {
   imports: Record<string, { line: number; file?: string }>;
 }
 
-export interface Manifest {
+export interface Manifest extends Pick<BundleEntry, "workFolder" | "server"> {
   /** By real path, relative to the function's folder. */
   files: Record<string, AnnotatedFile>;
   /** `__fw(n, value)` hands over the functions of `sites[n]`. */

@@ -1,9 +1,9 @@
 import { Builder } from "@fireworks/builder";
 import type { ApiAddress, Layer } from "@fireworks/core";
-import { ensureBuildRoot, ensureLayer, setUpHost } from "@fireworks/deploy";
+import { ensureBuildRoot, ensureLayer, ensureUv, setUpHost } from "@fireworks/deploy";
 import { type Invoker, type InvokerOptions, startInvoker } from "@fireworks/invoker";
 import { openSandbox } from "@fireworks/sandbox";
-import { openTemplates } from "@fireworks/snapshotter";
+import { Bases, openTemplates } from "@fireworks/snapshotter";
 
 const NO_API_YET = { host: "127.0.0.1", port: 0 };
 
@@ -16,7 +16,7 @@ export async function startHostInvoker(
   options: Pick<InvokerOptions, "id" | "settings" | "bus" | "store" | "log">,
   ownApi: ApiAddress | undefined,
 ): Promise<Invoker> {
-  const { settings, log } = options;
+  const { settings, store, log } = options;
   const say = (line: string): void => log.info(line);
   let lastSender: ApiAddress = NO_API_YET;
   const onWorkFrom = (sender: ApiAddress): void => {
@@ -26,10 +26,15 @@ export async function startHostInvoker(
   const assets = await setUpHost(settings, say);
   const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress: () => ownApi ?? lastSender }));
   const templates = await openTemplates({ settings, assets, sandbox, log });
+  const { guests } = sandbox;
+  const bases = guests && new Bases({ settings, assets, sandbox, guests, log });
   const builder = await Builder.open({
     settings,
     assets,
     sandbox,
+    store,
+    bases,
+    ensureUv: () => ensureUv(settings, say),
     ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     ensureLayer: (layer: Layer) => ensureLayer(settings, say, layer),
   });

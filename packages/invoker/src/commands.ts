@@ -65,22 +65,23 @@ export class Commands {
     }
   }
 
-  async #runDeployStep({ type, version, replyTo }: DeployStep): Promise<void> {
+  async #runDeployStep(step: DeployStep): Promise<void> {
+    const { version, replyTo } = step;
     const { versions, preparer, settings, bus, log } = this.#options;
     const versionId = version.id;
     const pool = versions.poolOf(version);
-    const progress: Progress = (stage, ms) => {
+    const progress: Progress = (event) => {
       // Each stage counts as a use, so that the clone that proves the snapshot is kept as a spare after a long deploy.
       pool.noteUse(settings.idleMs);
-      const message = { type: "progress", versionId, stage, ms } as const;
+      const message = { type: "progress", versionId, event } as const;
       bus.toControllers.publish(replyTo, message).catch((err) => log.debug({ err }, "a deploy's progress was lost"));
     };
 
     pool.noteUse(settings.idleMs);
     let report: BuildReport | undefined;
     try {
-      if (type === "build") {
-        await preparer.build(version, progress);
+      if (step.type === "build") {
+        await preparer.build(pool.source, step.reuse ?? {}, progress);
       } else {
         report = await preparer.snapshot(pool, progress);
       }

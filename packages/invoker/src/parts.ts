@@ -51,10 +51,8 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     templates,
     scheduler,
     tenancy,
-    store,
     log,
     stopping,
-    parallelStarts,
   });
   const versions: Versions = new Versions({
     store,

@@ -3,11 +3,11 @@
  *
  * A deploy asks for the two steps, `build` and `snapshot`, one after the other. A template is only a cache, so the same
  * steps also run when one is missing: on another invoker, after an upgrade, or after the disk quota has evicted it.
+ * The first step then only unpacks the bundle that the version has.
  */
-import type { Builder, BuiltCode } from "@fireworks/builder";
-import { type BuildReport, BuildStages, type FunctionVersion, LIMITS, type Progress } from "@fireworks/core";
+import { type Builder, type BuiltCode, explainMissingLibrary, refuseMissingLibrary } from "@fireworks/builder";
+import { type BuildReport, BuildStages, LIMITS, type Progress, type Reuse } from "@fireworks/core";
 import type { Clone, Template, TemplateRequest, Templates } from "@fireworks/snapshotter";
-import type { Store } from "@fireworks/store";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { CloneSource, Secrets } from "./clone-source.ts";
@@ -24,11 +24,8 @@ export interface PreparerOptions {
   templates: Templates;
   scheduler: Scheduler;
   tenancy: Tenancy;
-  store: Pick<Store, "code">;
   log: Logger;
   stopping: AbortSignal;
-  /** How many deploys may build at once. */
-  parallelStarts: number;
 }
 
 /** What a deploy's first step leaves for its second. */
@@ -39,7 +36,6 @@ interface Built {
 
 export class Preparer {
   readonly #options: PreparerOptions;
-  readonly #buildTurns: LimitFunction;
   /** By version id. */
   readonly #built = new Map<string, Built>();
   /** One version's template is made by one caller at a time, and those who come later find it made. */
@@ -47,16 +43,16 @@ export class Preparer {
 
   constructor(options: PreparerOptions) {
     this.#options = options;
-    this.#buildTurns = pLimit(options.parallelStarts);
   }
 
   /** A deploy's first step. A version whose snapshot was kept, as for a rollback, has nothing to build. */
-  async build(version: FunctionVersion, progress: Progress): Promise<void> {
+  async build(source: CloneSource, reuse: Reuse, progress: Progress): Promise<void> {
+    const { version } = source;
     const { templates, tenancy, stopping } = this.#options;
     tenancy.admit(version.namespace);
     await this.discard(version.id);
     const stages = new BuildStages(stopping, progress);
-    const code = templates.has(version.id) ? undefined : await this.#buildTurns(() => this.#buildCode(version, stages));
+    const code = templates.has(version.id) ? undefined : await this.#buildCode(source, stages, reuse);
     this.#built.set(version.id, { code, stages });
   }
 
@@ -73,8 +69,11 @@ export class Preparer {
       );
       const { network, restore, wake } = clone.timing;
       const verified = { name: VERIFY_STAGE, ms: Math.round(network + restore + wake) };
-      progress(verified.name, verified.ms);
+      progress({ type: "progress", stage: verified.name, ms: verified.ms });
+      if (pool.version.build) refuseMissingLibrary(template.report.warnings);
       return { ...template.report, stages: [...template.report.stages, verified] };
+    } catch (error) {
+      throw explainMissingLibrary(error);
     } finally {
       await this.discard(id);
     }
@@ -103,7 +102,7 @@ export class Preparer {
       const current = source.templateFor(secrets);
       if (current) return current;
       const request = this.#requestFor(source, secrets);
-      const template = (await this.#options.templates.find(request)) ?? (await this.#make(request, built));
+      const template = (await this.#options.templates.find(request)) ?? (await this.#make(source, request, built));
       source.useTemplate(template, request.loadSecrets);
       return template;
     });
@@ -112,7 +111,7 @@ export class Preparer {
   /** Makes the template again, from a new base. The old one serves meanwhile, and stays if this fails. */
   async renew(source: CloneSource): Promise<void> {
     const request = this.#requestFor(source, await source.currentSecrets());
-    source.useTemplate(await this.#make(request, this.#nothingBuilt()), request.loadSecrets);
+    source.useTemplate(await this.#make(source, request, this.#nothingBuilt()), request.loadSecrets);
   }
 
   /** Removes the code of a deploy that did not go on to its second step. */
@@ -139,15 +138,14 @@ export class Preparer {
     });
   }
 
-  async #make(request: TemplateRequest, { code, stages }: Built): Promise<Template> {
-    await using ready = code ?? (await this.#buildCode(request.version, stages));
+  async #make(source: CloneSource, request: TemplateRequest, { code, stages }: Built): Promise<Template> {
+    await using ready = code ?? (await this.#buildCode(source, stages));
     return await this.#options.templates.make(request, ready, stages);
   }
 
-  async #buildCode(version: FunctionVersion, stages: BuildStages): Promise<BuiltCode> {
-    const { builder, store, stopping } = this.#options;
-    const source = await store.code.get(version.code.sha256);
-    return builder.build({ version, source, stages, signal: stopping });
+  #buildCode({ version, allow }: CloneSource, stages: BuildStages, reuse: Reuse = {}): Promise<BuiltCode> {
+    const { builder, stopping } = this.#options;
+    return builder.build({ version, allow, reuse, stages, signal: stopping });
   }
 
   #requestFor(source: CloneSource, secrets: Secrets): TemplateRequest {

@@ -1,6 +1,6 @@
-export type { Agent, AgentListener, Reply } from "./agent/agent.ts";
+export type { Agent, Reply } from "./agent/agent.ts";
 export { type Call, functionVariables, invokeAgent, rehearse } from "./agent/call.ts";
-export { GUEST_PATHS, guestVariables } from "./agent/command.ts";
+export { type AgentKind, GUEST_PATHS, guestVariables } from "./agent/command.ts";
 export { expectOfPlatform } from "./agent/expect-of-platform.ts";
 export type { LogBuffer } from "./agent/log-buffer.ts";
 export { CODE_FOLDER } from "./code.ts";

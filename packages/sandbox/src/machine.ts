@@ -3,10 +3,11 @@
  * is one running instance of it. Loading, warm-up and compiling are written above this, once for all of them, and
  * ask what a sandbox can do, never what it is called.
  */
-import type { Acceleration, AllowRule, Caller, FwError, GuestSize, Runtime, Timing, VmmName } from "@fireworks/core";
+import type { Acceleration, AllowRule, Caller, FwError, GuestSize, Timing, VmmName } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { Network, NetworkAttachment } from "@fireworks/network";
-import type { Agent, AgentListener } from "./agent/agent.ts";
+import type { Agent } from "./agent/agent.ts";
+import type { AgentKind } from "./agent/command.ts";
 import type { LogBuffer } from "./agent/log-buffer.ts";
 
 /** The files of a snapshot's folder. All have the first two. */
@@ -79,7 +80,7 @@ export interface Machine extends AsyncDisposable {
   readonly timing: Pick<Timing, "network" | "restore" | "wake">;
 
   /** Returns when the agent is ready for requests. */
-  startAgent(runtime: Runtime): Promise<void>;
+  startAgent(kind: AgentKind): Promise<void>;
   /** Returns the path at which the machine sees its code. */
   mountCode(): Promise<string>;
   /** Marks its requests to the platform's API as this call's. */
@@ -89,8 +90,8 @@ export interface Machine extends AsyncDisposable {
 
   // The rest needs a sandbox that has `guests`.
 
-  /** Runs a program in place of an agent. `env` is its whole environment, and `listener` hears its descriptor 3. */
-  startProgram(env: Record<string, string>, argv: string[], listener: AgentListener): Promise<void>;
+  /** Lays the `usr` and `etc` of one of its own folders over the root's. `mountCode` does so for a function's. */
+  mountSystem(folder: string): Promise<void>;
   /** Cuts it off from everything, open connections included. */
   seal(): Promise<void>;
   unseal(): Promise<void>;

@@ -26,11 +26,17 @@ export function versionsToDrop(kept: string[], release: Release, versionsKept: n
   return [...needed, ...others].slice(versionsKept);
 }
 
-export const sha256Of = (code: Buffer): string => createHash("sha256").update(code).digest("hex");
-
-export function checkedCode(sha256: string, code: Buffer | undefined): Buffer {
-  if (code && sha256Of(code) === sha256) return code;
-  throw new FwError("INTERNAL", `The stored code ${sha256} is ${code ? "damaged" : "missing"}.`, {
-    remedy: "Deploy the function again.",
+/** Passes stored code on, and throws if it proves to be missing or damaged. */
+export async function* checkedCode(sha256: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const hash = createHash("sha256");
+  let isMissing = true;
+  for await (const chunk of chunks) {
+    isMissing = false;
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (hash.digest("hex") === sha256) return;
+  throw new FwError("INTERNAL", `The stored code ${sha256} is ${isMissing ? "missing" : "damaged"}.`, {
+    remedy: "Deploy the function again, with --reinstall.",
   });
 }

@@ -1,4 +1,4 @@
-import type { ActivationRecord, ActivationSummary } from "@fireworks/core";
+import type { ActivationRecord, ActivationSummary, Bundle } from "@fireworks/core";
 import type { ActivationFilter, Entity, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
 import type { Sealer } from "./sealer.ts";
 
@@ -18,10 +18,19 @@ export interface EntityStore {
   list(): Promise<Entity[]>;
 }
 
+/** Sources and the layers of bundles, by their SHA-256. Neither way is one held whole in memory. */
 export interface CodeStore {
-  /** Returns the sha256. */
-  put(code: Buffer): Promise<string>;
-  get(sha256: string): Promise<Buffer>;
+  /** Returns the sha256. Storing the same bytes again mends a damaged copy, and starts its grace period again. */
+  put(content: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string>;
+  /** It throws at its end if the bytes are damaged. */
+  read(sha256: string): AsyncIterable<Buffer>;
+}
+
+/** By version id. A bundle goes when its version does, and a layer when the last bundle that has it does. */
+export interface BundleStore {
+  /** Its layers must be stored already. The first bundle of a version stands, and is returned. */
+  add(versionId: string, bundle: Bundle): Promise<Bundle>;
+  get(versionId: string): Promise<Bundle | undefined>;
 }
 
 export interface ReleaseStore {
@@ -81,6 +90,7 @@ export interface Store extends AsyncDisposable {
   readonly namespaces: NamespaceStore;
   readonly entities: EntityStore;
   readonly code: CodeStore;
+  readonly bundles: BundleStore;
   readonly releases: ReleaseStore;
   readonly activations: ActivationStore;
   readonly secrets: SecretStore;

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import type { AgentMessage, AgentRequest, Obstacle } from "@fireworks/core";
 import type { Host } from "./channel.ts";
@@ -172,12 +173,13 @@ export class Agent implements Disposable {
   #setUp({ root: given, entry, env, withheldSecrets, isWatched }: Load | Import): Modules {
     const root = realpathSync(given);
     this.#source = { root, entry };
-    process.chdir(root);
-    this.#environment.setLasting(env);
-    this.#environment.watch(withheldSecrets, root);
-    this.#loadWarnings = applyStartUpVariables(env);
     watchIdPools();
     this.#modules = new Modules(root);
+    const { workFolder = ".", server } = this.#modules.manifest;
+    process.chdir(join(root, workFolder));
+    this.#environment.setLasting({ ...server?.variables, ...env });
+    this.#environment.watch(withheldSecrets, root);
+    this.#loadWarnings = applyStartUpVariables(env);
     if (isWatched) this.#watch = new Watch(root, this.#environment, withheldSecrets);
     this.#modules.listener = this.#watch;
     return this.#modules;

@@ -87,9 +87,9 @@ export class Modules implements Disposable {
   /** Runs the entry. Its exports are boxed, since they may have a `then` of their own. */
   async load(entry: string): Promise<{ exports: unknown }> {
     const file = path.join(this.#root, entry);
-    const { isServer, files } = this.manifest;
+    const { isServer, files, server } = this.manifest;
     const isModule = files[entry]?.format === "module";
-    if (isServer) process.argv[1] = file;
+    if (isServer) process.argv.splice(1, Number.POSITIVE_INFINITY, file, ...(server?.arguments ?? []));
     if (isModule || !isServer) process.mainModule = standInForMain(file);
     return { exports: isModule ? await import(this.#urlOf(entry)) : loader._load(file, null, isServer) };
   }

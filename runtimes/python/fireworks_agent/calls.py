@@ -10,6 +10,7 @@ from .handlers import Handler
 from .lambda_context import LambdaContext
 from .process import log
 from .web.asgi import AsgiServer
+from .web.django_static import with_static_files
 from .web.generators import holds_generator, pour
 from .web.messages import Request, Response, ResponseTooLarge, Send
 from .web.wsgi import WsgiServer
@@ -39,7 +40,8 @@ class Caller:
         self._loop = loop
         self._server: AsgiServer | WsgiServer | None = None
         if handler.style == "http":
-            self._server = AsgiServer(handler.target, loop) if handler.is_asgi else WsgiServer(handler.target)
+            app = with_static_files(handler.target, handler.is_asgi)
+            self._server = AsgiServer(app, loop) if handler.is_asgi else WsgiServer(app)
         elif handler.is_async:
             loop.get()  # Made now, so that no clone has to.
 

@@ -19,6 +19,9 @@ type LoaderFactory = Callable[[str, str], Loader]
 # The root as a package, for entries that cannot be imported under their own name.
 ROOT_PACKAGE = "fireworks_function"
 
+# What the build has installed, what the platform has added to that, and what an OpenWhisk zip has brought.
+_PACKAGE_FOLDERS = (".fw/venv/lib/python*/site-packages", ".fw/packages", "virtualenv/lib/python*/site-packages")
+
 _RELATIVE_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*from[ \t]+(\.+)", re.MULTILINE)
 
 # A function's file cannot replace these: they are the platform's, or hold native state that loads only once.
@@ -35,11 +38,14 @@ def make_importable(root: str, entry: str, python_path: str, make_loader: Loader
     sys.argv = [path]
     dependency_folders = _add_dependencies(root) + _add_python_path(python_path)
 
-    *folders, file = os.path.relpath(path, root).split(os.sep)
+    declared = _declared_import_folders(root)
+    # In `src/shop/main.py`, the package is `shop`.
+    base = next((folder for folder in declared if os.path.dirname(path).startswith(folder + os.sep)), root)
+    *folders, file = os.path.relpath(path, base).split(os.sep)
     stem = os.path.splitext(file)[0]
     is_package = stem == "__init__"
     parts = [part.replace(".", "_") for part in (folders if is_package else [*folders, stem])]
-    own_folders = [root]
+    own_folders = [base]
     if folders and not os.path.exists(os.path.join(os.path.dirname(path), "__init__.py")):
         own_folders.append(os.path.dirname(path))  # As in `python src/app.py`, its neighbours import by name.
 
@@ -52,15 +58,28 @@ def make_importable(root: str, entry: str, python_path: str, make_loader: Loader
         taken &= set(parts[:2] if parts[0] == ROOT_PACKAGE else ())
 
     sys.path[:0] = own_folders
+    # The project's other folders hide no library.
+    sys.path += [folder for folder in (root, *declared) if folder not in own_folders]
     _forget_shadowed_modules([*own_folders, *dependency_folders], keep=taken)
     sys.meta_path.insert(0, _EntryFinder(name, path, is_package, make_loader, own_folders, taken))
     return name
 
 
+def _declared_import_folders(root: str) -> list[str]:
+    """Those beside the root that the annotator has found, such as a project's `src`."""
+    listing = os.path.join(root, ".fw/python/import-folders")
+    if not os.path.exists(listing):
+        return []
+    with open(listing, encoding="utf-8") as names:
+        return [os.path.join(root, name) for name in names.read().splitlines()]
+
+
 def _add_dependencies(root: str) -> list[str]:
     """Puts the function's packages after the standard library, and ahead of the preinstalled ones."""
-    virtualenvs = glob.glob(os.path.join(glob.escape(root), "virtualenv", "lib", "python*", "site-packages"))
-    folders = [folder for folder in (os.path.join(root, ".fw", "packages"), *virtualenvs) if os.path.isdir(folder)]
+    folders = [folder for pattern in _PACKAGE_FOLDERS for folder in glob.glob(os.path.join(glob.escape(root), pattern))]
+    programs = os.path.join(root, ".fw/venv/bin")
+    if os.path.isdir(programs):
+        os.environ["PATH"] = os.pathsep.join((programs, os.environ.get("PATH", os.defpath)))
     preinstalled = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     sys.path[:] = [folder for folder in sys.path if folder not in preinstalled]
     for folder in folders:

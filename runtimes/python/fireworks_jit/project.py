@@ -8,10 +8,16 @@ from pathlib import Path
 DEPENDENCY_FOLDERS = (".fw", "virtualenv")
 
 
+def declared_import_folders(root: Path) -> list[Path]:
+    """Those beside the root that the annotator has found, such as a project's `src`."""
+    listing = root / ".fw/python/import-folders"
+    return [root / name for name in listing.read_text().splitlines()] if listing.exists() else []
+
+
 class Project:
     def __init__(self, root: str | Path, *import_folders: Path) -> None:
         self.root = Path(os.path.realpath(root))
-        self.import_folders = [*import_folders, self.root]
+        self.import_folders = [*import_folders, self.root, *declared_import_folders(self.root)]
 
     def owns(self, path: str | Path) -> bool:
         real = Path(os.path.realpath(path))

@@ -1,4 +1,4 @@
-import { FwError } from "@fireworks/core";
+import { FwError, type Progress } from "@fireworks/core";
 import type { ApiClient } from "../api-client.ts";
 import { setSchedule } from "../triggers.ts";
 import { deployFunction, deploySequence, type Packed } from "./deploy.ts";
@@ -17,7 +17,7 @@ export async function deployProject(
   api: ApiClient,
   functions: Packed[],
   sequences: Project["sequences"],
-  onProgress: (stage: string, ms?: number) => void,
+  onProgress: Progress,
 ): Promise<Deployed[]> {
   const deployed: Deployed[] = [];
   const failureOf = (name: string) => (thrown: unknown) => {
@@ -25,7 +25,8 @@ export async function deployProject(
     throw new FwError(code, `${name}: ${message}`, { remedy });
   };
   for (const packed of functions) {
-    const progress = (stage: string, ms?: number): void => onProgress(`${packed.name}: ${stage}`, ms);
+    const progress: Progress = (event) =>
+      onProgress(event.type === "progress" ? { ...event, stage: `${packed.name}: ${event.stage}` } : event);
     deployed.push(
       await deployFunction(api, packed, { unlessSame: true, onProgress: progress }).catch(failureOf(packed.name)),
     );

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import type { ActionBody, ActionView } from "@fireworks/controller";
-import { FwError, LIMITS } from "@fireworks/core";
+import { FwError, LIMITS, type Progress } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
 import { parseJson } from "../flag-values.ts";
@@ -44,10 +44,19 @@ export function findAction(api: ApiClient, name: string): Promise<ActionView | u
 export async function deployFunction(
   api: ApiClient,
   { path, flags, name, source, action }: Packed,
-  { unlessSame, onProgress }: { unlessSame: boolean; onProgress(stage: string, ms?: number): void },
+  { unlessSame, onProgress }: { unlessSame: boolean; onProgress: Progress },
 ): Promise<DeployResult & { changed: boolean }> {
   const before = unlessSame ? await findAction(api, name) : undefined;
-  const put = { path: ownPath("actions", name), query: { overwrite: true, unlessSame }, body: JSON.stringify(action) };
+  const { upload } = await api.json<{ upload: string }>({
+    method: "POST",
+    path: ownPath("uploads"),
+    body: source.code,
+  });
+  const put = {
+    path: ownPath("actions", name),
+    query: { overwrite: true, unlessSame, reinstall: flags.reinstall },
+    body: JSON.stringify({ ...action, exec: { ...action.exec, upload } }),
+  };
   const live = await api.change({ method: "PUT", ...put }, onProgress).catch((error) => {
     throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
   });
@@ -88,14 +97,15 @@ function withFolderRemedy(error: FwError, path: string): FwError {
 }
 
 /** States every setting, so that a deploy depends on its flags and never on the version before. */
-function describeAction({ runtime, code, fileName }: Source, flags: FunctionFlags): ActionBody {
+function describeAction({ runtime, fileName, folder }: Source, flags: FunctionFlags): ActionBody {
   const { style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
   return {
-    exec: { kind: `${runtime}:default`, code: code.toString("base64"), binary: true, main: flags.handler, fileName },
+    exec: { kind: `${runtime}:default`, main: flags.handler, fileName, folder },
     parameters: flags.param ?? [],
     limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
     options: {
       style,
+      build: { command: flags.build, apt: flags.apt, secrets: flags.buildSecret },
       warmupNetwork,
       jit,
       fresh,

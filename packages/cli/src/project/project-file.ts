@@ -74,7 +74,7 @@ const mistake = (file: string, place: string, fault: string): FwError =>
 function wordsFor([field, value]: [string, unknown], near: (path: string) => string): string[] {
   const flag = field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   const text = (item: unknown): string => (typeof item === "string" ? item : JSON.stringify(item));
-  const isOnByDefault = flag === "jit" || flag === "warmup";
+  const isOnByDefault = ["jit", "warmup", "build"].includes(flag);
   if (typeof value === "boolean") {
     if (value === isOnByDefault) return [];
     return [value ? `--${flag}` : `--no-${flag}`];

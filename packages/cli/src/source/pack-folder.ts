@@ -3,7 +3,9 @@ import { join, posix } from "node:path";
 import { FwError, HIGHEST_LIMITS } from "@fireworks/core";
 import { Zip, ZipDeflate } from "fflate";
 import { formatBytes } from "../format.ts";
+import { REGISTRY_SETTINGS, withoutCredentials } from "./registry-settings.ts";
 import { unreadable } from "./user-files.ts";
+import type { Workspace } from "./workspace.ts";
 
 export interface PackedFolder {
   zip: Buffer;
@@ -16,10 +18,15 @@ interface Entry {
   /** Relative, and for a folder ending in a slash. */
   path: string;
   mode: number;
+  /** In place of what is in the file. */
+  text?: string;
 }
 
 const CLUTTER = /^(?:\.(?:git|hg|svn|idea|vscode|tox|nox|DS_Store|(?:pytest|mypy|ruff)_cache)|__pycache__)$/;
-const CREDENTIALS = /^(?:\.env(?:\.(?!example$|sample$).+)?|\.envrc|\.npmrc|\.pypirc|\.netrc|\.aws|\.ssh)$/i;
+/** What frameworks and package managers keep for their own next run. It can be larger than all the rest. */
+const TOOL_STATE =
+  /(?:^|\/)(?:\.next\/(?:cache|dev)|\.turbo|\.yarn\/(?:cache|unplugged|install-state\.gz)|\.pnp\.[\w.]+)$/;
+const CREDENTIALS = /^(?:\.env(?:\.(?!example$|sample$).+)?|\.envrc|\.pypirc|\.netrc|\.aws|\.ssh)$/i;
 const INSTALLER_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"];
 const UNIX = 3;
 /** Zip keeps local time, so a local date gives the same bytes in every time zone. */
@@ -28,9 +35,11 @@ const FIXED_TIME = new Date(2000, 0, 1);
 const MAX_ENTRIES = 65_535;
 
 /** The same files give the same bytes, whatever their times and the order on disk. */
-export function packFolder(root: string, include: string[]): PackedFolder {
+export function packFolder(folder: string, include: string[], workspace?: Workspace): PackedFolder {
+  const root = workspace?.root ?? folder;
   const notes: string[] = [];
-  const entries = listEntries(root, new Set(include.map((path) => posix.join(path, "."))), notes);
+  const asked = include.flatMap((path) => [posix.join(path, "."), posix.join(workspace?.folder ?? ".", path, ".")]);
+  const entries = listEntries(root, new Set(asked), notes, workspace);
   const chunks: Uint8Array[] = [];
   let zipBytes = 0;
   const zip = new Zip((error, chunk) => {
@@ -38,12 +47,11 @@ export function packFolder(root: string, include: string[]): PackedFolder {
     chunks.push(chunk);
     zipBytes += chunk.length;
   });
-  for (const { path, mode } of entries) {
+  for (const { path, mode, text } of entries) {
     // A zip keeps a Unix mode in the upper half of an entry's attributes.
     const file = Object.assign(new ZipDeflate(path), { mtime: FIXED_TIME, os: UNIX, attrs: mode * 2 ** 16 });
     zip.add(file);
-    const content = path.endsWith("/") ? new Uint8Array() : reading(join(root, path), (at) => readFileSync(at));
-    file.push(content, true);
+    file.push(text === undefined ? reading(join(root, path), (at) => readFileSync(at)) : Buffer.from(text), true);
     if (zipBytes > HIGHEST_LIMITS.codeBytes) {
       throw tooLarge(root, `${formatBytes(HIGHEST_LIMITS.codeBytes)} when zipped`);
     }
@@ -53,7 +61,7 @@ export function packFolder(root: string, include: string[]): PackedFolder {
 }
 
 /** Follows symbolic links, as `zip -r` does, since what they point to is not in the guest. */
-function listEntries(root: string, include: Set<string>, notes: string[]): Entry[] {
+function listEntries(root: string, include: Set<string>, notes: string[], workspace: Workspace | undefined): Entry[] {
   const entries: Entry[] = [];
   let bytes = 0;
 
@@ -62,7 +70,8 @@ function listEntries(root: string, include: Set<string>, notes: string[]): Entry
       const path = folder + name;
       const absolute = join(root, path);
       const isAskedFor = include.has(path) || include.has(name);
-      if (CLUTTER.test(name) && !isAskedFor) continue;
+      if ((CLUTTER.test(name) || TOOL_STATE.test(path)) && !isAskedFor) continue;
+      if (workspace && (!workspace.wants(path) || name === "node_modules")) continue;
       const reason = isAskedFor ? undefined : reasonToLeaveOut(root, path);
       const stats = existsSync(absolute) ? statSync(absolute) : undefined;
       if (reason) {
@@ -73,8 +82,13 @@ function listEntries(root: string, include: Set<string>, notes: string[]): Entry
           notes.push(`Left out ${path}: it links to a folder that holds it.`);
           continue;
         }
-        entries.push({ path: `${path}/`, mode: stats.mode });
+        entries.push({ path: `${path}/`, mode: stats.mode, text: "" });
         visit(`${path}/`, [...ancestors, real]);
+      } else if (stats?.isFile() && REGISTRY_SETTINGS.test(name) && !isAskedFor) {
+        const { text, hadSome } = withoutCredentials(absolute);
+        entries.push({ path, mode: stats.mode, text });
+        if (hadSome)
+          notes.push(`Left out the credentials in ${path}. Name a variable there, and pass it with --build-secret.`);
       } else if (stats?.isFile()) {
         entries.push({ path, mode: stats.mode });
         bytes += stats.size;
@@ -96,9 +110,15 @@ function reasonToLeaveOut(root: string, path: string): string | undefined {
   // OpenWhisk's convention is to ship a folder named virtualenv on purpose.
   if (path !== "virtualenv" && (holds("pyvenv.cfg") || holds("conda-meta"))) return "it is a virtual environment";
   if (CREDENTIALS.test(posix.basename(path))) return "it may hold credentials";
-  const isReinstallable =
-    path === "node_modules" && existsSync(join(root, "package.json")) && INSTALLER_MARKS.some(holds);
-  return isReinstallable ? "dependencies are installed for the guest from package.json" : undefined;
+  // A workspace's members have one each, whose links lead into the root's.
+  const isOfAPackage = posix.basename(path) === "node_modules" && existsSync(join(root, path, "../package.json"));
+  return isOfAPackage && isInstalled(root) ? "dependencies are installed for the guest from package.json" : undefined;
+}
+
+/** Whether a package manager has made the root's node_modules, and not the user by hand. Bun leaves no mark in it. */
+function isInstalled(root: string): boolean {
+  const marks = [...INSTALLER_MARKS.map((name) => `node_modules/${name}`), "bun.lock", "bun.lockb"];
+  return marks.some((mark) => existsSync(join(root, mark)));
 }
 
 function reading<Value>(path: string, read: (path: string) => Value): Value {

@@ -6,6 +6,7 @@ import { defaultName } from "./default-name.ts";
 import { packFolder } from "./pack-folder.ts";
 import { runtimeOfFile, runtimeOfTree } from "./runtime.ts";
 import { readUserFile, unreadable } from "./user-files.ts";
+import { workspaceAround } from "./workspace.ts";
 
 export interface Source {
   /** The name that the function gets unless the user gives one. */
@@ -14,6 +15,8 @@ export interface Source {
   code: Buffer;
   isSingleFile: boolean;
   fileName: string | undefined;
+  /** The function's package, where the code is a whole workspace. */
+  folder?: string;
   notes: string[];
 }
 
@@ -21,14 +24,12 @@ export interface SourceChoices {
   runtime?: Runtime | undefined;
   entry?: string | undefined;
   include?: string[] | undefined;
+  build?: string | false | undefined;
 }
 
 /** Reads a function from a file, a folder or a zip. */
 export function readSource(path: string, choices: SourceChoices = {}): Source {
-  if (statOf(path).isDirectory()) {
-    const { zip, paths, notes } = packFolder(path, choices.include ?? []);
-    return { name: defaultName(basename(resolve(path))), code: zip, notes, ...describeTree(path, paths, choices) };
-  }
+  if (statOf(path).isDirectory()) return readFolder(path, choices);
   const name = defaultName(parse(path).name);
   const code = readUserFile(path, HIGHEST_LIMITS.codeBytes);
   if (/\.zip$/i.test(path) || code.toString("latin1", 0, 4) === "PK\x03\x04") {
@@ -46,6 +47,20 @@ export function readSource(path: string, choices: SourceChoices = {}): Source {
   return { name, runtime, code, isSingleFile: true, fileName: basename(path), notes: [] };
 }
 
+function readFolder(path: string, choices: SourceChoices): Source {
+  const { include = [], runtime, entry = "" } = choices;
+  const isPython = (runtime ?? runtimeOfFile(entry)) === "python";
+  const workspace = isPython ? undefined : workspaceAround(path, include);
+  const { zip, paths, notes } = packFolder(path, include, workspace);
+  const name = defaultName(basename(resolve(path)));
+  if (!workspace) return { name, code: zip, notes, ...describeTree(path, paths, choices) };
+
+  const { root, folder, packed } = workspace;
+  const own = paths.filter((file) => file.startsWith(`${folder}/`)).map((file) => file.slice(folder.length + 1));
+  notes.unshift(`Packed ${packed.join(", ")} of the workspace in ${root}.`);
+  return { name, code: zip, notes, folder, ...describeTree(path, own, choices) };
+}
+
 function statOf(path: string): Stats {
   try {
     return statSync(path);
@@ -57,10 +72,12 @@ function statOf(path: string): Stats {
 function describeTree(
   what: string,
   paths: string[],
-  { runtime, entry }: SourceChoices,
+  { runtime, entry, build }: SourceChoices,
 ): Pick<Source, "isSingleFile" | "fileName" | "runtime"> {
   const fileName = entry && posix.normalize(entry);
-  if (fileName && !paths.some((path) => `/${path}`.endsWith(`/${fileName}`))) {
+  // A build may write the entry.
+  const mayBeBuilt = build !== false && (build !== undefined || paths.includes("package.json"));
+  if (fileName && !mayBeBuilt && !paths.some((path) => `/${path}`.endsWith(`/${fileName}`))) {
     throw new FwError("NO_ENTRY", `${what} holds no ${fileName}.`, { remedy: "Give --entry a path inside it." });
   }
   return {

@@ -3,7 +3,7 @@ import { FwError, type Runtime } from "@fireworks/core";
 
 const MANIFESTS: Record<Runtime, RegExp> = {
   nodejs: /^(?:package\.json|index\.[cm]?[jt]s)$/i,
-  python: /^(?:requirements\.txt|pyproject\.toml|__main__\.py|lambda_function\.py)$/i,
+  python: /^(?:requirements\.txt|pyproject\.toml|Pipfile|manage\.py|__main__\.py|lambda_function\.py)$/i,
 };
 const NOT_THE_FUNCTION = /(?:^|\/)(?:node_modules|__MACOSX|virtualenv)\//;
 
@@ -28,6 +28,8 @@ export function runtimeOfTree(paths: string[], what: string): Runtime {
   if (!runtime) {
     throw new FwError("NO_ENTRY", `${what} holds no JavaScript, TypeScript or Python.`, { remedy: "Check the path." });
   }
+  // A Django site's package.json is for its assets.
+  if (other && paths.includes("manage.py")) return "python";
   if (other) {
     throw new FwError("NO_ENTRY", `${what} holds both Node.js and Python code.`, {
       remedy: "Choose with --runtime nodejs or --runtime python, or name the file with --entry.",

@@ -1,4 +1,4 @@
-import { type Failure, type Limits, MIB } from "@fireworks/core";
+import { type Failure, type Limits, MIB, type ProgressEvent } from "@fireworks/core";
 import type { Target } from "../calls/targets.ts";
 import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
 
@@ -34,6 +34,7 @@ export function actionView(
     ...summary.exec,
     main: definition?.main,
     fileName: definition?.code.fileName,
+    folder: definition?.code.folder,
     code: code?.toString(summary.exec.binary ? "base64" : "utf8"),
     components: target.type === "sequence" ? target.components.map((component) => `/${pathOf(component)}`) : undefined,
   };
@@ -55,7 +56,4 @@ export interface VersionView {
 }
 
 /** One line of a deploy's streamed reply. The last is `done` or `failed`. */
-export type DeployEvent =
-  | { type: "progress"; stage: string; ms?: number | undefined }
-  | { type: "done"; action: ActionView }
-  | { type: "failed"; failure: Failure };
+export type DeployEvent = ProgressEvent | { type: "done"; action: ActionView } | { type: "failed"; failure: Failure };

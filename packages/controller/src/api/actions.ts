@@ -1,6 +1,8 @@
+import { buffer } from "node:stream/consumers";
 import type { Limits, Progress } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { storeUpload } from "../action-code.ts";
 import { ActionBody } from "../action-definition.ts";
 import { actionsIn, packageFor, resolveTarget, type Target } from "../calls/targets.ts";
 import type { FullName } from "../entities/schemas.ts";
@@ -15,7 +17,7 @@ const NDJSON = "application/x-ndjson";
 /** The code in base64, with parameters, annotations and samples. */
 const maxActionBytes = (limits: Limits): number => (limits.codeBytes * 4) / 3 + 3 * limits.payloadBytes;
 
-const PutActionQuery = PutQuery.extend({ unlessSame: flag });
+const PutActionQuery = PutQuery.extend({ unlessSame: flag, reinstall: flag });
 const GetQuery = z.object({ code: z.stringbool().default(true) });
 const RollbackQuery = z.object({ to: z.string().optional() });
 
@@ -42,7 +44,7 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       }
       const target = resolveTarget(catalog, caller, nameOf(request));
       const wantsCode = queryOf(request, GetQuery).code && target.type === "function";
-      const code = wantsCode ? await store.code.get(target.action.definition.code.sha256) : undefined;
+      const code = wantsCode ? await buffer(store.code.read(target.action.definition.code.sha256)) : undefined;
       return actionView(target, originOf(request), limits, { code, isOwner: target.namespace === caller });
     });
 
@@ -61,6 +63,12 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       actionView(await deployer.remove(nameOf(request)), originOf(request), limits),
     );
   }
+
+  api.post("/uploads", described("Store a function's source, for an action's exec.upload"), async ({ caller, raw }) => {
+    // A refusal must leave the connection open, or the client would not see it.
+    const content = raw.iterator({ destroyOnReturn: false });
+    return { upload: await storeUpload(store, caller, content, limits.codeBytes) };
+  });
 
   // Not under /actions/NAME/, where the next segment names an action in a package.
   api.get("/versions/:name", described("List a function's versions"), async (request): Promise<VersionView[]> => {
@@ -98,7 +106,7 @@ async function replyWhenLive(
   reply.raw.writeHead(200, { "content-type": NDJSON, "cache-control": "no-store" }).flushHeaders();
   const send = (event: DeployEvent): boolean => reply.raw.write(`${JSON.stringify(event)}\n`);
   try {
-    const action = await change((stage, ms) => send({ type: "progress", stage, ms }));
+    const action = await change(send);
     send({ type: "done", action: actionView(action, origin, limits) });
   } catch (error) {
     send({ type: "failed", failure: noteError(reply, error).toFailure() });

@@ -3,6 +3,7 @@ import {
   type FunctionVersion,
   FwError,
   type Progress,
+  type Reuse,
   type ToController,
   withDeadline,
 } from "@fireworks/core";
@@ -36,14 +37,14 @@ export class DeployLink {
   }
 
   /** Has some invoker build the version, and returns that invoker's id. */
-  async build(version: FunctionVersion, onProgress: Progress): Promise<string> {
-    const { invokerId } = await this.#runStep("build", version, onProgress);
+  async build(version: FunctionVersion, reuse: Reuse, onProgress: Progress): Promise<string> {
+    const { invokerId } = await this.#runStep({ type: "build", version, reuse }, onProgress);
     return invokerId;
   }
 
   /** Has the invoker that built the version take its snapshot. If that one has left, another does both. */
   async snapshot(version: FunctionVersion, builtOn: string, onProgress: Progress): Promise<BuildReport> {
-    const { report } = await this.#runStep("snapshot", version, onProgress, reservationOn(builtOn));
+    const { report } = await this.#runStep({ type: "snapshot", version }, onProgress, reservationOn(builtOn));
     if (!report) throw new Error("The invoker reported nothing of the snapshot.");
     return report;
   }
@@ -51,7 +52,7 @@ export class DeployLink {
   hear(message: StepMessage): void {
     const step = this.#open.get(message.versionId);
     if (!step) return;
-    if (message.type === "progress") step.onProgress(message.stage, message.ms);
+    if (message.type === "progress") step.onProgress(message.event);
     else if (message.type === "step-done") step.reply.resolve(message.report);
     else step.reply.reject(FwError.fromFailure(message.failure));
   }
@@ -70,11 +71,11 @@ export class DeployLink {
   }
 
   async #runStep(
-    type: "build" | "snapshot",
-    version: FunctionVersion,
+    command: { type: "build" | "snapshot"; version: FunctionVersion; reuse?: Reuse },
     onProgress: Progress,
     reservation?: Reservation,
   ): Promise<{ invokerId: string; report: BuildReport | undefined }> {
+    const { version } = command;
     const step: OpenStep = { reply: Promise.withResolvers(), onProgress, invokerId: "" };
     const onChosen = (invokerId: string): void => {
       step.invokerId = invokerId;
@@ -82,7 +83,7 @@ export class DeployLink {
     this.#open.set(version.id, step);
     try {
       const request = placementRequestFor(version.id, version, version.size.memoryMb);
-      const message = { type, ...this.#dispatcher.sender, version };
+      const message = { ...command, ...this.#dispatcher.sender };
       this.#dispatcher.send(request, message, reservation, onChosen).catch(step.reply.reject);
       const report = await withDeadline(step.reply.promise, this.#patienceMs, `the build of ${version.name}`);
       return { invokerId: step.invokerId, report };

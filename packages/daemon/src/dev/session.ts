@@ -1,4 +1,6 @@
+import { statSync } from "node:fs";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ActivationFeed } from "@fireworks/cli/activation-feed.ts";
 import { formatActivation } from "@fireworks/cli/activation-report.ts";
@@ -8,7 +10,9 @@ import type { Output } from "@fireworks/cli/output.ts";
 import { type FunctionPlan, pack } from "@fireworks/cli/project/deploy.ts";
 import { type Deployed, deployProject } from "@fireworks/cli/project/deploy-project.ts";
 import type { Project } from "@fireworks/cli/project/project-file.ts";
-import { FwError, type Settings } from "@fireworks/core";
+import { workspaceAround } from "@fireworks/cli/source/workspace.ts";
+import { FwError, type Progress, type Settings } from "@fireworks/core";
+import { LOCK_FILES } from "@fireworks/core/node-workspace";
 import { temporaryFolder } from "@fireworks/native";
 import pLimit from "p-limit";
 import { destination, pino } from "pino";
@@ -54,7 +58,9 @@ export async function runDevSession(given: Settings, source: DevSource, output: 
     try {
       const project = source.read();
       watcher.follow(pathsToWatch(source.file, project));
-      const deployed = await deployForDev(api, project);
+      const deployed = await deployForDev(api, project, (event) => {
+        if (event.type === "output") output.say(event.lines.join("\n"));
+      });
       for (const { name, url } of deployed.filter(({ changed }) => changed)) {
         const state = hasBuilt ? "reloaded" : `at ${url}`;
         show(`${name} is ${state} (${formatMs(performance.now() - began)})`);
@@ -82,13 +88,27 @@ export async function runDevSession(given: Settings, source: DevSource, output: 
 }
 
 function pathsToWatch(projectFile: string | undefined, { functions }: Project): string[] {
-  const paths = functions.flatMap(({ path, flags }) => [path, ...(flags.envFile ?? [])]);
+  const paths = functions.flatMap(({ path, flags }) => [path, ...(flags.envFile ?? []), ...siblingsToWatch(path)]);
   return projectFile === undefined ? paths : [projectFile, ...paths];
 }
 
+function siblingsToWatch(path: string): string[] {
+  const workspace = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? workspaceAround(path, []) : undefined;
+  if (!workspace) return [];
+  return [...workspace.packed, ...Object.values(LOCK_FILES).flat()].map((name) => join(workspace.root, name));
+}
+
 /** Functions are public, and take their secrets from variables of the same names. */
-async function deployForDev(api: ApiClient, { functions, sequences }: Project): Promise<Deployed[]> {
-  for (const { name } of functions.flatMap(({ flags }) => flags.secret ?? [])) {
+async function deployForDev(
+  api: ApiClient,
+  { functions, sequences }: Project,
+  onProgress: Progress,
+): Promise<Deployed[]> {
+  const secretsOf = ({ flags }: FunctionPlan) => [
+    ...(flags.secret ?? []).map(({ name }) => name),
+    ...(flags.buildSecret ?? []),
+  ];
+  for (const name of functions.flatMap(secretsOf)) {
     const body = Buffer.from(process.env[name] ?? "");
     if (body.length === 0) {
       throw new FwError("SECRET_MISSING", `\`fw dev\` takes the secret ${name} from its environment, which lacks it.`);
@@ -96,5 +116,5 @@ async function deployForDev(api: ApiClient, { functions, sequences }: Project): 
     await api.send({ method: "PUT", path: ownPath("secrets", name), body });
   }
   const asPublic = ({ path, flags }: FunctionPlan) => pack({ path, flags: { ...flags, public: true } });
-  return deployProject(api, await Promise.all(functions.map(asPublic)), sequences, () => {});
+  return deployProject(api, await Promise.all(functions.map(asPublic)), sequences, onProgress);
 }

@@ -1,4 +1,11 @@
-import { AgentMessage, type AgentRequest, encodeFrame, FrameDecoder, FwError } from "@fireworks/core";
+import {
+  AgentMessage,
+  type AgentRequest,
+  type BuilderRequest,
+  encodeFrame,
+  FrameDecoder,
+  FwError,
+} from "@fireworks/core";
 import { MessageQueue } from "./message-queue.ts";
 
 export type LogStream = "stdout" | "stderr";
@@ -22,6 +29,8 @@ export class Agent {
   /** Set while a call may stream. It may throw, which ends the conversation. */
   onPart: ((kind: Reply<"part">["kind"], data: string) => void) | undefined;
   onProfile: (data: string) => void = () => {};
+  /** Set while a build is under way. It may throw, which ends the conversation. */
+  onStage: ((name: string, ms?: number) => void) | undefined;
   /** Resolves, with the reason, when the agent can no longer serve. */
   readonly ended: Promise<FwError>;
   readonly maxResultBytes: number;
@@ -52,7 +61,7 @@ export class Agent {
     return this.#messages.hasUnread;
   }
 
-  send(request: AgentRequest, body?: string): void {
+  send(request: AgentRequest | BuilderRequest, body?: string): void {
     this.#transport.write(encodeFrame(request, body));
   }
 
@@ -77,12 +86,14 @@ export class Agent {
     }
   }
 
-  /** Profiles and the parts of a streamed response go to their listeners. Any other message waits for `expect`. */
+  /** Profiles, stages and the parts of a streamed response go to their listeners. Any other message waits for `expect`. */
   #dispatch(header: unknown, body: string): void {
     const { data: message } = AgentMessage.safeParse(header);
     if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
     if (message.type === "profile") {
       this.onProfile(message.data);
+    } else if (message.type === "stage" && this.onStage) {
+      this.onStage(message.name, message.ms);
     } else if (message.type === "part" && this.onPart) {
       this.onPart(message.kind, body);
     } else {

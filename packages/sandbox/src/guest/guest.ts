@@ -11,18 +11,10 @@
  */
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
-import {
-  type Caller,
-  FwError,
-  GUEST_CODE_ROOT,
-  type HostAssets,
-  type Limits,
-  type Runtime,
-  withDeadline,
-} from "@fireworks/core";
+import { type Caller, FwError, GUEST_CODE_ROOT, type HostAssets, type Limits, withDeadline } from "@fireworks/core";
 import { MMDS_DOCUMENT_KEY, type Network, type NetworkAttachment, Slot } from "@fireworks/network";
-import { Agent, type AgentListener } from "../agent/agent.ts";
-import { AGENT_START_MS, agentCommand, GUEST_PATHS } from "../agent/command.ts";
+import { Agent } from "../agent/agent.ts";
+import { AGENT_START_MS, type AgentKind, agentCommand, GUEST_PATHS } from "../agent/command.ts";
 import { expectOfPlatform } from "../agent/expect-of-platform.ts";
 import { LogBuffer } from "../agent/log-buffer.ts";
 import type { Checkpoint, Machine, MachinePlan, SavedState } from "../machine.ts";
@@ -123,16 +115,15 @@ export class Guest implements Machine {
     return this.#vm.pid;
   }
 
-  async startAgent(runtime: Runtime): Promise<void> {
-    const { env, argv } = agentCommand(runtime, this.#assets, GUEST_PATHS);
+  async startAgent(kind: AgentKind): Promise<void> {
+    const { env, argv } = agentCommand(kind, this.#assets, GUEST_PATHS);
     this.#hasAgent = true;
     await this.#init.startAgent({ ...env, LD_PRELOAD: `${GUEST_PATHS.agents}/native-watch.so` }, argv);
     await expectOfPlatform(this, "ready", AGENT_START_MS);
   }
 
-  startProgram(env: Record<string, string>, argv: string[], listener: AgentListener): Promise<void> {
-    this.#init.listen(listener);
-    return this.#init.startAgent(env, argv);
+  mountSystem(folder: string): Promise<void> {
+    return this.#init.mountSystem(folder);
   }
 
   async mountCode(): Promise<string> {

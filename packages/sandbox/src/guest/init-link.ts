@@ -60,6 +60,10 @@ export class InitLink implements AgentTransport, Disposable {
     await this.#command("mount");
   }
 
+  async mountSystem(folder: string): Promise<void> {
+    await this.#command("system", folder);
+  }
+
   /** Holds the user's threads and processes still, and returns how many there are. */
   async freeze(): Promise<number> {
     return Number(await this.#command("freeze"));

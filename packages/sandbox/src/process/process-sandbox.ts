@@ -3,10 +3,10 @@ import { spawn } from "node:child_process";
 import { addAbortListener } from "node:events";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
-import { FwError, type HostAssets, type Limits, type Runtime, urlOfApi, withDeadline } from "@fireworks/core";
+import { FwError, type HostAssets, type Limits, urlOfApi, withDeadline } from "@fireworks/core";
 import { dyingWithParent } from "@fireworks/native";
 import { Agent, type AgentListener, type AgentTransport, agentExit } from "../agent/agent.ts";
-import { AGENT_START_MS, agentCommand } from "../agent/command.ts";
+import { AGENT_START_MS, type AgentKind, agentCommand } from "../agent/command.ts";
 import { LogBuffer } from "../agent/log-buffer.ts";
 import { CODE_FOLDER, packCodeFolder } from "../code.ts";
 import type { Machine, MachinePlan, Sandbox } from "../machine.ts";
@@ -34,7 +34,7 @@ class ProcessMachine implements Machine {
   readonly inbox: string;
   readonly timing = { network: 0, restore: 0, wake: 0 };
   pid = 0;
-  readonly startProgram = needsGuest;
+  readonly mountSystem = needsGuest;
   readonly seal = needsGuest;
   readonly unseal = needsGuest;
   readonly sealedAttempts = needsGuest;
@@ -64,8 +64,8 @@ class ProcessMachine implements Machine {
     this.logs = new LogBuffer(this.agent, limits.logBytes);
   }
 
-  async startAgent(runtime: Runtime): Promise<void> {
-    const { env, argv } = agentCommand(runtime, this.#assets, this.#assets);
+  async startAgent(kind: AgentKind): Promise<void> {
+    const { env, argv } = agentCommand(kind, this.#assets, this.#assets);
     const [program = "", ...args] = argv;
     const child = spawn(...dyingWithParent(program, args), {
       env,

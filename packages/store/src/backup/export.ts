@@ -8,8 +8,11 @@ import { BACKUP_FORMAT, type Counts, type Entry } from "./format.ts";
 
 const PAGE_ROWS = 200;
 
-/** Code goes with the releases that use it. */
-type Part = Exclude<keyof Store, "code" | "delivery" | "sealer" | "revision" | "sweep" | typeof Symbol.asyncDispose>;
+/** Code and bundles go with the releases that use them. */
+type Part = Exclude<
+  keyof Store,
+  "code" | "bundles" | "delivery" | "sealer" | "revision" | "sweep" | typeof Symbol.asyncDispose
+>;
 
 /** A part that is added to the store does not compile until it is exported here. */
 const PARTS: Record<Part, (store: Store) => AsyncIterable<Entry>> = {
@@ -59,12 +62,24 @@ async function* releases(store: Store): AsyncGenerator<Entry> {
     for (const { versionId, at } of (await store.releases.history(live.namespace, live.name)).toReversed()) {
       const release = await store.releases.get(versionId);
       if (!release) continue;
-      const { sha256 } = release.version.code;
-      if (!exportedCode.has(sha256)) yield { kind: "code", base64: (await store.code.get(sha256)).toString("base64") };
-      exportedCode.add(sha256);
+      const bundle = await store.bundles.get(versionId);
+      for (const { sha256 } of [release.version.code, ...(bundle?.layers ?? [])]) {
+        if (!exportedCode.has(sha256)) yield* code(store, sha256);
+        exportedCode.add(sha256);
+      }
+      if (bundle) yield { kind: "bundle", versionId, bundle };
       yield { kind: "release", release, at };
     }
   }
+}
+
+async function* code(store: Store, sha256: string): AsyncGenerator<Entry> {
+  let held: Buffer | undefined;
+  for await (const chunk of store.code.read(sha256)) {
+    if (held) yield { kind: "code-part", base64: held.toString("base64") };
+    held = chunk;
+  }
+  yield { kind: "code", base64: held?.toString("base64") ?? "" };
 }
 
 async function* entities(store: Store): AsyncGenerator<Entry> {

@@ -6,8 +6,8 @@ import { keyLabel, secretLabel } from "../rules.ts";
 import type { Store } from "../store.ts";
 import { BACKUP_FORMAT, Begin, type Counts, Entry } from "./format.ts";
 
-/** Above the largest code, in base64. */
-const MAX_LINE_CHARS = 256 * MIB;
+/** Above the largest code in base64, which format 1 wrote on one line. */
+const MAX_LINE_CHARS = 300 * MIB;
 const RECORDS_AT_ONCE = 200;
 
 /** Reads the whole backup before it writes anything. With `overwrite`, the backup's functions and secrets replace others. */
@@ -24,14 +24,17 @@ export async function importStore(store: Store, path: string, overwrite: boolean
   const replaced = new Set<string>();
   const recordsUnderWay: Promise<void>[] = [];
   const open = (label: string, base64: string): string => store.sealer.open(label, Buffer.from(base64, "base64"));
-  for await (const entry of entriesOf(store, path)) {
+  const entries = entriesOf(store, path);
+  for await (const entry of entries) {
     if (entry.kind === "namespace") {
       await store.namespaces.put({ name: entry.name, key: open(keyLabel(entry.name), entry.sealedKey) });
     } else if (entry.kind === "secret") {
       const value = open(secretLabel(entry.namespace, entry.name), entry.sealed);
       await store.secrets.set(entry.namespace, entry.name, value, entry.at);
-    } else if (entry.kind === "code") {
-      await store.code.put(Buffer.from(entry.base64, "base64"));
+    } else if (entry.kind === "code" || entry.kind === "code-part") {
+      await store.code.put(partsOfCode(entry, entries, path));
+    } else if (entry.kind === "bundle") {
+      await store.bundles.add(entry.versionId, entry.bundle);
     } else if (entry.kind === "entity") {
       await store.entities.put(entry.entity);
     } else if (entry.kind === "cursor") {
@@ -51,6 +54,17 @@ export async function importStore(store: Store, path: string, overwrite: boolean
   }
   await Promise.all(recordsUnderWay);
   return counts;
+}
+
+/** Takes the entries that follow `first` from `rest`, up to the last of that code. */
+async function* partsOfCode(first: Entry, rest: AsyncIterator<Entry>, path: string): AsyncGenerator<Buffer> {
+  let entry: Entry | undefined = first;
+  while (entry?.kind === "code-part") {
+    yield Buffer.from(entry.base64, "base64");
+    entry = (await rest.next()).value;
+  }
+  if (entry?.kind !== "code") throw damaged(path, "some code in it is cut short");
+  yield Buffer.from(entry.base64, "base64");
 }
 
 async function holdsData(store: Store): Promise<boolean> {

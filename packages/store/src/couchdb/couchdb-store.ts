@@ -1,18 +1,19 @@
 import { mkdir } from "node:fs/promises";
-import { CodeRef, FwError } from "@fireworks/core";
+import { FwError, workFolderIn } from "@fireworks/core";
 import nano from "nano";
 import { type Retention, USUAL_RETENTION } from "../retention.ts";
-import { checkedCode, sha256Of } from "../rules.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
 import { ACTIVATION_VIEWS, CouchActivations } from "./activations.ts";
+import { CouchBundles } from "./bundles.ts";
+import { CouchCode } from "./code.ts";
 import { BY_AGE, Database } from "./database.ts";
 import { couchDelivery } from "./delivery.ts";
 import { couchEntities } from "./entities.ts";
 import { CouchReleases, RELEASE_VIEWS } from "./releases.ts";
 import { couchNamespaces, couchSecrets } from "./sealed-values.ts";
 
-const FORMAT = 1;
+const FORMAT = 2;
 const STAMP = "installation";
 
 interface Stamp {
@@ -35,7 +36,7 @@ export async function openCouchDbStore(
   const server = nano({ url: origin, headers: username ? { Authorization: `Basic ${credentials}` } : {} });
   const open = (suffix: string): Database => new Database(server, prefix + suffix, origin);
   const main = open("");
-  const code = open("_code");
+  const codeParts = open("_code");
   const records = open("_activations");
   const delivery = open("_delivery");
 
@@ -44,26 +45,21 @@ export async function openCouchDbStore(
   const byAge = { by_age: BY_AGE };
   await Promise.all([
     main.ensure(RELEASE_VIEWS),
-    code.ensure(byAge),
+    codeParts.ensure(byAge),
     records.ensure(ACTIVATION_VIEWS),
     delivery.ensure(byAge),
   ]);
   const releases = new CouchReleases(main, retention.versions);
+  const code = new CouchCode(codeParts, workFolderIn(home));
+  const bundles = new CouchBundles(main);
   const activations = new CouchActivations(records);
 
   return {
     namespaces: couchNamespaces(main, sealer),
     secrets: couchSecrets(main, sealer),
     entities: couchEntities(main),
-    code: {
-      // Writing it again mends a damaged copy, and starts its grace period again.
-      async put(bytes) {
-        const sha256 = sha256Of(bytes);
-        await code.putBytes(sha256, bytes);
-        return sha256;
-      },
-      get: async (sha256) => checkedCode(sha256, await code.getBytes(CodeRef.shape.sha256.parse(sha256))),
-    },
+    code,
+    bundles,
     releases,
     activations,
     delivery: couchDelivery(delivery),
@@ -71,8 +67,8 @@ export async function openCouchDbStore(
     revision: () => main.sequence(),
     async sweep(now) {
       await releases.sweep(now - retention.graceMs);
-      const inUse = await releases.codeInUse();
-      await code.removeOlder("by_age", now - retention.graceMs, (sha256) => inUse.has(sha256));
+      const layers = await bundles.sweep(now - retention.graceMs, releases);
+      await code.sweep(layers.union(await releases.codeInUse()), now - retention.graceMs);
       await delivery.removeOlder("by_age", now - retention.deliveryMs);
       await activations.sweep(now, retention);
     },
@@ -92,5 +88,7 @@ async function openSealer(main: Database, home: string, place: string): Promise<
   // It is read again, since another host may have written its own stamp first.
   const stamp = await main.get<Stamp>(STAMP);
   sealer.verify(stamp?.keyProof ?? "", place);
+  // An older release would take the layers of bundles for unused code and remove them, so it must now refuse to start.
+  if (stamp && stamp.format < FORMAT) await main.write({ ...stamp, format: FORMAT });
   return sealer;
 }

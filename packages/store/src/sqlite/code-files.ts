@@ -1,9 +1,10 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { createReadStream, existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { CodeRef } from "@fireworks/core";
-import { writeDurably } from "../durable-file.ts";
-import { checkedCode, sha256Of } from "../rules.ts";
+import { MIB, Sha256 } from "@fireworks/core";
+import { syncFolder, writeAndHash } from "../durable-file.ts";
+import { checkedCode } from "../rules.ts";
 import type { CodeStore } from "../store.ts";
 
 /** Code lives in files beside the database: SQLite would hold up every call while it wrote a large archive. */
@@ -14,18 +15,21 @@ export class CodeFiles implements CodeStore {
     this.#folder = folder;
   }
 
-  /** Writes even when the file is there, which mends a damaged copy and starts its grace period again. */
-  async put(code: Buffer): Promise<string> {
-    const sha256 = sha256Of(code);
-    await writeDurably(join(this.#folder, sha256), code);
+  async put(content: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
+    await using stack = new AsyncDisposableStack();
+    const partial = stack.adopt(join(this.#folder, `${randomUUID()}.partial`), (path) => rm(path, { force: true }));
+    const sha256 = await writeAndHash(partial, content);
+    await rename(partial, join(this.#folder, sha256));
+    await syncFolder(this.#folder);
     return sha256;
   }
 
-  async get(sha256: string): Promise<Buffer> {
-    const code = await readFile(join(this.#folder, CodeRef.shape.sha256.parse(sha256))).catch((error) => {
-      if (error.code !== "ENOENT") throw error;
-    });
-    return checkedCode(sha256, code ?? undefined);
+  read(sha256: string): AsyncIterable<Buffer> {
+    const path = join(this.#folder, Sha256.parse(sha256));
+    async function* chunks(): AsyncGenerator<Buffer> {
+      if (existsSync(path)) yield* createReadStream(path, { highWaterMark: MIB });
+    }
+    return checkedCode(sha256, chunks());
   }
 
   /** Synchronous, so that no deploy starts to use a file between the check and its removal. */

@@ -43,4 +43,5 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX activations_by_namespace ON activations (namespace, start);
   CREATE INDEX activations_by_name ON activations (namespace, name, start)
   `,
+  "CREATE TABLE bundles (version_id TEXT PRIMARY KEY, at INTEGER NOT NULL, document TEXT NOT NULL) STRICT",
 ];

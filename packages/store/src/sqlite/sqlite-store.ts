@@ -4,6 +4,7 @@ import { type Retention, USUAL_RETENTION } from "../retention.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
 import { SqliteActivations } from "./activations.ts";
+import { SqliteBundles } from "./bundles.ts";
 import { CodeFiles } from "./code-files.ts";
 import { Database } from "./database.ts";
 import { SqliteDelivery } from "./delivery.ts";
@@ -30,6 +31,7 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
   const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
+  const bundles = new SqliteBundles(durable);
   const releases = sqliteReleases(durable, retention.versions);
   const secrets = sqliteSecrets(durable, sealer);
   const delivery = new SqliteDelivery(durable);
@@ -39,6 +41,7 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
     namespaces: sqliteNamespaces(durable, sealer),
     entities: sqliteEntities(durable),
     code,
+    bundles,
     releases,
     activations,
     secrets,
@@ -48,7 +51,8 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
     revision: async () => "",
     async sweep(now) {
       releases.sweep(now - retention.graceMs);
-      code.sweep(releases.codeInUse(), now - retention.graceMs);
+      bundles.sweep(now - retention.graceMs);
+      code.sweep(releases.codeInUse().union(bundles.layersInUse()), now - retention.graceMs);
       delivery.sweep(now - retention.deliveryMs);
       await activations.sweep(now, retention);
     },

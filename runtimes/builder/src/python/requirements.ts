@@ -6,10 +6,6 @@ import { decodeFile } from "@fireworks/core/decode-file";
 const MAX_FILE_BYTES = 4 * MIB;
 const MAX_FILES = 64;
 const INCLUDE = /^(?:-r\s*|--requirement[=\s]\s*)["']?([^"']+)["']?$/;
-/** A name with any extras, versions and markers. It has no way to name a path or a URL. */
-const BY_NAME = /^[a-z0-9][\w .,*+!<>=~;()[\]'"-]*$/i;
-const HASHES = / --hash[= ]\w+:[0-9a-f]+/gi;
-const ARCHIVE = /^[\w.-]+\.(?:whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma)(?![\w.-])/i;
 
 /** One requirement or option to a line, with comments gone and `-r` files read in. */
 export function readRequirements(root: string, name: string): string[] {
@@ -45,10 +41,20 @@ export function logicalLines(bytes: Buffer): string[] {
     .filter(Boolean);
 }
 
-/** Whether pip, held to wheels, can fetch it without running anything of the package's. */
-export function isFromTheIndex(line: string): boolean {
-  const bare = line.replace(HASHES, "");
-  return BY_NAME.test(bare) && !bare.includes(" -") && !ARCHIVE.test(bare);
+/** The words of these lines that could be paths, such as those of `-e .`, `./lib[extra]` and `name @ file:lib`. */
+export function possiblePaths(lines: string[]): string[] {
+  const paths: string[] = [];
+  for (const line of lines) {
+    const [first = "", ...rest] = line.split(/ ?; /)[0]?.split(/[ =@]+/) ?? [];
+    const isPath = /^\.|\/|\.(?:whl|zip|gz|tgz|bz2|xz)\b/i.test(first);
+    const named = first.startsWith("-")
+      ? [first.replace(/^-[cef]/, ""), ...rest]
+      : rest.filter((word) => word.startsWith("file:"));
+    paths.push(...(isPath ? [first, ...named] : named));
+  }
+  return paths
+    .map((path) => path.replace(/^file:|\[.*|#.*/g, ""))
+    .filter((path) => path && !path.startsWith("-") && !path.includes("//"));
 }
 
 const refusal = (message: string): FwError => new FwError("DEPENDENCIES_FAILED", message);

@@ -1,11 +1,14 @@
 /** Keeps imports pointing one way. docs/architecture.md draws these layers. */
 
+/** All of `runtimes` but the builder, which is bundled with the packages that it imports. */
+const AGENTS = "runtimes/(?:node|python|pipeline-stages)";
+
 /** A package may import only from the layers before its own. */
 const LAYERS = [
   ["packages/core"],
-  ["packages/native", "packages/bus", "packages/store", "packages/placement", "packages/console", "runtimes"],
+  ["packages/native", "packages/bus", "packages/store", "packages/placement", "packages/console", AGENTS],
   ["packages/network", "packages/delivery", "packages/pipelines", "annotator"],
-  ["packages/sandbox", "packages/jobs"],
+  ["packages/sandbox", "packages/jobs", "runtimes/builder"],
   ["packages/builder", "deploy"],
   ["snapshotter"],
   ["packages/controller", "packages/invoker"],
@@ -46,7 +49,7 @@ export default {
       name: "guests-take-only-types",
       comment: "Code that runs in a guest is bundled or uploaded without the host's packages.",
       severity: "error",
-      from: { path: "^runtimes/" },
+      from: { path: anyOf([AGENTS]) },
       to: { path: SOURCE, pathNot: "^runtimes/", dependencyTypesNot: ["type-only"] },
     },
     {

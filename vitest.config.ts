@@ -8,6 +8,7 @@ const SUITES = [
   "vm",
   "agents",
   "functions",
+  "projects",
   "network",
   "faults",
   "product",

@@ -1,14 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { usePlatform } from "./support/platform.ts";
+import { QUICKLY, stagesOf, usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
 const microVms = usePlatform({ FW_VMM: "qemu" });
 const json = JSON.stringify;
-const stagesOf = ({ stages }) => stages.map(({ name }) => name).join();
 const HOST_BOOT = readFileSync("/proc/sys/kernel/random/boot_id", "utf8");
-const QUICKLY = ["--no-warmup", "--spares", "0"];
 
 test("npm packages follow the lockfile, leave dev packages out, and are cached", async () => {
   const dependencies = { ms: "^2.0.0" };
@@ -16,13 +14,17 @@ test("npm packages follow the lockfile, leave dev packages out, and are cached",
     "package.json": `\uFEFF${json({ dependencies, devDependencies: { "left-pad": "1.3.0" } })}`,
     "package-lock.json": json({
       lockfileVersion: 3,
-      packages: { "": { dependencies }, "node_modules/ms": { version: "2.0.0" } },
+      packages: {
+        "": { dependencies },
+        "node_modules/ms": { version: "2.0.0" },
+        "node_modules/left-pad": { version: "1.3.0", dev: true },
+      },
     }),
     "index.js": `exports.main = () => ({ ms: require("ms/package.json").version, all: require("fs").readdirSync("node_modules") })`,
   };
-  expect(stagesOf(await platform.deploy("locked", files, ...QUICKLY))).toContain("fetch dependencies");
+  expect(stagesOf(await platform.deploy("locked", files, ...QUICKLY))).toContain("install dependencies");
   expect(await platform.fw.call("locked")).toEqual({ ms: "2.0.0", all: [".package-lock.json", "ms"] });
-  expect(stagesOf(await platform.deploy("locked", files, ...QUICKLY))).not.toContain("fetch dependencies");
+  expect(stagesOf(await platform.deploy("locked", files, ...QUICKLY))).not.toContain("install dependencies");
 });
 
 test("a prebuilt addon loads, and the AWS SDK and openwhisk are there when imported", async () => {
@@ -39,7 +41,7 @@ test("a prebuilt addon loads, and the AWS SDK and openwhisk are there when impor
   expect(await platform.fw.call("prebuilt")).toEqual({ hash: 0x02cc5d05, aws: "STSClient", openwhisk: "function" });
 });
 
-test("install scripts and node-gyp run in a build VM, and not on the host", async () => {
+test("install scripts and node-gyp run in a sandbox, and not on the host", async () => {
   const mark = join(platform.fw.folder, "script-ran-here");
   const script = `const fs = require("fs");
     fs.writeFileSync("built-on.txt", fs.readFileSync("/proc/sys/kernel/random/boot_id"));
@@ -78,8 +80,8 @@ test.for([
     "package.json": json({ dependencies: { esbuild: "0.28.2" } }),
     "index.js": `exports.main = () => ({ start: require("fs").readFileSync("node_modules/esbuild/bin/esbuild", "latin1").slice(1, 4) })`,
   };
-  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).toContain("build VM");
-  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).not.toContain("build VM");
+  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).toContain("install dependencies");
+  expect(stagesOf(await host.deploy("swapped", files, ...QUICKLY))).not.toContain("install dependencies");
   // Its script replaces a JavaScript launcher with the program itself.
   expect(await host.fw.call("swapped")).toEqual({ start: "ELF" });
 });
@@ -100,7 +102,7 @@ def main(params):
   expect(await platform.fw.call("wheels")).toEqual({ text: "&lt;b&gt;", sum: 10, has: ["Session", "get"] });
 });
 
-test("a package that has only source is built in a build VM, and not on the host", async () => {
+test("a package that has only source is built in a sandbox, and not on the host", async () => {
   const mark = join(platform.fw.folder, "setup-ran-here");
   await platform.deploy(
     "sourced",
@@ -137,16 +139,16 @@ test("a function that pins another numpy gets it, and runs interpreted", async (
   expect(await platform.fw.call("pinned")).toEqual({ numpy: "2.1.3" });
 });
 
-test("a version that does not exist, a git dependency and a failing script each name their cause", async () => {
+test("a version that does not exist, a repository out of reach and a failing script each name their cause", async () => {
   const node = (manifest) => ({ "package.json": json(manifest), "index.js": "exports.main = () => ({})" });
   expect(await platform.refused("absent", node({ dependencies: { ms: "99.0.0" } }))).toContain("ms@99.0.0");
   expect(await platform.refused("cloned", node({ dependencies: { a: "git+http://127.0.0.1:9/a.git" } }))).toContain(
-    "published version",
+    "127.0.0.1",
   );
   expect(
     await platform.refused("failing", node({ scripts: { install: "echo no compiler for this && exit 3" } })),
   ).toContain("no compiler for this");
   expect(
     await platform.refused("absent-py", { "requirements.txt": "flask==99.0", "main.py": "def main(p): ..." }),
-  ).toContain("flask==99.0");
+  ).toMatch(/flask==99/);
 });

@@ -12,13 +12,14 @@ export interface EntryChoices {
   workFolder?: string | undefined;
   entryFile?: string | undefined;
   handler?: string | undefined;
+  isOfFormat1?: boolean;
 }
 
 interface Conventions {
   isSource(file: string): boolean;
   /** The file that the module part of a `module.export` handler names. */
   moduleFile(folder: FunctionFolder, work: string, parts: string[]): string | undefined;
-  usualEntry(folder: FunctionFolder, work: string, sources: string[]): BundleEntry | undefined;
+  usualEntry(folder: FunctionFolder, choices: EntryChoices, sources: string[]): BundleEntry | undefined;
   lookedFor: string;
 }
 
@@ -31,7 +32,7 @@ const CONVENTIONS: Record<Runtime, Conventions> = {
   nodejs: {
     isSource: isScript,
     moduleFile: (folder, work, parts) => resolveScript(folder, path.join(work, parts.join("."))),
-    usualEntry: usualNodeEntry,
+    usualEntry: (folder, { workFolder = ".", isOfFormat1 }) => usualNodeEntry(folder, workFolder, isOfFormat1),
     lookedFor: `package.json's "main" and start script, a .js, .mjs, .cjs or .ts file named ${NODE_STEMS.join(", ")}`,
   },
   python: {
@@ -40,7 +41,7 @@ const CONVENTIONS: Record<Runtime, Conventions> = {
       const modules = [work, path.join(work, "src")].map((base) => path.join(base, ...parts));
       return folder.locateFirst(modules.flatMap((module) => [`${module}.py`, `${module}/__init__.py`]));
     },
-    usualEntry(folder, _work, sources) {
+    usualEntry(folder, _choices, sources) {
       const file = usualPythonEntry(folder, sources);
       return file ? { file } : undefined;
     },
@@ -49,10 +50,8 @@ const CONVENTIONS: Record<Runtime, Conventions> = {
 };
 
 /** The file to load: the one that was chosen, or that the handler names, or else the one that conventions point to. */
-export function findEntry(
-  folder: FunctionFolder,
-  { runtime, workFolder, entryFile, handler }: EntryChoices,
-): BundleEntry {
+export function findEntry(folder: FunctionFolder, choices: EntryChoices): BundleEntry {
+  const { runtime, workFolder, entryFile, handler } = choices;
   const conventions = CONVENTIONS[runtime];
   const work = workFolder ?? ".";
   const chosen = entryFile === undefined ? undefined : folder.locate(path.join(work, entryFile));
@@ -63,7 +62,7 @@ export function findEntry(
   }
   const named = handler === undefined ? undefined : splitHandler(folder, work, conventions, handler);
   if (named && (!chosen || chosen === named.file)) return { ...named, workFolder };
-  return { ...(chosen ? { file: chosen } : discover(folder, work, conventions, handler)), handler, workFolder };
+  return { ...(chosen ? { file: chosen } : discover(folder, choices)), handler, workFolder };
 }
 
 /** Reads `a.b.c` as a file and an export. The longest leading part that names a file is taken for the file. */
@@ -83,15 +82,12 @@ function splitHandler(
   return undefined;
 }
 
-function discover(
-  folder: FunctionFolder,
-  work: string,
-  conventions: Conventions,
-  handler: string | undefined,
-): BundleEntry {
+function discover(folder: FunctionFolder, choices: EntryChoices): BundleEntry {
+  const { runtime, workFolder: work = ".", handler } = choices;
+  const conventions = CONVENTIONS[runtime];
   const sources = folder.list(work).filter(conventions.isSource);
   const single = only(sources);
-  const entry = conventions.usualEntry(folder, work, sources) ?? (single ? { file: single } : undefined);
+  const entry = conventions.usualEntry(folder, choices, sources) ?? (single ? { file: single } : undefined);
   if (entry) return entry;
   const named = handler?.includes(".") ? `the file that the handler ${handler} names, ` : "";
   const found = listSome(sources.map((file) => path.relative(work, file)));

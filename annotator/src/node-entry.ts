@@ -24,6 +24,9 @@ const RUNNERS = ["node", "tsx", "ts-node"];
 /** Node's flags whose value is the next word. */
 const FLAGS_WITH_VALUE = /^(?:-r|--require|--import|--loader|--env-file|-C|--conditions)$/;
 
+/** The only start scripts that were read when versions had no bundles. Such a version must keep the entry that it had. */
+const FORMAT_1_START = /^(?:node|tsx|ts-node) (?:-\S+ )*\S+$/;
+
 type Start = Pick<BundleEntry, "file" | "server">;
 
 interface Command {
@@ -33,11 +36,14 @@ interface Command {
 }
 
 /** `work` is the folder of the function's own package. */
-export function usualNodeEntry(folder: FunctionFolder, work: string): Start | undefined {
+export function usualNodeEntry(folder: FunctionFolder, work: string, isOfFormat1 = false): Start | undefined {
   const manifest = readPackageJson(folder, work) ?? {};
   const { main, scripts = {} } = manifest;
   const names = ["start", "start:prod", ...Object.keys(scripts).filter((name) => name.startsWith("serve:ssr"))];
-  const commands = names.flatMap((name) => readCommand(scripts[name]) ?? []);
+  const lines = isOfFormat1
+    ? [scripts.start].filter((line) => FORMAT_1_START.test(String(line)))
+    : names.map((name) => scripts[name]);
+  const commands = lines.flatMap((line) => readCommand(line) ?? []);
   const inWork = (file: string | undefined): string | undefined =>
     file ? resolveScript(folder, path.join(work, file)) : undefined;
   const named = (folders: string[]): string | undefined =>

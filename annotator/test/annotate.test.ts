@@ -2,9 +2,12 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { folderWith } from "../../test/support/folder.ts";
-import { annotate, showAnnotated } from "../src/index.ts";
+import { annotate, locateEntry, showAnnotated } from "../src/index.ts";
 
-const annotateNode = (root: string, rest = {}) => annotate({ runtime: "nodejs", root, jit: true, python: "", ...rest });
+async function annotateNode(root: string, rest = {}) {
+  const entry = locateEntry({ runtime: "nodejs", root, ...rest });
+  return annotate({ runtime: "nodejs", root, entry, jit: true, python: "", ...rest });
+}
 
 function outputOf(root: string): string {
   const folder = path.join(root, ".fw/node");

@@ -13,11 +13,11 @@ const python = path.join(
 const HOT = "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n    return s\n";
 
 const survey = (files: Record<string, string>, jit = true) =>
-  annotate({ runtime: "python", root: folderWith(files), jit, python });
+  annotate({ runtime: "python", root: folderWith(files), entry: { file: "main.py" }, jit, python });
 
 test("Numba is needed for a hot loop with JIT on, or when the user imports it", async () => {
   expect(await survey({ "main.py": `import requests\n${HOT}` })).toEqual({
-    entry: "main.py",
+    output: ".fw/python",
     needsNumba: true,
     imports: ["requests"],
     warnings: [],

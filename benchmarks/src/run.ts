@@ -6,6 +6,7 @@ import type { Report } from "./report/section.ts";
 import { writeReport } from "./report/write.ts";
 import { scheduler } from "./scheduling/simulations.ts";
 import { serverlessbench } from "./serverlessbench/bench.ts";
+import { builds } from "./suites/builds.ts";
 import { bursts } from "./suites/bursts.ts";
 import { control } from "./suites/control.ts";
 import { density } from "./suites/density.ts";
@@ -25,6 +26,7 @@ const SUITES = {
   bursts,
   disk,
   control,
+  builds,
   paper,
   serverlessbench,
   kafka,

@@ -11,6 +11,8 @@ type Prefixes = Pick<HostAssets, "nodePrefix" | "pythonPrefix">;
 
 const RUNTIME_PACKAGES = [
   ...["base-files", "busybox-static", "libc6", "libc-bin", "netbase", "media-types"],
+  // busybox's shell would run its own small programs in place of those that a function has installed.
+  "dash",
   // Binary wheels and prebuilt addons expect the C++ runtime and zlib.
   ...["libstdc++6", "zlib1g"],
   // Without a font, libraries that draw text draw nothing, and report no error.

@@ -24,7 +24,7 @@ export async function ask({ agent }, deed, parameters = {}) {
 export function useProbeHost(vmm: string, options = {}) {
   const stack = new AsyncDisposableStack();
   let code: string;
-  let entry: string;
+  const entry = "probe.cjs";
   const planOf = (plan) => ({ size: SIZE, allow: [], code, ...plan });
 
   const probe = {
@@ -74,7 +74,7 @@ export function useProbeHost(vmm: string, options = {}) {
     expect(probe.host.sandbox.name).toBe(vmm);
     const root = await probe.host.folder("source");
     await copyFile(join(import.meta.dirname, "probe.cjs"), join(root, "probe.cjs"));
-    ({ entry } = await annotate({ runtime: "nodejs", root, entryFile: "probe.cjs", handler: "main", jit: false }));
+    await annotate({ runtime: "nodejs", root, entry: { file: entry, handler: "main" }, jit: false });
     code = await probe.host.pack(root);
     if (probe.host.sandbox.guests) await makeSnapshots();
   });

@@ -6,6 +6,11 @@ import { join } from "node:path";
 import { Installation } from "@fireworks/benchmarks";
 import { afterAll, beforeAll, expect, onTestFailed, onTestFinished, vi } from "vitest";
 
+/** The names of a deploy's stages, as one text. */
+export const stagesOf = ({ stages }) => stages.map(({ name }) => name).join();
+/** Flags for a deploy whose test is about its build. */
+export const QUICKLY = ["--no-warmup", "--spares", "0"];
+
 export const CHECKOUT = join(import.meta.dirname, "../..");
 
 /** A platform for the file's tests. `fw` is there once they run. */

@@ -55,13 +55,13 @@ export async function startScriptedInvoker(options) {
 
   async function snapshot(message) {
     const { id: versionId, handler = "main", style = "openwhisk" } = message.version;
-    await reply(message, { type: "progress", versionId, stage: "load" });
+    await reply(message, { type: "progress", versionId, event: { type: "progress", stage: "load" } });
     try {
       await invoker.onBuild(message.version);
     } catch (error) {
       return reply(message, { type: "step-failed", versionId, failure: FwError.from(error).toFailure() });
     }
-    await reply(message, { type: "progress", versionId, stage: "load", ms: 12 });
+    await reply(message, { type: "progress", versionId, event: { type: "progress", stage: "load", ms: 12 } });
     const report = {
       handler,
       style,

@@ -1,10 +1,14 @@
 import { copyFileSync, createWriteStream, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { exportStore, importStore, keyFileIn, openSqliteStore } from "../src/index.ts";
-import { record, release } from "./samples.ts";
+import { expectWhole, fixtureOf } from "./fixtures.ts";
+import { bundleOf, record, release } from "./samples.ts";
+
+const FORMAT_1 = JSON.parse(fixtureOf(1, "json"));
 
 /** All that a user can see of a store. */
 async function contentsOf(store) {
@@ -12,11 +16,15 @@ async function contentsOf(store) {
   const versions = await store.releases.list("guest", "hello");
   const summaries = await store.activations.list({ namespace: "guest" }, { limit: 1000, skip: 0 });
   const ids = summaries.map(({ activationId }) => activationId).sort();
+  const bundles = await Promise.all(versions.map(({ version }) => store.bundles.get(version.id)));
+  const layers = bundles.flatMap((bundle) => bundle?.layers ?? []);
   return {
+    bundles,
+    layerSizes: await Promise.all(layers.map(async ({ sha256 }) => (await buffer(store.code.read(sha256))).length)),
     live,
     versions,
     history: await store.releases.history("guest", "hello"),
-    code: await Promise.all(versions.map(({ version }) => store.code.get(version.code.sha256))),
+    code: await Promise.all(versions.map(({ version }) => buffer(store.code.read(version.code.sha256)))),
     entities: [await store.entities.list(), await store.delivery.notes("")],
     namespaces: await store.namespaces.list(),
     secrets: [await store.secrets.list("other"), await store.secrets.reveal("other", ["TOKEN"])],
@@ -45,9 +53,10 @@ export function testBackups(openIn) {
     await source.store.entities.put({ kind: "feed", namespace: "guest", name: "t", document: "{}" });
     await source.store.delivery.setNote("cursor/1", "7");
     await secrets.set("other", "TOKEN", "hunter2-é");
-    const first = release({ sha256: await code.put(Buffer.from([0, 255])) });
-    const second = release({ version: "0.0.2", sha256: await code.put(Buffer.from("two")) });
+    const first = release({ sha256: await code.put([Buffer.from([0, 255])]) });
+    const second = release({ version: "0.0.2", sha256: await code.put([Buffer.from("two")]) });
     const another = release({ name: "another", sha256: first.version.code.sha256 });
+    await source.store.bundles.add(second.version.id, await bundleOf(source.store, Buffer.alloc(5 * 2 ** 20, "layer")));
     for (const [at, next] of [first, second, another, first].entries()) await releases.makeLive(next, at + 1);
     await Promise.all(Array.from({ length: 450 }, (_, index) => activations.put(record({ start: index % 2 }))));
     return source;
@@ -62,7 +71,9 @@ export function testBackups(openIn) {
     expect(await importStore(target.store, file, false)).toEqual({
       namespace: 2,
       secret: 1,
-      code: 2,
+      code: 3,
+      "code-part": 4,
+      bundle: 1,
       release: 4,
       entity: 1,
       cursor: 1,
@@ -78,6 +89,15 @@ export function testBackups(openIn) {
     expect(await contentsOf(target.store)).toEqual(expected);
   });
 
+  test("a backup of format 1 opens whole", async () => {
+    const { store } = await open(
+      openIn,
+      folderWith({ "secrets.key": Buffer.from(FORMAT_1.files["secrets.key"], "base64") }),
+    );
+    await importStore(store, join(import.meta.dirname, "fixtures/format-1.fw"), false);
+    await expectWhole(store, FORMAT_1);
+  });
+
   test("a backup that is cut short, newer, or of another key is refused, and nothing is written", async () => {
     const source = await filled();
     const file = await source.backUp();
@@ -88,7 +108,7 @@ export function testBackups(openIn) {
     const spoiled = {
       "cut short": gzipSync(text.replace('{"kind":"end"}\n', "")),
       "unexpected end": gzipSync(text).subarray(0, -200),
-      "has format 2": gzipSync(text.replace('"format":1', '"format":2')),
+      "has format 3": gzipSync(text.replace('"format":2', '"format":3')),
       "cannot be read as a backup": "plain text",
     };
     for (const [message, bytes] of Object.entries(spoiled)) {

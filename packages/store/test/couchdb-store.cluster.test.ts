@@ -4,6 +4,7 @@ import { folderWith } from "../../../test/support/folder.ts";
 import { useServices } from "../../../test/support/services.ts";
 import { openCouchDbStore } from "../src/couchdb/couchdb-store.ts";
 import { testBackups } from "./backup-contract.ts";
+import { expectWhole, fixtureOf } from "./fixtures.ts";
 import { release } from "./samples.ts";
 import { testStoreContract } from "./store-contract.ts";
 
@@ -26,13 +27,30 @@ test("a host with no key, or another key, is told so", async () => {
   );
 });
 
+test.for([1, 2])("databases of format %i open whole, and then keep an older release out", async (format) => {
+  const url = new URL(newUrl());
+  const headers = { authorization: `Basic ${btoa(`admin:${url.password}`)}`, "content-type": "application/json" };
+  const send = (path, method, body?) =>
+    fetch(url.origin + url.pathname + path, { method, headers, body: JSON.stringify(body) });
+  for (const [suffix, docs] of Object.entries(JSON.parse(fixtureOf(format, "couchdb.json")))) {
+    await send(suffix, "PUT");
+    expect((await send(`${suffix}/_bulk_docs`, "POST", { docs })).status).toBe(201);
+  }
+  const expected = JSON.parse(fixtureOf(format, "json"));
+  const home = folderWith({ "secrets.key": Buffer.from(expected.files["secrets.key"], "base64") });
+  await using store = await openCouchDbStore(url.href, home);
+  await store.sweep(expected.record.start + 3 * 3_600_000);
+  await expectWhole(store, expected);
+  expect(await (await send("/installation", "GET")).json()).toMatchObject({ format: 2 });
+});
+
 test("data of a newer format is refused", async () => {
   const url = new URL(newUrl());
   const home = folderWith();
   await openCouchDbStore(url.href, home);
   const stamp = `${url.origin}${url.pathname}/installation`;
   const headers = { authorization: `Basic ${btoa(`admin:${url.password}`)}` };
-  const body = JSON.stringify({ ...(await (await fetch(stamp, { headers })).json()), format: 2 });
+  const body = JSON.stringify({ ...(await (await fetch(stamp, { headers })).json()), format: 3 });
   await fetch(stamp, { method: "PUT", headers, body });
   await expect(openCouchDbStore(url.href, home)).rejects.toMatchObject({ code: "STORE_TOO_NEW" });
 });

@@ -56,3 +56,11 @@ export function record(fields = {}) {
     ...fields,
   };
 }
+
+/** A bundle of these layers, which it stores first. */
+export async function bundleOf(store, ...contents: Buffer[]) {
+  const layers = [];
+  for (const content of contents)
+    layers.push({ kind: "code", sha256: await store.code.put([content]), bytes: content.length });
+  return { layers, entry: { file: "index.js" }, warnings: [] };
+}

@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { openSqliteStore } from "../src/index.ts";
@@ -34,7 +35,7 @@ test("keeps every file private, and no secret or key in the clear", async () => 
   await using store = await openSqliteStore(home);
   const { key } = await store.namespaces.ensure("guest");
   await store.secrets.set("guest", "TOKEN", "first-7f3a9c51");
-  await store.code.put(Buffer.from("code"));
+  await store.code.put([Buffer.from("code")]);
   const paths = [home, ...readdirSync(home, { recursive: true }).map((path) => join(home, path))];
   expect(paths.filter((path) => statSync(path).mode & 0o077)).toEqual([]);
   const stored = Buffer.concat(paths.filter((path) => statSync(path).isFile()).map((path) => readFileSync(path)));
@@ -71,9 +72,9 @@ test("does not open a secret that was moved to another name", async () => {
 test("finds damaged code, and mends it at the next deploy", async () => {
   const home = folderWith();
   await using store = await openSqliteStore(home);
-  const sha256 = await store.code.put(Buffer.from("code"));
+  const sha256 = await store.code.put([Buffer.from("code")]);
   writeFileSync(join(home, "store/code", sha256), "cod");
-  await expect(store.code.get(sha256)).rejects.toThrow("damaged");
-  await store.code.put(Buffer.from("code"));
-  expect(await store.code.get(sha256)).toEqual(Buffer.from("code"));
+  await expect(buffer(store.code.read(sha256))).rejects.toThrow("damaged");
+  await store.code.put([Buffer.from("code")]);
+  expect(await buffer(store.code.read(sha256))).toEqual(Buffer.from("code"));
 });

@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
+import { buffer } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { USUAL_RETENTION } from "../src/index.ts";
-import { record, release } from "./samples.ts";
+import { bundleOf, record, release } from "./samples.ts";
 
 const GUEST = { namespace: "guest" };
 const PAGE = { limit: 200, skip: 0 };
@@ -23,7 +24,7 @@ export function testStoreContract(createPlace) {
     const live = release();
     const call = record();
     const namespace = await before.namespaces.ensure("guest");
-    const sha256 = await before.code.put(Buffer.from("code"));
+    const sha256 = await before.code.put([Buffer.from("code")]);
     await before.releases.makeLive(live);
     await before.secrets.set("guest", "TOKEN", "value");
     before.activations.put(call);
@@ -31,7 +32,7 @@ export function testStoreContract(createPlace) {
 
     const after = await open({}, place);
     expect(await after.namespaces.ensure("guest")).toEqual(namespace);
-    expect(await after.code.get(sha256)).toEqual(Buffer.from("code"));
+    expect(await buffer(after.code.read(sha256))).toEqual(Buffer.from("code"));
     expect(await after.releases.listLive()).toEqual([live]);
     expect(await after.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "value" });
     expect(await after.activations.get("guest", call.activationId)).toEqual(call);
@@ -90,8 +91,8 @@ export function testStoreContract(createPlace) {
 
     test("keeps a deleted function readable for calls in flight, then sweeps it and only its code", async () => {
       const store = await open();
-      const gone = release({ sha256: await store.code.put(Buffer.from("gone")) });
-      const kept = release({ name: "kept", sha256: await store.code.put(Buffer.from("kept")) });
+      const gone = release({ sha256: await store.code.put([Buffer.from("gone")]) });
+      const kept = release({ name: "kept", sha256: await store.code.put([Buffer.from("kept")]) });
       for (const next of [gone, kept]) await store.releases.makeLive(next);
       await store.releases.remove("guest", "hello");
       expect(await store.releases.listLive()).toEqual([kept]);
@@ -99,18 +100,53 @@ export function testStoreContract(createPlace) {
 
       await store.sweep(Date.now());
       expect(await store.releases.get(gone.version.id)).toEqual(gone);
-      expect(await store.code.get(gone.version.code.sha256)).toEqual(Buffer.from("gone"));
+      expect(await buffer(store.code.read(gone.version.code.sha256))).toEqual(Buffer.from("gone"));
       await store.sweep(afterGrace());
       expect(await store.releases.get(gone.version.id)).toBeUndefined();
-      await expect(store.code.get(gone.version.code.sha256)).rejects.toThrow("missing");
-      expect(await store.code.get(kept.version.code.sha256)).toEqual(Buffer.from("kept"));
+      await expect(buffer(store.code.read(gone.version.code.sha256))).rejects.toThrow("missing");
+      expect(await buffer(store.code.read(kept.version.code.sha256))).toEqual(Buffer.from("kept"));
+    });
+
+    test("keeps a version's first bundle, and a shared layer until the last version that has it goes", async () => {
+      const store = await open();
+      const shared = randomBytes(9 * 2 ** 20);
+      const versions = [release({ name: "a" }), release({ name: "b" })];
+      const bundles = [
+        await bundleOf(store, shared, Buffer.from("a")),
+        await bundleOf(store, shared, Buffer.from("b")),
+      ];
+      for (const [index, next] of versions.entries()) {
+        expect(await store.bundles.add(next.version.id, bundles[index])).toEqual(bundles[index]);
+        await store.releases.makeLive(next);
+      }
+      expect(await store.bundles.add(versions[0].version.id, bundles[1])).toEqual(bundles[0]);
+      const read = (bundle, index) => buffer(store.code.read(bundle.layers[index].sha256));
+
+      await store.releases.remove("guest", "a");
+      await store.sweep(afterGrace());
+      expect(await store.bundles.get(versions[0].version.id)).toBeUndefined();
+      await expect(read(bundles[0], 1)).rejects.toThrow("missing");
+      expect((await read(bundles[1], 0)).equals(shared)).toBe(true);
+
+      await store.releases.remove("guest", "b");
+      await store.sweep(afterGrace());
+      await expect(read(bundles[1], 0)).rejects.toThrow("missing");
+    });
+
+    test("spares the bundle of a version that is not live yet", async () => {
+      const store = await open();
+      const { id } = release().version;
+      const bundle = await store.bundles.add(id, await bundleOf(store, randomBytes(4 * 2 ** 20)));
+      await store.sweep(Date.now());
+      expect(await store.bundles.get(id)).toEqual(bundle);
+      expect(await buffer(store.code.read(bundle.layers[0].sha256))).toHaveLength(4 * 2 ** 20);
     });
 
     test("spares the code of a deploy that is still building", async () => {
       const store = await open();
-      const sha256 = await store.code.put(Buffer.from("building"));
+      const sha256 = await store.code.put([Buffer.from("building")]);
       await store.sweep(Date.now());
-      expect(await store.code.get(sha256)).toEqual(Buffer.from("building"));
+      expect(await buffer(store.code.read(sha256))).toEqual(Buffer.from("building"));
     });
 
     test("drops the oldest versions, but never the one just replaced", async () => {

@@ -41,7 +41,14 @@ export async function build(job: Job): Promise<{ bundle: Bundle; annotated: Anno
   const code = await addCode(job, tree, steps);
   if (steps.length > 0) await tree.reset([...dependencies, code]);
 
-  const entry = locateEntry({ runtime, root, workFolder: upload.folder, entryFile, handler });
+  const entry = locateEntry({
+    runtime,
+    root,
+    workFolder: upload.folder,
+    entryFile,
+    handler,
+    isOfFormat1: job.isOfFormat1,
+  });
   const { annotated, imports } = await annotateRoot(job, entry);
   const provided = await project.provideAwsSdk(imports);
   return { bundle: { layers: [...provided, ...dependencies, code], entry, warnings: job.warnings }, annotated };

@@ -2,7 +2,7 @@
  * Finds what a version of data format 1 was running, in that format's cache of installed packages. The cache named each
  * install by its inputs as JSON, so they are worked out here exactly as they were then, down to the order of fields.
  */
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { annotate, locateEntry } from "@fireworks/annotator";
 import type { BundleLayer } from "@fireworks/core";
@@ -19,8 +19,9 @@ const LOCK_FILES = ["npm-shrinkwrap.json", "package-lock.json", "yarn.lock"];
 /** Leaves the packages in the root, and returns their layer. Returns nothing if the cache does not have them. */
 export async function installFromOldCache(job: Job, entryFile: string | undefined): Promise<BundleLayer[] | undefined> {
   const { runtime, handler } = job.version;
-  const entry = locateEntry({ runtime, root: job.source, entryFile, handler });
-  const { imports } = await annotate({ runtime, root: job.source, entry, jit: false, python: PYTHON });
+  const entry = locateEntry({ runtime, root: job.source, entryFile, handler, isOfFormat1: true });
+  const { imports, output } = await annotate({ runtime, root: job.source, entry, jit: false, python: PYTHON });
+  rmSync(join(job.source, output), { recursive: true });
   const found = runtime === "python" ? await findPythonPackages(job, imports) : await findNodePackages(job, imports);
   if (found.length === 0) return undefined;
 

@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import path from "node:path";
 import type { Duplex } from "node:stream";
-import { annotate } from "@fireworks/annotator";
+import { annotate, locateEntry } from "@fireworks/annotator";
 import { AgentMessage, encodeFrame, FrameDecoder, USUAL_LIMITS, withDeadline } from "@fireworks/core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { buildAgent, FLAGS, linkPackages } from "./build-agent.ts";
@@ -92,10 +92,11 @@ export class Guest {
     }
     linkPackages(unpacked, packages);
     const entryFile = Object.keys(files)[0];
-    const annotated = await annotate({ runtime: "nodejs", root: unpacked, entryFile, handler, jit, python: "" });
+    const found = locateEntry({ runtime: "nodejs", root: unpacked, entryFile, handler });
+    await annotate({ runtime: "nodejs", root: unpacked, entry: found, jit, python: "" });
     this.root = path.join(parent, "tâche 1");
     renameSync(unpacked, this.root);
-    const entry = { entry: annotated.entry, handler: annotated.handler };
+    const entry = { entry: found.file, handler: found.handler };
     return this.ask({ type: "load", root: this.root, ...entry, jit, env: {}, withheldSecrets: [], ...request });
   }
 

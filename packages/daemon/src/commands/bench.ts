@@ -6,7 +6,16 @@ import { repeatable, wholeNumber } from "@fireworks/cli/flag-values.ts";
 import { prepareToRunClones } from "../prepare-host.ts";
 
 const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
-const OTHERS: SuiteName[] = ["paper", "serverlessbench", "kafka", "scheduler", "soak", "particle", "packages"];
+const OTHERS: SuiteName[] = [
+  "paper",
+  "serverlessbench",
+  "kafka",
+  "scheduler",
+  "soak",
+  "particle",
+  "packages",
+  "builds",
+];
 
 export const benchCommand: AddCommand = (program, output) =>
   program

@@ -25,7 +25,7 @@ const PNPM_RELEASES: Record<string, string> = { 5: "7", 6: "8", 9: "10" };
 
 /** How each manager says that the lock file and the manifest disagree. */
 export const STALE_LOCK =
-  /are in sync|is not up to date|OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH|lockfile needs to be updated|lockfile would have been|lockfile is frozen/;
+  /are in sync|is not up to date|OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH|lockfile needs to be updated|lockfile would have been|lockfile is frozen|in our cache|in offline mode/;
 
 export function chooseManager(source: string, packages: Packages): Manager {
   const lockFileOf = (name: ManagerName) => LOCK_FILES[name].find((file) => existsSync(join(source, file)));
@@ -104,7 +104,10 @@ export function installCommands({ name, release, lockFile }: Manager, plan: Inst
     case "yarn": {
       if (!release?.startsWith(YARN_BERRY)) {
         const usual = ["--non-interactive", "--no-progress", "--ignore-engines", `--production=${!withDevelopment}`];
-        return [["install", ...usual, ...flagIf(lockFile, "--frozen-lockfile")]];
+        if (!lockFile) return [["install", ...usual]];
+        // --frozen-lockfile overlooks a workspace's members. Listing offline fails for whatever the lock does not have.
+        const check = ["list", "--offline", "--silent", "--depth=0", "--pattern=!", "--ignore-engines"];
+        return [check, ["install", ...usual, "--frozen-lockfile"]];
       }
       // Only a whole install checks the lock file, and only `focus` leaves the development packages out.
       const whole = ["install", lockFile ? "--immutable" : "--no-immutable"];

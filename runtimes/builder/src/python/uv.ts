@@ -6,7 +6,8 @@ import type { RunOptions, Toolbox } from "../tools/toolbox.ts";
 import { guestCompilerStack, PYTHON, pythonVersion, sitePackagesIn, VENV } from "./environment.ts";
 
 const STALE_LOCK = /needs to be updated|changed significantly|out-of-date|out of date/;
-const OTHER_PYTHON = /incompatible with the project's Python requirement|is not supported by the project/;
+const OTHER_PYTHON =
+  /No interpreter found for Python|incompatible with the project's Python requirement|is not supported by the project/;
 const POETRY = ["--from=poetry>=2,<3", "--with=poetry-plugin-export", "poetry"];
 
 export class Uv {
@@ -53,12 +54,10 @@ export class Uv {
       ["--only-binary=:all:"],
       [`--constraints=${pins}`],
     ]) {
-      const isPossible = await this.#tools.attempt(
-        this.#tools.uv,
-        [...install, ...preference, "--dry-run"],
-        this.#options,
-      );
-      if (isPossible) return this.#run([...install, ...preference]);
+      const output = await this.#tools.attempt(this.#tools.uv, [...install, ...preference], this.#options);
+      if (output === undefined) continue;
+      process.stdout.write(output);
+      return;
     }
     await this.#run(install);
   }

@@ -79,10 +79,10 @@ export class Toolbox implements Disposable {
     throw new FwError(failsAs, message.join("\n"), { remedy: isNetworksFault ? forNetwork : remedy });
   }
 
-  /** Tells whether the program succeeded, and shows nothing. */
-  async attempt(program: string, args: string[], options: RunOptions = {}): Promise<boolean> {
-    const { ending } = await this.#spawn(program, args, { ...options, isQuiet: true });
-    return ending === undefined;
+  /** Shows nothing. Returns the end of the program's output if it succeeded. */
+  async attempt(program: string, args: string[], options: RunOptions = {}): Promise<string | undefined> {
+    const { ending, output } = await this.#spawn(program, args, { ...options, isQuiet: true });
+    return ending === undefined ? output : undefined;
   }
 
   /** Runs a command that the project itself has written for a shell. */

@@ -7,7 +7,7 @@ const AGENTS = "runtimes/(?:node|python|pipeline-stages)";
 const LAYERS = [
   ["packages/core"],
   ["packages/native", "packages/bus", "packages/store", "packages/placement", "packages/console", AGENTS],
-  ["packages/network", "packages/delivery", "packages/pipelines", "annotator"],
+  ["packages/network", "packages/delivery", "packages/streams", "packages/pipelines", "annotator"],
   ["packages/sandbox", "packages/jobs", "runtimes/builder"],
   ["packages/builder", "deploy"],
   ["snapshotter"],

@@ -463,6 +463,9 @@ importers:
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
+      '@fireworks/streams':
+        specifier: workspace:*
+        version: link:../streams
       '@prometheus-io/client':
         specifier: 0.16.1
         version: 0.16.1
@@ -607,6 +610,9 @@ importers:
       '@fireworks/store':
         specifier: workspace:*
         version: link:../store
+      '@fireworks/streams':
+        specifier: workspace:*
+        version: link:../streams
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
@@ -711,6 +717,15 @@ importers:
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
+      zod:
+        specifier: 4.6.7
+        version: 4.6.7
+
+  packages/streams:
+    dependencies:
+      '@fireworks/core':
+        specifier: workspace:*
+        version: link:../core
       zod:
         specifier: 4.6.7
         version: 4.6.7

@@ -68,7 +68,7 @@ test("imports are the packages that the user's own code names", async () => {
     "node_modules/pg/index.js": "require('pg-pool')",
   });
   expect(await annotateNode(root)).toEqual({
-    entry: "index.ts",
+    output: ".fw/node",
     needsNumba: false,
     imports: ["@aws-sdk/client-s3", "hono", "pg", "redis"],
     warnings: [],

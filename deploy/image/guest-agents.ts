@@ -14,15 +14,20 @@ const PYTHON_PACKAGES = [
   "annotator/python/fireworks_annotator",
 ];
 
-function ensureGuestModules(settings: Settings, say: Say): Promise<string> {
+const PYTHON_SERVER = "fireworks_server";
+
+function ensureGuestModules(settings: Settings, say: Say, pythonPrefix: string): Promise<string> {
   return make(settings, say, {
     name: "modules",
-    announcement: "Installing the guest's npm packages: openwhisk",
-    sources: ["deploy/image/guest-modules/*.json"],
+    announcement: "Installing the guest's packages: openwhisk and uvicorn",
+    sources: ["deploy/image/guest-modules/*.{json,txt}"],
     async build(folder) {
       await cp(join(CHECKOUT, "deploy/image/guest-modules"), folder, { recursive: true });
-      const args = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
-      await run("npm", args, { cwd: folder, timeoutMs: SLOW_STEP_MS, failsAs: "SETUP_FAILED" });
+      const options = { cwd: folder, timeoutMs: SLOW_STEP_MS, failsAs: "SETUP_FAILED" } as const;
+      await run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], options);
+      const pipInstall = ["-I", "-m", "pip", "install", "--no-deps", "--no-compile", "--only-binary", ":all:"];
+      const target = ["--target", PYTHON_SERVER, "--requirement", "requirements.txt"];
+      await run(join(pythonPrefix, "bin/python3"), [...pipInstall, ...target], options);
     },
   });
 }
@@ -55,7 +60,7 @@ export async function ensureAgents(
   say: Say,
   { pythonPrefix }: Pick<HostAssets, "pythonPrefix">,
 ): Promise<string> {
-  const modules = await ensureGuestModules(settings, say);
+  const modules = await ensureGuestModules(settings, say, pythonPrefix);
   return make(settings, say, {
     name: "agents",
     announcement: "Building init and the agents",
@@ -103,6 +108,7 @@ export async function ensureAgents(
       for (const path of PYTHON_PACKAGES) {
         await cp(source(path), join(folder, "python", basename(path)), { recursive: true, filter });
       }
+      await cp(join(modules, PYTHON_SERVER), join(folder, "python", PYTHON_SERVER), { recursive: true });
       await compilePython(pythonPrefix, join(folder, "python"), "/opt/fw/python");
       await run("chmod", ["-R", "a+rX", folder]);
     },

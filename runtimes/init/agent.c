@@ -19,7 +19,7 @@
 #define USER_ID 1000
 #define USER_ID_AS_ROOT "1000 0 1"
 #define MAX_TASKS 1024
-#define MAX_FILES 4096
+#define MAX_FILES 16384
 // With less than this left, a write has just failed or is about to.
 #define LAST_BYTES (256 * 1024)
 #define CODE_DRIVE "/dev/vdc"

@@ -62,7 +62,7 @@ export class FreshTemplates implements Templates {
     const startMachine = await this.#wayToStart(request, stages);
     const start = (): Promise<Machine> =>
       startMachine({ size: version.size, allow: request.allow().map(parseAllowRule), code: folder, inbox: version.id });
-    const { handler, style } = await stages.run("load", async () => {
+    const { handler, style, isThreaded } = await stages.run("load", async () => {
       await using trial = await start();
       trial.logs.secrets = Object.values(request.secrets);
       return await this.#load(trial, request, code, request.secrets);
@@ -70,6 +70,7 @@ export class FreshTemplates implements Templates {
     const report: BuildReport = {
       handler,
       style,
+      isThreaded,
       snapshot: { stage: "post-load", bytes: 0 },
       bundle: code.bundle,
       jit: { compiled: [], skipped: [] },

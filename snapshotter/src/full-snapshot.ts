@@ -15,7 +15,7 @@ const MAX_PROFILE_CHARS = 512 * 1024;
 const SAMPLE_CHARS_SHOWN = 60;
 
 /** What taking a snapshot tells of it. */
-export interface Taken extends Pick<BuildReport, "handler" | "style" | "jit" | "warnings"> {
+export interface Taken extends Pick<BuildReport, "handler" | "style" | "isThreaded" | "jit" | "warnings"> {
   stage: BuildReport["snapshot"]["stage"];
   reason: string | undefined;
   hasAfterRestoreHooks: boolean;
@@ -72,7 +72,7 @@ export class FullSnapshot {
     const { guest } = attempt;
     guest.agent.onProfile = (profile) => this.#keepProfile(profile);
 
-    const { handler, style } = await this.#load(attempt);
+    const { handler, style, isThreaded } = await this.#load(attempt);
     const recordState = this.#isUnasked && !isOnlyToLearn && samples.length > 0;
     const { obstacles, hasHooks } = await inspect(guest, { recordState });
     // A function that has hooks has taken charge of what its clones need.
@@ -97,6 +97,7 @@ export class FullSnapshot {
     return {
       handler,
       style,
+      isThreaded,
       jit: parked.jit,
       warnings: [...this.#warnings, ...parked.warnings],
       stage: parked.jit.compiled.length > 0 ? "post-jit" : "post-load",

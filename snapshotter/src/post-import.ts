@@ -21,6 +21,7 @@ export async function takePostImport(bench: Workbench, cause: CannotBeCloned): P
   return {
     handler: loaded.handler,
     style: loaded.style,
+    isThreaded: loaded.isThreaded,
     jit: { compiled: [], skipped: [] },
     warnings: hadSamples ? [SAMPLES_NOT_RUN] : [],
     stage: "post-import",

@@ -70,6 +70,7 @@ export async function makeSnapshot(
   const report: BuildReport = {
     handler: taken.handler,
     style: taken.style,
+    isThreaded: taken.isThreaded,
     snapshot: { stage: taken.stage, reason: taken.reason, bytes, restore, workingSetBytes: recording?.bytes },
     bundle: code.bundle,
     jit: taken.jit,

@@ -6,7 +6,16 @@ import type { JobPlacement, Machine, Sandbox } from "@fireworks/sandbox";
 /** A machine whose function is loaded, and ready for a call. */
 export type Clone = Pick<
   Machine,
-  "agent" | "logs" | "inbox" | "pid" | "timing" | "actFor" | "exhaustion" | typeof Symbol.asyncDispose
+  | "agent"
+  | "logs"
+  | "inbox"
+  | "pid"
+  | "timing"
+  | "address"
+  | "actFor"
+  | "connect"
+  | "exhaustion"
+  | typeof Symbol.asyncDispose
 >;
 
 /** What a version's clones are made from. */

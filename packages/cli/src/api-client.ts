@@ -49,8 +49,9 @@ export class ApiClient implements Endpoint {
     this.key = key;
   }
 
-  urlOf(functionName: string): string {
-    return `${this.publicUrl ?? this.url}/fn/${encodeURIComponent(functionName)}`;
+  /** The platform knows the path of a function's URL, but not by which name this client's user reaches it. */
+  urlOf(action: { url: string }): string {
+    return (this.publicUrl ?? this.url) + new URL(action.url).pathname;
   }
 
   /** Throws the API's errors. A function's own failure, which is a 502 with an activation id, is a reply. */

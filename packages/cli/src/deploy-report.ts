@@ -24,12 +24,12 @@ export function stagePrinter(output: Output): Disposable & { onProgress: Progres
 
 export function deployResult({ path: name, version, report, ...action }: ActionView, url: string) {
   if (!report) throw new Error(`${name} is a sequence.`);
-  return { name, version, url, public: action.public, ...report };
+  return { name, version, url, origin: action.origin, public: action.public, ...report };
 }
 export type DeployResult = ReturnType<typeof deployResult>;
 
 export function formatDeploy(
-  { name, version, style, handler, snapshot, jit, url }: DeployResult,
+  { name, version, style, handler, snapshot, jit, url, origin }: DeployResult,
   curl: string,
 ): string {
   const skipped = jit.skipped.map((entry) => `${entry.name}: ${entry.reason}`);
@@ -40,6 +40,7 @@ export function formatDeploy(
     ["compiled", abridged(jit.compiled).join(", ") || "nothing"],
     ...abridged(skipped).map((line, index) => [index === 0 ? "skipped" : "", line]),
     ["url", url],
+    ...(style === "http" ? [["origin", origin]] : []),
   ];
   return `${name} ${version} is live\n${formatTable(rows.map((row) => ["", ...row]))}\n\n${curl}`;
 }

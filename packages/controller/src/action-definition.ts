@@ -45,6 +45,7 @@ const DeployOptions = z.strictObject({
   env: versionFields.env.default({}),
   secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean().default(false) })).default([]),
   public: z.boolean().default(false),
+  recordBodies: z.boolean().optional(),
   allow: versionFields.allow.default([]),
   domains: z.array(Domain).max(LIMITS.domains).optional(),
 });
@@ -74,6 +75,7 @@ export const ActionBody = z.object({
       // null asks for the default, where leaving one out keeps the live version's.
       timeout: numeric(versionFields.timeoutMs.nullable()).optional(),
       memory: numeric(z.int().min(OPENWHISK_MIN_MEMORY_MB).max(LIMITS.memoryMb.max).nullable()).optional(),
+      concurrency: numeric(versionFields.concurrency.nullable()).optional(),
     })
     .optional(),
   version: SemanticVersion.optional(),
@@ -90,7 +92,7 @@ export interface ActionDefinition {
   main?: string | undefined;
   parameters: z.infer<typeof Parameter>[];
   annotations: Pair[];
-  limits: { timeout: number; memory: number };
+  limits: { timeout: number; memory: number; concurrency?: number | undefined };
   publish: boolean;
   options: z.output<typeof DeployOptions>;
 }
@@ -143,6 +145,7 @@ export function defineAction(
     limits: {
       timeout: wanted.timeout ?? Math.min(DEFAULTS.timeoutMs, limits.longestTimeoutMs),
       memory: Math.max(memory, LIMITS.memoryMb.min),
+      concurrency: wanted.concurrency ?? undefined,
     },
     publish: update.publish ?? old?.publish ?? false,
     options: update.options ?? old?.options ?? DeployOptions.parse({}),
@@ -162,6 +165,9 @@ function checkLimits(definition: ActionDefinition, memoryMb: number, limits: Lim
     throw new FwError("BAD_REQUEST", `limits.memory may be up to ${limits.largestMemoryMb} MB here.`, {
       remedy: "Lower --memory. The operator sets the limit with FW_LIMIT_MEMORY_MB.",
     });
+  }
+  if (definition.options.fresh && (definition.limits.concurrency ?? 1) > 1) {
+    throw new FwError("BAD_REQUEST", "--fresh gives each call a clone of its own, so the concurrency must be 1.");
   }
   checkSize("The bound parameters", definition.parameters, limits.payloadBytes);
   checkSize("The annotations", definition.annotations, limits.payloadBytes);
@@ -203,6 +209,7 @@ export function toFunctionVersion(
     restore: options.restore,
     layers: options.layers,
     maxClones: options.maxClones,
+    concurrency: limits.concurrency,
     allow: [...new Set([...granted, ...options.allow])],
   };
   const denied = identity.namespace !== OPERATOR_NAMESPACE && options.allow.find((rule) => !isGranted(rule, granted));

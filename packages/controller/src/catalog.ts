@@ -5,6 +5,7 @@ import type { ActionDefinition } from "./action-definition.ts";
 import { EntityTable } from "./entities/entity-table.ts";
 import { type Entities, type FullName, Grants, type Kind, pathOf } from "./entities/schemas.ts";
 import { Keyring } from "./keyring.ts";
+import { originLabel } from "./origins.ts";
 
 export interface Action {
   release: Release;
@@ -24,19 +25,24 @@ const USUAL_GRANTS = Grants.parse({});
 /** This controller's copy of the keys, the entities and the live versions, so that a call needs no read of the store. */
 export class Catalog {
   readonly keyring = new Keyring();
+  /** FW_DOMAIN, under which the functions have their origins. */
+  readonly domain: string;
   readonly #store: Store;
   #live = new Map<string, Action>();
   #entities = new EntityTable();
   /** By domain. It is worked out from `#live` when it is needed. */
   #claims: Map<string, FullName[]> | undefined;
+  /** By the label of their origins. It too is worked out when it is needed. */
+  #origins: Map<string, FullName> | undefined;
   #revision: string | undefined;
   /** Why the copy, known to be out of date, could not be renewed. */
   #fault: unknown;
   /** Reads and writes of the store take turns, since a listing read before a change must not be applied after it. */
   readonly #inTurn = pLimit(1);
 
-  constructor(store: Store) {
+  constructor(store: Store, domain: string) {
     this.#store = store;
+    this.domain = domain;
   }
 
   get size(): number {
@@ -50,9 +56,12 @@ export class Catalog {
 
   /** Of functions and of sequences. */
   actionNames(namespace: string): FullName[] {
-    const functions = [...this.#live.values()].map(({ release }) => release.version);
-    const all = [...functions, ...this.entities.list("sequence")];
-    return all.filter((action) => action.namespace === namespace).map(({ name }) => ({ namespace, name }));
+    return this.#allActionNames().filter((action) => action.namespace === namespace);
+  }
+
+  actionAtOrigin(label: string): FullName | undefined {
+    this.#origins ??= new Map(this.#allActionNames().map((name) => [originLabel(name), name]));
+    return this.#origins.get(label);
   }
 
   grantsOf(namespace: string): Grants {
@@ -87,7 +96,7 @@ export class Catalog {
         const [live, namespaces] = await Promise.all([this.#store.releases.listLive(), this.#store.namespaces.list()]);
         this.#entities = new EntityTable(await this.#store.entities.list());
         this.#live = new Map(live.toReversed().map((release) => [pathOf(release.version), toAction(release)]));
-        this.#claims = undefined;
+        this.#forgetHosts();
         this.keyring.replace(namespaces);
         this.#revision = revision;
       }
@@ -111,7 +120,7 @@ export class Catalog {
       // Deleting it first moves it to the end, so that the map stays in order of change.
       this.#live.delete(pathOf(action.release.version));
       this.#live.set(pathOf(action.release.version), action);
-      this.#claims = undefined;
+      this.#forgetHosts();
     });
   }
 
@@ -119,7 +128,7 @@ export class Catalog {
     return this.#inTurn(async () => {
       await this.#store.releases.remove(name.namespace, name.name);
       this.#live.delete(pathOf(name));
-      this.#claims = undefined;
+      this.#forgetHosts();
     });
   }
 
@@ -132,6 +141,7 @@ export class Catalog {
         document: JSON.stringify(entity),
       });
       this.#entities.set(kind, entity);
+      if (kind === "sequence") this.#forgetHosts();
     });
   }
 
@@ -139,7 +149,18 @@ export class Catalog {
     return this.#inTurn(async () => {
       await this.#store.entities.remove({ kind, namespace, name });
       this.#entities.delete(kind, { namespace, name });
+      if (kind === "sequence") this.#forgetHosts();
     });
+  }
+
+  #allActionNames(): FullName[] {
+    const functions = [...this.#live.values()].map(({ release }) => release.version);
+    return [...functions, ...this.entities.list("sequence")].map(({ namespace, name }) => ({ namespace, name }));
+  }
+
+  #forgetHosts(): void {
+    this.#claims = undefined;
+    this.#origins = undefined;
   }
 }
 

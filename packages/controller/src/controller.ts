@@ -3,6 +3,7 @@ import type { Bus } from "@fireworks/bus";
 import {
   type ApiAddress,
   FwError,
+  keptRecord,
   OPERATOR_NAMESPACE,
   regularly,
   type Settings,
@@ -12,6 +13,7 @@ import {
 import { Outbox } from "@fireworks/delivery";
 import { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
+import { Switchboard } from "@fireworks/streams";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
 import { addApi } from "./api/api.ts";
@@ -27,7 +29,7 @@ import { InvokerLink, type Patience } from "./cluster/invoker-link.ts";
 import { recoverLostInvokers } from "./cluster/recovery.ts";
 import { Roster } from "./cluster/roster.ts";
 import { Deployer } from "./deployer.ts";
-import { functionAtHost } from "./domains.ts";
+import { isFunctionsHost } from "./domains.ts";
 import { BuiltIns } from "./feeds/built-ins.ts";
 import { runFeeds } from "./feeds/feed-runner.ts";
 import { HeldBytes } from "./http/held-bytes.ts";
@@ -49,7 +51,17 @@ export interface ControllerOptions {
   id: string;
   settings: Pick<
     Settings,
-    "home" | "host" | "port" | "tls" | "placement" | "lostMs" | "egress" | "blockingMs" | "limits"
+    | "home"
+    | "host"
+    | "port"
+    | "tls"
+    | "placement"
+    | "lostMs"
+    | "egress"
+    | "blockingMs"
+    | "limits"
+    | "domain"
+    | "trustedProxies"
   >;
   bus: Bus;
   store: Store;
@@ -68,6 +80,8 @@ export interface Controller extends AsyncDisposable {
   /** Where this host reaches the API. */
   readonly address: ApiAddress;
   readonly url: string;
+  /** For an invoker in this process. */
+  readonly switchboard: Switchboard;
   /** The operator's key. */
   readonly key: string;
   /** Answers new requests with 503, and gives the calls in flight up to `graceMs` to end. */
@@ -78,7 +92,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const { id: controllerId, settings, bus, store, log } = options;
   const { limits } = settings;
   await store.namespaces.ensure(OPERATOR_NAMESPACE);
-  const catalog = new Catalog(store);
+  const catalog = new Catalog(store, settings.domain);
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
@@ -87,11 +101,13 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const server = createServer({
     log,
     held,
+    trustedProxies: settings.trustedProxies,
     isDraining: () => draining,
-    isFunctionsHost: (host) => functionAtHost(catalog, host) !== undefined,
+    isFunctionsHost: (host) => isFunctionsHost(catalog, host),
     onError: (reason) => metrics.noteError(reason),
   });
   undo.defer(() => closeWithGrace(server.server));
+  const switchboard = undo.use(new Switchboard());
   const { placement: policy, lostMs } = settings;
   const roster = undo.use(
     await Roster.open({ controllerId, bus, policy, lostMs, log, refresh: () => catalog.catchUp() }),
@@ -107,7 +123,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
       roster,
       controllerId,
       patience,
-      onRecord: (record) => metrics.noteCall(record),
+      webLifetimeMs: limits.webLifetimeMs,
+      onRecord: (record) => metrics.noteCall(keptRecord(record)),
       api: () => advertised,
     }),
   );
@@ -136,6 +153,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     callStarter,
     metrics,
     objects,
+    switchboard,
+    tlsPort: () => (advertised.tls ? advertised.port : undefined),
     limits,
     jobs: link.jobs,
     readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
@@ -148,7 +167,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   };
   await addRoutes(server, services, options.addPages);
   await records.closeAbandoned();
-  const { local: address, advertised } = await listen(undo, server, settings);
+  const { local: address, advertised } = await listen(undo, server, settings, switchboard);
   const closing = new AbortController();
   undo.defer(() => closing.abort());
   link.calls.resume(leftCalls, closing.signal);
@@ -175,6 +194,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   return {
     address,
     url: urlOfApi(address),
+    switchboard,
     get key() {
       return catalog.keyring.keyOf(OPERATOR_NAMESPACE);
     },

@@ -38,15 +38,20 @@ export class Keyring {
     return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.name : undefined;
   }
 
-  /** Leaves out each header that holds a key, as it is or in base64, so that none reaches a function. */
+  /** Leaves out each header that holds a key, so that none reaches a function. */
   withoutKeys(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-    const holdsKey = (value: string): boolean =>
+    return Object.fromEntries(Object.entries(headers).filter(([, value]) => !this.holdsKey(String(value))));
+  }
+
+  /** Whether the text has a key in it, as it is or in base64. */
+  holdsKey(value: string): boolean {
+    return (
       value.length >= KEY_LENGTH &&
       value.matchAll(KEY_OR_BASE64).some(([text]) => {
         const found = text.replace(/%3A/i, ":");
         return this.identify(`${found.includes(":") ? "Bearer" : "Basic"} ${found}`);
-      });
-    return Object.fromEntries(Object.entries(headers).filter(([, value]) => !holdsKey(String(value))));
+      })
+    );
   }
 }
 

@@ -1,6 +1,7 @@
 import type { InvokerReport, Limits } from "@fireworks/core";
 import type { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
+import type { Switchboard } from "@fireworks/streams";
 import type { TriggerServices } from "./calls/triggers.ts";
 import type { Changes } from "./changes.ts";
 import type { ClonesView } from "./cluster/cluster-view.ts";
@@ -29,4 +30,7 @@ export interface Services extends TriggerServices {
   jobs: JobLink;
   readyInvokers(): InvokerReport[];
   objects: ObjectFolder;
+  switchboard: Switchboard;
+  /** Set where other hosts reach the API with TLS. */
+  tlsPort(): number | undefined;
 }

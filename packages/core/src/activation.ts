@@ -24,6 +24,21 @@ export const Timing = z.object({
 });
 export type Timing = z.infer<typeof Timing>;
 
+/** Of a call that came over HTTP. */
+export const HttpFacts = z.object({
+  method: z.string(),
+  /** As the function saw it, without the query. */
+  path: z.string(),
+  /** Only with --record-bodies. */
+  query: z.string().optional(),
+  /** Every record that is stored has it. */
+  status: z.int().optional(),
+});
+export type HttpFacts = z.infer<typeof HttpFacts>;
+
+/** The status of a request whose client left before any response began, as nginx logs it. */
+export const CLIENT_LEFT = 499;
+
 /** What an invoker knows about a finished call. */
 export const Outcome = z.object({
   status: ActivationStatus,
@@ -31,6 +46,10 @@ export const Outcome = z.object({
   result: z.string(),
   /** Set when the platform ended or refused the call: a timeout, an exit, overload. */
   failure: Failure.optional(),
+  /** Whether the function returned its `{error}` on purpose, so that any caller may see it. */
+  isErrorReturned: z.boolean().optional(),
+  /** For a web app's request: the call's own `http`, with the status that was sent. */
+  http: HttpFacts.optional(),
   /** Lines of the form `<ISO time> stdout: text`. */
   logs: z.array(z.string()),
   /** Absent when the call never reached a clone. */
@@ -55,6 +74,7 @@ export const CallFacts = z.object({
   kind: z.string(),
   timeoutMs: z.int(),
   memoryMb: z.int(),
+  concurrency: z.int().optional(),
   acceptedAt: z.number(),
   attempts: z.int(),
   /** The namespace that the action belongs to, if that is not the caller's. */
@@ -65,7 +85,10 @@ export const CallFacts = z.object({
   cause: z.string().optional(),
   causedBy: z.enum(["sequence", "trigger"]).optional(),
   trace: Trace.optional(),
-  /** The method and path, for a call that came as a request to /fn/NAME or to a domain. */
+  http: HttpFacts.optional(),
+  /** Whether the result is a response to HTTP traffic, which is not to be stored. */
+  omitsResult: z.boolean().optional(),
+  /** In a record of data format 1, the method and the path of a call that came over HTTP. */
   request: z.string().optional(),
 });
 export type CallFacts = z.infer<typeof CallFacts>;
@@ -77,7 +100,7 @@ export const ActivationSummary = ActivationRecord.omit({ result: true, logs: tru
 export type ActivationSummary = z.infer<typeof ActivationSummary>;
 
 /** How a call ended, without its logs and times. */
-export type Ending = Pick<Outcome, "status" | "result" | "failure">;
+export type Ending = Pick<Outcome, "status" | "result" | "failure" | "isErrorReturned">;
 
 export function endingFor(error: FwError): Ending {
   // Overload needs no stack trace, so it is listed with the user's errors, but it is no fault of the function.

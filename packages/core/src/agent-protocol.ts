@@ -1,7 +1,7 @@
 /**
  * What the host and a runtime's agent say to each other, as frames (frames.ts) on the agent's descriptor 3, a stream
- * socket. The agent serves requests one at a time, in order. Its stdout and stderr are the function's logs: it flushes
- * them before each reply. It says `ready` once on start, and exits when descriptor 3 closes.
+ * socket. The agent serves requests one at a time, in order, until it is told to `share`. Its stdout and stderr are the
+ * function's logs: it flushes them before each reply. It says `ready` once on start, and exits when descriptor 3 closes.
  */
 import { z } from "zod";
 import { JitReport, Style } from "./function-version.ts";
@@ -25,6 +25,21 @@ export const Obstacle = z.object({
   isKept: z.boolean().optional(),
 });
 export type Obstacle = z.infer<typeof Obstacle>;
+
+/** The host adds this header to each request that it sends to a web app, and the agent takes it off. */
+export const CALL_HEADER = "x-fw-call";
+
+/** The value of that header, as JSON. */
+export interface WebCallFacts {
+  /** As `share` gave it. Without it a request is not the host's, and its connection is closed. */
+  key: string;
+  activationId: string;
+  env: Record<string, string>;
+  sourceIp: string;
+  isSecure: boolean;
+  /** What stands before the app's own paths in the URL, still percent-encoded. */
+  prefix: string;
+}
 
 /** Where a function is, and what it is given. An agent sets itself up by the first request that has these. */
 const Setting = z.object({
@@ -89,6 +104,27 @@ export const AgentRequest = z.discriminatedUnion("type", [
    * the first `park` are frozen. A restored base is parked again once it holds a function.
    */
   z.object({ type: z.literal("park") }),
+  /** Answered as soon as the runtime could begin a call, which work that was left running may delay. Reply: `done`. */
+  z.object({ type: z.literal("ping") }),
+  /**
+   * From now on calls run side by side, and every message about one names it in `call`. Each call's `env` is seen only
+   * by its own code. With `web`, the agent also serves its app over HTTP/1.1. Each request there is a call, which ends
+   * in a `result` with no body unless the app threw. Only a clone is asked to share, and only once. Reply: `sharing`.
+   */
+  z.object({
+    type: z.literal("share"),
+    concurrency: z.int(),
+    /** Set for all calls. */
+    env: Variables,
+    web: z.object({ address: z.string(), key: z.string() }).optional(),
+  }),
+  /**
+   * The host has closed this web call's connection. If the request never arrived, the agent sends its `result` now.
+   * If the call `isOverdue`, the agent cancels it where the runtime can.
+   */
+  z.object({ type: z.literal("abandon"), call: z.string(), isOverdue: z.boolean() }),
+  /** The clone is about to be destroyed. Sent only if `sharing` asked for it. Reply: `done`. */
+  z.object({ type: z.literal("shut-down") }),
 ]);
 export type AgentRequest = z.infer<typeof AgentRequest>;
 
@@ -98,7 +134,8 @@ export type BuilderRequest = Extract<AgentRequest, { type: "prepare" | "park" }>
 export const AgentMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("done") }),
-  z.object({ type: z.literal("loaded"), handler: z.string(), style: Style }),
+  z.object({ type: z.literal("loaded"), handler: z.string(), style: Style, isThreaded: z.boolean().optional() }),
+  z.object({ type: z.literal("sharing"), port: z.int().min(1).max(65_535).optional(), hasShutdown: z.boolean() }),
   z.object({
     type: z.literal("failed"),
     code: z.enum(["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED", "SECRET_READ_AT_LOAD"]),
@@ -125,10 +162,18 @@ export const AgentMessage = z.discriminatedUnion("type", [
     status: z.enum(["success", "application error", "action developer error", "too large"]),
     /** The call left work running. `idle` follows when that ends. */
     pending: z.boolean(),
+    /** The function returned its `{error}`, and did not throw. */
+    isErrorReturned: z.boolean().optional(),
+    call: z.string().optional(),
   }),
+  /** Nothing that any answered call left behind is running any more. */
   z.object({ type: z.literal("idle") }),
+  /** In a shared clone: the call has begun and now waits for something, so the runtime has time for another. */
+  z.object({ type: z.literal("waiting"), call: z.string() }),
+  /** Output of one call while others may be printing too. The body is its bytes in base64. */
+  z.object({ type: z.literal("log"), call: z.string(), stream: z.enum(["stdout", "stderr"]) }),
   /** The body is the response without its body, as JSON, and then each chunk in base64. */
-  z.object({ type: z.literal("part"), kind: z.enum(["head", "chunk"]) }),
+  z.object({ type: z.literal("part"), kind: z.enum(["head", "chunk"]), call: z.string().optional() }),
   /** Argument types, sent as soon as a warm-up call meets them, since that call may never return. Opaque to the host. */
   z.object({ type: z.literal("profile"), data: z.string() }),
   /** The guest's request for its snapshot. `jit` is the state at this instant. */

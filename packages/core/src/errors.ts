@@ -38,6 +38,7 @@ export const ERRORS = {
   LOG_FLOOD: user(502, "Log less."),
   RESULT_TOO_LARGE: user(502, "Return less data."),
   GUEST_PROTOCOL: user(502, "Leave file descriptors 3 and 4 alone: the platform uses them."),
+  CONNECTION_LIMIT: user(504, "Reconnect. docs/limits.md has the limits on a connection's size and time."),
   JOB_ENDED: user(502, "Another member failed, or the job was cancelled."),
   FUNCTION_TIMED_OUT: user(504, "Deploy with a longer --timeout."),
   HOST_UNSUPPORTED: platform(500, "`fw doctor` lists what this host lacks."),

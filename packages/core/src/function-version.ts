@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseAllowRule } from "./allow-rule.ts";
 import { BundleLayer, Sha256 } from "./bundle.ts";
-import { LIMITS } from "./limits.ts";
+import { DEFAULTS, LIMITS } from "./limits.ts";
 
 export const Runtime = z.enum(["nodejs", "python"]);
 export type Runtime = z.infer<typeof Runtime>;
@@ -110,6 +110,8 @@ export const FunctionVersion = z.object({
   restore: RestoreMode.optional(),
   layers: z.array(Layer).optional(),
   maxClones: z.int().min(1).optional(),
+  /** With none, it follows from the kind of function: see `concurrencyOf`. */
+  concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });
 export type FunctionVersion = z.infer<typeof FunctionVersion>;
@@ -132,6 +134,8 @@ export type BuildStage = z.infer<typeof BuildStage>;
 export const BuildReport = z.object({
   handler: z.string(),
   style: Style,
+  /** Whether it is a web app that needs a thread for each request, as one for WSGI does. */
+  isThreaded: z.boolean().optional(),
   snapshot: z.object({
     stage: z.enum(["post-jit", "post-load", "post-import"]),
     /** Why it holds less than it might, and what would change that. */
@@ -148,3 +152,10 @@ export const BuildReport = z.object({
   stages: z.array(BuildStage),
 });
 export type BuildReport = z.infer<typeof BuildReport>;
+
+/** How many calls one of the version's clones takes at once. */
+export function concurrencyOf({ concurrency, fresh }: FunctionVersion, { style, isThreaded }: BuildReport): number {
+  if (fresh) return 1;
+  if (style !== "http") return concurrency ?? 1;
+  return concurrency ?? (isThreaded ? DEFAULTS.webThreads : DEFAULTS.webConcurrency);
+}

@@ -18,6 +18,7 @@ export * from "./host-assets.ts";
 export * from "./invoker-report.ts";
 export * from "./job.ts";
 export * from "./json-text.ts";
+export * from "./kept-record.ts";
 export * from "./limit-settings.ts";
 export * from "./limits.ts";
 export * from "./media-types.ts";

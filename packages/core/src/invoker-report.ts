@@ -9,7 +9,11 @@ export const PoolState = z.object({
   hasSnapshot: z.boolean(),
   /** The function's `--max-clones`, if it has one. */
   maxClones: z.int().optional(),
-  /** Calls that have a clone. */
+  /** How many calls one clone takes at once, if that is more than one. */
+  concurrency: z.int().optional(),
+  /** How many more calls its busy clones would take. */
+  freeSeats: z.int().optional(),
+  /** Clones that have a call. */
   busy: z.int(),
   /** Calls that have none yet. */
   waiting: z.int(),

@@ -18,6 +18,11 @@ export const CONFIGURABLE_LIMITS = {
   jsonDepth: { usual: 200, most: 900 },
   longestTimeoutMs: { usual: 900_000, most: HOUR_MS },
   largestMemoryMb: { usual: 16_384, most: 65_536 },
+  /** Of a web app's request or WebSocket, in each direction. */
+  webBytes: { usual: 16 * GIB, most: 1024 * GIB },
+  webIdleMs: { usual: 600_000, most: 12 * HOUR_MS },
+  /** It must end well before a durable bus forgets its call. */
+  webLifetimeMs: { usual: 6 * HOUR_MS, most: 12 * HOUR_MS },
   /** For each namespace. */
   queueLength: { usual: 1000, most: 100_000 },
   /** The inputs that a controller holds. One namespace may have half. */
@@ -39,6 +44,12 @@ export const LIMITS = {
   connections: 10_000,
   streamBytes: 64 * MIB,
   streamParts: 100_000,
+  concurrency: 3000,
+  /** How long the open connections of a clone that is being replaced may go on. */
+  drainMs: 900_000,
+  responseHeaderBytes: 64 * KIB,
+  /** Of a web app's response, with --record-bodies. */
+  recordedBodyBytes: 1 * MIB,
   domains: 32,
   jobMembers: 1000,
   jobResultBytes: 64 * MIB,
@@ -80,4 +91,6 @@ export const RETAINED_MESSAGES_MS = 24 * HOUR_MS;
 export const DEFAULTS = {
   memoryMb: { nodejs: 256, python: 512 },
   timeoutMs: 60_000,
+  webConcurrency: 1024,
+  webThreads: 32,
 } as const;

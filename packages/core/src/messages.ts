@@ -45,6 +45,11 @@ export const Invocation = Sender.extend({
   waitedMs: z.number().optional(),
   /** For a member of a job, whose clone is waiting for it. */
   job: z.object({ id: z.string(), rank: z.int() }).optional(),
+  /**
+   * For a web app's request, which has no `input`: the invoker fetches it from the controller, and this is the password
+   * for that. packages/streams explains it.
+   */
+  streamKey: z.string().optional(),
   /** Whether its response may be sent on in parts. */
   mayStream: z.boolean().optional(),
   /** Whether the controller's outbox has a copy in the store, as it does when the bus itself is not durable. */

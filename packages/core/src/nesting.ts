@@ -48,6 +48,7 @@ export const API_KEY_STAND_IN = "fireworks:key-of-the-call";
 
 /** For whom a clone is working, as its requests to the API must say. */
 export interface Caller {
+  activationId: string;
   transactionId: string;
   traceparent: string;
   tracestate: string | undefined;
@@ -57,6 +58,7 @@ export interface Caller {
 export function callerFor(activationId: string, { depth, trace }: Lineage, apiKey: string | undefined): Caller {
   const { traceId, parentId, flags, state } = traceBelow(trace ?? newTrace(activationId), activationId);
   return {
+    activationId,
     transactionId: `${traceId}-${depth}`,
     traceparent: `00-${traceId}-${parentId}-${flags}`,
     tracestate: state,

@@ -15,6 +15,16 @@ export type VmmName = z.infer<typeof VmmName>;
 export const Acceleration = z.enum(["kvm", "native", "emulated", "none"]);
 export type Acceleration = z.infer<typeof Acceleration>;
 
+/** It may be written as its wildcard record is. */
+const Domain = z
+  .string()
+  .transform((name) => name.replace(/^\*?\.|\.$/g, ""))
+  .pipe(z.hostname("must be a host name, such as fn.example.com"));
+const ProxyAddress = z.union(
+  [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
+  "must be addresses or CIDR ranges, with commas between them",
+);
+
 const HOST_MEMORY_SHARE = 0.75;
 
 export const Settings = z
@@ -43,6 +53,12 @@ export const Settings = z
     FW_TLS_CERT: z.string().optional(),
     FW_TLS_KEY: z.string().optional(),
     FW_TLS_NAME: z.hostname().optional(),
+    FW_DOMAIN: anyCase(Domain).default("localhost"),
+    FW_TRUSTED_PROXIES: z
+      .string()
+      .transform((list) => list.split(",").map((address) => address.trim()))
+      .pipe(z.array(ProxyAddress))
+      .default([]),
     ...LimitVariables,
     ...ClusterVariables.shape,
   })
@@ -71,6 +87,8 @@ export const Settings = z
       env.FW_TLS_CERT && env.FW_TLS_KEY
         ? { cert: resolve(env.FW_TLS_CERT), key: resolve(env.FW_TLS_KEY), name: env.FW_TLS_NAME }
         : undefined,
+    domain: env.FW_DOMAIN,
+    trustedProxies: env.FW_TRUSTED_PROXIES,
     limits: limitSettings(env),
     ...clusterSettings(env),
   }));

@@ -46,7 +46,7 @@ export async function startPlatform(
   if (role !== "invoker") {
     controller = undo.use(await startController({ ...common, describe, onKeys, addPages: addConsole }));
   }
-  if (role !== "controller") invoker = await startHostInvoker(undo, common, controller?.address);
+  if (role !== "controller") invoker = await startHostInvoker(undo, common, controller);
   // The controller stays until the invoker has gone, to pass on its last replies.
   undo.defer(async () => {
     await Promise.all([controller?.drain(settings.drainMs), invoker?.[Symbol.asyncDispose]()]);

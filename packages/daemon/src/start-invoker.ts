@@ -1,4 +1,5 @@
 import { Builder } from "@fireworks/builder";
+import type { Controller } from "@fireworks/controller";
 import type { ApiAddress, Layer } from "@fireworks/core";
 import { ensureBuildRoot, ensureLayer, ensureUv, setUpHost } from "@fireworks/deploy";
 import { type Invoker, type InvokerOptions, startInvoker } from "@fireworks/invoker";
@@ -9,12 +10,12 @@ const NO_API_YET = { host: "127.0.0.1", port: 0 };
 
 /**
  * Sets the host up, and starts an invoker on its sandbox. All of it is released with `stack`.
- * Guests reach `ownApi` if this process has a controller, and otherwise the controller that last sent work.
+ * Guests reach the API of this process's `own` controller if it has one, and otherwise that of the one that last sent work.
  */
 export async function startHostInvoker(
   stack: AsyncDisposableStack,
   options: Pick<InvokerOptions, "id" | "settings" | "bus" | "store" | "log">,
-  ownApi: ApiAddress | undefined,
+  own: Pick<Controller, "address" | "switchboard"> | undefined,
 ): Promise<Invoker> {
   const { settings, store, log } = options;
   const say = (line: string): void => log.info(line);
@@ -24,7 +25,7 @@ export async function startHostInvoker(
   };
 
   const assets = await setUpHost(settings, say);
-  const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress: () => ownApi ?? lastSender }));
+  const sandbox = stack.use(await openSandbox({ settings, assets, log, apiAddress: () => own?.address ?? lastSender }));
   const templates = await openTemplates({ settings, assets, sandbox, log });
   const { guests } = sandbox;
   const bases = guests && new Bases({ settings, assets, sandbox, guests, log });
@@ -38,5 +39,5 @@ export async function startHostInvoker(
     ensureBuildRoot: () => ensureBuildRoot(settings, say, assets),
     ensureLayer: (layer: Layer) => ensureLayer(settings, say, layer),
   });
-  return stack.use(await startInvoker({ ...options, builder, templates, onWorkFrom }));
+  return stack.use(await startInvoker({ ...options, builder, templates, onWorkFrom, switchboard: own?.switchboard }));
 }

@@ -5,6 +5,7 @@ import {
   type ActivationRecord,
   type Invocation,
   invokerTopic,
+  keptRecord,
   type Outcome,
   retryUntilAborted,
   withDeadline,
@@ -113,8 +114,13 @@ export class CallConsumer implements AsyncDisposable {
       return this.#membership.settle(position);
     }
     await this.#conclude(invocation, position, { ...invocation.facts, ...outcome }, run);
-    const logs = await run.lateLogs;
-    if (logs.length > 0) await this.#options.store.activations.appendLogs(invocation.facts.activationId, logs);
+    // This is not awaited here, so that the call's input and result are let go while its leftovers run.
+    return this.#appendLateLogs(invocation.facts.activationId, run.lateLogs);
+  }
+
+  async #appendLateLogs(activationId: string, lateLogs: Run["lateLogs"]): Promise<void> {
+    const logs = await lateLogs;
+    if (logs.length > 0) await this.#options.store.activations.appendLogs(activationId, logs);
   }
 
   /**
@@ -228,9 +234,10 @@ export class CallConsumer implements AsyncDisposable {
   async #conclude({ replyTo }: Invocation, position: number, record: ActivationRecord, run?: Run): Promise<void> {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
-    const stored = this.#retryUntilAborted(() => store.activations.put(record));
+    const kept = keptRecord(record);
+    const stored = this.#retryUntilAborted(() => store.activations.put(kept));
     // This copy is only a spare, so the call does not wait for it, and goes on if it cannot be written.
-    if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record }).catch(() => {});
+    if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record: kept }).catch(() => {});
     await Promise.all([
       stored,
       this.#retryUntilAborted(() => bus.toControllers.publish(replyTo, { type: "completed", record, report })),

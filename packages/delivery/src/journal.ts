@@ -52,6 +52,7 @@ import {
   FwError,
   type Invocation,
   invokerTopic,
+  keptRecord,
   outcomeOfFault,
   regularly,
   retryUntilAborted,
@@ -155,7 +156,7 @@ export class Journal implements AsyncDisposable {
       return;
     }
 
-    await store.activations.put(record ?? { ...facts, ...lost });
+    await store.activations.put(record ?? keptRecord({ ...facts, ...lost }));
     // An invoker that was only cut off from the bus may have stored the true outcome first.
     const stored = await store.activations.get(facts.namespace, facts.activationId);
     if (stored) await bus.toControllers.publish(replyTo, { type: "completed", record: stored });

@@ -1,4 +1,4 @@
-import { FwError, Invocation, outcomeOfFault } from "@fireworks/core";
+import { FwError, Invocation, keptRecord, outcomeOfFault } from "@fireworks/core";
 import type { Store } from "@fireworks/store";
 import { nextAttempt } from "./attempts.ts";
 
@@ -69,7 +69,7 @@ export class Outbox {
     const last = { ...first, facts: { ...first.facts, attempts }, retriesLeft: first.retriesLeft + 1 - attempts };
     const lost = outcomeOfFault(last.facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
     if (last.retriesLeft > 0) return nextAttempt(last, lost);
-    await this.#store.activations.put({ ...last.facts, ...lost });
+    await this.#store.activations.put(keptRecord({ ...last.facts, ...lost }));
     await this.release(first);
     return undefined;
   }

@@ -5,13 +5,18 @@ import {
   type Outcome,
   outcomeOfFault,
   type StreamPart,
+  withDeadline,
 } from "@fireworks/core";
 import type { Run, Withdrawal } from "@fireworks/delivery";
+import type { Dialer } from "@fireworks/streams";
+import { CloneCalls } from "./clone-calls.ts";
 import type { InvokerOptions } from "./contract.ts";
 import { noteFault } from "./faults.ts";
 import type { Jobs } from "./jobs.ts";
-import { type PassedCall, passParameters } from "./parameter-passer.ts";
-import type { Pool, PooledClone } from "./pool.ts";
+import { passParameters } from "./parameter-passer.ts";
+import type { PassedCall } from "./passed-call.ts";
+import { hasLeftovers, type Pool, type PooledClone } from "./pool.ts";
+import { passRequest } from "./request-passer.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Tenancy } from "./tenancy.ts";
 import type { Versions } from "./versions.ts";
@@ -21,6 +26,9 @@ export interface CallRunnerOptions extends InvokerOptions {
   versions: Versions;
   jobs: Jobs;
   tenancy: Tenancy;
+  dialer: Dialer;
+  /** How long a runtime that is not computing may take to get to a message. */
+  patienceMs: number;
   stopping: AbortSignal;
   state(only?: Pool, returning?: PooledClone): HostState;
   announceSoon(): void;
@@ -54,33 +62,78 @@ export class CallRunner {
   }
 
   async #run(invocation: Invocation, mayStart: () => Promise<boolean>): Promise<Run | Withdrawal | undefined> {
-    const { scheduler, templates, settings, state } = this.#options;
+    const { scheduler, state } = this.#options;
     const arrivedAt = performance.now();
     let pooled: PooledClone;
     try {
-      pooled = await this.#cloneFor(invocation);
+      pooled = await this.#responsiveCloneFor(invocation);
     } catch (error) {
       if (!(error instanceof CallWithdrawn)) return this.#refuse(invocation, error, mayStart);
       const waitedHereMs = performance.now() - arrivedAt;
       return { to: error.to, waitedMs: (invocation.waitedMs ?? 0) + waitedHereMs };
     }
+    const seatedAt = performance.now();
+    let isConfirmed = pooled.pool.concurrency === 1 || invocation.job !== undefined;
+    const confirm = (): void => {
+      if (!isConfirmed) scheduler.confirm(pooled, performance.now() - seatedAt);
+      isConfirmed = true;
+    };
     if (!(await mayStart())) {
+      confirm();
       scheduler.release(pooled, "unused");
       return undefined;
     }
 
-    const { outcome, isReusable } = await passParameters(pooled, invocation, {
-      startKind: pooled.kind === "snapshot" ? templates.startKind : pooled.kind,
-      limits: settings.limits,
-      sendPart: (part) => this.#sendPart(invocation, part),
-    });
+    const { outcome, isReusable, lateLogs } = await this.#pass(pooled, invocation, confirm);
+    confirm();
     this.#logCall(invocation, outcome);
-    const isBackAtOnce = isReusable === true && !invocation.job;
+    const { pool } = pooled;
+    // A broken clone that calls share is given back at once too, so that no other call joins it meanwhile.
+    if (isReusable ? !pool.version.fresh : pool.concurrency > 1) {
+      scheduler.release(pooled, isReusable ? "used" : "broken");
+      return { outcome, state: state(pool), lateLogs };
+    }
+    const isBackAtOnce = isReusable && !invocation.job && !hasLeftovers(pooled);
     return {
       outcome,
-      state: state(pooled.pool, isBackAtOnce ? pooled : undefined),
-      lateLogs: this.#release(pooled, isReusable),
+      state: state(pool, isBackAtOnce ? pooled : undefined),
+      lateLogs: this.#releaseLater(pooled, isReusable).then(() => lateLogs),
     };
+  }
+
+  async #pass(pooled: PooledClone, invocation: Invocation, onWaiting: () => void): Promise<PassedCall> {
+    const { templates, settings, dialer, patienceMs } = this.#options;
+    const { limits } = settings;
+    const { clone, secrets, pool } = pooled;
+    // Waiting for a rehearsal counts as queueing. If it failed, the call fails as it is passed.
+    if (pooled.rehearsed) await Promise.allSettled([pooled.rehearsed]);
+    const { concurrency, isWebApp } = pool.source;
+    pooled.calls ??= new CloneCalls({ clone, secrets, concurrency, isWebApp, limits });
+    const { calls } = pooled;
+    const kind = calls.hasServed ? "warm" : pooled.kind;
+    calls.hasServed = true;
+
+    const startKind = kind === "snapshot" ? templates.startKind : kind;
+    const options = { pooled, calls, invocation, startKind, limits, onWaiting };
+    const { streamKey } = invocation;
+    if (streamKey) return passRequest({ ...options, dialer, streamKey, patienceMs });
+    return passParameters(options, (part) => this.#sendPart(invocation, part));
+  }
+
+  /**
+   * Work that an earlier call has left may be computing, which would hold this call up. Such a clone is kept out of use
+   * until it answers, and the call waits for another.
+   */
+  async #responsiveCloneFor(invocation: Invocation): Promise<PooledClone> {
+    const { scheduler, patienceMs } = this.#options;
+    for (;;) {
+      const pooled = await this.#cloneFor(invocation);
+      if (!pooled.calls?.hasLeftovers || pooled.calls.isShared) return pooled;
+      const answer = pooled.calls.ping(pooled.pool.version.timeoutMs);
+      const isResponsive = await withDeadline(answer, patienceMs, "a clone").catch(() => false);
+      if (isResponsive) return pooled;
+      answer.then((isFit) => scheduler.release(pooled, isFit ? "used" : "broken"));
+    }
   }
 
   async #cloneFor({ versionId, facts, depth, waitedMs, job }: Invocation): Promise<PooledClone> {
@@ -110,16 +163,12 @@ export class CallRunner {
     bus.toControllers.publish(replyTo, part).catch((err) => log.debug({ err }, "a part of a response was lost"));
   }
 
-  /** Returns the output of the work that the call left running. */
-  async #release(pooled: PooledClone, verdict: PassedCall["isReusable"]): Promise<string[]> {
-    const isReusable = await verdict;
+  /** For a clone that will not serve again. */
+  async #releaseLater(pooled: PooledClone, isFit: boolean): Promise<void> {
     // Stopping a clone and starting a spare take time, so the reply gets a turn of the event loop to leave first.
-    if (!isReusable || pooled.pool.version.fresh) await new Promise(setImmediate);
-    const logs = pooled.clone.logs.take();
-    this.#options.scheduler.release(pooled, isReusable ? "used" : "broken");
-    // Otherwise the report that went with the reply has told the controller already.
-    if (verdict !== true) this.#options.announceSoon();
-    return logs;
+    await new Promise(setImmediate);
+    this.#options.scheduler.release(pooled, isFit ? "used" : "broken");
+    this.#options.announceSoon();
   }
 
   #logCall({ facts }: Invocation, { status, failure, startKind, timing }: Outcome): void {

@@ -1,4 +1,4 @@
-import { type FunctionVersion, FwError } from "@fireworks/core";
+import { concurrencyOf, type FunctionVersion, FwError } from "@fireworks/core";
 import { type JobPlacement, rehearse } from "@fireworks/sandbox";
 import type { Clone, Template } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
@@ -23,6 +23,9 @@ export class SuspectTemplate extends Error {}
 /** Holds one version's template, and restores clones from it. The preparer makes that template. */
 export class CloneSource {
   readonly version: FunctionVersion;
+  /** Both are known once there has been a template, and so before there is any clone. */
+  concurrency = 1;
+  isWebApp = false;
   readonly #context: CloneSourceContext;
   #template: Template | undefined;
   /** The values that the template saw as it loaded. */
@@ -46,6 +49,8 @@ export class CloneSource {
   useTemplate(template: Template, loadSecrets: Secrets): void {
     this.#template = template;
     this.#loadSecrets = loadSecrets;
+    this.concurrency = concurrencyOf(this.version, template.report);
+    this.isWebApp = template.report.style === "http";
   }
 
   /** The template, unless it was loaded with a secret that has changed since. */

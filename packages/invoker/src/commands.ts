@@ -47,6 +47,7 @@ export class Commands {
         versions.inTurn(command.versionId, () => this.#adopt(command.versionId));
         break;
       case "retire":
+        versions.drain(command.versionId);
         versions.inTurn(command.versionId, () => versions.retire(command.versionId, command.keepsSnapshot));
         break;
       case "expect":

@@ -3,6 +3,7 @@ import type { Bus } from "@fireworks/bus";
 import type { ApiAddress, HostState, Settings } from "@fireworks/core";
 import type { Templates } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
+import type { Switchboard } from "@fireworks/streams";
 import type { Logger } from "pino";
 
 export interface InvokerOptions {
@@ -13,6 +14,8 @@ export interface InvokerOptions {
   log: Logger;
   builder: Builder;
   templates: Templates;
+  /** That of a controller in this process. */
+  switchboard?: Switchboard | undefined;
   /** Told, for each call and deploy, where the API of the controller that sent it is. */
   onWorkFrom(api: ApiAddress): void;
 }

@@ -23,6 +23,7 @@ interface Outlook {
   busy: number;
   waiting: number;
   idle: number;
+  freeSeats: number;
   /** How many more clones the waiting calls need, of those that `--max-clones` allows. */
   toStart: number;
 }
@@ -53,7 +54,7 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
 
   const now = performance.now();
   const pools = Array.from(listed, (pool): PoolState => {
-    const { busy, waiting, idle } = outlookOf(pool);
+    const { busy, waiting, idle, freeSeats } = outlookOf(pool);
     const { version } = pool;
     // Otherwise its calls wait only for their turn to start a clone, and would do so on another host too.
     const isBlocked = pool.isAtLimit || activeMb > budgetMb;
@@ -62,6 +63,7 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
       costMb: budget.costOf(pool),
       hasSnapshot: pool.source.template !== undefined,
       maxClones: version.maxClones,
+      ...(pool.concurrency > 1 && { concurrency: pool.concurrency, freeSeats }),
       busy,
       waiting,
       stuck: isBlocked ? pool.stuckWaiters(now).length : 0,
@@ -74,14 +76,17 @@ export function describeHost(holdings: Holdings, listed: Iterable<Pool>, returni
 function lookAhead(pool: Pool, arriving: number, hasReturning: boolean): Outlook {
   const { fresh } = pool.version;
   const free = pool.idle.length + (hasReturning && !fresh ? 1 : 0);
-  const wanting = pool.waiters.length + arriving;
-  const served = Math.min(free, wanting);
-  const waiting = wanting - served;
+  const { concurrency } = pool;
+  const seats = pool.isOutgrown ? 0 : pool.freeSeats;
+  const unseated = Math.max(0, pool.waiters.length + arriving - seats);
+  const served = Math.min(free, Math.ceil(unseated / concurrency));
+  const waiting = Math.max(0, unseated - served * concurrency);
   return {
     busy: pool.busy - (hasReturning ? 1 : 0) + served,
     waiting,
     idle: free - served,
-    toStart: Math.max(0, Math.min(waiting - pool.starting, pool.maxClones - pool.size)),
+    freeSeats: Math.max(0, seats + served * concurrency - pool.waiters.length - arriving),
+    toStart: Math.max(0, Math.min(Math.ceil(waiting / concurrency) - pool.starting, pool.maxClones - pool.size)),
   };
 }
 

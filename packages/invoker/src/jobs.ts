@@ -7,6 +7,7 @@ import { type Secrets, SuspectTemplate } from "./clone-source.ts";
 import type { Pool, PooledClone } from "./pool.ts";
 import type { Preparer } from "./preparer.ts";
 import type { Scheduler } from "./scheduler.ts";
+import { Seats } from "./seats.ts";
 
 /** A job's member looks like a pooled clone to the call that runs in it, but no pool holds it. */
 type Member = PooledClone & AsyncDisposable;
@@ -53,7 +54,15 @@ export class Jobs extends HostedJobs<Member> {
           clone.agent.end(jobEnded());
           await clone[Symbol.asyncDispose]();
         };
-        return { pool, clone, secrets, kind: "snapshot", idleSince: 0, [Symbol.asyncDispose]: dispose };
+        return {
+          pool,
+          clone,
+          secrets,
+          kind: "snapshot",
+          idleSince: 0,
+          seats: new Seats(1),
+          [Symbol.asyncDispose]: dispose,
+        };
       },
     };
   }

@@ -26,7 +26,7 @@ export class Overdrafts {
   *grant(isBlocked: (pool: Pool) => boolean): Generator<Pool> {
     for (const [waiter, pool] of this.#waiting) {
       const place = pool.waiters.indexOf(waiter);
-      const hasCloneComing = place < pool.starting;
+      const hasCloneComing = place < pool.providedFor;
       if (hasCloneComing || this.#holders.has(waiter.depth) || !isBlocked(pool)) continue;
       this.#holders.set(waiter.depth, waiter);
       pool.waiters.unshift(...pool.waiters.splice(place, 1));

@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { FwError, type HostState } from "@fireworks/core";
 import type { Runner } from "@fireworks/delivery";
+import { Dialer } from "@fireworks/streams";
 import { CallRunner } from "./call-runner.ts";
 import { Commands } from "./commands.ts";
 import type { InvokerOptions } from "./contract.ts";
@@ -11,6 +12,10 @@ import { Preparer } from "./preparer.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Tenancy } from "./tenancy.ts";
 import { Versions } from "./versions.ts";
+
+/** A runtime that does not get to a message in this time is taken to be computing. */
+const RESPONSIVE_MS = 100;
+const EMULATION_SLOWDOWN = 20;
 
 /** How the parts tell controllers of their state. */
 export interface Reporting {
@@ -35,6 +40,8 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
   const stopping = stop.signal;
   const tenancy = new Tenancy(sandbox, settings);
   const parallelStarts = 2 * availableParallelism();
+  const patienceMs = RESPONSIVE_MS * (sandbox.accel === "emulated" ? EMULATION_SLOWDOWN : 1);
+  const dialer = new Dialer(options.switchboard);
 
   const scheduler = new Scheduler({
     budgetMb: settings.memoryBudgetMb,
@@ -42,6 +49,7 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     queueLength: settings.limits.queueLength,
     idleMs: settings.idleMs,
     parallelStarts,
+    seatPatienceMs: patienceMs,
     log,
     onChange: reporting.announceSoon,
     onTemplateMissing: (pool) => versions.track(pool.version.id, preparer.replaceMissing(pool)),
@@ -74,7 +82,7 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     ...scheduler.state(only, returning),
   });
   const shared = { ...options, scheduler, versions, jobs, stopping };
-  const calls = new CallRunner({ ...shared, tenancy, state, announceSoon: reporting.announceSoon });
+  const calls = new CallRunner({ ...shared, tenancy, dialer, patienceMs, state, announceSoon: reporting.announceSoon });
   const commands = new Commands({ ...shared, preparer, announce: reporting.announce });
 
   return {
@@ -89,6 +97,7 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
       stop.abort(new FwError("UNAVAILABLE", "The platform is stopping."));
       await Promise.all([jobs[Symbol.asyncDispose](), scheduler[Symbol.asyncDispose]()]);
       await versions.settled();
+      dialer[Symbol.dispose]();
       await preparer.discardAll();
     },
   };

@@ -1,6 +1,8 @@
 import type { FunctionVersion } from "@fireworks/core";
 import type { Clone } from "@fireworks/snapshotter";
+import type { CloneCalls } from "./clone-calls.ts";
 import type { CloneSource, Secrets } from "./clone-source.ts";
+import type { Seats } from "./seats.ts";
 import { SpareForecast } from "./spare-forecast.ts";
 
 /** A shorter wait is not worth a move, which costs writes to the bus and the store, and often a restore. */
@@ -17,12 +19,18 @@ export interface PooledClone {
   /** `snapshot` lasts only from its restore to the call that was waiting for it. */
   kind: "snapshot" | "spare" | "warm";
   idleSince: number;
-  /** The call that has it. */
+  readonly seats: Seats;
+  /** Set by its first call. */
+  calls?: CloneCalls;
+  /** The call that took it when it was idle. */
   holder?: Waiter | undefined;
   idleTimer?: NodeJS.Timeout;
   /** A spare's rehearsals, which end early once a call has it. If they failed, it is of no use. */
   rehearsed?: Promise<void>;
 }
+
+/** Whether work that its calls have left behind is still running. */
+export const hasLeftovers = ({ calls }: PooledClone): boolean => calls?.hasLeftovers ?? false;
 
 /** A call that waits for a clone. */
 export interface Waiter extends PromiseWithResolvers<PooledClone> {
@@ -46,6 +54,8 @@ export class Pool {
   readonly waiters: Waiter[] = [];
   readonly roomRequests: RoomRequest[] = [];
   readonly idle: PooledClone[] = [];
+  /** The clones that have a call, in the order in which they got their first. */
+  readonly inUse = new Set<PooledClone>();
   readonly forecast = new SpareForecast();
   /** The values that the last call saw. A clone is current only if it holds this very object. */
   secrets: Secrets = {};
@@ -54,8 +64,11 @@ export class Pool {
   starting = 0;
   /** How many of the starting clones wait for their template to be made. */
   preparing = 0;
-  /** Clones that a call holds. */
-  busy = 0;
+  /** How many of its clones only finish the calls that they share, or the work that calls have left. */
+  leaving = 0;
+  /** Set once a call has waited too long for a seat in the clones that have one free, until another clone is up. */
+  isOutgrown = false;
+  seatTimer: NodeJS.Timeout | undefined;
   /** False until a clone has proved itself, and after one fails: a broken version must not be restored in a loop. */
   wantsSpares = false;
   isRetired = false;
@@ -84,8 +97,27 @@ export class Pool {
     return this.version.maxClones ?? Number.POSITIVE_INFINITY;
   }
 
+  /** A clone that is leaving does not count, since one WebSocket in it would keep all other calls out. */
   get isAtLimit(): boolean {
-    return this.size >= this.maxClones;
+    return this.size - this.leaving >= this.maxClones;
+  }
+
+  get busy(): number {
+    return this.inUse.size;
+  }
+
+  get concurrency(): number {
+    return this.source.concurrency;
+  }
+
+  get freeSeats(): number {
+    if (this.concurrency === 1) return 0;
+    return this.inUse.values().reduce((total, { seats }) => total + seats.free, 0);
+  }
+
+  /** How many of the waiting calls will soon have a seat, in a clone that is in use or in one that is starting. */
+  get providedFor(): number {
+    return (this.isOutgrown ? 0 : this.freeSeats) + this.starting * this.concurrency;
   }
 
   get canRestore(): boolean {
@@ -101,12 +133,12 @@ export class Pool {
     if (this.isBeingPrepared || this.canRestore) return false;
     // At the limit, a call waits for one of the clones that there are. Only a nested call may start another.
     if (this.isAtLimit) return this.waiters.some(({ depth }) => depth > 0);
-    return this.waiters.length > this.starting || (this.wantsSpares && this.expected.length > this.size);
+    return this.waiters.length > this.providedFor || (this.wantsSpares && this.expected.length > this.size);
   }
 
-  /** What a new clone would be started for: a request for room, or the first call that no starting clone is meant for. */
+  /** What a new clone would be started for: a request for room, or the first call that is not provided for. */
   get nextInLine(): { arrival: number } | undefined {
-    const unserved = this.waiters[this.starting];
+    const unserved = this.waiters[this.providedFor];
     return this.roomRequests[0] ?? (unserved && this.canRestore ? unserved : undefined);
   }
 
@@ -120,14 +152,21 @@ export class Pool {
     return this.idle.filter((pooled) => pooled.kind === kind).length;
   }
 
-  /** The warm clone that was used last, since it is quickest and lets the others expire. Else a spare. */
-  nextIdle(): PooledClone | undefined {
-    return this.idle.findLast(({ kind }) => kind === "warm") ?? this.idle[0];
+  /** The clone in use that the next call should join. The oldest comes first, so that the others empty. */
+  nextShared(): PooledClone | undefined {
+    return this.concurrency === 1 ? undefined : this.inUse.values().find(({ seats }) => seats.admitsAnother);
   }
 
-  /** The calls that have waited a while and that no starting clone is meant for, longest first. */
+  /** The warm clone that was used last, since it is quickest and lets the others expire. Else a spare. */
+  nextIdle(): PooledClone | undefined {
+    const isWarm = ({ kind }: PooledClone): boolean => kind === "warm";
+    const isQuiet = (pooled: PooledClone): boolean => isWarm(pooled) && (this.source.isWebApp || !hasLeftovers(pooled));
+    return this.idle.findLast(isQuiet) ?? this.idle.findLast(isWarm) ?? this.idle[0];
+  }
+
+  /** The calls that have waited a while and that are not provided for, longest first. */
   stuckWaiters(now: number): Waiter[] {
-    const next = this.waiters.slice(this.starting, this.starting + MOST_STUCK);
+    const next = this.waiters.slice(this.providedFor, this.providedFor + MOST_STUCK);
     return next.filter(({ since }) => now - since >= STUCK_AFTER_MS);
   }
 
@@ -144,7 +183,7 @@ export class Pool {
   /** A spare alone is not worth making a template again that the quota has evicted. */
   get lacksSpares(): boolean {
     if (!this.wantsSpares || this.isRetired) return false;
-    const coming = this.starting - this.waiters.length;
+    const coming = this.starting - Math.ceil(Math.max(0, this.waiters.length - this.freeSeats) / this.concurrency);
     return this.countIdle("spare") + coming < this.sparesWanted && this.canRestore;
   }
 

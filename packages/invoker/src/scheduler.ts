@@ -9,13 +9,15 @@
  * one that another call has given back. No decision is made anywhere but in `#dispatch`, which runs after every
  * change, and does these in order:
  *
- * 1. It hands idle clones to waiting calls.
+ * 1. It gives waiting calls free seats in clones that are in use (seats.ts), and then idle clones.
  * 2. It starts clones for the calls that are left, for the namespace that holds least memory first (shares.ts). When
  *    memory is short it evicts the clones that have idled longest.
  * 3. If nothing waits for memory, it starts a spare.
  * 4. It lets a nested call pass the limits, where the host would otherwise wait for ever (overdrafts.ts).
  * 5. It reports the pools whose calls wait for a template that is not there.
  */
+import { setMaxListeners } from "node:events";
+import { availableParallelism } from "node:os";
 import { FwError } from "@fireworks/core";
 import type { Clone } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
@@ -23,7 +25,8 @@ import { type Secrets, SuspectTemplate } from "./clone-source.ts";
 import { type Arrival, describeHost, type SchedulerState } from "./host-state.ts";
 import { MemoryBudget } from "./memory-budget.ts";
 import { Overdrafts } from "./overdrafts.ts";
-import type { Pool, PooledClone, RoomRequest, Waiter } from "./pool.ts";
+import { hasLeftovers, type Pool, type PooledClone, type RoomRequest, type Waiter } from "./pool.ts";
+import { Seats } from "./seats.ts";
 import { Shares } from "./shares.ts";
 
 /** How long a clone is kept for a call that was expected. */
@@ -31,6 +34,9 @@ const EXPECTED_MS = 60_000;
 /** Most first calls are over by then, so replacing their spare no longer slows them. */
 const REFILL_PAUSE_MS = 60;
 const TRIM_EVERY_MS = 1000;
+/** Once a function has a clone in use for each core, another helps only if they are all held up for long. */
+const PATIENCE_FACTOR_WHEN_CROWDED = 10;
+const PAUSE_THAT_FORGETS_MS = 1000;
 
 export interface SchedulerOptions {
   budgetMb: number;
@@ -41,6 +47,8 @@ export interface SchedulerOptions {
   idleMs: number;
   /** More restores at once than this only slow each other down. Templates that are being made are counted apart. */
   parallelStarts: number;
+  /** How long a call waits for a seat in a clone that is computing, before another clone is started for it. */
+  seatPatienceMs: number;
   log: Logger;
   /** Called when a clone has started or stopped. */
   onChange(): void;
@@ -68,6 +76,7 @@ export class Scheduler implements AsyncDisposable {
   readonly #transitions = new Set<Promise<void>>();
   readonly #starting = { restores: 0, templates: 0 };
   readonly #trimTimer = setInterval(() => this.#trimSpares(), TRIM_EVERY_MS).unref();
+  readonly #closing = new AbortController();
   #queued = 0;
   #nextArrival = 0;
   #isClosed = false;
@@ -75,6 +84,7 @@ export class Scheduler implements AsyncDisposable {
   constructor(options: SchedulerOptions) {
     this.#options = options;
     this.#budget = new MemoryBudget(options.budgetMb, options.overheadMb);
+    setMaxListeners(0, this.#closing.signal);
   }
 
   get pids(): number[] {
@@ -132,19 +142,34 @@ export class Scheduler implements AsyncDisposable {
     }
   }
 
+  /** Must be said once for each `acquire` of a clone that calls share, before its `release`. */
+  confirm(pooled: PooledClone, tookMs: number): void {
+    const { pool, seats } = pooled;
+    seats.confirm(tookMs < this.#options.seatPatienceMs, pool.waiters.length > 0);
+    if (pool.waiters.length > 0) this.#serve(pool);
+  }
+
   /** `unused`: no call ran in it. `used`: one ran, and left it fit for another. `broken`: anything else. */
   release(pooled: PooledClone, state: "unused" | "used" | "broken"): void {
     // A job's member is no pool's, and the scheduler may have closed.
-    if (!this.#busy.delete(pooled)) return;
-    const { pool, holder } = pooled;
-    pool.busy--;
+    if (!this.#busy.has(pooled)) return;
+    const { pool, holder, seats } = pooled;
+    seats.taken--;
+    if (seats.taken > 0) {
+      if (state === "used") pooled.kind = "warm";
+      if (state === "broken" || this.#mustMakeWay(pool)) this.#close(pooled);
+      if (pool.waiters.length > 0) this.#dispatch();
+      return;
+    }
+    this.#busy.delete(pooled);
+    pool.inUse.delete(pooled);
     pool.wantsSpares = true;
     if (state === "used") pooled.kind = "warm";
     else if (pooled.kind === "snapshot") pooled.kind = "spare";
 
-    const isSpent = state === "broken" || (state === "used" && pool.version.fresh);
+    const isSpent = state === "broken" || seats.isClosed || (state === "used" && pool.version.fresh);
     const hadOverdraft = holder !== undefined && this.#overdrafts.repay(holder);
-    const isPastLimits = !this.#budget.willFit(0) || pool.size > pool.maxClones;
+    const isPastLimits = !this.#budget.willFit(0) || pool.size - pool.leaving > pool.maxClones;
     if (isSpent || (hadOverdraft && isPastLimits) || this.#mustMakeWay(pool)) this.#stop(pooled);
     else this.#keepIdle(pooled);
     this.#dispatch();
@@ -226,7 +251,7 @@ export class Scheduler implements AsyncDisposable {
   replaceClones(pool: Pool): void {
     // Every clone that there is holds the old object, and so is no longer current.
     pool.secrets = { ...pool.secrets };
-    this.#stopIdle(pool);
+    this.#stopOutdated(pool);
   }
 
   /** Resolves when the pool's calls have finished and its clones have gone. */
@@ -241,13 +266,17 @@ export class Scheduler implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
+    this.#closing.abort();
     clearInterval(this.#trimTimer);
     for (const pool of this.#activePools) {
       for (const waiter of pool.waiters.splice(0)) waiter.reject(stopping());
       for (const request of pool.roomRequests.splice(0)) request.refuse(stopping());
       this.#stopIdle(pool);
     }
-    for (const pooled of this.#busy) this.#stop(pooled);
+    for (const pooled of this.#busy) {
+      pooled.pool.inUse.delete(pooled);
+      this.#stop(pooled);
+    }
     this.#busy.clear();
     this.#dispatch();
     while (this.#transitions.size > 0) await Promise.all(this.#transitions);
@@ -268,7 +297,7 @@ export class Scheduler implements AsyncDisposable {
     this.#activePools.add(pool);
     if (JSON.stringify(secrets) === JSON.stringify(pool.secrets)) return;
     pool.secrets = secrets;
-    this.#stopIdle(pool);
+    this.#stopOutdated(pool);
   }
 
   #checkQueueLength(pool: Pool): void {
@@ -286,7 +315,7 @@ export class Scheduler implements AsyncDisposable {
 
   #dispatch(): void {
     for (const pool of this.#activePools) {
-      this.#serveFromIdle(pool);
+      this.#serve(pool);
       if (pool.isDormant) this.#activePools.delete(pool);
     }
     this.#finishRetiring();
@@ -305,17 +334,64 @@ export class Scheduler implements AsyncDisposable {
     }
   }
 
-  #serveFromIdle(pool: Pool): void {
+  #serve(pool: Pool): void {
     while (pool.waiters.length > 0) {
-      const pooled = pool.nextIdle();
-      if (!pooled) return;
-      this.#takeOffIdle(pooled);
-      this.#busy.add(pooled);
-      pool.busy++;
-      pooled.holder = pool.waiters.shift();
-      pooled.holder?.resolve(pooled);
-      if (pooled.kind !== "warm") this.#noteFirstCall(pool);
+      const shared = pool.nextShared();
+      if (shared) {
+        this.#seat(shared);
+        continue;
+      }
+      // A seat that is free will most likely admit a call in a moment, and a clone that is warm serves it best.
+      const mayTakeIdle = pool.isOutgrown || pool.waiters.length > pool.freeSeats;
+      const idle = mayTakeIdle ? pool.nextIdle() : undefined;
+      if (!idle) break;
+      this.#putToUse(idle);
     }
+    if (pool.concurrency > 1) this.#watchWaitForSeats(pool);
+  }
+
+  #putToUse(pooled: PooledClone): void {
+    const { pool, seats } = pooled;
+    this.#takeOffIdle(pooled);
+    this.#busy.add(pooled);
+    pool.inUse.add(pooled);
+    if (performance.now() - pooled.idleSince > PAUSE_THAT_FORGETS_MS) seats.forget();
+    pooled.holder = pool.waiters[0];
+    this.#seat(pooled);
+    this.#forgetWaitForSeats(pool);
+    if (pooled.kind !== "warm") this.#noteFirstCall(pool);
+  }
+
+  #seat(pooled: PooledClone): void {
+    const waiter = pooled.pool.waiters.shift() as Waiter;
+    pooled.seats.take();
+    if (waiter !== pooled.holder) this.#overdrafts.repay(waiter);
+    waiter.resolve(pooled);
+  }
+
+  /** Calls that wait this long though seats are free are held up by computing, which another clone can do beside it. */
+  #watchWaitForSeats(pool: Pool): void {
+    if (pool.waiters.length === 0) {
+      this.#forgetWaitForSeats(pool);
+      return;
+    }
+    if (pool.seatTimer || pool.isOutgrown || pool.freeSeats === 0) return;
+    const factor = pool.busy >= availableParallelism() ? PATIENCE_FACTOR_WHEN_CROWDED : 1;
+    const patienceMs = this.#options.seatPatienceMs * factor;
+    const firstInLine = pool.waiters[0] as Waiter;
+    pool.seatTimer = setTimeout(() => {
+      pool.seatTimer = undefined;
+      // Calls that have come since may only be passing through the queue.
+      const oldest = pool.waiters[0];
+      pool.isOutgrown = oldest === firstInLine || performance.now() - (oldest?.since ?? 0) >= patienceMs;
+      this.#dispatch();
+    }, patienceMs).unref();
+  }
+
+  #forgetWaitForSeats(pool: Pool): void {
+    clearTimeout(pool.seatTimer);
+    pool.seatTimer = undefined;
+    pool.isOutgrown = false;
   }
 
   #noteFirstCall(pool: Pool): void {
@@ -408,7 +484,7 @@ export class Scheduler implements AsyncDisposable {
     if (request) pool.wantsSpares = true;
     const clone = outcome.value;
     const kind = pool.waiters.length > 0 ? "snapshot" : "spare";
-    const pooled: PooledClone = { pool, clone, secrets, kind, idleSince: 0 };
+    const pooled: PooledClone = { pool, clone, secrets, kind, idleSince: 0, seats: new Seats(pool.concurrency) };
     clone.agent.ended.then(() => this.#dropIfIdle(pooled));
     this.#keepIdle(pooled);
   }
@@ -453,7 +529,10 @@ export class Scheduler implements AsyncDisposable {
 
   #evictFor(neededMb: number): void {
     const longestIdleFirst = this.#allIdle().sort((one, other) => one.idleSince - other.idleSince);
-    for (const pooled of longestIdleFirst) {
+    // A clone with leftovers gives its memory back only when they have ended.
+    for (const pooled of longestIdleFirst.sort(
+      (one, other) => Number(hasLeftovers(one)) - Number(hasLeftovers(other)),
+    )) {
       if (this.#budget.willFit(neededMb)) return;
       this.#stop(pooled);
     }
@@ -467,6 +546,7 @@ export class Scheduler implements AsyncDisposable {
 
   /** For a clone that has died. If a call has it, that call meets the failure and releases it. */
   #dropIfIdle(pooled: PooledClone): void {
+    if (pooled.pool.inUse.has(pooled)) this.#close(pooled);
     if (!pooled.pool.idle.includes(pooled)) return;
     // Whatever ended a spare would end its replacement too.
     if (pooled.kind === "spare") pooled.pool.wantsSpares = false;
@@ -477,18 +557,41 @@ export class Scheduler implements AsyncDisposable {
     for (const pooled of [...pool.idle]) this.#stop(pooled);
   }
 
+  #stopOutdated(pool: Pool): void {
+    this.#stopIdle(pool);
+    for (const pooled of pool.inUse) this.#close(pooled);
+  }
+
+  /** Lets a clone that calls share finish those that it has. Any other takes no second call while it is in use. */
+  #close(pooled: PooledClone): void {
+    const { pool, seats, calls } = pooled;
+    if (seats.isClosed || pool.concurrency === 1) return;
+    seats.isClosed = true;
+    pool.leaving++;
+    calls?.drain();
+  }
+
   #takeOffIdle(pooled: PooledClone): void {
     clearTimeout(pooled.idleTimer);
     remove(pooled.pool.idle, pooled);
   }
 
   #stop(pooled: PooledClone): void {
-    const { pool, clone } = pooled;
+    const { pool, clone, calls, seats } = pooled;
     this.#takeOffIdle(pooled);
-    const stopped = Promise.resolve(clone[Symbol.asyncDispose]())
+    if (!seats.isClosed && hasLeftovers(pooled)) {
+      seats.isClosed = true;
+      pool.leaving++;
+    }
+    const dispose = async (): Promise<void> => {
+      if (calls) await calls.windDown(this.#closing.signal);
+      await clone[Symbol.asyncDispose]();
+    };
+    const stopped = dispose()
       .catch((err) => this.#options.log.error({ err }, "a clone did not release all that it held"))
       .then(() => {
         pool.size--;
+        if (seats.isClosed) pool.leaving--;
       });
     this.#track(this.#budget.giveBackAfter(this.#budget.costOf(pool), stopped));
   }

@@ -85,6 +85,11 @@ export class Versions {
     }
   }
 
+  /** Gives the connections that are open to the version a while to end, since it is retired only once they have. */
+  drain(versionId: string): void {
+    for (const { calls } of this.#pools.get(versionId)?.inUse ?? []) calls?.drain();
+  }
+
   async retire(versionId: string, keepsSnapshot = false): Promise<void> {
     const { scheduler, preparer, templates } = this.#options;
     const pool = this.#pools.get(versionId);

@@ -8,7 +8,7 @@ import { Scheduler } from "../src/scheduler.ts";
 const PATIENCE_MS = 30_000;
 
 /** A scheduler with room for `room` clones, over clones that are only counted. */
-function bench(room, idleMs = 60_000) {
+function bench(room, idleMs = 60_000, seatPatienceMs = 60_000) {
   const log = pino({ level: "silent" });
   const clones = { alive: 0, most: 0, made: 0, templates: 0 };
   async function newClone() {
@@ -31,6 +31,7 @@ function bench(room, idleMs = 60_000) {
     queueLength: 1000,
     idleMs,
     parallelStarts: 4,
+    seatPatienceMs,
     log,
     onChange() {},
     // The calls that wait are given any failure.
@@ -41,6 +42,7 @@ function bench(room, idleMs = 60_000) {
     new Pool({
       version: { name: "f", size: { memoryMb: 100 }, spares: 0, fresh: false, ...version },
       template: {},
+      concurrency: version.concurrency ?? 1,
       templateFor() {
         return this.template;
       },

@@ -103,13 +103,8 @@ export class JobNetwork implements AsyncDisposable {
       link: slot.addLink(tapOf(rank)),
       userId: newUserId(),
       // The members share one address towards the API, and work for the same caller.
-      get caller() {
-        return slot.caller;
-      },
-      set caller(caller) {
-        slot.caller = caller;
-      },
-      connectToGuest: () => new Socket({ fd: slot.namespace.connectTcp(address, initPort) }).setNoDelay(),
+      callers: slot.callers,
+      connectToGuest: (port) => new Socket({ fd: slot.namespace.connectTcp(address, port) }).setNoDelay(),
       serveMmds: (store) => {
         this.#metadataServers.set(address, createMmdsServer(store));
         return { [Symbol.dispose]: () => void this.#metadataServers.delete(address) };

@@ -3,6 +3,7 @@ import { request as secureRequest } from "node:https";
 import { isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream";
 import { API_KEY_STAND_IN, type ApiAddress, type Caller, GUEST_NETWORK } from "@fireworks/core";
+import type { Callers } from "./callers.ts";
 import type { NetNamespace } from "./net-namespace.ts";
 import { MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
 import { HTTP_PORT } from "./rules.ts";
@@ -14,11 +15,11 @@ export class ApiProxy implements Disposable {
   readonly #server = createServer((incoming, response) => this.#forward(incoming, response));
   readonly #connections = new Map<string, Set<Socket>>();
   readonly #api: () => ApiAddress;
-  readonly #callerAt: (slotAddress: string) => Caller | undefined;
+  readonly #callersAt: (slotAddress: string) => Callers | undefined;
 
-  constructor(hub: NetNamespace, api: () => ApiAddress, callerAt: (slotAddress: string) => Caller | undefined) {
+  constructor(hub: NetNamespace, api: () => ApiAddress, callersAt: (slotAddress: string) => Callers | undefined) {
     this.#api = api;
-    this.#callerAt = callerAt;
+    this.#callersAt = callersAt;
     this.#server.keepAliveTimeout = 0;
     // Running out of descriptors fails one accept, and must not end the platform.
     this.#server.on("error", () => {});
@@ -45,8 +46,12 @@ export class ApiProxy implements Disposable {
   }
 
   #forward(incoming: IncomingMessage, response: ServerResponse): void {
-    const caller = this.#callerAt(incoming.socket.remoteAddress ?? "");
+    const caller = this.#callersAt(incoming.socket.remoteAddress ?? "")?.find(incoming.headers);
     const { connection: _, expect: __, ...headers } = incoming.headers;
+    // A controller may trust these from this host, where the operator's own proxy runs too.
+    for (const name of Object.keys(headers)) {
+      if (name.startsWith("x-forwarded-")) delete headers[name];
+    }
     if (caller) markWithCaller(headers, caller);
     try {
       const { host, port, tls } = this.#api();

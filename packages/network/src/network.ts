@@ -86,7 +86,7 @@ export class Network implements AsyncDisposable {
     stack.use(serveDns(hub, resolvers));
     const relays = [
       stack.use(new TcpRelay(hub, { host: servicesAddress, port: DNS_PORT }, () => resolvers[0])),
-      stack.use(new ApiProxy(hub, apiAddress, (address) => network.#slots.get(address)?.caller)),
+      stack.use(new ApiProxy(hub, apiAddress, (address) => network.#slots.get(address)?.callers)),
     ];
     const context = { addon, linkKind, hub, hostPorts: new HostPorts(hub), egress };
     const network: Network = new Network(context, relays, log, stack.move());

@@ -1,7 +1,8 @@
 import { randomInt } from "node:crypto";
 import { Socket } from "node:net";
-import { type AllowRule, type Caller, GUEST_NETWORK, type Settings } from "@fireworks/core";
+import { type AllowRule, GUEST_NETWORK, type Settings } from "@fireworks/core";
 import { type Addon, isRootless, USER_ID } from "@fireworks/native";
+import { Callers } from "./callers.ts";
 import { GuestLink, type LinkKind } from "./guest-link.ts";
 import type { HostPorts } from "./host-ports.ts";
 import { createMmdsServer } from "./mmds.ts";
@@ -26,9 +27,8 @@ export interface NetworkAttachment {
   readonly link: GuestLink;
   /** Owns the tap. The VMM runs as this user. */
   readonly userId: number;
-  /** The call that the guest is running, with which its requests to the platform's API are marked. */
-  caller: Caller | undefined;
-  connectToGuest(): Socket;
+  readonly callers: Callers;
+  connectToGuest(port: number): Socket;
   /** For a VMM that has no MMDS. The guest is known by its tap, and never by an address that it claims. */
   serveMmds(store: object): Disposable;
 }
@@ -37,7 +37,7 @@ export interface NetworkAttachment {
 export class Slot implements NetworkAttachment, AsyncDisposable {
   readonly link: GuestLink;
   readonly userId = newUserId();
-  caller: Caller | undefined;
+  readonly callers = new Callers();
   readonly address: string;
   readonly namespace: NetNamespace;
   readonly #context: SlotContext;
@@ -91,8 +91,8 @@ export class Slot implements NetworkAttachment, AsyncDisposable {
   }
 
   /** The socket is opened inside the slot, so it can reach no guest but this one, and nothing need be let in. */
-  connectToGuest(): Socket {
-    const fd = this.namespace.connectTcp(GUEST_NETWORK.address, GUEST_NETWORK.initPort);
+  connectToGuest(port: number): Socket {
+    const fd = this.namespace.connectTcp(GUEST_NETWORK.address, port);
     return new Socket({ fd }).setNoDelay();
   }
 

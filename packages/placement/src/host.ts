@@ -22,15 +22,18 @@ export interface Debit {
   costMb: number;
   /** The call's position in the invoker's topic. It is infinite until the bus has said, so that no report covers it. */
   position: number;
-  /** What the call is expected to do there: take an idle clone, start a new one, or wait behind `--max-clones`. */
-  effect: "takes-idle" | "starts" | "waits";
+  /** What the call is expected to do there: join a busy clone, take an idle one, start one, or wait behind `--max-clones`. */
+  effect: "joins" | "takes-idle" | "starts" | "waits";
 }
 
 interface Pool {
   costMb: number;
   hasSnapshot: boolean;
   maxClones: number;
-  /** Those that run and those that wait. */
+  concurrency: number;
+  /** In the clones that are busy, or starting for a call. */
+  freeSeats: number;
+  /** Those that run and those that wait. The calls that share a clone count as one. */
   calls: number;
   /** On this controller's clock, oldest first. */
   idleSince: number[];
@@ -67,8 +70,10 @@ export class Host {
     return this.#pools.keys();
   }
 
+  /** Whether a call would need no new clone. */
   hasIdle(versionId: string): boolean {
-    return (this.#pools.get(versionId)?.idleSince.length ?? 0) > 0;
+    const pool = this.#pools.get(versionId);
+    return pool !== undefined && (pool.idleSince.length > 0 || pool.freeSeats > 0);
   }
 
   hasSnapshot(versionId: string): boolean {
@@ -154,14 +159,19 @@ export class Host {
    */
   #charge(debit: Debit, isPoolFresh: boolean): void {
     if (isPoolFresh) debit.effect = this.#addCall(debit.versionId);
-    if (debit.effect !== "waits") this.#activeMb += debit.costMb;
+    if (debit.effect === "starts" || debit.effect === "takes-idle") this.#activeMb += debit.costMb;
     if (debit.effect === "takes-idle") this.#idleMb -= debit.costMb;
   }
 
   #addCall(versionId: string): Debit["effect"] {
     const pool = this.#pools.get(versionId);
     if (!pool) return "starts";
+    if (pool.freeSeats > 0) {
+      pool.freeSeats--;
+      return "joins";
+    }
     pool.calls++;
+    if (pool.calls <= pool.maxClones) pool.freeSeats += pool.concurrency - 1;
     if (pool.idleSince.length > 0) {
       pool.idleSince.pop();
       return "takes-idle";
@@ -183,5 +193,7 @@ function coversPool({ hasAllPools, pools }: InvokerReport, versionId: string): b
 function poolFrom(reported: InvokerReport["pools"][number], now: number): Pool {
   const { costMb, hasSnapshot, maxClones = Number.POSITIVE_INFINITY, busy, waiting, idle } = reported;
   const idleSince = idle.map(({ idleMs }) => now - idleMs).sort((one, other) => one - other);
-  return { costMb, hasSnapshot, maxClones, calls: busy + waiting, idleSince };
+  const { concurrency = 1, freeSeats = 0 } = reported;
+  const calls = busy + Math.ceil(waiting / concurrency);
+  return { costMb, hasSnapshot, maxClones, concurrency, freeSeats, calls, idleSince };
 }

@@ -1,8 +1,16 @@
 export type { Agent, Reply } from "./agent/agent.ts";
-export { type Call, functionVariables, invokeAgent, rehearse } from "./agent/call.ts";
+export {
+  type Call,
+  callVariables,
+  functionVariables,
+  invokeAgent,
+  rehearse,
+  sendCall,
+  timedOut,
+} from "./agent/call.ts";
 export { type AgentKind, GUEST_PATHS, guestVariables } from "./agent/command.ts";
 export { expectOfPlatform } from "./agent/expect-of-platform.ts";
-export type { LogBuffer } from "./agent/log-buffer.ts";
+export { LogBuffer } from "./agent/log-buffer.ts";
 export { CODE_FOLDER } from "./code.ts";
 export { hostStampsClocks } from "./firecracker/clock-stamp.ts";
 export { cgroupVersion, isCgroupWritable } from "./guest/cgroups.ts";

@@ -3,6 +3,7 @@
  * is one running instance of it. Loading, warm-up and compiling are written above this, once for all of them, and
  * ask what a sandbox can do, never what it is called.
  */
+import type { Socket } from "node:net";
 import type { Acceleration, AllowRule, Caller, FwError, GuestSize, Timing, VmmName } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { Network, NetworkAttachment } from "@fireworks/network";
@@ -77,14 +78,18 @@ export interface Machine extends AsyncDisposable {
   readonly inbox: string;
   /** Its first process on the host. Any others descend from that one. */
   readonly pid: number;
+  /** Where a server in it must listen for the host to reach it. */
+  readonly address: string;
   readonly timing: Pick<Timing, "network" | "restore" | "wake">;
 
   /** Returns when the agent is ready for requests. */
   startAgent(kind: AgentKind): Promise<void>;
   /** Returns the path at which the machine sees its code. */
   mountCode(): Promise<string>;
-  /** Marks its requests to the platform's API as this call's. */
-  actFor(caller: Caller): void;
+  /** Marks its requests to the platform's API as this call's, until the result is disposed. */
+  actFor(caller: Caller): Disposable;
+  /** Opens a connection to a port of its `address`. */
+  connect(port: number): Socket;
   /** What the function has used up, if anything. */
   exhaustion(): Promise<FwError | undefined>;
 

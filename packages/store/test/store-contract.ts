@@ -50,10 +50,10 @@ export function testStoreContract(createPlace) {
   test("names code by its sha256", async () => {
     const { code } = await open();
     const bytes = Buffer.from([0, 255, 13, 10]);
-    const names = await Promise.all([code.put(bytes), code.put(bytes)]);
+    const names = await Promise.all([code.put([bytes]), code.put([bytes])]);
     expect(names).toEqual(Array(2).fill(createHash("sha256").update(bytes).digest("hex")));
-    expect(await code.get(names[0])).toEqual(bytes);
-    await expect(code.get("f".repeat(64))).rejects.toThrow("missing");
+    expect(await buffer(code.read(names[0]))).toEqual(bytes);
+    await expect(buffer(code.read("f".repeat(64)))).rejects.toThrow("missing");
   });
 
   describe("releases", () => {

@@ -1,4 +1,5 @@
 import { realpathSync } from "node:fs";
+import type { Server } from "node:http";
 import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import type { AgentMessage, AgentRequest, Obstacle } from "@fireworks/core";
@@ -14,15 +15,18 @@ import { type Load, loadFunction } from "./load-function.ts";
 import { Modules } from "./modules.ts";
 import { collectGarbage, enableBaselineCompiler, finishCompiling } from "./natives.ts";
 import { type Origin, origins } from "./origin.ts";
+import { markApiRequests, markOutput } from "./overlap.ts";
 import type { PendingWork } from "./pending-work.ts";
 import { exhaustBatches, markContextsStale, reseed } from "./randomness.ts";
 import { forgivePorts } from "./servers.ts";
+import { SharedCalls } from "./shared-calls.ts";
 import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
 import { openWhiskCaller } from "./styles/openwhisk.ts";
 import { parkWarnings } from "./warnings.ts";
 import { importPackage } from "./watch/imports.ts";
 import { Watch } from "./watch/watch.ts";
+import { serveApp, WebCall } from "./web-server.ts";
 import { markWorkersStale } from "./workers.ts";
 
 /** How long a load waits for requests that the module began and did not await. */
@@ -37,8 +41,10 @@ const CALLS_BEFORE_BASELINE = 10;
 // Taken now, since user code may replace it.
 const { now } = Date;
 
-export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" }>;
+export type FunctionRequest = Exclude<AgentRequest, { type: "prepare" | "ping" }>;
 
+type Share = Extract<AgentRequest, { type: "share" }>;
+type Abandon = Extract<AgentRequest, { type: "abandon" }>;
 type Import = Extract<AgentRequest, { type: "import" }>;
 
 let rehearsals = 0;
@@ -64,7 +70,10 @@ export class Agent implements Disposable {
   #caller: Caller = () => {
     throw new Error("No function is loaded.");
   };
+  #server: Server | undefined;
+  /** The last call, unless the clone is shared. */
   #invocation: Invocation | undefined;
+  #areCallsApart = false;
   /** Takes uncaught errors while a load, a hook or a park is under way. */
   #onPhaseError: ((thrown: unknown) => void) | undefined;
   #isLoading = false;
@@ -75,15 +84,23 @@ export class Agent implements Disposable {
   constructor(host: Host, work: PendingWork) {
     this.#host = host;
     this.#work = work;
-    this.#invocationContext = { host, work, taint: () => this.#secretTaint(), onReplied: () => this.#onDone() };
+    this.#invocationContext = {
+      host,
+      work,
+      shared: undefined,
+      taint: () => this.#secretTaint(),
+      onReplied: () => this.#onDone(),
+    };
   }
 
   /** Calls `onDone` when the request has had its last reply, `idle` aside. */
   serve(request: FunctionRequest, body: string, onDone: () => void): void {
     this.#onDone = onDone;
     if (this.#invocation) this.#invocation.isSuperseded = true;
+    if (this.#invocation?.hasLeftovers && request.type === "invoke" && !request.warmup) this.#keepCallsApart();
     this.#invocation = undefined;
     if (request.type === "invoke") this.#invoke(request, body);
+    else if (request.type === "abandon") this.#abandon(request);
     else {
       this.#reply(request).then((reply) => {
         this.#host.send(reply);
@@ -94,15 +111,17 @@ export class Agent implements Disposable {
 
   /** Fails whatever is under way, unless the error is known to come from something else. */
   onUncaught(thrown: unknown): void {
-    const call = this.#invocation;
     const origin = origins.getStore();
+    const isCall = origin instanceof Invocation || origin instanceof WebCall;
+    const call = this.#invocationContext.shared && isCall ? origin : this.#invocation;
     if (this.#onPhaseError) this.#onPhaseError(thrown);
     else if (call && !call.isSettled && (origin ?? call) === call)
       call.settle(failed("action developer error", thrown));
     else {
       logThrown(thrown);
       // A callback on a pooled connection has the origin of the call that opened it. Then this call is left hanging.
-      call?.whenIdle(() => call.settle({ status: "action developer error", value: { error: messageOf(thrown) } }));
+      const last = this.#invocation;
+      last?.whenIdle(() => last.settle({ status: "action developer error", value: { error: messageOf(thrown) } }));
     }
   }
 
@@ -116,14 +135,54 @@ export class Agent implements Disposable {
   }
 
   #invoke(request: Invoke, body: string): void {
-    if (!request.warmup && !request.rehearsal && ++this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
+    if (!request.warmup && !request.rehearsal) this.#countCall();
     if (this.#watch) this.#watch.draws.namesLines = false;
+    const invocation = new Invocation(request, this.#invocationContext);
+    const { shared } = this.#invocationContext;
+    if (shared) {
+      shared.begin(request.activationId);
+      invocation.start(this.#caller, body);
+      this.#onDone();
+      return;
+    }
     this.#environment.setForCall(request.env);
-    this.#invocation = new Invocation(request, this.#invocationContext);
-    this.#invocation.start(request.rehearsal ? standIn : this.#caller, body);
+    this.#invocation = invocation;
+    invocation.start(request.rehearsal ? standIn : this.#caller, body);
   }
 
-  async #reply(request: Exclude<FunctionRequest, Invoke>): Promise<AgentMessage> {
+  #countCall(): void {
+    this.#calls++;
+    if (this.#calls === CALLS_BEFORE_BASELINE) enableBaselineCompiler();
+  }
+
+  /** A request that has arrived ends by itself, since its connection has been closed. */
+  #abandon({ call }: Abandon): void {
+    const { shared } = this.#invocationContext;
+    if (shared && !shared.isRunning(call)) shared.end(call, 0, { status: "success" });
+    this.#onDone();
+  }
+
+  async #share({ env, web }: Share): Promise<AgentMessage> {
+    const work = this.#work;
+    const calls = new SharedCalls(this.#host, work);
+    this.#invocationContext.shared = calls;
+    this.#environment.setForCall(env);
+    this.#keepCallsApart();
+    const app = this.#server;
+    const port = web && app && (await serveApp({ ...web, app, calls, work, onCall: () => this.#countCall() }));
+    return { type: "sharing", port, hasShutdown: false };
+  }
+
+  /** It is done only once calls do overlap, since it changes objects that the function can see. */
+  #keepCallsApart(): void {
+    if (this.#areCallsApart) return;
+    this.#areCallsApart = true;
+    markOutput(this.#host);
+    markApiRequests(process.env.__OW_API_HOST);
+    this.#environment.separateCalls();
+  }
+
+  async #reply(request: Exclude<FunctionRequest, Invoke | Abandon>): Promise<AgentMessage> {
     switch (request.type) {
       case "load":
         return this.#load(request);
@@ -141,6 +200,10 @@ export class Agent implements Disposable {
         return this.#runHooks(request.phase);
       case "park":
         return this.#park();
+      case "share":
+        return this.#share(request);
+      case "shut-down":
+        return { type: "done" };
     }
   }
 
@@ -153,12 +216,13 @@ export class Agent implements Disposable {
       const modules = this.#modules ?? this.#setUp(request);
       this.#environment.setLasting(request.env);
       this.#jit = new Jit(modules.manifest, request.jit);
-      const { handler, style, caller, roots } = await this.#inPhase(async (origin) => {
+      const { handler, style, caller, server, roots } = await this.#inPhase(async (origin) => {
         const loaded = await loadFunction(request, modules, this.#work);
         await this.#work.finish(origin, UNAWAITED_REQUESTS_MS);
         return loaded;
       });
       this.#caller = caller;
+      this.#server = server;
       this.#roots = roots;
       this.#jit.noteEndOfLoad();
       return this.#secretFailure("while the function loads") ?? { type: "loaded", handler, style };

@@ -15,8 +15,22 @@ const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 /** The agent's side of the protocol. */
 export interface Host {
   send(message: AgentMessage, body?: string): void;
+  /** In one write. */
+  sendAll(messages: [message: AgentMessage, body: string][]): void;
   /** Blocks the event loop until a restore, and returns the fresh random bytes. */
   awaitRestore(): Buffer;
+}
+
+function frameOf(message: AgentMessage, body: string): Buffer {
+  const header = stringify(message);
+  const headerBytes = Buffer.byteLength(header);
+  const bodyBytes = Buffer.byteLength(body);
+  const frame = Buffer.allocUnsafe(PREFIX_BYTES + headerBytes + bodyBytes);
+  frame.writeUInt32BE(headerBytes, 0);
+  frame.writeUInt32BE(bodyBytes, 4);
+  frame.write(header, PREFIX_BYTES);
+  frame.write(body, PREFIX_BYTES + headerBytes);
+  return frame;
 }
 
 export class Channel implements Host {
@@ -42,14 +56,14 @@ export class Channel implements Host {
   }
 
   send(message: AgentMessage, body = ""): void {
-    const header = stringify(message);
-    const headerBytes = Buffer.byteLength(header);
-    const bodyBytes = Buffer.byteLength(body);
-    const frame = Buffer.allocUnsafe(PREFIX_BYTES + headerBytes + bodyBytes);
-    frame.writeUInt32BE(headerBytes, 0);
-    frame.writeUInt32BE(bodyBytes, 4);
-    frame.write(header, PREFIX_BYTES);
-    frame.write(body, PREFIX_BYTES + headerBytes);
+    this.#write(frameOf(message, body));
+  }
+
+  sendAll(messages: [AgentMessage, string][]): void {
+    this.#write(Buffer.concat(messages.map(([message, body]) => frameOf(message, body))));
+  }
+
+  #write(frame: Buffer): void {
     for (let sent = 0; sent < frame.length; ) {
       try {
         sent += writeSync(CONTROL_FD, frame, sent);

@@ -22,6 +22,7 @@ interface SocketInternals extends Socket {
 const open = new Set<SocketInternals>();
 const lastWrites = new WeakMap<Socket, { writer: Socket; bytesRead: number; inBackground: boolean }>();
 const setAside = new WeakSet<Socket>();
+const unwatched = new WeakSet<Socket>();
 const ownedByFetch = new WeakSet<Socket>();
 /** Set while a function is on its way into a snapshot. */
 let watch: { root: string; openers: WeakMap<Socket, Frame[]>; fetches: Map<unknown, Socket> } | undefined;
@@ -29,7 +30,7 @@ let watch: { root: string; openers: WeakMap<Socket, Frame[]>; fetches: Map<unkno
 export function watchConnections(): void {
   const track = (message: unknown): void => {
     const { socket } = message as { socket: SocketInternals };
-    if (open.has(socket)) return;
+    if (open.has(socket) || unwatched.has(socket)) return;
     open.add(socket);
     watch?.openers.set(socket, callers(DEEP));
     socket.once("close", () => open.delete(socket));
@@ -50,6 +51,12 @@ export function watchConnections(): void {
     }
     return write.apply(this, args);
   };
+}
+
+/** For a connection from the host, which is no work of the function's. */
+export function leaveUnwatched(socket: Socket): void {
+  unwatched.add(socket);
+  socket.unref();
 }
 
 /** Stops a socket from counting as work until a call writes to it. */

@@ -1,6 +1,7 @@
 import { syncBuiltinESMExports } from "node:module";
 import { types } from "node:util";
 import type { Obstacle } from "@fireworks/core";
+import { overlappingCall } from "./origin.ts";
 import { callers, DEEP, placeOf } from "./watch/callers.ts";
 
 type Variables = Record<string, string>;
@@ -20,6 +21,7 @@ export function variablesNow(): string {
 export class Environment {
   #lasting: Variables = {};
   #current: Variables = {};
+  #separated: { proxy: NodeJS.ProcessEnv; target: NodeJS.ProcessEnv } | undefined;
   #withheld = new Set<string>();
   #root = "";
   #firstRead: Obstacle | undefined;
@@ -89,11 +91,35 @@ export class Environment {
     }
     for (const name in variables) real[name] = variables[name];
     // User code may have put a copy in its place.
-    if (process.env !== real && !types.isProxy(process.env)) {
-      for (const name in this.#current) delete process.env[name];
-      Object.assign(process.env, variables);
+    const visible = process.env === this.#separated?.proxy ? this.#separated.target : process.env;
+    if (visible !== real && !types.isProxy(visible)) {
+      for (const name in this.#current) delete visible[name];
+      Object.assign(visible, variables);
     }
     this.#current = variables;
+  }
+
+  /** From now on, a call that overlaps with others sees its own variables, over those that are set for all. */
+  separateCalls(): void {
+    const target = process.env;
+    const ownValue = (name: string | symbol): string | undefined => {
+      const variables = overlappingCall()?.variables;
+      return variables && Object.hasOwn(variables, name) ? variables[name as string] : undefined;
+    };
+    const proxy = new Proxy(target, {
+      get: (_, name) => ownValue(name) ?? Reflect.get(target, name),
+      has: (_, name) => ownValue(name) !== undefined || Reflect.has(target, name),
+      getOwnPropertyDescriptor: (_, name) => {
+        const value = ownValue(name);
+        if (value === undefined) return Reflect.getOwnPropertyDescriptor(target, name);
+        return { value, writable: true, enumerable: true, configurable: true };
+      },
+      ownKeys: () => [...new Set([...Reflect.ownKeys(target), ...Object.keys(overlappingCall()?.variables ?? {})])],
+      set: (_, name, value) => Reflect.set(target, name, value),
+    });
+    this.#separated = { proxy, target };
+    process.env = proxy;
+    syncBuiltinESMExports();
   }
 
   #noteRead(name: string): void {

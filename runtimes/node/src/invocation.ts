@@ -1,7 +1,8 @@
 import type { Host } from "./channel.ts";
 import { messageOf } from "./failures.ts";
-import { type Origin, origins } from "./origin.ts";
+import { type CallOrigin, origins } from "./origin.ts";
 import type { PendingWork } from "./pending-work.ts";
+import type { SharedCalls } from "./shared-calls.ts";
 import { type Call, type Caller, failed, type Invoke, type Outcome, type Status } from "./styles/call.ts";
 import { pourBody, streamIn } from "./styles/streams.ts";
 
@@ -11,6 +12,8 @@ const { parse, stringify } = JSON;
 export interface InvocationContext {
   host: Host;
   work: PendingWork;
+  /** Set once the clone is shared. */
+  shared: SharedCalls | undefined;
   /** A reason why a warm-up call that succeeded must still not be in the snapshot. */
   taint(): string | undefined;
   /** The result has been sent. */
@@ -18,17 +21,35 @@ export interface InvocationContext {
 }
 
 /** One call, from its request to the end of the work that it leaves running. */
-export class Invocation implements Call, Origin {
-  stage: Origin["stage"] = "foreground";
+export class Invocation implements Call, CallOrigin {
+  stage: CallOrigin["stage"] = "foreground";
   readonly request: Invoke;
   isSettled = false;
   /** A later request has arrived, whose reply covers whatever is still running. */
   isSuperseded = false;
   readonly #context: InvocationContext;
+  #quietTimesAtReply: number | undefined;
 
   constructor(request: Invoke, context: InvocationContext) {
     this.request = request;
     this.#context = context;
+  }
+
+  get activationId(): string {
+    return this.request.activationId;
+  }
+
+  get variables(): Record<string, string> {
+    return this.request.env;
+  }
+
+  /** Whether work that it has left may still be running. */
+  get hasLeftovers(): boolean {
+    return this.#quietTimesAtReply === this.#context.work.quietTimes;
+  }
+
+  get overlaps(): boolean {
+    return this.#context.shared ? !this.isSettled || this.hasLeftovers : this.isSuperseded && this.hasLeftovers;
   }
 
   start(caller: Caller, body: string): void {
@@ -49,21 +70,29 @@ export class Invocation implements Call, Origin {
       return;
     }
     this.isSettled = true;
-    const { host, work, taint, onReplied } = this.#context;
+    const { host, work, shared, taint, onReplied } = this.#context;
     const reason = this.request.warmup ? taint() : undefined;
     const [status, body] = this.#serialise(
       reason ? { status: "application error", value: { error: reason } } : outcome,
     );
+    const { isErrorReturned } = outcome;
+    if (shared) {
+      this.#quietTimesAtReply = work.quietTimes;
+      shared.end(this.activationId, this.request.deadline, { status, isErrorReturned }, body);
+      return;
+    }
     work.check(this.request.deadline, (isBusy) => {
       const pending = isBusy && !this.request.rehearsal;
-      host.send({ type: "result", status, pending }, body);
+      if (pending) this.#quietTimesAtReply = work.quietTimes;
+      host.send({ type: "result", status, pending, isErrorReturned }, body);
       if (pending) void this.#reportIdle();
       onReplied();
     });
   };
 
   readonly sendPart: Call["sendPart"] = (kind, data) => {
-    if (!this.isSettled) this.#context.host.send({ type: "part", kind }, data);
+    const { host, shared } = this.#context;
+    if (!this.isSettled) host.send({ type: "part", kind, call: shared && this.activationId }, data);
   };
 
   readonly whenIdle = (callback: (isCertain: boolean) => void): void => {

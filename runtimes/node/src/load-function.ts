@@ -1,3 +1,4 @@
+import type { Server } from "node:http";
 import type { AgentRequest, Style } from "@fireworks/core";
 import { Refusal } from "./failures.ts";
 import { findHandler, type Handler, noHandler, type Search, styleOf } from "./find-handler.ts";
@@ -5,7 +6,7 @@ import type { Modules } from "./modules.ts";
 import type { PendingWork } from "./pending-work.ts";
 import { mainServer, nextListening } from "./servers.ts";
 import type { Caller, UserHandler } from "./styles/call.ts";
-import { httpCaller } from "./styles/http.ts";
+import { httpCaller, serverOf } from "./styles/http.ts";
 import { lambdaCaller } from "./styles/lambda.ts";
 import { openWhiskCaller } from "./styles/openwhisk.ts";
 
@@ -15,6 +16,8 @@ export interface LoadedFunction {
   handler: string;
   style: Style;
   caller: Caller;
+  /** A web app's. */
+  server?: Server;
   /** All of the function that a call begins with. */
   roots: unknown[];
 }
@@ -42,7 +45,9 @@ export async function loadFunction(request: Load, modules: Modules, work: Pendin
   if (!handler) throw noHandler(entry, loaded.exports, request.handler);
   const style = request.style ?? styleOf(handler);
   const roots = [handler.value, handler.owner, loaded.exports];
-  return { handler: handler.name, style, caller: await callerFor(handler, style), roots };
+  if (style !== "http") return { handler: handler.name, style, caller: callerFor(handler, style), roots };
+  const server = await serverOf(handler.value, handler.name);
+  return { handler: handler.name, style, caller: httpCaller(server), server, roots };
 }
 
 /** A program may have things to do, such as adding routes, before it listens. A package may listen on its behalf. */
@@ -56,8 +61,7 @@ async function handlerOrServer(exports: unknown, search: Search, work: PendingWo
   return server ? { name: "listen", value: server, owner: undefined } : exported;
 }
 
-async function callerFor({ name, value, owner }: Handler, style: Style): Promise<Caller> {
-  if (style === "http") return httpCaller(value, name);
+function callerFor({ name, value, owner }: Handler, style: Style): Caller {
   if (typeof value !== "function") {
     throw new Refusal(
       "NO_ENTRY",

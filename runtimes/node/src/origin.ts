@@ -6,7 +6,20 @@ export interface Origin {
   stage: "foreground" | "finishing" | "background";
 }
 
+export interface CallOrigin extends Origin {
+  readonly activationId: string;
+  readonly variables: Record<string, string>;
+  /** Whether it, or work that it has left, may be running beside another call. */
+  readonly overlaps: boolean;
+}
+
 export const origins = new AsyncLocalStorage<Origin>();
+
+/** The call whose code is running, if that could be mistaken for another's. */
+export function overlappingCall(): CallOrigin | undefined {
+  const origin = origins.getStore() as CallOrigin | undefined;
+  return origin?.overlaps ? origin : undefined;
+}
 
 export function isInBackground(): boolean {
   return origins.getStore()?.stage === "background";

@@ -18,6 +18,7 @@ const { now } = Date;
 /** Sockets finish closing, and streams flushing, within a few turns of the loop. */
 const TURNS_BEFORE_PENDING = 4;
 const MAX_POLL_MS = 50;
+const MOST_UNFINISHED = 4096;
 const MIN_HOUSEKEEPING_MS = 1000;
 /** These keep a timer for each idle connection, only to close it. */
 const POOL_PACKAGE = /node_modules\/(pg-pool|mysql2|generic-pool|tarn|sequelize-pool|postgres)\//;
@@ -40,6 +41,8 @@ const activeHandles = (): Handle[] => (process as unknown as { _getActiveHandles
 export class PendingWork {
   /** Something has been unreferenced, so an empty loop no longer proves that nothing more can happen. */
   hasBackground = false;
+  /** How often nothing has been found running. While it stays the same, what a call has left may still be. */
+  quietTimes = 0;
   readonly #control: Socket;
   /** The timers that count, and when each is first due. */
   readonly #timers = new Map<Timer, number>();
@@ -58,6 +61,7 @@ export class PendingWork {
   check(deadline: number, reply: (pending: boolean) => void, turns = TURNS_BEFORE_PENDING): void {
     setImmediate(() => {
       if (!this.#isBusy(deadline)) {
+        this.quietTimes++;
         this.#unfinished.length = 0;
         this.#timers.clear();
         reply(false);
@@ -88,7 +92,8 @@ export class PendingWork {
   }
 
   noteUnfinished(origin: Origin): void {
-    this.#unfinished.push(origin);
+    // Under steady traffic there may never be a quiet moment in which to forget them.
+    if (this.#unfinished.push(origin) > MOST_UNFINISHED) (this.#unfinished.shift() as Origin).stage = "background";
   }
 
   /** Waits a while for the requests that `origin` began and did not await. All else that it began runs on unnoticed. */
@@ -167,7 +172,7 @@ export class PendingWork {
 }
 
 /** A wait that is not itself work. */
-function pause(ms: number): Promise<void> {
+export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => {
     isMakingOwnTimer = true;
     setTimeout(() => resolve(), ms).unref();

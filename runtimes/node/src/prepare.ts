@@ -144,7 +144,7 @@ async function rehearse(file: string, source: string, work: PendingWork): Promis
     if (message.type === "failed") fault ??= message.message;
     if (message.type === "result" && message.status !== "success") fault ??= body;
   };
-  using agent = new Agent({ send, awaitRestore: () => crypto.randomBytes(SEED_BYTES) }, work);
+  using agent = new Agent({ send, sendAll() {}, awaitRestore: () => crypto.randomBytes(SEED_BYTES) }, work);
   const serve = (request: FunctionRequest) => new Promise<void>((resolve) => agent.serve(request, INPUT, resolve));
   const invoke = async (warmup: boolean): Promise<void> => {
     for (let call = 0; call < CALLS / 2; call++) await serve(invokeRequest(warmup));

@@ -13,7 +13,7 @@ import { installDrawWatch } from "./watch/draws.ts";
 import { watchAddons } from "./watch/trace.ts";
 import { watchWorkers } from "./workers.ts";
 
-/** Sets the process up for user code, and serves the host's requests one at a time. */
+/** Sets the process up for user code, and serves the host's requests in order. */
 export function serve(): void {
   // A log line is then in its pipe before the reply is sent.
   for (const stream of [process.stdout, process.stderr]) {
@@ -34,22 +34,32 @@ export function serve(): void {
   watchWorkers();
 
   const queue: [AgentRequest, string][] = [];
-  const serveFirst = (): void => {
-    const [request, body] = queue[0] as [AgentRequest, string];
-    if (request.type !== "prepare") agent.serve(request, body, serveNext);
-    else {
-      prepare(work).then(() => {
-        channel.send({ type: "done" });
-        serveNext();
-      }, crash);
-    }
+  let isServing = false;
+  let isInLoop = false;
+  const finish = (): void => {
+    isServing = false;
+    serveQueue();
   };
-  const serveNext = (): void => {
-    queue.shift();
-    if (queue.length > 0) serveFirst();
+  const finishWithDone = (): void => {
+    channel.send({ type: "done" });
+    finish();
+  };
+  // A shared clone is done with each request at once, and may have thousands in the queue, so this does not recurse.
+  const serveQueue = (): void => {
+    if (isInLoop) return;
+    isInLoop = true;
+    while (!isServing && queue.length > 0) {
+      const [request, body] = queue.shift() as [AgentRequest, string];
+      isServing = true;
+      if (request.type === "prepare") prepare(work).then(finishWithDone, crash);
+      else if (request.type === "ping") finishWithDone();
+      else agent.serve(request, body, finish);
+    }
+    isInLoop = false;
   };
   const channel = new Channel((request, body) => {
-    if (queue.push([request, body]) === 1) serveFirst();
+    queue.push([request, body]);
+    serveQueue();
   });
   const work = new PendingWork(channel.socket);
   const agent = new Agent(channel, work);

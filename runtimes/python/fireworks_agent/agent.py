@@ -1,4 +1,4 @@
-"""Serves the host's requests, one at a time."""
+"""Serves the host's requests, in order."""
 
 import importlib
 import os
@@ -10,16 +10,22 @@ from typing import NoReturn
 from .calls import Caller
 from .channel import CONTROL_FD, Channel, Header
 from .compiler import Compiler
+from .current_call import Call, current
 from .environment import CallVariables
-from .event_loop import EventLoop, run_until_readable
+from .event_loop import EventLoop
 from .failures import Failure, describe
 from .function import Function, Surroundings
 from .handlers import Handler
+from .overlap import Overlap
 from .pending_work import PendingWork
 from .prepare import prepare
 from .process import exit_now, log
+from .shared_calls import SharedCalls
 from .snapshots import Snapshots
 from .watch.watch import Watch
+from .web.asgi import AsgiServer
+from .web.http_server import HttpServer
+from .web.wsgi import WsgiServer
 
 _PENDING_POLL_SECONDS = 0.02
 
@@ -33,6 +39,8 @@ class Agent:
         self._pending = PendingWork(self._loop)
         self._snapshots = Snapshots(self._loop)
         self._stand_in = Caller(Handler("main", lambda params: params, "openwhisk"), self._loop)
+        self._overlap = Overlap(channel)
+        self._shared: SharedCalls | None = None
         self._surroundings: Surroundings | None = None
         self._watch: Watch | None = None
         self._loaded: Function | None = None
@@ -42,11 +50,7 @@ class Agent:
             self._channel.reply({"type": "ready"})
             while True:
                 self._await_request()
-                request, body = self._channel.receive()
-                if request["type"] == "invoke":
-                    self._invoke(request, body)
-                else:
-                    self._manage(request)
+                self._serve_request(*self._channel.receive())
         except SystemExit as exit:
             exit_now(exit.code)
         except BaseException:
@@ -59,31 +63,80 @@ class Agent:
             raise RuntimeError("No function is loaded.")
         return self._loaded
 
+    def _serve_request(self, request: Header, body: bytearray) -> None:
+        match request["type"]:
+            case "invoke" if self._shared is not None:
+                self._invoke_beside_others(self._shared, request, body)
+            case "invoke":
+                self._invoke(request, body)
+            case "abandon" if self._shared is not None:
+                self._shared.abandon(request["call"], request["isOverdue"])
+            case "ping":
+                self._channel.send({"type": "done"})
+            case _:
+                self._manage(request)
+
     def _await_request(self) -> None:
         """Meanwhile runs the event loop, if there is one, and says when pending work has ended."""
-        while not self._channel.has_input:
-            seconds = _PENDING_POLL_SECONDS if self._pending.is_awaited else None
-            if loop := self._loop.existing():
-                if run_until_readable(loop, CONTROL_FD, seconds):
+        while True:
+            self._loop.run_jobs()
+            if self._channel.has_input:
+                return
+            is_polling = self._shared is None and self._pending.is_awaited
+            seconds = _PENDING_POLL_SECONDS if is_polling else None
+            if self._loop.existing():
+                if self._loop.run_until_readable(CONTROL_FD, seconds):
                     return
             elif seconds is None or select.select((CONTROL_FD,), (), (), seconds)[0]:
                 return
-            if self._pending.is_awaited and not self._pending.check():
+            if is_polling and not self._pending.check():
                 self._channel.reply({"type": "idle"})
 
     def _invoke(self, request: Header, body: bytearray) -> None:
         function = self._function
+        if self._pending.is_awaited and not request["warmup"]:
+            self._overlap.keep_calls_apart()
+        call = Call(request["activationId"], request["env"], request["deadline"])
+        self._pending.add(call)
         self._variables.replace(request["env"])
         self._snapshots.renew()
         if self._watch is not None:
             self._watch.begin_samples()
-        self._pending.begin_call(request["deadline"])
+        current.set(call)
         caller = self._stand_in if request.get("rehearsal") else function.caller
         send = self._channel.send
         outcome = function.warm_up(request, body) if request["warmup"] else caller.call(request, body, send)
-        self._channel.reply(
-            {"type": "result", "status": outcome.status, "pending": self._pending.check()}, outcome.body
-        )
+        current.set(None)
+        self._channel.reply({"type": "result", **outcome.header, "pending": self._pending.check()}, outcome.body)
+
+    def _invoke_beside_others(self, shared: SharedCalls, request: Header, body: bytearray) -> None:
+        call = Call(request["activationId"], request["env"], request["deadline"])
+        caller = self._function.caller
+
+        def send(header: Header, data: bytes) -> None:
+            self._channel.send({**header, "call": call.activation_id}, data)
+
+        shared.begin(call)
+        running = shared.run_blocking(call, lambda: caller.call(request, body, send))
+        running.add_done_callback(lambda done: shared.end(call, done.result().header, done.result().body))
+
+    def _share(self, request: Header) -> Header:
+        self._variables.replace(request["env"])
+        self._snapshots.renew()
+        self._overlap.keep_calls_apart()
+        shared = SharedCalls(request["concurrency"], self._channel, self._loop, self._pending, self._overlap)
+        self._shared = shared
+        app = self._function.caller.server
+        reply: Header = {"type": "sharing", "hasShutdown": isinstance(app, AsgiServer) and app.has_lifespan}
+        if app is not None and (web := request.get("web")):
+            self._http_server = HttpServer(app, shared, web["key"])
+            reply["port"] = self._loop.resolve(self._http_server.listen(web["address"]))
+        return reply
+
+    def _shut_down(self) -> None:
+        app = self._function.caller.server
+        if isinstance(app, AsgiServer):
+            self._loop.resolve(app.shut_down())
 
     def _manage(self, request: Header) -> None:
         self._pending.forget()
@@ -102,6 +155,10 @@ class Agent:
                     self._compiler.optimize(request["profiles"], request["budgetMs"] / 1000)
                 case "hooks":
                     self._run_hooks(request)
+                case "share":
+                    reply = self._share(request)
+                case "shut-down":
+                    self._shut_down()
                 case "park":
                     return self._park()
                 case unknown:
@@ -132,7 +189,10 @@ class Agent:
         self._snapshots.renew()
         self._loaded = Function(request, self._set_up(request), self._loop, self._compiler)
         self._snapshots.begin_warm_up()
-        return {"type": "loaded", "handler": self._loaded.handler.name, "style": self._loaded.handler.style}
+        loaded: Header = {"type": "loaded", "handler": self._loaded.handler.name, "style": self._loaded.handler.style}
+        if isinstance(self._loaded.caller.server, WsgiServer):
+            loaded["isThreaded"] = True
+        return loaded
 
     def _import(self, request: Header) -> None:
         self._set_up(request)

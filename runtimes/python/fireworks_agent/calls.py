@@ -21,6 +21,12 @@ type Status = Literal["success", "application error", "action developer error", 
 class Outcome(NamedTuple):
     status: Status
     body: bytes
+    # The function returned its {error}, and did not raise.
+    is_error_returned: bool = False
+
+    @property
+    def header(self) -> Header:
+        return {"status": self.status, "isErrorReturned": True} if self.is_error_returned else {"status": self.status}
 
 
 _TOO_LARGE = Outcome("too large", b"")
@@ -38,10 +44,10 @@ class Caller:
         self._style = handler.style
         self._argument_count = handler.argument_count
         self._loop = loop
-        self._server: AsgiServer | WsgiServer | None = None
+        self.server: AsgiServer | WsgiServer | None = None
         if handler.style == "http":
             app = with_static_files(handler.target, handler.is_asgi)
-            self._server = AsgiServer(app, loop) if handler.is_asgi else WsgiServer(app)
+            self.server = AsgiServer(app, loop) if handler.is_asgi else WsgiServer(app)
         elif handler.is_async:
             loop.get()  # Made now, so that no clone has to.
 
@@ -61,9 +67,9 @@ class Caller:
         return _TOO_LARGE if len(outcome.body) > request["maxResultBytes"] else outcome
 
     def _run(self, request: Header, event: Any, send: Send | None) -> object:
-        if self._server is not None:
+        if self.server is not None:
             response = Response(request, send)
-            self._server.serve(Request(event), response)
+            self.server.serve(Request(event), response)
             return response.to_result()
         arguments = (event, LambdaContext(request)) if self._argument_count == 2 else (event,)[: self._argument_count]
         result = self._loop.resolve(self._target(*arguments))
@@ -84,6 +90,6 @@ class Caller:
                 status = "application error"
                 value = {"error": value["error"]}
         try:
-            return Outcome(status, exact_json.serialize(value))
+            return Outcome(status, exact_json.serialize(value), is_error_returned=status != "success")
         except Exception as error:
             return developer_error(f"The function's result cannot be sent as JSON: {message_of(error)}")

@@ -28,7 +28,7 @@ class Channel:
     def __init__(self) -> None:
         self._received = bytearray()
         self._sending = threading.RLock()
-        self._is_forked = False
+        self.is_forked = False
         for fd in (CONTROL_FD, WAKE_FD):
             os.set_inheritable(fd, False)
             os.set_blocking(fd, True)
@@ -51,14 +51,14 @@ class Channel:
         return header, body
 
     def reply(self, header: Header, body: bytes = b"") -> None:
-        if self._is_forked:
+        if self.is_forked:
             exit_now(0)  # A forked child has returned from the function's code into the agent's.
         flush_logs()
         self.send(header, body)
 
     def send(self, header: Header, body: bytes = b"") -> None:
         """Safe from any thread, and silent in a forked child."""
-        if self._is_forked:
+        if self.is_forked:
             return
         unsent = memoryview(encode_frame(header, body))
         with self._sending:
@@ -79,9 +79,9 @@ class Channel:
             self._received += chunk
 
     def _detach(self) -> None:
-        if self._is_forked:
+        if self.is_forked:
             return
-        self._is_forked = True
+        self.is_forked = True
         null = os.open(os.devnull, os.O_RDWR)
         for fd in (CONTROL_FD, WAKE_FD):
             os.dup2(null, fd, inheritable=False)

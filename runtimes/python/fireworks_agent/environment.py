@@ -65,7 +65,7 @@ class SecretWatch:
                 watch._note_listing(_wanted_by(sys._getframe(1), watch.names))
                 return super().__iter__()
 
-        _store_variables_in(WatchedVariables)
+        store_variables_in(WatchedVariables)
         sys.addaudithook(self._on_event)
 
     def take_read(self) -> Obstacle | None:
@@ -85,7 +85,7 @@ class SecretWatch:
         self.names = []
         self._read = None
         if was_watching:
-            _store_variables_in(dict)
+            store_variables_in(dict)
 
     def _on_event(self, event: str, arguments: object) -> None:
         """A new program gets the variables without listing them. An audit hook cannot be removed, so this is quick."""
@@ -113,6 +113,6 @@ def _wanted_by(frame: FrameType, names: list[str]) -> list[str]:
     return [name for name in names if re.search(pattern, name, re.IGNORECASE)]
 
 
-def _store_variables_in(kind: type[dict[bytes, bytes]]) -> None:
+def store_variables_in(kind: type[dict[bytes, bytes]]) -> None:
     # Both views share one private dict, so this also reaches references taken with `from os import environ`.
     os.environ._data = os.environb._data = kind(os.environb._data)  # type: ignore[attr-defined]

@@ -6,58 +6,23 @@ import queue
 import sys
 import threading
 import time
+from collections import deque
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
-from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
+from .current_call import THREAD_OWNER, Call, current, current_call
 from .event_loop import EventLoop
 from .failures import UserFiles
 
-_THREAD_OWNER = "_fireworks_call"
-
-
-class _Call:
-    def __init__(self, deadline_ms: float) -> None:
-        self.deadline_ms = deadline_ms
-        self.jobs: set[Future[Any]] = set()
-        self.started = 0
-
-    def add_thread(self, thread: threading.Thread) -> None:
-        self.started += 1
-        setattr(thread, _THREAD_OWNER, self)
-
-    def add_job(self, job: Future[Any]) -> None:
-        self.started += 1
-        self.jobs.add(job)
-        job.add_done_callback(self.jobs.discard)
-
-    def is_working(self) -> bool:
-        started = self.started
-        if not started:
-            return False
-        frames = sys._current_frames()
-        threads = (thread for thread in threading.enumerate() if getattr(thread, _THREAD_OWNER, None) is self)
-        return (
-            any(not job.done() for job in self.jobs.copy())
-            or any(not is_waiting_for_work(frames.get(thread.ident or 0)) for thread in threads)
-            # Something began more work, and ended, while these were being checked.
-            or self.started != started
-        )
-
-
-# A task inherits this from whatever creates it. A thread starts with an empty context, so it has an attribute.
-_current: ContextVar[_Call | None] = ContextVar("fireworks_call", default=None)
-
-
-def _current_call() -> _Call | None:
-    return _current.get() or getattr(threading.current_thread(), _THREAD_OWNER, None)
+_MOST_CALLS = 4096
 
 
 class PendingWork:
     def __init__(self, loop: EventLoop) -> None:
         self._loop = loop
-        self._calls: list[_Call] = []
+        # Oldest first. Under steady traffic there may never be a quiet moment in which to forget them.
+        self._calls: deque[Call] = deque()
 
     @property
     def is_awaited(self) -> bool:
@@ -69,21 +34,34 @@ class PendingWork:
         _watch_jobs(ThreadPoolExecutor)
         _watch_jobs(ProcessPoolExecutor)
 
-    def begin_call(self, deadline_ms: float) -> None:
-        """An earlier call's work still counts, until that call's deadline."""
+    def add(self, call: Call) -> None:
+        """The work of earlier calls still counts, until their deadlines. It now overlaps with this call's."""
         if self._calls:
-            self._calls = [call for call in self._calls if call.deadline_ms > time.time() * 1000]
-        self._calls.append(call := _Call(deadline_ms))
-        _current.set(call)
+            self._calls[-1].overlaps = True
+        self._calls.append(call)
+        self._forget_overdue(keep=1)
 
-    def check(self) -> bool:
-        _current.set(None)
-        if not self._has_working_task() and not any(call.is_working() for call in self._calls):
-            self._calls.clear()
+    def check(self, until_deadlines: bool = False) -> bool:
+        """Tells whether any is still running."""
+        if until_deadlines:
+            self._forget_overdue(keep=0)
+        if not self._has_working_task() and not any(_is_working(call) for call in self._calls):
+            self.forget()
         return bool(self._calls)
 
     def forget(self) -> None:
-        self._calls.clear()
+        while self._calls:
+            self._forget_oldest()
+
+    def _forget_overdue(self, keep: int) -> None:
+        now_ms = time.time() * 1000
+        while len(self._calls) > keep and (self._calls[0].deadline_ms <= now_ms or len(self._calls) > _MOST_CALLS):
+            self._forget_oldest()
+
+    def _forget_oldest(self) -> None:
+        call = self._calls.popleft()
+        call.is_watched = False
+        call.overlaps = False
 
     def _has_working_task(self) -> bool:
         loop = self._loop.existing()
@@ -91,8 +69,22 @@ class PendingWork:
             return False
         self._loop.settle()
         tasks = asyncio.all_tasks(loop)
-        owners = (task.get_context().get(_current) for task in tasks if not _awaits_work(task))
-        return any(owner is not None and owner in self._calls for owner in owners)
+        owners = (task.get_context().get(current) for task in tasks if not _awaits_work(task))
+        return any(owner is not None and owner.is_watched for owner in owners)
+
+
+def _is_working(call: Call) -> bool:
+    started = call.started
+    if not started:
+        return False
+    frames = sys._current_frames()
+    threads = (thread for thread in threading.enumerate() if getattr(thread, THREAD_OWNER, None) is call)
+    return (
+        any(not job.done() for job in call.jobs.copy())
+        or any(not is_waiting_for_work(frames.get(thread.ident or 0)) for thread in threads)
+        # Something began more work, and ended, while these were being checked.
+        or call.started != started
+    )
 
 
 def is_pool_thread(thread: threading.Thread) -> bool:
@@ -123,11 +115,12 @@ def _watch_threads(files: UserFiles) -> None:
 
     @functools.wraps(plain_start)
     def start(self: threading.Thread) -> None:
-        call = _current_call()
+        call = current_call()
         # A library's daemon thread, such as a connection monitor, is meant to run for ever.
         is_housekeeping = self.daemon and files.relative(sys._getframe(1).f_code.co_filename) is None
         if call is not None and not is_housekeeping and not is_pool_thread(self):
-            call.add_thread(self)
+            call.started += 1
+            setattr(self, THREAD_OWNER, call)
         plain_start(self)
 
     threading.Thread.start = start  # type: ignore[method-assign]
@@ -138,21 +131,23 @@ def _watch_jobs(executor: Any) -> None:
 
     @functools.wraps(plain_submit)
     def submit(self: object, function: Any, /, *arguments: object, **keywords: object) -> Future[Any]:
-        call = _current_call()
+        call = current_call()
         if call is not None and executor is ThreadPoolExecutor:
             function = functools.partial(_run_for, call, function)
         job: Future[Any] = plain_submit(self, function, *arguments, **keywords)
         if call is not None:
-            call.add_job(job)
+            call.started += 1
+            call.jobs.add(job)
+            job.add_done_callback(call.jobs.discard)
         return job
 
     executor.submit = submit
 
 
-def _run_for(call: _Call, function: Any, /, *arguments: object, **keywords: object) -> object:
+def _run_for(call: Call, function: Any, /, *arguments: object, **keywords: object) -> object:
     """What a job starts belongs to the same call."""
-    token = _current.set(call)
+    token = current.set(call)
     try:
         return function(*arguments, **keywords)
     finally:
-        _current.reset(token)
+        current.reset(token)

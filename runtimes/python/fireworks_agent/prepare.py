@@ -9,6 +9,7 @@ from .calls import Caller
 from .event_loop import EventLoop
 from .handlers import Handler
 from .web.asgi import Message, Receive, Send
+from .web.uvicorn_copy import load_uvicorn
 
 # Beyond the many that the agent imports for itself.
 _COMMON_MODULES = """
@@ -22,6 +23,7 @@ _REHEARSALS = 8  # Enough for the interpreter to specialise the bytecode.
 def prepare(with_numba: bool) -> None:
     for name in _COMMON_MODULES.split():
         importlib.import_module(name)
+    load_uvicorn()
     _rehearse_calls()
     if with_numba:
         from fireworks_jit import prepare_compiler

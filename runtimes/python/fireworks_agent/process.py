@@ -5,6 +5,8 @@ import os
 import sys
 from typing import NoReturn
 
+from .current_call import overlapping_call
+
 
 def set_up_logs() -> None:
     """Lines leave as they are printed, so that they carry their own time and outlive a crash."""
@@ -23,6 +25,9 @@ def flush_logs() -> None:
 
 def log(text: str) -> None:
     """Writes to the real stderr, whatever the function has done to `sys.stderr`."""
+    if overlapping_call() is not None and sys.__stderr__ is not None:
+        sys.__stderr__.write(text)  # It has been changed to mark the text as this call's.
+        return
     flush_logs()
     data = text.encode(errors="backslashreplace")
     try:

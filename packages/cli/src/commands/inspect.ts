@@ -18,10 +18,11 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
     .action(async (name) => {
       const { ownPath } = await import("../api-client.ts");
       const api = await connector.api();
-      const { version, exec, limits, options, updated, report } = await api.json<ActionView>({
+      const action = await api.json<ActionView>({
         path: ownPath("actions", name),
         query: { code: false },
       });
+      const { version, origin, exec, limits, options, updated, report } = action;
       if (!report) {
         return output.result(
           { name, version, steps: exec.components },
@@ -37,6 +38,7 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
       const skipped = jit.skipped.map((one) => `${one.name}: ${one.reason}`);
       const rows = [
         ["", "runs", `${exec.kind}, ${entry}, ${limits.memory} MB, up to ${formatMs(limits.timeout)}`],
+        ["", "calls", `${limits.concurrency} at once in each clone, at ${origin}`],
         ["", "deployed", `${formatTime(updated)}, in ${formatMs(deployMs)}`],
         ["", "snapshot", `${snapshot.stage}, ${formatBytes(snapshot.bytes)}`],
         ["", "working set", `${workingSet}; restore: ${snapshot.restore ?? "none"}`],
@@ -46,7 +48,7 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
         ...section("clones", clones.map(describeClones)),
       ];
       output.result(
-        { name, version, url: api.urlOf(name), kind: exec.kind, limits, options, ...report, clones },
+        { name, version, url: api.urlOf(action), origin, kind: exec.kind, limits, options, ...report, clones },
         `${name} ${version}\n${formatTable(rows)}`,
       );
     });

@@ -25,7 +25,8 @@ export const listCommand: AddCommand = (program, output, connector) =>
           snapshot: report?.snapshot,
           updated,
           public: action.public,
-          url: api.urlOf(name),
+          url: api.urlOf(action),
+          origin: action.origin,
         }))
         .sort((one, other) => one.name.localeCompare(other.name));
       const rows = functions.map((entry) => [

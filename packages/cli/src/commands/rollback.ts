@@ -13,5 +13,5 @@ export const rollbackCommand: AddCommand = (program, output, connector) =>
       using stages = stagePrinter(output);
       const request = { method: "POST", path: ownPath("versions", name, "rollback"), query: { to } } as const;
       const action = await api.change(request, stages.onProgress);
-      output.result(deployResult(action, api.urlOf(name)), `${name} ${action.version} is live`);
+      output.result(deployResult(action, api.urlOf(action)), `${name} ${action.version} is live`);
     });

@@ -61,13 +61,14 @@ export async function deployFunction(
     throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
   });
   await setSchedule(api, name, flags.cron);
-  return { ...deployResult(live, api.urlOf(name)), changed: live.version !== before?.version };
+  return { ...deployResult(live, api.urlOf(live)), changed: live.version !== before?.version };
 }
 
 interface DeployedSequence {
   name: string;
   version: string;
   url: string;
+  origin: string;
   steps: ActionView["exec"]["components"];
   changed: boolean;
 }
@@ -84,9 +85,10 @@ export async function deploySequence(
   const absolute = steps.map((step) => (step.startsWith("/") ? step : `/${before?.namespace.split("/")[0]}/${step}`));
   const changed = JSON.stringify(before?.exec.components) !== JSON.stringify(absolute);
   const body = JSON.stringify({ exec: { kind: "sequence", components: steps } });
-  const { version, exec } =
+  const live =
     before && !changed ? before : await api.json<ActionView>({ method: "PUT", path, query: { overwrite: true }, body });
-  return { name, version, url: api.urlOf(name), steps: exec.components, changed };
+  const { version, origin, exec } = live;
+  return { name, version, url: api.urlOf(live), origin, steps: exec.components, changed };
 }
 
 function withFolderRemedy(error: FwError, path: string): FwError {
@@ -102,7 +104,7 @@ function describeAction({ runtime, fileName, folder }: Source, flags: FunctionFl
   return {
     exec: { kind: `${runtime}:default`, main: flags.handler, fileName, folder },
     parameters: flags.param ?? [],
-    limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null },
+    limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null, concurrency: flags.concurrency ?? null },
     options: {
       style,
       build: { command: flags.build, apt: flags.apt, secrets: flags.buildSecret },
@@ -120,6 +122,7 @@ function describeAction({ runtime, fileName, folder }: Source, flags: FunctionFl
       env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
       secrets: flags.secret,
       public: flags.public,
+      recordBodies: flags.recordBodies,
       layers: flags.layer && [flags.layer],
       domains: flags.domain,
     },

@@ -36,6 +36,11 @@ export function withFunctionFlags(command: Command<[string | undefined]>) {
     )
     .option("--max-clones <n>", "default: as many as the host's memory allows", wholeNumber(1, MOST_CLONES))
     .option(
+      "--concurrency <n>",
+      "calls in one clone at once; default: many for a web app, and 1 for a function",
+      wholeNumber(1, LIMITS.concurrency),
+    )
+    .option(
       "--memory <mb>",
       `default: ${DEFAULTS.memoryMb.nodejs} for Node.js, ${DEFAULTS.memoryMb.python} for Python`,
       wholeNumber(memoryMb.min, memoryMb.max),
@@ -52,6 +57,7 @@ export function withFunctionFlags(command: Command<[string | undefined]>) {
     .option("--allow <host:port|cidr[:port]>", "reach a port of the host, or a range", repeatable(values.allowRule))
     .option("--domain <host>", "serve it at every path of this host name", repeatable(String))
     .option("--cron <schedule>", "call it on a schedule: 5 fields, or 6 with seconds, in UTC")
-    .option("--public", "the HTTP trigger needs no key");
+    .option("--public", "the HTTP trigger needs no key")
+    .option("--record-bodies", "keep HTTP responses and queries in the records");
 }
 export type FunctionFlags = ReturnType<ReturnType<typeof withFunctionFlags>["opts"]>;

@@ -1,11 +1,27 @@
-import { type Failure, type Limits, MIB, type ProgressEvent } from "@fireworks/core";
+import { concurrencyOf, type Failure, type Limits, MIB, OPERATOR_NAMESPACE, type ProgressEvent } from "@fireworks/core";
 import type { Target } from "../calls/targets.ts";
 import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
+import { originLabel } from "../origins.ts";
 
-/** OpenWhisk's summary of an action. Beside it are `path` (its name with any package), `url`, `public` and `report`. */
-export function actionSummary(target: Target, origin: string, limits: Limits) {
+/** Where the platform is, as the client that asks reaches it. */
+export interface Site {
+  url: string;
+  /** The URL of the origin with this label. */
+  originAt(label: string): string;
+}
+
+/** A request with no key is taken to be for the operator's namespace, so a tenant's public URL names its own. */
+function urlPathOf({ namespace, name }: Target, isPublic: boolean): string {
+  const owner = isPublic && namespace !== OPERATOR_NAMESPACE ? `~${encodeURIComponent(namespace)}/` : "";
+  return `/fn/${owner}${encodeURIComponent(name)}`;
+}
+
+/** OpenWhisk's summary of an action. Beside it are `path` (its name with any package), its URLs, `public` and `report`. */
+export function actionSummary(target: Target, site: Site, limits: Limits) {
   const { name, version, publish, annotations, updated } = target;
   const action = target.type === "function" ? target.action : undefined;
+  const concurrency = action ? concurrencyOf(action.release.version, action.release.report) : 1;
+  const isPublic = action?.definition.options.public ?? false;
   return {
     ...shownName(target),
     version,
@@ -13,10 +29,11 @@ export function actionSummary(target: Target, origin: string, limits: Limits) {
     annotations,
     updated,
     exec: { kind: action?.definition.kind ?? target.type, binary: action?.definition.code.format === "zip" },
-    limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: limits.logBytes / MIB, concurrency: 1 },
+    limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: limits.logBytes / MIB, concurrency },
     path: name,
-    url: `${origin}/fn/${encodeURIComponent(name)}`,
-    public: action?.definition.options.public ?? false,
+    url: site.url + urlPathOf(target, isPublic),
+    origin: site.originAt(originLabel(target)),
+    public: isPublic,
     report: action?.release.report,
   };
 }
@@ -24,12 +41,12 @@ export function actionSummary(target: Target, origin: string, limits: Limits) {
 /** `options` may hold variables and addresses, so only the owner sees them. */
 export function actionView(
   target: Target,
-  origin: string,
+  site: Site,
   limits: Limits,
   { code, isOwner = true }: { code?: Buffer | undefined; isOwner?: boolean } = {},
 ) {
   const definition = target.type === "function" ? target.action.definition : undefined;
-  const summary = actionSummary(target, origin, limits);
+  const summary = actionSummary(target, site, limits);
   const exec = {
     ...summary.exec,
     main: definition?.main,

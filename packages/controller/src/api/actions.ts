@@ -9,7 +9,7 @@ import type { FullName } from "../entities/schemas.ts";
 import { noteError } from "../http/replies.ts";
 import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
-import { actionSummary, actionView, type DeployEvent, type VersionView } from "./action-view.ts";
+import { actionSummary, actionView, type DeployEvent, type Site, type VersionView } from "./action-view.ts";
 import { listReply, PutQuery, readPut } from "./entity-routes.ts";
 import { ACTION_PATHS, flag, ListQuery, nameOf, queryOf } from "./request-fields.ts";
 
@@ -21,12 +21,23 @@ const PutActionQuery = PutQuery.extend({ unlessSame: flag, reinstall: flag });
 const GetQuery = z.object({ code: z.stringbool().default(true) });
 const RollbackQuery = z.object({ to: z.string().optional() });
 
-const originOf = (request: FastifyRequest): string => `${request.protocol}://${request.host}`;
+/** With TLS, this host's own clients use a plain port that no other host can reach, and origins are given without it. */
+function siteOf({ protocol, host, port, socket }: FastifyRequest, { catalog, tlsPort }: Services): Site {
+  const isLocalPort = protocol === "http" && tlsPort() !== undefined && port === socket.localPort;
+  const scheme = isLocalPort ? "https" : protocol;
+  const shownPort = isLocalPort ? tlsPort() : port;
+  return {
+    url: `${protocol}://${host}`,
+    originAt: (label) => new URL(`${scheme}://${label}.${catalog.domain}:${shownPort || ""}`).origin,
+  };
+}
 
-export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer, clonesOf, limits }: Services): void {
+export function addActionRoutes(api: FastifyInstance, services: Services): void {
+  const { store, catalog, deployer, clonesOf, limits } = services;
+
   function list(request: FastifyRequest, names: FullName[]): unknown {
     const targets = names.map((name) => resolveTarget(catalog, request.caller, name));
-    return listReply(request, "actions", targets, (target) => actionSummary(target, originOf(request), limits));
+    return listReply(request, "actions", targets, (target) => actionSummary(target, siteOf(request, services), limits));
   }
 
   api.get("/actions", described("List actions", { query: ListQuery }), (request) =>
@@ -45,7 +56,7 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
       const target = resolveTarget(catalog, caller, nameOf(request));
       const wantsCode = queryOf(request, GetQuery).code && target.type === "function";
       const code = wantsCode ? await buffer(store.code.read(target.action.definition.code.sha256)) : undefined;
-      return actionView(target, originOf(request), limits, { code, isOwner: target.namespace === caller });
+      return actionView(target, siteOf(request, services), limits, { code, isOwner: target.namespace === caller });
     });
 
     const deploy = described("Deploy an action, and reply when it is live", {
@@ -54,13 +65,13 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
     });
     api.put(path, deploy, async (request, reply) => {
       const { body } = await readPut(request, limits, ActionBody, "The action", maxActionBytes(limits));
-      return replyWhenLive(reply, limits, (onProgress) =>
+      return replyWhenLive(reply, services, (onProgress) =>
         deployer.deploy(nameOf(request), body, queryOf(request, PutActionQuery), onProgress),
       );
     });
 
     api.delete(path, described("Delete an action and its versions"), async (request) =>
-      actionView(await deployer.remove(nameOf(request)), originOf(request), limits),
+      actionView(await deployer.remove(nameOf(request)), siteOf(request, services), limits),
     );
   }
 
@@ -89,25 +100,26 @@ export function addActionRoutes(api: FastifyInstance, { store, catalog, deployer
   const rollBack = described("Make an earlier version live", { query: RollbackQuery });
   api.post("/versions/:name/rollback", rollBack, async (request, reply) => {
     const { to } = queryOf(request, RollbackQuery);
-    return replyWhenLive(reply, limits, (onProgress) => deployer.rollBack(nameOf(request), to, onProgress));
+    return replyWhenLive(reply, services, (onProgress) => deployer.rollBack(nameOf(request), to, onProgress));
   });
 }
 
 /** Replies with the action; or, to a client that accepts NDJSON, with a line for each step. */
 async function replyWhenLive(
   reply: FastifyReply,
-  limits: Limits,
+  services: Services,
   change: (onProgress: Progress) => Promise<Target>,
 ): Promise<unknown> {
-  const origin = originOf(reply.request);
-  if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), origin, limits);
+  const { limits } = services;
+  const site = siteOf(reply.request, services);
+  if (!reply.request.headers.accept?.includes(NDJSON)) return actionView(await change(() => {}), site, limits);
 
   reply.hijack();
   reply.raw.writeHead(200, { "content-type": NDJSON, "cache-control": "no-store" }).flushHeaders();
   const send = (event: DeployEvent): boolean => reply.raw.write(`${JSON.stringify(event)}\n`);
   try {
     const action = await change(send);
-    send({ type: "done", action: actionView(action, origin, limits) });
+    send({ type: "done", action: actionView(action, site, limits) });
   } catch (error) {
     send({ type: "failed", failure: noteError(reply, error).toFailure() });
   }

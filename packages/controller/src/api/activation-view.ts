@@ -9,7 +9,7 @@ import {
 
 /** OpenWhisk's summary of an activation, with Fireworks's own fields beside it. */
 export function activationSummary(summary: ActivationSummary, limits: Limits) {
-  const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure } = summary;
+  const { activationId, namespace, name, version, start, end, startKind, timing, attempts, failure, http } = summary;
   return {
     activationId,
     namespace,
@@ -28,7 +28,8 @@ export function activationSummary(summary: ActivationSummary, limits: Limits) {
     timing,
     attempts,
     failure,
-    request: summary.request,
+    http,
+    request: http ? `${http.method} ${http.path}` : summary.request,
     traceId: summary.trace?.traceId,
     parentSpanId: summary.trace?.parentId,
   };
@@ -45,7 +46,7 @@ function annotationsOf(summary: ActivationSummary, limits: Limits): { key: strin
     timeout: summary.timeoutMs,
     memory: summary.memoryMb,
     logs: limits.logBytes / MIB,
-    concurrency: 1,
+    concurrency: summary.concurrency ?? 1,
   };
   annotations.waitTime = Math.max(0, Math.round(start - summary.acceptedAt));
   annotations.timeout = failure?.code === "FUNCTION_TIMED_OUT";

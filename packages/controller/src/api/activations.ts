@@ -18,11 +18,12 @@ const ActivationsQuery = ListQuery.extend({
   docs: flag,
 }).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
 
-export function addActivationRoutes(api: FastifyInstance, { store, recordLagMs, limits }: Services): void {
+export function addActivationRoutes(api: FastifyInstance, { store, callStarter, recordLagMs, limits }: Services): void {
   const { activations } = store;
 
   async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
     const { id } = request.params as { id: string };
+    await callStarter.recordOnItsWay(id);
     let record = await activations.get(request.caller, id);
     if (!record && recordLagMs > 0) {
       // An invoker replies before it writes the record, so a client that asks at once may be ahead of the write.

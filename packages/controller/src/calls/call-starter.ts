@@ -1,5 +1,6 @@
 import {
   type CallFacts,
+  concurrencyOf,
   type Ending,
   endingFor,
   FwError,
@@ -14,6 +15,7 @@ import {
   type Style,
   type Trace,
   traceBelow,
+  withDeadline,
 } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import type { Activation, CallLink } from "../cluster/call-link.ts";
@@ -24,11 +26,17 @@ import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts
 import type { Quotas } from "./quotas.ts";
 import { stepsOf, type Target } from "./targets.ts";
 
-export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "request"> {
+const RECORD_ON_ITS_WAY_MS = 5000;
+
+export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "http"> {
   /** The namespace whose call it is, and so whose record. */
   caller: string;
   /** For a member of a job, which must go to the invoker that holds its clone. */
   member?: { invokerId: string; id: string; rank: number };
+  /** Whether its result answers a request to a function's URL, or is on the way to that, in a sequence. */
+  isHttpTraffic?: boolean | undefined;
+  /** For a web app's request, which waits at the switchboard. */
+  streamKey?: string;
   /** Takes the parts of a response that is streamed. */
   onPart?: (part: StreamPart) => void;
   /** Nobody waits for it. Only such a call is retried. */
@@ -60,6 +68,8 @@ export interface CallStarterOptions {
 export class CallStarter {
   readonly #options: CallStarterOptions;
   readonly #open = new Set<Promise<unknown>>();
+  /** By activation id, the calls that their clients have seen the end of, and whose records have not come yet. */
+  readonly #answered = new Map<string, Promise<unknown>>();
 
   constructor(options: CallStarterOptions) {
     this.#options = options;
@@ -97,6 +107,18 @@ export class CallStarter {
     return activation;
   }
 
+  noteAnswered({ id, record }: Activation): void {
+    const forget = (): boolean => this.#answered.delete(id);
+    this.#answered.set(id, record.then(forget, forget));
+  }
+
+  /** A web app's response ends a moment before its call does. For any other id this resolves at once. */
+  async recordOnItsWay(activationId: string): Promise<void> {
+    const arrival = this.#answered.get(activationId);
+    // The caller then looks for the record, and reports it missing.
+    if (arrival) await withDeadline(arrival, RECORD_ON_ITS_WAY_MS, "a record").catch(() => {});
+  }
+
   /** Resolves when every call accepted so far has ended. */
   async settled(): Promise<void> {
     await Promise.all(this.#open);
@@ -106,7 +128,7 @@ export class CallStarter {
     const facts = factsOf(target, context);
     const inherited = pairsAsJson(target.inherited);
     const { calls, catalog, limits } = this.#options;
-    const { caller, depth, member, isAsync, onPart } = context;
+    const { caller, depth, member, isAsync, onPart, streamKey } = context;
     if (target.type !== "function") {
       return this.#beginHere(target, makeInput("openwhisk", inherited, limits), facts, context);
     }
@@ -119,19 +141,21 @@ export class CallStarter {
     if (valueIn(target.annotations, "provide-api-key")) env.__OW_API_KEY = catalog.keyring.keyOf(caller);
     const retriesLeft = isAsync ? definition.options.retries : 0;
     const job = member && { id: member.id, rank: member.rank };
-    const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job };
+    const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job, streamKey };
     return calls.invoke(call, { reservation: member ? reservationOn(member.invokerId) : reservation, isAsync, onPart });
   }
 
   /** Begins a sequence or a built-in action. The controller runs those itself, and so writes their records. */
-  #beginHere(target: Target, input: string, facts: Facts, { caller, depth }: CallContext): Activation {
+  #beginHere(target: Target, input: string, facts: Facts, context: CallContext): Activation {
+    const { caller, depth, isHttpTraffic } = context;
     const { catalog, records } = this.#options;
     // The steps are found first, so that a sequence with a missing one is refused and gets no record.
     const steps = target.type === "sequence" ? stepsOf(catalog, caller, target) : undefined;
     const run = (): Promise<Outcome> => {
       if (!steps) return this.#runBuiltIn(target.name, input, caller);
       const trace = traceBelow(facts.trace, facts.activationId);
-      return this.#runSteps(steps, input, { caller, depth, trace, cause: facts.activationId, causedBy: "sequence" });
+      const cause = facts.activationId;
+      return this.#runSteps(steps, input, { caller, depth, trace, cause, causedBy: "sequence", isHttpTraffic });
     };
     const accepted = records.begin(facts);
     const record = accepted.then(run).then((outcome) => records.write({ ...facts, ...outcome }, true));
@@ -167,7 +191,8 @@ export class CallStarter {
         logs.push(activation.id);
         const record = await activation.record;
         duration += record.end - record.start;
-        ending = { status: record.status, result: record.result, failure: record.failure };
+        const { status, result, failure, isErrorReturned } = record;
+        ending = { status, result, failure, isErrorReturned };
       } catch (error) {
         ending = endingFor(FwError.from(error));
       }
@@ -186,13 +211,14 @@ export class CallStarter {
   }
 }
 
-function factsOf(target: Target, { caller, cause, causedBy, trace, request }: CallContext): Facts {
+function factsOf(target: Target, { caller, cause, causedBy, trace, http, isHttpTraffic }: CallContext): Facts {
   const activationId = newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {
     activationId,
     trace: trace ?? newTrace(activationId),
-    request,
+    http,
+    omitsResult: isHttpTraffic && !own?.definition.options.recordBodies,
     acceptedAt: Date.now(),
     attempts: 1,
     namespace: caller,
@@ -203,6 +229,7 @@ function factsOf(target: Target, { caller, cause, causedBy, trace, request }: Ca
     kind: own?.definition.kind ?? target.type,
     timeoutMs: own?.release.version.timeoutMs ?? 0,
     memoryMb: own?.release.version.size.memoryMb ?? 0,
+    concurrency: own && concurrencyOf(own.release.version, own.release.report),
     cause,
     causedBy,
   };

@@ -3,6 +3,7 @@ import {
   type ActivationRecord,
   CallFacts,
   FwError,
+  keptRecord,
   type Outcome,
   outcomeOfFault,
   retryUntilAborted,
@@ -57,7 +58,7 @@ export class OwnRecords implements Disposable {
   write(record: ActivationRecord, wasBegun: boolean): ActivationRecord {
     const { store, log } = this.#options;
     const save = async (): Promise<void> => {
-      await store.activations.put(record);
+      await store.activations.put(keptRecord(record));
       if (wasBegun) await store.delivery.setNote(OPEN + record.activationId);
     };
     retryUntilAborted(save, this.#closed.signal).catch((err) =>
@@ -82,7 +83,7 @@ export class OwnRecords implements Disposable {
           : absent.has(note.controllerId) && this.#absent.has(note.controllerId);
       if (!isAbandoned) continue;
       const fault = new FwError("CONTROLLER_LOST", `The controller ${note.controllerId} was lost while this ran.`);
-      await store.activations.put({ ...note.facts, ...outcomeOfFault(note.facts, fault) });
+      await store.activations.put(keptRecord({ ...note.facts, ...outcomeOfFault(note.facts, fault) }));
       await store.delivery.setNote(name);
     }
     this.#absent = absent;

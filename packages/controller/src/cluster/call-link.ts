@@ -31,10 +31,12 @@ export interface CallLinkOptions {
   outbox: Outbox | undefined;
   /** How long a reply may take beyond the function's own timeout. */
   patienceMs: number;
+  /** How long a web app's request may stay open. */
+  webLifetimeMs: number;
   onRecord(record: ActivationRecord): void;
 }
 
-type Call = Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth" | "job">;
+type Call = Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth" | "job" | "streamKey">;
 type OnPart = (part: StreamPart) => void;
 
 interface InvokeOptions {
@@ -125,7 +127,9 @@ export class CallLink {
     const reply = Promise.withResolvers<ActivationRecord>();
     this.#open.set(id, { reply, onPart });
     accepted.catch(reply.reject);
-    const deadlineMs = (timeoutMs + this.#options.patienceMs) * (invocation.retriesLeft + 1);
+    const { patienceMs, webLifetimeMs } = this.#options;
+    const longestMs = timeoutMs + (invocation.streamKey ? webLifetimeMs : 0);
+    const deadlineMs = (longestMs + patienceMs) * (invocation.retriesLeft + 1);
     const record = withDeadline(reply.promise, deadlineMs, "the invoker's reply").finally(() => this.#open.delete(id));
     if (invocation.isKept) this.#releaseWhenRecorded(invocation, record);
     return { id, accepted, record };

@@ -22,6 +22,7 @@ export interface LinkOptions extends DispatcherOptions {
   /** For a bus that is not durable. */
   outbox: Outbox | undefined;
   patience: Patience;
+  webLifetimeMs: number;
   onRecord(record: ActivationRecord): void;
 }
 
@@ -35,10 +36,16 @@ export class InvokerLink implements AsyncDisposable {
   readonly #undo = new AsyncDisposableStack();
 
   private constructor(options: LinkOptions) {
-    const { roster, outbox, patience, onRecord } = options;
+    const { roster, outbox, patience, webLifetimeMs, onRecord } = options;
     this.#roster = roster;
     this.dispatcher = new Dispatcher(options);
-    this.calls = new CallLink({ dispatcher: this.dispatcher, outbox, patienceMs: patience.callMs, onRecord });
+    this.calls = new CallLink({
+      dispatcher: this.dispatcher,
+      outbox,
+      patienceMs: patience.callMs,
+      webLifetimeMs,
+      onRecord,
+    });
     this.deploys = new DeployLink(this.dispatcher, patience.buildMs);
     this.jobs = new JobLink(this.dispatcher);
     // Calls go on waiting, since those of a lost invoker are taken over and still get their records.

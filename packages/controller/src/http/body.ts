@@ -5,6 +5,9 @@ import type { FastifyRequest } from "fastify";
 
 const DISCARD_MS = 2000;
 
+export const hasBody = ({ headers }: IncomingMessage): boolean =>
+  headers["transfer-encoding"] !== undefined || Number(headers["content-length"]) > 0;
+
 /** Closing a connection in mid-upload resets it, and the client would see that instead of the reply. */
 export async function discardBody(request: IncomingMessage): Promise<void> {
   if (request.complete) return;
@@ -21,6 +24,15 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
+    let heldBytes = 0;
+    function holdUpTo(wanted: number): void {
+      if (wanted > limitBytes) throw tooLarge(limitBytes);
+      if (wanted <= heldBytes) return;
+      // A body in chunks does not tell its length. Doubling keeps the holds few, however small its chunks are.
+      const next = Math.min(limitBytes, Math.max(wanted, 2 * heldBytes));
+      request.hold(namespace, next - heldBytes);
+      heldBytes = next;
+    }
     function refuse(error: unknown): void {
       raw.off("data", collect).resume();
       chunks.length = 0;
@@ -28,18 +40,18 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
     }
     function collect(chunk: Buffer): void {
       bytes += chunk.length;
-      if (bytes > limitBytes) refuse(tooLarge(limitBytes));
-      else chunks.push(chunk);
+      try {
+        holdUpTo(bytes);
+        chunks.push(chunk);
+      } catch (error) {
+        refuse(error);
+      }
     }
     raw.on("data", collect);
     raw.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
     raw.on("error", (cause) => reject(new FwError("BAD_REQUEST", "The body ended early.", { cause })));
-    // A body in chunks does not tell its length, so it counts for the most that it may have.
-    const undeclared = raw.headers["transfer-encoding"] ? limitBytes : 0;
-    const declared = Number(raw.headers["content-length"] ?? undeclared);
     try {
-      if (declared > limitBytes) throw tooLarge(limitBytes);
-      if (declared > 0) request.hold(namespace, declared);
+      holdUpTo(Number(raw.headers["content-length"] ?? 0));
     } catch (error) {
       refuse(error);
     }

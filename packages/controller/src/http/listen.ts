@@ -4,8 +4,10 @@ import { createServer as createTlsServer } from "node:https";
 import type { AddressInfo, Server } from "node:net";
 import { hostname } from "node:os";
 import { type ApiAddress, FwError, regularly, type Settings } from "@fireworks/core";
+import type { Switchboard } from "@fireworks/streams";
 import type { FastifyInstance } from "fastify";
 import { closeWithGrace, tuneServer } from "./server.ts";
+import { routeSpecialRequests } from "./upgrades.ts";
 
 /** How soon a renewed certificate is in use. */
 const RELOAD_MS = 60_000;
@@ -23,6 +25,7 @@ export async function listen(
   undo: AsyncDisposableStack,
   server: FastifyInstance,
   { host, port, tls }: Pick<Settings, "host" | "port" | "tls">,
+  switchboard: Switchboard,
 ): Promise<Listening> {
   const addressOf = (listener: Server, hostForWildcard: string): ApiAddress => {
     const bound = listener.address() as AddressInfo;
@@ -33,11 +36,13 @@ export async function listen(
     const remedy = "Choose another FW_PORT or FW_HOST. Port 0 picks a free one.";
     throw new FwError("BAD_SETTING", `Cannot listen on ${host}:${port}: ${cause.message}`, { remedy, cause });
   };
+  routeSpecialRequests(tuneServer(server.server), server.routing, switchboard);
   await server.listen(tls ? { host: LOOPBACK, port: 0 } : { host, port }).catch(refuse);
   const local = addressOf(server.server, LOOPBACK);
   if (!tls) return { local, advertised: addressOf(server.server, hostname()) };
 
   const secure = undo.adopt(tuneServer(createTlsServer(server.routing)), closeWithGrace);
+  routeSpecialRequests(secure, server.routing, switchboard);
   const load = async (): Promise<void> => {
     try {
       secure.setSecureContext({ cert: await readFile(tls.cert), key: await readFile(tls.key) });

@@ -43,7 +43,9 @@ export function sendError(reply: FastifyReply, thrown: unknown): FastifyReply {
   return sendJsonText(reply, error.status, JSON.stringify(errorBody(reply, error)));
 }
 
-export function activationHeaders({ activationId, startKind, timing }: ActivationRecord): Record<string, string> {
+export type CallStart = Pick<ActivationRecord, "activationId" | "startKind" | "timing">;
+
+export function activationHeaders({ activationId, startKind, timing }: CallStart): Record<string, string> {
   const phases = Object.entries(timing).map(([phase, ms]) => `${phase};dur=${Math.round(ms * 100) / 100}`);
   return {
     "x-fw-activation-id": activationId,

@@ -1,22 +1,31 @@
 import { randomUUID } from "node:crypto";
-import type { Server } from "node:http";
+import { METHODS as ALL_METHODS, type Server } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { FwError, LIMITS } from "@fireworks/core";
-import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
-import { discardBody } from "./body.ts";
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, type FastifyRequest, LogController } from "fastify";
+import { discardBody, hasBody } from "./body.ts";
 import type { HeldBytes } from "./held-bytes.ts";
 import { sendError } from "./replies.ts";
+import { askForBody, awaitsContinue } from "./upgrades.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
     /** Counts these bytes against the namespace until the reply has gone. */
     hold(namespace: string, bytes: number): void;
+    /** Ends a request whose body does not arrive in time. A web app's request has limits of its own, and clears this. */
+    receiveDeadline: NodeJS.Timeout | undefined;
   }
 }
 
 export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
+/** A web app may have routes for any, as for WebDAV. */
+export const FUNCTION_METHODS = ALL_METHODS.filter((method) => method !== "CONNECT");
+export const FUNCTIONS_ROUTE = "/fn/*";
+const UNDER_FN = /^\/fn\/[^/?]/;
 
 /** For a request to arrive whole. The wait for its reply has deadlines of its own. */
 const RECEIVE_MS = 300_000;
+const HEADERS_MS = 60_000;
 const KEEP_ALIVE_MS = 72_000;
 const LAST_REPLIES_MS = 2000;
 const LONGEST_PATH_SEGMENT = 2048;
@@ -24,29 +33,33 @@ const LONGEST_PATH_SEGMENT = 2048;
 export interface ServerOptions {
   log: FastifyBaseLogger;
   held: HeldBytes;
+  /** Those whose X-Forwarded-* headers are believed. */
+  trustedProxies: string[];
   isDraining(): boolean;
   /** Whether every path under this Host belongs to a function. */
   isFunctionsHost(host: string | undefined): boolean;
   onError(reason: string): void;
 }
 
-export function createServer({ log, held, isDraining, isFunctionsHost, onError }: ServerOptions): FastifyInstance {
+export function createServer(options: ServerOptions): FastifyInstance {
+  const { log, held, trustedProxies, isDraining, isFunctionsHost, onError } = options;
   const server = Fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
     childLoggerFactory: (logger) => logger,
     genReqId: () => randomUUID(),
-    // Every path of a function's domain goes to the route for /fn/*, which reads the original URL.
-    rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) ? "/fn/_" : url),
+    trustProxy: trustedProxies.length > 0 && trustedProxies,
+    // The route for functions reads the original URL. The router is not shown a function's own path, so it refuses none.
+    rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) || UNDER_FN.test(url) ? "/fn/_" : url),
     return503OnClosing: false,
     routerOptions: { maxParamLength: LONGEST_PATH_SEGMENT, ignoreTrailingSlash: true },
     frameworkErrors: (error, _request, reply) => sendError(reply, new FwError("BAD_REQUEST", error.message)),
   });
   // Routes read their own bodies: after checking the key, byte for byte, and whatever the content type says.
-  for (const method of METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
+  for (const method of FUNCTION_METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
 
-  tuneServer(server.server);
   server.decorateRequest("hold");
+  server.decorateRequest("receiveDeadline");
   server.addHook("onRequest", (request, { raw }, next) => {
     const releases: (() => void)[] = [];
     request.hold = (namespace, bytes) => {
@@ -58,11 +71,14 @@ export function createServer({ log, held, isDraining, isFunctionsHost, onError }
         for (const release of releases) release();
       });
     };
+    if (hasBody(request.raw)) limitReceiving(request);
+    // A function's route asks for the body itself, since a web app may not want it.
+    if (request.routeOptions.url !== FUNCTIONS_ROUTE) askForBody(raw);
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });
   server.setErrorHandler(async (error, request, reply) => {
     onError(FwError.from(error).code);
-    if (!reply.raw.shouldKeepAlive) await discardBody(request.raw);
+    if (!reply.raw.shouldKeepAlive && !awaitsContinue(request.raw)) await discardBody(request.raw);
     return sendError(reply, error);
   });
   server.setNotFoundHandler((request) => {
@@ -73,8 +89,17 @@ export function createServer({ log, held, isDraining, isFunctionsHost, onError }
   return server;
 }
 
+/** Node's own limit is one for all requests, and a web app's upload may take hours. */
+export function limitReceiving(request: FastifyRequest): void {
+  const { raw } = request;
+  const deadline = setTimeout(() => raw.complete || raw.socket?.destroy(), RECEIVE_MS).unref();
+  raw.once("close", () => clearTimeout(deadline));
+  request.receiveDeadline = deadline;
+}
+
 export function tuneServer<Listener extends Server>(listener: Listener): Listener {
-  listener.requestTimeout = RECEIVE_MS;
+  listener.requestTimeout = 0;
+  listener.headersTimeout = HEADERS_MS;
   listener.keepAliveTimeout = KEEP_ALIVE_MS;
   listener.maxConnections = LIMITS.connections;
   return listener;
@@ -84,5 +109,7 @@ export function tuneServer<Listener extends Server>(listener: Listener): Listene
 export async function closeWithGrace(listener: Server): Promise<void> {
   using _deadline = setTimeout(() => listener.closeAllConnections(), LAST_REPLIES_MS);
   using _idleCheck = setInterval(() => listener.closeIdleConnections(), 20);
-  await new Promise((closed) => listener.close(closed));
+  const closed = new Promise((resolve) => listener.close(resolve));
+  // Node does not close the connections that were upgraded. Those end with their calls.
+  await Promise.race([closed, sleep(2 * LAST_REPLIES_MS, undefined, { ref: false })]);
 }

@@ -5,12 +5,15 @@ import {
   isJsonObject,
   isTextType,
   KIB,
+  LIMITS,
   mediaTypeOf,
   parseExactJson,
   type Style,
 } from "@fireworks/core";
+import { HOP_BY_HOP } from "@fireworks/streams";
 import type { FastifyReply } from "fastify";
 import { activationHeaders, JSON_TYPE } from "../http/replies.ts";
+import { WIDENS_SCOPE } from "./prefix.ts";
 
 export interface WebResponse {
   status: number;
@@ -19,11 +22,7 @@ export interface WebResponse {
   body: Buffer;
 }
 
-const MAX_HEADER_BYTES = 64 * KIB;
-/** These describe one connection, which is the platform's. */
-const HOP_BY_HOP = ["connection", "keep-alive", "proxy-connection", "te", "trailer", "transfer-encoding", "upgrade"];
-/** It would let a function's script take over the whole origin, the console included. */
-const WIDENS_SCOPE = "service-worker-allowed";
+const MAX_HEADER_BYTES = LIMITS.responseHeaderBytes;
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
 /** A result with a numeric `statusCode` describes the response. Any other is the body of a 200. */

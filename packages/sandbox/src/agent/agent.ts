@@ -26,8 +26,8 @@ export interface AgentTransport {
 /** The host's side of the agent protocol. Nothing that arrives is trusted: a fault ends the conversation. */
 export class Agent {
   onLog: AgentListener["log"] = () => {};
-  /** Set while a call may stream. It may throw, which ends the conversation. */
-  onPart: ((kind: Reply<"part">["kind"], data: string) => void) | undefined;
+  /** Set in a clone that takes calls. Tells whether it has dealt with the message. If it throws, the conversation ends. */
+  onCallMessage: ((message: AgentMessage, body: string) => boolean) | undefined;
   onProfile: (data: string) => void = () => {};
   /** Set while a build is under way. It may throw, which ends the conversation. */
   onStage: ((name: string, ms?: number) => void) | undefined;
@@ -86,7 +86,7 @@ export class Agent {
     }
   }
 
-  /** Profiles, stages and the parts of a streamed response go to their listeners. Any other message waits for `expect`. */
+  /** A message that no listener takes waits for `expect`. */
   #dispatch(header: unknown, body: string): void {
     const { data: message } = AgentMessage.safeParse(header);
     if (!message) throw new FwError("GUEST_PROTOCOL", "The guest sent a message that the protocol does not have.");
@@ -94,9 +94,7 @@ export class Agent {
       this.onProfile(message.data);
     } else if (message.type === "stage" && this.onStage) {
       this.onStage(message.name, message.ms);
-    } else if (message.type === "part" && this.onPart) {
-      this.onPart(message.kind, body);
-    } else {
+    } else if (!this.onCallMessage?.(message, body)) {
       const hadRoom = this.#messages.put({ ...message, body });
       if (!hadRoom) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
     }

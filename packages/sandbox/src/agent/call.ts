@@ -10,8 +10,8 @@ export interface Call {
   timeoutMs: number;
   warmup: boolean;
   rehearsal?: boolean;
-  /** Takes the parts of a streamed response. Without it, the response is gathered into the result. */
-  onPart?: Agent["onPart"];
+  /** Whether a response may come in parts. If not, it is gathered into the result. */
+  mayStream?: boolean | undefined;
 }
 
 const REHEARSAL_MS = 60_000;
@@ -29,20 +29,27 @@ export function functionVariables(
   };
 }
 
+/** The variables of one call. */
+export function callVariables(activationId: string, deadline: number, env: Call["env"]): Call["env"] {
+  return {
+    __OW_ACTIVATION_ID: activationId,
+    __OW_TRANSACTION_ID: activationId,
+    __OW_DEADLINE: String(deadline),
+    ...env,
+  };
+}
+
+export const timedOut = (timeoutMs: number): FwError =>
+  new FwError("FUNCTION_TIMED_OUT", `The function ran past ${timeoutMs / 1000} s.`);
+
 /** The one way in which a function is called, for warm-up as for a request. */
-export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> {
-  const { version, activationId, input, env, timeoutMs, warmup, rehearsal = false, onPart } = call;
-  agent.onPart = onPart;
+export function sendCall(agent: Agent, call: Call): void {
+  const { version, activationId, input, env, timeoutMs, warmup, rehearsal = false, mayStream } = call;
   const deadline = Date.now() + timeoutMs;
   agent.send(
     {
       type: "invoke",
-      env: {
-        __OW_ACTIVATION_ID: activationId,
-        __OW_TRANSACTION_ID: activationId,
-        __OW_DEADLINE: String(deadline),
-        ...env,
-      },
+      env: callVariables(activationId, deadline, env),
       warmup,
       activationId,
       functionName: version.name,
@@ -50,16 +57,17 @@ export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> 
       memoryMb: version.size.memoryMb,
       deadline,
       maxResultBytes: agent.maxResultBytes,
-      maxStreamBytes: onPart ? LIMITS.streamBytes : 0,
+      maxStreamBytes: mayStream ? LIMITS.streamBytes : 0,
       rehearsal,
     },
     input,
   );
-  return agent.expect(
-    "result",
-    timeoutMs,
-    () => new FwError("FUNCTION_TIMED_OUT", `The function ran past ${timeoutMs / 1000} s.`),
-  );
+}
+
+/** Makes a call in a machine that has no other. */
+export function invokeAgent(agent: Agent, call: Call): Promise<Reply<"result">> {
+  sendCall(agent, call);
+  return agent.expect("result", call.timeoutMs, () => timedOut(call.timeoutMs));
 }
 
 /**

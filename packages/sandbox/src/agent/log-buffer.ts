@@ -13,6 +13,7 @@ export class LogBuffer {
   /** Values that no line may show. */
   secrets: string[] = [];
   readonly #maxBytes: number;
+  readonly #onFlood: (error: FwError) => void;
   #lines: { prefix: string; text: string }[] = [];
   #bytes = 0;
   readonly #streams = {
@@ -20,15 +21,23 @@ export class LogBuffer {
     stderr: { decoder: new StringDecoder(), partial: "" },
   };
 
-  constructor(agent: Pick<Agent, "onLog" | "end">, maxBytes: number) {
+  constructor(maxBytes: number, onFlood: (error: FwError) => void) {
     this.#maxBytes = maxBytes;
-    agent.onLog = (stream, chunk) => {
-      this.#write(stream, chunk);
-      const floodBytes = LIMITS.logFloodFactor * this.#maxBytes;
-      if (this.#bytes > floodBytes) {
-        agent.end(new FwError("LOG_FLOOD", `The function printed more than ${floodBytes} bytes.`));
-      }
-    };
+    this.#onFlood = onFlood;
+  }
+
+  /** Takes the agent's own stdout and stderr. A flood ends the agent. */
+  static of(agent: Pick<Agent, "onLog" | "end">, maxBytes: number): LogBuffer {
+    const logs = new LogBuffer(maxBytes, (error) => agent.end(error));
+    agent.onLog = (stream, chunk) => logs.add(stream, chunk);
+    return logs;
+  }
+
+  add(stream: LogStream, chunk: Buffer): void {
+    this.#write(stream, chunk);
+    const floodBytes = LIMITS.logFloodFactor * this.#maxBytes;
+    if (this.#bytes <= floodBytes) return;
+    this.#onFlood(new FwError("LOG_FLOOD", `The function printed more than ${floodBytes} bytes.`));
   }
 
   /** Returns what has come since the last time, an unfinished line included. */

@@ -11,7 +11,16 @@
  */
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
-import { type Caller, FwError, GUEST_CODE_ROOT, type HostAssets, type Limits, withDeadline } from "@fireworks/core";
+import type { Socket } from "node:net";
+import {
+  type Caller,
+  FwError,
+  GUEST_CODE_ROOT,
+  GUEST_NETWORK,
+  type HostAssets,
+  type Limits,
+  withDeadline,
+} from "@fireworks/core";
 import { MMDS_DOCUMENT_KEY, type Network, type NetworkAttachment, Slot } from "@fireworks/network";
 import { Agent } from "../agent/agent.ts";
 import { AGENT_START_MS, type AgentKind, agentCommand, GUEST_PATHS } from "../agent/command.ts";
@@ -41,6 +50,7 @@ export class Guest implements Machine {
   readonly agent: Agent;
   readonly logs: LogBuffer;
   readonly inbox: string;
+  readonly address = GUEST_NETWORK.address;
   readonly timing = { network: 0, restore: 0, wake: 0 };
   readonly #assets: HostAssets;
   readonly #vm: Vm;
@@ -61,9 +71,9 @@ export class Guest implements Machine {
     this.#undo = undo;
     this.#attachment = attachment;
     this.inbox = inbox;
-    this.#init = undo.use(new InitLink(attachment.connectToGuest(), vm));
+    this.#init = undo.use(new InitLink(attachment.connectToGuest(GUEST_NETWORK.initPort), vm));
     this.agent = new Agent(this.#init, limits.resultBytes);
-    this.logs = new LogBuffer(this.agent, limits.logBytes);
+    this.logs = LogBuffer.of(this.agent, limits.logBytes);
   }
 
   /** Restores a checkpoint and wakes its agent, or else boots as far as init. */
@@ -131,8 +141,12 @@ export class Guest implements Machine {
     return GUEST_CODE_ROOT;
   }
 
-  actFor(caller: Caller): void {
-    this.#attachment.caller = caller;
+  actFor(caller: Caller): Disposable {
+    return this.#attachment.callers.add(caller);
+  }
+
+  connect(port: number): Socket {
+    return this.#attachment.connectToGuest(port);
   }
 
   exhaustion(): Promise<FwError | undefined> {

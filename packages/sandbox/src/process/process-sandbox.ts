@@ -1,6 +1,7 @@
 /** Machines that are plain children of the platform, with no isolation, no limits and no snapshot. */
 import { spawn } from "node:child_process";
 import { addAbortListener } from "node:events";
+import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { FwError, type HostAssets, type Limits, urlOfApi, withDeadline } from "@fireworks/core";
@@ -33,6 +34,7 @@ class ProcessMachine implements Machine {
   readonly logs: LogBuffer;
   readonly inbox: string;
   readonly timing = { network: 0, restore: 0, wake: 0 };
+  readonly address = "127.0.0.1";
   pid = 0;
   readonly mountSystem = needsGuest;
   readonly seal = needsGuest;
@@ -61,7 +63,7 @@ class ProcessMachine implements Machine {
       },
     };
     this.agent = new Agent(transport, limits.resultBytes);
-    this.logs = new LogBuffer(this.agent, limits.logBytes);
+    this.logs = LogBuffer.of(this.agent, limits.logBytes);
   }
 
   async startAgent(kind: AgentKind): Promise<void> {
@@ -99,7 +101,13 @@ class ProcessMachine implements Machine {
   }
 
   /** A process reaches the API directly, so nothing stands between to mark its requests. */
-  actFor(): void {}
+  actFor(): Disposable {
+    return new DisposableStack();
+  }
+
+  connect(port: number): Socket {
+    return connect({ host: this.address, port, noDelay: true });
+  }
 
   /** It has no limits to meet. */
   async exhaustion(): Promise<undefined> {

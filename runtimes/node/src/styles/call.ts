@@ -7,6 +7,8 @@ export type Status = Extract<AgentMessage, { type: "result" }>["status"];
 export interface Outcome {
   status: Status;
   value?: unknown;
+  /** The function returned its `{error}`, and did not throw. */
+  isErrorReturned?: true;
 }
 
 /** One invocation, as a style sees it. The first outcome given to `settle` stands. */

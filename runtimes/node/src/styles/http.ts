@@ -2,15 +2,14 @@
 import { createServer, type IncomingMessage, type RequestListener, Server, request as sendRequest } from "node:http";
 import type { Socket } from "node:net";
 import { type Duplex, duplexPair } from "node:stream";
-import { logThrown } from "../failures.ts";
 import { type Caller, failed } from "./call.ts";
+import { type Fetch, fetchServer } from "./fetch-server.ts";
 import { type HttpRequest, type HttpResponse, headOf, toRequest } from "./http-message.ts";
 import { pourBody } from "./streams.ts";
 
 const MAX_HEADER_BYTES = 256 * 1024;
 
 type Respond = (request: HttpRequest) => Promise<HttpResponse>;
-type Fetch = (request: Request, env: unknown, context: unknown) => Response | Promise<Response>;
 
 interface App {
   fetch?: Fetch;
@@ -33,8 +32,32 @@ export function isWebApp(value: unknown): boolean {
   return app instanceof Server || has(app, "fetch") || isFramework;
 }
 
-export async function httpCaller(value: unknown, name: string): Promise<Caller> {
-  const respond = await responderFor(value as App, name);
+/** The server that answers the app's requests. */
+export async function serverOf(value: unknown, name: string): Promise<Server> {
+  const server = await findServer(value as App, name);
+  // Node caches this header's text, which would carry the time of the snapshot. The controller adds its own.
+  server.prependListener("request", (_request, response) => {
+    response.sendDate = false;
+  });
+  return server;
+}
+
+async function findServer(app: App, name: string): Promise<Server> {
+  if (app instanceof Server) return app;
+  if (isFastify(app)) {
+    await app.ready?.();
+    return app.server as Server;
+  }
+  if (has(app, "handle", "use")) return createServer(app as RequestListener);
+  if (has(app, "callback", "use")) return createServer(app.callback?.());
+  if (app.fetch) return fetchServer(app.fetch.bind(app));
+  const isListener = name !== "fetch" && (app as RequestListener).length >= 2;
+  return isListener ? createServer(app as RequestListener) : fetchServer(app as Fetch);
+}
+
+/** For a call that is no HTTP request, such as a warm-up call or a trigger's. Its input is a function-URL event. */
+export function httpCaller(server: Server): Caller {
+  const respond = viaServer(server);
   return (event, call) => {
     const { settle } = call;
     respond(toRequest(event))
@@ -43,45 +66,8 @@ export async function httpCaller(value: unknown, name: string): Promise<Caller> 
   };
 }
 
-async function responderFor(app: App, name: string): Promise<Respond> {
-  if (app instanceof Server) return viaServer(app);
-  if (isFastify(app)) {
-    await app.ready?.();
-    return viaServer(app.server as Server);
-  }
-  if (has(app, "handle", "use")) return viaServer(createServer(app as RequestListener));
-  if (has(app, "callback", "use")) return viaServer(createServer(app.callback?.()));
-  if (app.fetch) return viaFetch(app.fetch.bind(app));
-  const isListener = name !== "fetch" && (app as RequestListener).length >= 2;
-  return isListener ? viaServer(createServer(app as RequestListener)) : viaFetch(app as Fetch);
-}
-
-function viaFetch(fetch: Fetch): Respond {
-  const context = {
-    waitUntil: (work: unknown) => void Promise.resolve(work).catch(logThrown),
-    passThroughOnException() {},
-  };
-  return async ({ method, target, headers, body }) => {
-    const url = `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${headers.host}${target}`;
-    const hasBody = body.length > 0 && method !== "GET" && method !== "HEAD";
-    const response = await fetch(
-      new Request(url, { method, headers, body: hasBody ? body : null }),
-      process.env,
-      context,
-    );
-    if (typeof response?.status !== "number" || !response.headers) {
-      throw new TypeError("The app must return a Response.");
-    }
-    return { statusCode: response.status, headers: response.headers, body: response.body };
-  };
-}
-
 /** Speaks real HTTP to the server over a connection in memory, so the app gets Node's own request and response. */
 function viaServer(server: Server): Respond {
-  // Node caches this header's text, which would carry the time of the snapshot. The trigger adds its own.
-  server.prependListener("request", (_request, response) => {
-    response.sendDate = false;
-  });
   return ({ method, target, headers, body, sourceIp }) =>
     new Promise((resolve, reject) => {
       const [near, far] = duplexPair();

@@ -21,7 +21,9 @@ function fromResult(result: unknown): Outcome {
     return failed("action developer error", `The function must return an object or an array, but returned ${kind}.`);
   }
   const error = Object.hasOwn(value, "error") ? (value as { error: unknown }).error : undefined;
-  return error === undefined ? { status: "success", value } : fromRejection(error);
+  if (error === undefined) return { status: "success", value };
+  // An Error that was caught and handed on holds as much as one that was thrown.
+  return isError(error) ? fromRejection(error) : { ...fromRejection(error), isErrorReturned: true };
 }
 
 /** A reason that is not an Error is data, such as a web action's `{statusCode, body}`. */

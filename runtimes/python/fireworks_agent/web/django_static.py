@@ -4,7 +4,9 @@ import importlib
 import os
 import sys
 from typing import Any
+from urllib.parse import unquote
 
+from ..current_call import current_call
 from ..handlers import Target
 
 
@@ -33,11 +35,17 @@ def with_static_files(app: Target, is_asgi: bool) -> Target:
     class Handler(usual):  # type: ignore[misc]
         def _should_handle(self, path: str) -> bool:
             """A path that is no file stays the site's own."""
+            path = _without_prefix(path)
             return bool(super()._should_handle(path) and find(self.file_path(path)))
 
         def serve(self, request: Any) -> Any:
-            folder, name = os.path.split(find(self.file_path(request.path)) or "")
+            folder, name = os.path.split(find(self.file_path(request.path_info)) or "")
             return views.serve(request, name, document_root=folder)
 
     handler: Target = Handler(app)
     return handler
+
+
+def _without_prefix(path: str) -> str:
+    call = current_call()
+    return path if call is None else path.removeprefix(unquote(call.prefix))

@@ -4,6 +4,7 @@ import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterable
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 from ..channel import Header
 
@@ -12,8 +13,12 @@ type Send = Callable[[Header, bytes], None]
 _PART_BYTES = 256 * 1024
 
 
-class ResponseTooLarge(OSError):
+class ClientLeft(OSError):
     """An OSError, which is how both WSGI and ASGI tell an app that its client has gone."""
+
+
+class ResponseTooLarge(ClientLeft):
+    pass
 
 
 class Request:
@@ -36,11 +41,30 @@ class Request:
         headers.setdefault("host", b"localhost")
         self.headers: dict[str, bytes] = headers
 
-        self.scheme = "https" if headers.get("x-forwarded-proto") == b"https" else "http"
-        host = headers["host"].decode("latin-1")
-        name, _, port = host.rpartition(":")
-        has_port = port.isdecimal() and len(port) <= 5
-        self.server = (name, int(port)) if has_port else (host, 443 if self.scheme == "https" else 80)
+    def scope(self) -> dict[str, Any]:
+        """The request as ASGI describes it."""
+        is_secure = self.headers.get("x-forwarded-proto") == b"https"
+        return {
+            "type": "http",
+            "asgi": {"version": "3.0", "spec_version": "2.4"},
+            "http_version": "1.1",
+            "method": self.method,
+            "scheme": "https" if is_secure else "http",
+            "path": unquote_to_bytes(self.raw_path).decode(errors="replace"),
+            "raw_path": self.raw_path,
+            "query_string": self.query,
+            "root_path": "",
+            "headers": [(name.encode(), value) for name, value in self.headers.items()],
+            "client": (self.source_ip, 0),
+            "server": server_of(self.headers["host"], is_secure),
+        }
+
+
+def server_of(host_header: bytes, is_secure: bool) -> tuple[str, int]:
+    host = host_header.decode("latin-1")
+    name, _, port = host.rpartition(":")
+    has_port = port.isdecimal() and len(port) <= 5
+    return (name, int(port)) if has_port else (host, 443 if is_secure else 80)
 
 
 def _header_bytes(value: str) -> bytes:

@@ -1,0 +1,33 @@
+/** A controller needs a call's whole result in order to answer. What is stored of HTTP traffic is less. */
+import type { ActivationRecord } from "./activation.ts";
+import { ERRORS } from "./errors.ts";
+
+const BAD_GATEWAY = 502;
+
+/** The record as it is stored and counted: with its HTTP status, failed if that is a 5xx, and without the response. */
+export function keptRecord(record: ActivationRecord): ActivationRecord {
+  const { http, omitsResult, status } = record;
+  if (!http && !omitsResult) return record;
+  const kept = { ...record };
+  if (http) kept.http = { ...http, status: http.status ?? httpStatusOf(record) };
+  if (status !== "success") return kept;
+
+  const httpStatus = kept.http?.status ?? 0;
+  if (httpStatus >= 500) {
+    const error = JSON.stringify(`The response had the status ${httpStatus}.`);
+    kept.status = "application error";
+    kept.result = omitsResult ? `{"error":${error}}` : `{"error":${error},"response":${record.result}}`;
+  } else if (omitsResult) {
+    kept.result = "{}";
+  }
+  return kept;
+}
+
+/** The status with which a controller answers for a function's result. */
+function httpStatusOf({ status, failure, result }: ActivationRecord): number {
+  if (failure) return ERRORS[failure.code].status;
+  if (status !== "success") return BAD_GATEWAY;
+  const given: unknown = result.includes('"statusCode"') ? JSON.parse(result).statusCode : undefined;
+  if (typeof given !== "number") return 200;
+  return Number.isInteger(given) && given >= 200 && given <= 599 ? given : BAD_GATEWAY;
+}

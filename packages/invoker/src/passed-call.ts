@@ -1,0 +1,113 @@
+/** What a function's call and a web app's request have in common, on their way through a clone. */
+import {
+  type Caller,
+  callerFor,
+  type Ending,
+  FwError,
+  type Invocation,
+  isJsonObject,
+  type Limits,
+  type Outcome,
+  parseExactJson,
+  type StartKind,
+  type Timing,
+} from "@fireworks/core";
+import type { CloneCalls } from "./clone-calls.ts";
+import type { OpenCall, Result } from "./open-call.ts";
+import type { PooledClone } from "./pool.ts";
+
+const NO_START_UP = { network: 0, restore: 0, wake: 0 };
+
+export interface PassOptions {
+  pooled: PooledClone;
+  calls: CloneCalls;
+  invocation: Invocation;
+  startKind: StartKind;
+  limits: Limits;
+  /** Called when the call has been seen to wait for something. */
+  onWaiting(): void;
+}
+
+export interface PassedCall {
+  outcome: Outcome;
+  /** Whether the clone is fit for another call. */
+  isReusable: boolean;
+  lateLogs: Promise<string[]>;
+}
+
+/** Times a call, and turns its ending into an outcome. */
+export class Passage {
+  readonly #options: PassOptions;
+  readonly #start = Date.now();
+  readonly #began = performance.now();
+  readonly #caller: Caller;
+  #call: OpenCall | undefined;
+
+  constructor(options: PassOptions) {
+    const { facts, depth, env } = options.invocation;
+    this.#options = options;
+    this.#caller = callerFor(facts.activationId, { depth, trace: facts.trace }, env.__OW_API_KEY);
+  }
+
+  get timing(): Timing {
+    const { pooled, invocation, startKind } = this.#options;
+    const startUp = startKind === "snapshot" || startKind === "cold" ? pooled.clone.timing : NO_START_UP;
+    const queue = this.#start - invocation.facts.acceptedAt - startUp.network - startUp.restore - startUp.wake;
+    return { queue: Math.max(0, queue), ...startUp, run: performance.now() - this.#began };
+  }
+
+  /** The call's own variables. */
+  get env(): Record<string, string> {
+    const { env, job } = this.#options.invocation;
+    const { transactionId, traceparent, tracestate } = this.#caller;
+    return {
+      ...env,
+      __OW_TRANSACTION_ID: transactionId,
+      TRACEPARENT: traceparent,
+      ...(job && { FW_JOB: job.id }),
+      ...(tracestate && { TRACESTATE: tracestate }),
+    };
+  }
+
+  /** Checks that the clone may take the call, and waits until it can. */
+  async prepare(): Promise<void> {
+    const { pooled, calls, invocation } = this.#options;
+    if (pooled.clone.inbox !== invocation.versionId)
+      throw new Error("A call was about to reach another function's clone.");
+    if (pooled.rehearsed) await pooled.rehearsed;
+    await calls.ready();
+  }
+
+  begin(): OpenCall {
+    this.#call = this.#options.calls.begin(this.#caller, this.#options.onWaiting);
+    return this.#call;
+  }
+
+  /** `leftoversMs` is how long the work that the call has left may run, if it has left any. */
+  finish(ending: Ending & Partial<Outcome>, isReusable: boolean, leftoversMs?: number): PassedCall {
+    const { pooled, calls, startKind } = this.#options;
+    const { logs, lateLogs } = this.#call
+      ? calls.end(this.#call, leftoversMs)
+      : { logs: pooled.clone.logs.take(), lateLogs: Promise.resolve([]) };
+    const outcome = { ...ending, logs, startKind, start: this.#start, end: Date.now(), timing: this.timing };
+    return { outcome, isReusable: isReusable && !pooled.clone.agent.hasUnread, lateLogs };
+  }
+}
+
+/** The text is later set into records and replies as it stands, so it must be the JSON that it claims to be. */
+export function checkedEnding(
+  { status, body, isErrorReturned }: Result & Pick<Outcome, "status">,
+  { jsonDepth }: Limits,
+): Ending {
+  const result = body.trim();
+  let value: unknown;
+  try {
+    value = parseExactJson(result, "The result", jsonDepth);
+  } catch (error) {
+    throw new FwError("FUNCTION_FAILED", FwError.from(error).message);
+  }
+  if (status !== "success" && !(isJsonObject(value) && "error" in value)) {
+    throw new FwError("GUEST_PROTOCOL", "The guest reported a failure without an error.");
+  }
+  return { status, result, isErrorReturned };
+}

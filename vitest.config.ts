@@ -9,6 +9,7 @@ const SUITES = [
   "agents",
   "functions",
   "projects",
+  "web",
   "network",
   "faults",
   "product",

@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest
 import { openHost, openLan, SERVICES_ADDRESS, WITNESS_PORT } from "./support/cluster-hosts.ts";
 import { eventually } from "./support/platform.ts";
 import { useServices } from "./support/services.ts";
+import { ASGI, connectWebSocket, echoOf, expectStreamsBothWays, get } from "./support/web-apps.ts";
 
 const lan = new AsyncDisposableStack();
 afterAll(() => lan.disposeAsync());
@@ -380,6 +381,22 @@ test("on SIGTERM an invoker takes no more calls, and finishes those that it has"
   await eventually(async () => expect(await stateOf()).toBeUndefined());
 });
 
+test("a web app streams both ways and holds a WebSocket, through a controller on another host", async () => {
+  await client.write({ "site.py": ASGI });
+  await fw(controllers[0], "deploy", "site.py", "--public", "--no-warmup", "--spares", "0");
+  const app = `${controllers[1].url}/fn/site`;
+  const socket = await connectWebSocket(app);
+  await expectStreamsBothWays(app, 128);
+  expect(await echoOf(socket, "still here")).toBe("still here!");
+  const { id } = await get(`${app}/absent`);
+  expect((await api(controllers[1], `namespaces/_/activations/${id}`)).json.http.status).toBe(404);
+
+  const asInvoker = { connection: "upgrade", upgrade: "fireworks-streams", "x-fw-stream-key": "0".repeat(64) };
+  expect((await get(controllers[1].url, { headers: asInvoker })).status).toBe(401);
+  socket.close();
+  await fw(controllers[0], "delete", "site");
+});
+
 test("every accepted call has exactly one record, which fits what ran, and nothing ran twice unasked", async () => {
   const due = new Set([...accepted.keys(), ...runs.map(({ activationId }) => activationId)]);
   const records = await eventually(async () => {
@@ -394,7 +411,7 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
 
   const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
   const runsById = Map.groupBy(runs, ({ id }) => id);
-  const calls = records.filter(({ name }) => !ALARM_FEED_RECORDS.includes(name));
+  const calls = records.filter(({ name }) => ![...ALARM_FEED_RECORDS, "site"].includes(name));
   for (const { activationId, attempts, cause, failure, response, name } of calls) {
     const ran = runsByCall.get(activationId) ?? [];
     expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);

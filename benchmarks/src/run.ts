@@ -18,6 +18,7 @@ import { paper } from "./suites/paper.ts";
 import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
+import { web } from "./suites/web.ts";
 
 const SUITES = {
   start,
@@ -27,6 +28,7 @@ const SUITES = {
   disk,
   control,
   builds,
+  web,
   paper,
   serverlessbench,
   kafka,

@@ -1,13 +1,12 @@
 import { deepStrictEqual, strictEqual } from "node:assert";
-import { fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { inParallel, OPERATOR_NAMESPACE } from "@fireworks/core";
 import { openSqliteStore } from "@fireworks/store";
 import { postJson } from "../http.ts";
 import { Installation } from "../installation.ts";
 import { spread, timed, workloadPath } from "../measure.ts";
 import { atLeast, atMost } from "../report/section.ts";
+import { PLAIN_PROXY, startPlain } from "./plain-server.ts";
 import type { Suite } from "./suite.ts";
 
 const CONNECTIONS = 8;
@@ -15,23 +14,12 @@ const CALLS_PER_TURN = 4000;
 const WARM_UP_TURNS = 2;
 const LATENCY_CALLS = 1000;
 const STORED = { functions: 1000, records: 100_000 };
-const START_MS = 60_000;
 
 type Caller = (id: number) => Promise<{ status: number | undefined; text: string }>;
 
 async function checkedCall(caller: Caller, id: number): Promise<void> {
   const { status, text } = await caller(id);
   deepStrictEqual([status, JSON.parse(text)], [200, { id }]);
-}
-
-/** Starts plain-proxy.ts, and returns its port. */
-async function startPlain(stack: AsyncDisposableStack, ...args: string[]): Promise<string> {
-  const child = fork(new URL("./plain-proxy.ts", import.meta.url), args);
-  stack.defer(() => {
-    child.kill();
-  });
-  const [port] = await once(child, "message", { signal: AbortSignal.timeout(START_MS) });
-  return String(port);
 }
 
 async function startEcho(stack: AsyncDisposableStack): Promise<Installation> {
@@ -71,8 +59,8 @@ export const control: Suite = async (stack, { rounds }) => {
     (platform: Installation): Caller =>
     (id) =>
       platform.exchange("echo", { id });
-  const handlerPort = await startPlain(stack);
-  const proxyPort = await startPlain(stack, handlerPort);
+  const handlerPort = await startPlain(stack, PLAIN_PROXY);
+  const proxyPort = await startPlain(stack, PLAIN_PROXY, [handlerPort]);
   const proxyUrl = `http://127.0.0.1:${proxyPort}/fn/echo`;
 
   const sizes = [

@@ -16,7 +16,9 @@ function handlerServer(): Server {
 }
 
 async function proxyServer(port: number): Promise<Server> {
-  const options = { host: "127.0.0.1", port, method: "POST", agent: new Agent({ keepAlive: true }) };
+  const headers = { "content-type": "application/json" };
+  const agent = new Agent({ keepAlive: true });
+  const options = { host: "127.0.0.1", port, method: "POST", path: "/echo", headers, agent };
   const proxy = Fastify().post("/fn/echo", async ({ body }, reply) => {
     const [response] = (await once(request(options).end(JSON.stringify(body)), "response")) as [IncomingMessage];
     return reply.type("application/json").send(await text(response));

@@ -35,7 +35,7 @@ describe("keys", () => {
   });
 
   test("a public function sees its caller's Authorization, but never the platform's key", async () => {
-    const { ingress, bearer, basic, controller } = await platformWith({ options: { style: "http", public: true } });
+    const { ingress, bearer, basic, controller } = await platformWith({ options: { style: "lambda", public: true } });
     const seen = async (authorization) =>
       (await ingress("GET", "f", undefined, { authorization })).json.headers.authorization;
     expect(await seen("Bearer of-the-app")).toBe("Bearer of-the-app");
@@ -111,7 +111,7 @@ describe("the function-URL event", () => {
   });
 
   test("keeps every byte of a body, whatever its content type claims", async () => {
-    const { ingress } = await platformWith({ options: { style: "http" } });
+    const { ingress } = await platformWith({ options: { style: "lambda" } });
     for (const type of ["image/png", "text/plain", "application/json", "not a type"]) {
       for (const sent of [ALL_BYTES, Buffer.from("\uFEFF{oops\r\n")]) {
         const { body, isBase64Encoded } = (await ingress("POST", "f", sent, { "content-type": type })).json;
@@ -123,7 +123,7 @@ describe("the function-URL event", () => {
 
 describe("the response", () => {
   test("keeps binary bodies and repeated cookies, and the platform's own headers", async () => {
-    const reply = await (await returning("http"))({
+    const reply = await (await returning("lambda"))({
       statusCode: 201,
       headers: {
         "Set-Cookie": ["a=1", "b=2"],
@@ -138,7 +138,11 @@ describe("the response", () => {
       body: ALL_BYTES.toString("base64"),
       isBase64Encoded: true,
     });
-    expect([reply.status, reply.body, reply.headers["content-type"]]).toEqual([201, ALL_BYTES, undefined]);
+    expect([reply.status, reply.body, reply.headers["content-type"]]).toEqual([
+      201,
+      ALL_BYTES,
+      "application/octet-stream",
+    ]);
     expect(reply.headers).toMatchObject({
       "set-cookie": ["a=1", "b=2", "c=3; Expires=Wed, 21 Oct 2026 07:28:00 GMT"],
       "content-length": "256",
@@ -159,7 +163,7 @@ describe("the response", () => {
   });
 
   test("states no length for 204, and the function's own for HEAD", async () => {
-    const call = await returning("http");
+    const call = await returning("lambda");
     const empty = await call({ statusCode: 204, body: "ignored" });
     expect([empty.status, empty.headers["content-length"]]).toEqual([204, undefined]);
     const head = await call({ statusCode: 200, headers: { "content-length": "42" } }, "HEAD");
@@ -214,3 +218,36 @@ test("calls that end out of order each get their own reply", async () => {
   for (const end of ends.reverse()) end();
   expect((await replies).map(({ json }) => json)).toEqual(sent);
 });
+
+test("only the owner is shown what went wrong, unless the function returned the error itself", async () => {
+  const { ingress, invoker } = await platformWith({ options: { public: true } });
+  const thrown = outcome({ status: "application error", result: '{"error":"hunter2"}' });
+  const invalid = outcome({ result: '{"statusCode":200,"headers":{"hunter2 x":"1"}}' });
+  for (const ended of [thrown, invalid, failedOutcome("LOAD_FAILED", "hunter2")]) {
+    invoker.onCall = async () => ended;
+    const reply = await ingress("GET", "f", undefined, { authorization: "" });
+    expect(reply.text).not.toContain("hunter2");
+    expect(reply.json.error).toContain(reply.headers["x-fw-activation-id"]);
+    expect((await ingress("GET", "f")).text).toContain("hunter2");
+  }
+  invoker.onCall = async () => ({ ...thrown, isErrorReturned: true });
+  expect((await ingress("GET", "f", undefined, { authorization: "" })).json).toEqual({ error: "hunter2" });
+});
+
+test.each([false, true])(
+  "a record has the request's outline, and with recordBodies %s its response",
+  async (recordBodies) => {
+    const { ingress, invoker, request } = await platformWith({ options: { style: "lambda", recordBodies } });
+    for (const statusCode of [201, 503]) {
+      invoker.onCall = async () => outcome({ result: JSON.stringify({ statusCode, body: "token" }) });
+      const reply = await ingress("PUT", "f/a?password=1");
+      expect([reply.status, reply.text]).toEqual([statusCode, "token"]);
+      const record = await request("GET", `/api/v1/namespaces/_/activations/${reply.headers["x-fw-activation-id"]}`);
+      expect(record.json).toMatchObject({
+        http: { method: "PUT", path: "/a", status: statusCode },
+        response: { success: statusCode < 500 },
+      });
+      expect([record.text.includes("token"), record.text.includes("password")]).toEqual([recordBodies, recordBodies]);
+    }
+  },
+);

@@ -257,3 +257,33 @@ test.for([
   const inner = await scheduler.acquire(f, {}, PATIENCE_MS, { depth: 1 });
   expect(inner.clone).not.toBe(outer.clone);
 });
+
+test("calls that wait share a clone up to its concurrency, and the next gets another", async () => {
+  const { scheduler, clones, pool } = bench(4);
+  const f = pool({ concurrency: 5 });
+  const seated = await Promise.all(
+    Array.from({ length: 6 }, async () => {
+      const pooled = await scheduler.acquire(f, {}, PATIENCE_MS);
+      scheduler.confirm(pooled, 0);
+      return pooled;
+    }),
+  );
+  expect([clones.made, f.freeSeats]).toEqual([2, 4]);
+  for (const pooled of seated) scheduler.release(pooled, "used");
+  expect([f.busy, f.idle.length]).toEqual([0, 2]);
+});
+
+test("a clone that computes gets no second call, and a broken one goes only with its last", async () => {
+  const { scheduler, clones, pool } = bench(4, 60_000, 10);
+  const f = pool({ concurrency: 5 });
+  const computing = await scheduler.acquire(f, {}, PATIENCE_MS);
+  expect((await scheduler.acquire(f, {}, PATIENCE_MS)).clone.id).toBe(2);
+
+  scheduler.confirm(computing, 0);
+  expect(await scheduler.acquire(f, {}, PATIENCE_MS)).toBe(computing);
+  scheduler.confirm(computing, 0);
+  scheduler.release(computing, "broken");
+  expect([clones.alive, f.freeSeats]).toEqual([2, 4]);
+  scheduler.release(computing, "used");
+  await vi.waitFor(() => expect([clones.alive, f.leaving]).toEqual([1, 0]));
+});

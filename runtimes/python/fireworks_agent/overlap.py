@@ -54,7 +54,7 @@ class Overlap:
                 call.unfinished_lines[name] = line
             return len(text)
 
-        stream.write = write  # type: ignore[method-assign, assignment]
+        stream.write = write  # type: ignore[method-assign]
 
     def _send(self, call: Call, name: str, text: str) -> None:
         data = text.encode(errors="backslashreplace")

@@ -6,6 +6,7 @@ call. With a concurrency of 1 it stays on the main thread, which some libraries 
 
 import asyncio
 import contextvars
+import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -82,12 +83,12 @@ class SharedCalls:
             except BaseException as error:
                 self._asyncio_loop.call_soon_threadsafe(done.set_exception, error)
 
-        context = contextvars.copy_context()
+        job = functools.partial(contextvars.copy_context().run, run)
         if self._threads is None:
-            self.loop.run_outside(lambda: context.run(run))
+            self.loop.run_outside(job)
         else:
             # In an empty context, so that the job does not count as work that the call has begun.
-            contextvars.Context().run(self._threads.submit, context.run, run)
+            contextvars.Context().run(self._threads.submit, job)
         return done
 
     def _send_result(self, activation_id: str, result: Header, body: bytes) -> None:

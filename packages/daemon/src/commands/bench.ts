@@ -15,6 +15,7 @@ const OTHERS: SuiteName[] = [
   "particle",
   "packages",
   "builds",
+  "web",
 ];
 
 export const benchCommand: AddCommand = (program, output) =>

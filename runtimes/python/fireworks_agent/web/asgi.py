@@ -21,6 +21,7 @@ class AsgiServer:
         self._loop = loop
         self._running: set[asyncio.Task[None]] = set()  # The loop holds its tasks only weakly.
         self._events: asyncio.Queue[Message] = asyncio.Queue()
+        self._answer: asyncio.Future[Message] = loop.get().create_future()
         loop.resolve(self._start_lifespan())
 
     def serve(self, request: Request, response: Response) -> None:
@@ -62,7 +63,6 @@ class AsgiServer:
             task.result()
 
     async def _start_lifespan(self) -> None:
-        self._answer: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
         self._events.put_nowait({"type": "lifespan.startup"})
 
         async def send(message: Message) -> None:

@@ -75,7 +75,7 @@ class HttpServer:
     def _begin_call(self, scope: Message) -> Call:
         """Takes the host's header off the request, and puts the true caller in the host's place."""
         headers: list[tuple[bytes, bytes]] = scope["headers"]
-        facts = next((json.loads(value) for name, value in headers if name == _CALL_HEADER), {})
+        facts: Message = next((json.loads(value) for name, value in headers if name == _CALL_HEADER), {})
         if facts.get("key") != self._key:
             raise PermissionError("A request came to the platform's port from inside the guest.")
         activation_id: str = facts["activationId"]
@@ -90,7 +90,7 @@ class HttpServer:
 
 def _with_prefix(scope: Message, prefix: str, app: object) -> Message:
     # An app with a root path of its own would put that in this one's place.
-    if not prefix or getattr(app, "root_path", ""):
+    if not prefix or getattr(app, "root_path", None):
         return scope
     scope["root_path"] = unquote(prefix)
     if _path_holds_root():

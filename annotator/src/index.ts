@@ -78,3 +78,5 @@ function openParent(file: string): { folder: FunctionFolder; name: string } {
   if (!name) throw missing();
   return { folder, name };
 }
+
+export { looksLikeLambda } from "./likely-style.ts";

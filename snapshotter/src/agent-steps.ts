@@ -9,6 +9,7 @@ import {
   type Reply,
   type SavedState,
 } from "@fireworks/sandbox";
+import { invokeApiVariables, lambdaVariables } from "./lambda-setting.ts";
 
 const PARK_MS = 120_000;
 const LOADING = { code: "LOAD_FAILED", what: "Loading the function", ms: LIMITS.loadMs } as const;
@@ -26,16 +27,24 @@ export interface SettingPlan {
   apiHost: string;
   /** The secrets that the load may see. The version's others are withheld. */
   secrets: Record<string, string>;
+  isLambda: boolean;
   isWatched: boolean;
 }
 
-export function settingOf({ version, entry, root, apiHost, secrets, isWatched }: SettingPlan): Setting {
-  const env = functionVariables(version, apiHost);
+export function settingOf({ version, entry, root, apiHost, secrets, isLambda, isWatched }: SettingPlan): Setting {
+  const env: Record<string, string> = {
+    ...functionVariables(version, apiHost),
+    ...(isLambda && lambdaVariables(version, root, entry)),
+    ...(version.invokeApi && invokeApiVariables(apiHost)),
+  };
   if (version.layers?.length) env.PATH = `${root}/${LAYERS_FOLDER}/bin:${guestVariables(GUEST_PATHS).PATH}`;
   const names = version.secrets.map(({ name }) => name);
+  // A secret that is withheld must look missing, or a read of it would get the platform's value.
+  for (const name of names) delete env[name];
   return {
     root,
     entry,
+    isLambda,
     env: { ...env, ...version.env, ...secrets },
     withheldSecrets: names.filter((name) => !Object.hasOwn(secrets, name)),
     isWatched,

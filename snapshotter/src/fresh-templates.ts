@@ -7,6 +7,7 @@ import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
 import { loadUnwatched, runAllHooks } from "./agent-steps.ts";
 import { Bases } from "./bases.ts";
 import type { TemplateHost } from "./host.ts";
+import { LambdaGuess } from "./lambda-setting.ts";
 import { TemplateFolders } from "./template-folders.ts";
 import type { Template, TemplateRequest, Templates } from "./templates.ts";
 
@@ -62,11 +63,15 @@ export class FreshTemplates implements Templates {
     const startMachine = await this.#wayToStart(request, stages);
     const start = (): Promise<Machine> =>
       startMachine({ size: version.size, allow: request.allow().map(parseAllowRule), code: folder, inbox: version.id });
-    const { handler, style, isThreaded } = await stages.run("load", async () => {
+    const guess = new LambdaGuess(version, code);
+    const tryLoad = async (): Promise<Reply<"loaded">> => {
       await using trial = await start();
       trial.logs.secrets = Object.values(request.secrets);
-      return await this.#load(trial, request, code, request.secrets);
-    });
+      const loaded = await this.#load(trial, request, code, request.secrets, guess.isLambda);
+      guess.check(loaded.style);
+      return loaded;
+    };
+    const { handler, style, isThreaded } = await stages.run("load", () => guess.settle(tryLoad));
     const report: BuildReport = {
       handler,
       style,
@@ -77,7 +82,7 @@ export class FreshTemplates implements Templates {
       warnings: [...code.warnings, this.sandbox.guests ? BASELINE : NO_GUESTS],
       stages: stages.done,
     };
-    return { report, clone: (secrets) => this.#clone(start, request, code, secrets) };
+    return { report, clone: (secrets) => this.#clone(start, request, code, secrets, guess.isLambda) };
   }
 
   remove(unwanted: (versionId: string) => boolean): Promise<void> {
@@ -97,12 +102,13 @@ export class FreshTemplates implements Templates {
     request: TemplateRequest,
     code: BuiltCode,
     secrets: Record<string, string>,
+    isLambda: boolean,
   ): Promise<Machine> {
     await using pending = new AsyncDisposableStack();
     const machine = pending.use(await start());
     const started = performance.now();
     machine.logs.secrets = Object.values(secrets);
-    await this.#load(machine, request, code, secrets);
+    await this.#load(machine, request, code, secrets, isLambda);
     await runAllHooks(machine, secrets);
     machine.timing.wake += performance.now() - started;
     pending.move();
@@ -114,11 +120,12 @@ export class FreshTemplates implements Templates {
     request: TemplateRequest,
     code: BuiltCode,
     secrets: Record<string, string>,
+    isLambda: boolean,
   ): Promise<Reply<"loaded">> {
     await machine.startAgent(request.version.runtime);
     const { version } = request;
     const root = await machine.mountCode();
     const apiHost = this.sandbox.apiHost();
-    return loadUnwatched(machine, { version, entry: code.entry, root, apiHost, secrets }, code.handler);
+    return loadUnwatched(machine, { version, entry: code.entry, root, apiHost, secrets, isLambda }, code.handler);
   }
 }

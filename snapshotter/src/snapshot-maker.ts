@@ -57,7 +57,7 @@ export async function makeSnapshot(
   const baseExpires = bases.expiry;
   const bench = new Workbench({ host, request, code, stages, folder }, bases);
 
-  const taken = await take(bench);
+  const taken = await bench.guess.settle(() => take(bench));
   const bytes = await allocatedBytes(folder);
   // This comes before the recording, which empties the page cache of the snapshot.
   const files = await stages.run("checksum", () => describeFiles(addon, folder, usedBytes));

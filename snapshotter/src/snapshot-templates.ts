@@ -160,11 +160,13 @@ export class SnapshotTemplates implements Templates {
   async #load(
     guest: Machine,
     version: FunctionVersion,
-    { entry }: SnapshotDetails,
+    { entry, report }: SnapshotDetails,
     secrets: Record<string, string>,
   ): Promise<void> {
     const apiHost = this.sandbox.apiHost();
-    await loadUnwatched(guest, { version, entry: entry.file, root: GUEST_CODE_ROOT, apiHost, secrets }, entry.handler);
+    const isLambda = report.style === "lambda";
+    const plan = { version, entry: entry.file, root: GUEST_CODE_ROOT, apiHost, secrets, isLambda };
+    await loadUnwatched(guest, plan, entry.handler);
     await runAllHooks(guest, secrets);
   }
 }

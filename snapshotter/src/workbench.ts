@@ -5,6 +5,7 @@ import type { Checkpoint, Machine, MachinePlan, Reply } from "@fireworks/sandbox
 import { importPackage, inspect, loadFunction, type Setting, settingOf } from "./agent-steps.ts";
 import type { Bases } from "./bases.ts";
 import type { SnapshotHost } from "./host.ts";
+import { LambdaGuess } from "./lambda-setting.ts";
 import { requireRoom } from "./snapshot-folder.ts";
 import type { TemplateRequest } from "./templates.ts";
 
@@ -22,6 +23,7 @@ export class Workbench {
   readonly stages: BuildStages;
   /** The snapshot's folder, which holds the packed code. */
   readonly folder: string;
+  readonly guess: LambdaGuess;
   readonly #bases: Bases;
 
   constructor(parts: Pick<Workbench, "host" | "request" | "code" | "stages" | "folder">, bases: Bases) {
@@ -30,6 +32,7 @@ export class Workbench {
     this.code = parts.code;
     this.stages = parts.stages;
     this.folder = parts.folder;
+    this.guess = new LambdaGuess(parts.request.version, parts.code);
     this.#bases = bases;
   }
 
@@ -53,14 +56,17 @@ export class Workbench {
     guest.logs.secrets = Object.values(secrets);
     const root = await guest.mountCode();
     const apiHost = this.host.sandbox.apiHost();
-    const setting = settingOf({ version, entry: this.code.entry, root, apiHost, secrets, isWatched: true });
+    const { isLambda } = this.guess;
+    const setting = settingOf({ version, entry: this.code.entry, root, apiHost, secrets, isLambda, isWatched: true });
     const undo = stack.move();
     return { guest, setting, [Symbol.asyncDispose]: () => undo.disposeAsync() };
   }
 
-  load({ guest, setting }: Attempt, jit: boolean): Promise<Reply<"loaded">> {
+  async load({ guest, setting }: Attempt, jit: boolean): Promise<Reply<"loaded">> {
     const entry = { handler: this.code.handler, style: this.request.version.style, jit };
-    return this.stages.run("load", () => loadFunction(guest, setting, entry));
+    const loaded = await this.stages.run("load", () => loadFunction(guest, setting, entry));
+    this.guess.check(loaded.style);
+    return loaded;
   }
 
   /** Returns the first of the packages that fails, or that leaves an obstacle. The machine is then of no more use. */

@@ -38,6 +38,7 @@ export interface BuiltCode extends AsyncDisposable {
   /** Whether to force compilation. */
   jit: boolean;
   needsNumba: boolean;
+  looksLikeLambda: boolean;
   bundle: BuildReport["bundle"];
   warnings: string[];
 }
@@ -88,6 +89,7 @@ export class Builder {
       handler: bundle.entry.handler,
       jit: version.jit && annotated.mayCompile,
       needsNumba: annotated.needsNumba,
+      looksLikeLambda: annotated.looksLikeLambda,
       bundle: summaryOf(bundle),
       warnings: [...bundle.warnings, ...annotated.warnings],
       [Symbol.asyncDispose]: () => undo.disposeAsync(),

@@ -37,6 +37,17 @@ export function unlessMissing<Value>(request: Promise<Value>): Promise<Value | u
   return request.catch((error) => (FwError.from(error).code === "NOT_FOUND" ? undefined : Promise.reject(error)));
 }
 
+const PAGE = 200;
+
+export async function listActions(api: ApiClient): Promise<ActionView[]> {
+  const actions: ActionView[] = [];
+  // A page that is not full leaves the count short of `skip`, and is the last.
+  for (let skip = 0; actions.length === skip; skip += PAGE) {
+    actions.push(...(await api.json<ActionView[]>({ path: ownPath("actions"), query: { limit: PAGE, skip } })));
+  }
+  return actions;
+}
+
 /** Uses node:http, since fetch gives up on a reply after five minutes and takes longer to load. */
 export class ApiClient implements Endpoint {
   readonly url: string;

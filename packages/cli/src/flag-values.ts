@@ -6,6 +6,7 @@ import {
   LIMITS,
   parseAllowRule,
   parseExactJson,
+  routeKeyOf,
   SystemPackage,
   VariableName,
 } from "@fireworks/core";
@@ -62,6 +63,14 @@ export function variable(text: string): [string, string] {
   if (equals < 0) throw new InvalidArgumentError("Write NAME=VALUE.");
   return [variableName(text.slice(0, equals)), text.slice(equals + 1)];
 }
+
+export function namedValue(text: string): [string, string] {
+  const equals = text.indexOf("=");
+  if (equals < 1) throw new InvalidArgumentError("Write NAME=VALUE.");
+  return [text.slice(0, equals), text.slice(equals + 1)];
+}
+
+export const route = (text: string): string => asUsage(() => routeKeyOf(text));
 
 export function secretReference(text: string): { name: string; atLoad: boolean } {
   const name = text.replace(/:load$/i, "");

@@ -2,10 +2,15 @@ import { createHash } from "node:crypto";
 import { FwError } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "./api-client.ts";
 
+export interface Feed {
+  action: string;
+  parameters: Record<string, unknown>;
+}
+
 export interface TriggerPlan {
   /** Each gets a rule. */
   actions: string[];
-  feed?: { action: string; parameters: Record<string, unknown> } | undefined;
+  feed?: Feed | undefined;
 }
 
 export interface TriggerView {
@@ -24,13 +29,16 @@ function derivedName(from: string, purpose: string): string {
   return `${plain.replace(/\W+/g, "-").slice(0, 200)}-${hash}`;
 }
 
+const digestOf = (feed: Feed): string => createHash("sha256").update(JSON.stringify(feed)).digest("hex");
+
 /** Makes the trigger with its rules and its feed, or none of them. */
 export async function createTrigger(api: ApiClient, name: string, { actions, feed }: TriggerPlan): Promise<void> {
   const put = (path: string[], body: object) => api.send({ method: "PUT", path, body: JSON.stringify(body) });
   const annotations: TriggerView["annotations"] = [];
   if (feed) annotations.push({ key: "feed", value: `/whisk.system/${feed.action}` });
-  // `setSchedule` reads this to see whether a schedule has changed.
   if (feed?.parameters.cron) annotations.push({ key: "cron", value: feed.parameters.cron });
+  // `setSchedules` reads this to see whether a schedule has changed.
+  if (feed?.action.startsWith("alarms/")) annotations.push({ key: "schedule", value: digestOf(feed) });
   await put(ownPath("triggers", name), { annotations });
   try {
     for (const action of actions) {
@@ -57,14 +65,19 @@ export async function deleteTrigger(api: ApiClient, name: string): Promise<void>
   }
 }
 
-/** Gives a function the schedule of its `--cron`, or none. */
-export async function setSchedule(api: ApiClient, functionName: string, cron: string | undefined): Promise<void> {
-  const name = derivedName(functionName, "fw-cron");
-  const old = await unlessMissing(api.json<TriggerView>({ path: ownPath("triggers", name) }));
-  const isSame = old?.annotations.some(({ key, value }) => key === "cron" && value === cron);
-  if (isSame && Object.keys(old?.rules ?? {}).length > 0) return;
-  if (old) await deleteTrigger(api, name);
-  if (cron) {
-    await createTrigger(api, name, { actions: [functionName], feed: { action: "alarms/alarm", parameters: { cron } } });
+export const feedsOfCron = (cron: string | undefined): Feed[] =>
+  cron ? [{ action: "alarms/alarm", parameters: { cron } }] : [];
+
+/** Gives a function these schedules, in place of those that earlier deploys gave it. */
+export async function setSchedules(api: ApiClient, functionName: string, feeds: Feed[]): Promise<void> {
+  for (let index = 0; ; index++) {
+    const name = derivedName(functionName, index === 0 ? "fw-cron" : `fw-cron-${index + 1}`);
+    const feed = feeds[index];
+    const old = await unlessMissing(api.json<TriggerView>({ path: ownPath("triggers", name) }));
+    if (!old && !feed) return;
+    const isSame = feed && old?.annotations.some(({ key, value }) => key === "schedule" && value === digestOf(feed));
+    if (isSame && Object.keys(old?.rules ?? {}).length > 0) continue;
+    if (old) await deleteTrigger(api, name);
+    if (feed) await createTrigger(api, name, { actions: [functionName], feed });
   }
 }

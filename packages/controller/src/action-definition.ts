@@ -4,6 +4,7 @@ import {
   CodeRef,
   DEFAULT_SAMPLE,
   DEFAULTS,
+  EventVersion,
   FunctionVersion,
   FwError,
   GuestSize,
@@ -12,6 +13,7 @@ import {
   type Limits,
   MIB,
   OPERATOR_NAMESPACE,
+  Route,
   type Runtime,
   Style,
   VariableName,
@@ -46,6 +48,9 @@ const DeployOptions = z.strictObject({
   secrets: z.array(z.object({ name: VariableName, atLoad: z.boolean().default(false) })).default([]),
   public: z.boolean().default(false),
   recordBodies: z.boolean().optional(),
+  event: EventVersion.optional(),
+  routes: z.array(Route).max(LIMITS.routes).optional(),
+  invokeApi: z.boolean().optional(),
   allow: versionFields.allow.default([]),
   domains: z.array(Domain).max(LIMITS.domains).optional(),
 });
@@ -182,13 +187,21 @@ export function toFunctionVersion(
   const initVariables = parameters
     .filter(({ init }) => init)
     .map(({ key, value }) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+  const takesEvents = options.event !== undefined || options.routes?.some(({ event }) => event);
+  if (takesEvents && options.style && options.style !== "lambda") {
+    throw new FwError(
+      "BAD_REQUEST",
+      `--event is for a Lambda-style function, and this one's style is ${options.style}.`,
+    );
+  }
   const candidate: FunctionVersion = {
     ...identity,
     runtime: runtimeOf(kind),
     code,
     build: options.build ?? BuildSettings.parse({}),
     handler: main,
-    style: options.style,
+    style: options.style ?? (takesEvents ? "lambda" : undefined),
+    invokeApi: options.invokeApi,
     env: {
       ...(valueIn(annotations, "provide-api-key") ? { __OW_API_KEY: API_KEY_STAND_IN } : {}),
       ...Object.fromEntries(initVariables),

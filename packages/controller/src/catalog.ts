@@ -1,11 +1,11 @@
-import { FwError, parseStoredJson } from "@fireworks/core";
+import { FwError, parseStoredJson, type Route } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import pLimit from "p-limit";
 import type { ActionDefinition } from "./action-definition.ts";
 import { EntityTable } from "./entities/entity-table.ts";
 import { type Entities, type FullName, Grants, type Kind, pathOf } from "./entities/schemas.ts";
 import { Keyring } from "./keyring.ts";
-import { originLabel } from "./origins.ts";
+import { apiLabel, originLabel } from "./origins.ts";
 
 export interface Action {
   release: Release;
@@ -18,6 +18,10 @@ export function toAction(release: Release): Action {
 
 interface DomainClaim extends FullName {
   domain: string;
+}
+
+export interface RouteClaim extends FullName {
+  route: Route;
 }
 
 const USUAL_GRANTS = Grants.parse({});
@@ -34,6 +38,8 @@ export class Catalog {
   #claims: Map<string, FullName[]> | undefined;
   /** By the label of their origins. It too is worked out when it is needed. */
   #origins: Map<string, FullName> | undefined;
+  /** By the label of their API's origin, and in the order in which they went live. */
+  #apiRoutes: Map<string, RouteClaim[]> | undefined;
   #revision: string | undefined;
   /** Why the copy, known to be out of date, could not be renewed. */
   #fault: unknown;
@@ -62,6 +68,12 @@ export class Catalog {
   actionAtOrigin(label: string): FullName | undefined {
     this.#origins ??= new Map(this.#allActionNames().map((name) => [originLabel(name), name]));
     return this.#origins.get(label);
+  }
+
+  routesOfApi(label: string): RouteClaim[] | undefined {
+    if (this.#fault) throw this.#fault;
+    this.#apiRoutes ??= Map.groupBy([...this.#live.values()].flatMap(routeClaimsOf), (claim) => claim.label);
+    return this.#apiRoutes.get(label);
   }
 
   grantsOf(namespace: string): Grants {
@@ -161,10 +173,18 @@ export class Catalog {
   #forgetHosts(): void {
     this.#claims = undefined;
     this.#origins = undefined;
+    this.#apiRoutes = undefined;
   }
 }
 
 function claimsOf({ release, definition }: Action): DomainClaim[] {
   const { namespace, name } = release.version;
   return (definition.options.domains ?? []).map((domain) => ({ domain, namespace, name }));
+}
+
+function routeClaimsOf({ release, definition }: Action): (RouteClaim & { label: string })[] {
+  const { namespace, name } = release.version;
+  return (definition.options.routes ?? []).flatMap((route) =>
+    route.api ? [{ namespace, name, route, label: apiLabel({ namespace, name: route.api }) }] : [],
+  );
 }

@@ -37,6 +37,7 @@ import { listen } from "./http/listen.ts";
 import { closeWithGrace, createServer } from "./http/server.ts";
 import { addFunctionRoutes } from "./ingress/function-routes.ts";
 import { addWebActions } from "./ingress/web-action.ts";
+import { addLambdaInvoke } from "./lambda/invoke-route.ts";
 import { Metrics } from "./metrics.ts";
 import type { Services } from "./services.ts";
 
@@ -224,6 +225,7 @@ async function addRoutes(
   await describeRoutes(server);
   addFunctionRoutes(server, services);
   addWebActions(server, services);
+  addLambdaInvoke(server, services);
   addApi(server, services);
   addObjectRoutes(server, services);
 }

@@ -1,5 +1,5 @@
 import { FwError, OPERATOR_NAMESPACE } from "@fireworks/core";
-import type { Catalog } from "./catalog.ts";
+import type { Catalog, RouteClaim } from "./catalog.ts";
 import { type FullName, pathOf } from "./entities/schemas.ts";
 import { labelIn } from "./origins.ts";
 
@@ -16,6 +16,12 @@ function holderOf(catalog: Catalog, domain: string): FullName | undefined {
 export function isFunctionsHost(catalog: Catalog, host: string | undefined): boolean {
   const hostName = hostNameIn(host);
   return labelIn(hostName, catalog.domain) !== undefined || holderOf(catalog, hostName) !== undefined;
+}
+
+/** The routes of the API whose origin a request's Host is, if it is one's. */
+export function apiAtHost(catalog: Catalog, host: string | undefined): RouteClaim[] | undefined {
+  const label = labelIn(hostNameIn(host), catalog.domain);
+  return label === undefined ? undefined : catalog.routesOfApi(label);
 }
 
 /** The function whose origin or domain a request's Host is. */

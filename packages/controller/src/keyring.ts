@@ -38,6 +38,12 @@ export class Keyring {
     return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.name : undefined;
   }
 
+  /** For a signature, which names a key by its id alone. */
+  find(keyId: string): { namespace: string; secret: string } | undefined {
+    const known = this.#byKeyId.get(keyId);
+    return known && { namespace: known.name, secret: known.key.toString("utf8", keyId.length + 1) };
+  }
+
   /** Leaves out each header that holds a key, so that none reaches a function. */
   withoutKeys(headers: IncomingHttpHeaders): IncomingHttpHeaders {
     return Object.fromEntries(Object.entries(headers).filter(([, value]) => !this.holdsKey(String(value))));

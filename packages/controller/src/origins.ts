@@ -27,6 +27,13 @@ export function originLabel({ namespace, name }: FullName): string {
   return [hint, "h", hash("sha256", pathOf({ namespace, name })).slice(0, DIGEST_CHARS)].join(SEPARATOR);
 }
 
+/** NAME--api--NAMESPACE, for the functions that share an API's routes. No function's name has a colon. */
+export function apiLabel({ namespace, name }: FullName): string {
+  const plain = [name, "api", namespace].join(SEPARATOR);
+  const isPlain = PLAIN.test(name) && PLAIN.test(namespace) && name !== "xn" && plain.length <= LONGEST_LABEL;
+  return isPlain ? plain : originLabel({ namespace, name: `${name}:api` });
+}
+
 /** The label, if `hostName` has the form of an origin's. Both names are in lower case. */
 export function labelIn(hostName: string, domain: string): string | undefined {
   if (!hostName.endsWith(`.${domain}`)) return undefined;

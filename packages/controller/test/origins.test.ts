@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { underPrefix } from "../src/ingress/prefix.ts";
 import { labelIn, originLabel } from "../src/origins.ts";

@@ -31,6 +31,8 @@ export async function startTestPlatform({
     port: 0,
     placement: "ma/mc",
     lostMs: 15_000,
+    domain: "localhost",
+    trustedProxies: [],
     egress: "off",
     blockingMs: 60_000,
     limits: { ...USUAL_LIMITS, ...limits },

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { Failure, type FwError } from "./errors.ts";
+import { Thrown } from "./lambda.ts";
 import { Trace } from "./nesting.ts";
+import { ResponseRules } from "./response-rules.ts";
 
 export const StartKind = z.enum(["snapshot", "spare", "warm", "cold"]);
 export type StartKind = z.infer<typeof StartKind>;
@@ -48,6 +50,7 @@ export const Outcome = z.object({
   failure: Failure.optional(),
   /** Whether the function returned its `{error}` on purpose, so that any caller may see it. */
   isErrorReturned: z.boolean().optional(),
+  thrown: Thrown.optional(),
   /** For a web app's request: the call's own `http`, with the status that was sent. */
   http: HttpFacts.optional(),
   /** Lines of the form `<ISO time> stdout: text`. */
@@ -86,6 +89,7 @@ export const CallFacts = z.object({
   causedBy: z.enum(["sequence", "trigger"]).optional(),
   trace: Trace.optional(),
   http: HttpFacts.optional(),
+  responseRules: ResponseRules.optional(),
   /** Whether the result is a response to HTTP traffic, which is not to be stored. */
   omitsResult: z.boolean().optional(),
   /** In a record of data format 1, the method and the path of a call that came over HTTP. */
@@ -100,7 +104,7 @@ export const ActivationSummary = ActivationRecord.omit({ result: true, logs: tru
 export type ActivationSummary = z.infer<typeof ActivationSummary>;
 
 /** How a call ended, without its logs and times. */
-export type Ending = Pick<Outcome, "status" | "result" | "failure" | "isErrorReturned">;
+export type Ending = Pick<Outcome, "status" | "result" | "failure" | "isErrorReturned" | "thrown">;
 
 export function endingFor(error: FwError): Ending {
   // Overload needs no stack trace, so it is listed with the user's errors, but it is no fault of the function.

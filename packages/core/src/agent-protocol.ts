@@ -5,6 +5,7 @@
  */
 import { z } from "zod";
 import { JitReport, Style } from "./function-version.ts";
+import { Thrown } from "./lambda.ts";
 
 const Variables = z.record(z.string(), z.string());
 
@@ -50,6 +51,8 @@ const Setting = z.object({
   env: Variables,
   /** Secrets that arrive only after a restore. Reading one by name during the load fails it. */
   withheldSecrets: z.array(z.string()),
+  /** Whether to give the function what Lambda's runtimes have before it loads, beyond the variables in `env`. */
+  isLambda: z.boolean().optional(),
   /** Whether to note, until the next `park`, what `inspect` tells. */
   isWatched: z.boolean().optional(),
 });
@@ -164,6 +167,7 @@ export const AgentMessage = z.discriminatedUnion("type", [
     pending: z.boolean(),
     /** The function returned its `{error}`, and did not throw. */
     isErrorReturned: z.boolean().optional(),
+    thrown: Thrown.optional(),
     call: z.string().optional(),
   }),
   /** Nothing that any answered call left behind is running any more. */

@@ -47,6 +47,8 @@ export const Annotated = z.object({
   /** False where the function brings a numpy or Numba that the compiler cannot work with. */
   mayCompile: z.boolean(),
   needsNumba: z.boolean(),
+  /** A guess from the source, since only loading it tells for certain. */
+  looksLikeLambda: z.boolean(),
   warnings: z.array(z.string()).max(100),
 });
 export type Annotated = z.infer<typeof Annotated>;

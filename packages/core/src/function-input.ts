@@ -1,26 +1,11 @@
 /** What a function of each style receives, for an HTTP request and for a call with plain JSON. */
-import { isUtf8 } from "node:buffer";
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
+import { eventOf, isText, type WebRequest } from "./gateway-events.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
 import { type Limits, MIB } from "./limits.ts";
-import { FORM, isJsonType, isTextType, mediaTypeOf } from "./media-types.ts";
-
-export interface WebRequest {
-  method: string;
-  /** Still percent-encoded, and without /fn/NAME. */
-  path: string;
-  query: string;
-  /** Lower-case names, and none of the platform's keys. */
-  headers: Record<string, string | undefined>;
-  body: Buffer;
-  sourceIp: string;
-}
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
-const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
+import { FORM, isJsonType, mediaTypeOf } from "./media-types.ts";
 
 export type InputLimits = Pick<Limits, "payloadBytes" | "jsonDepth">;
 
@@ -28,8 +13,8 @@ const LOOPBACK = "127.0.0.1";
 
 /** `parameters` are the bound ones, as the JSON text of an object. */
 export function inputForRequest(style: Style, parameters: string, request: WebRequest, limits: InputLimits): string {
-  if (style === "http") return withinLimit(functionUrlEvent(request), limits);
-  if (style === "lambda") return withinLimit(mergeObjectTexts(parameters, functionUrlEvent(request)), limits);
+  if (style === "http") return withinLimit(eventOf(request), limits);
+  if (style === "lambda") return withinLimit(mergeObjectTexts(parameters, eventOf(request)), limits);
   const fromQuery = formToJson(request.query);
   const fromBody = bodyParameters(request, limits.jsonDepth);
   return withinLimit(mergeObjectTexts(parameters, fromQuery, fromBody), limits);
@@ -47,7 +32,7 @@ export function inputForJson(
     const method = json ? "POST" : "GET";
     const body = Buffer.from(json);
     const headers = { host: "localhost", ...(json && { "content-type": "application/json" }) };
-    return withinLimit(functionUrlEvent({ method, path: "/", query: "", headers, body, sourceIp }), limits);
+    return withinLimit(eventOf({ method, path: "/", query: "", headers, body, sourceIp }), limits);
   }
   if (style === "lambda" && json && !isObjectText(json)) return json;
   return withinLimit(mergeObjectTexts(parameters, asParameters(json)), limits);
@@ -105,48 +90,4 @@ function bodyParameters({ headers, body }: WebRequest, maxDepth: number): string
   if (isJsonType(type) || isUnlabelledJson) return asParameters(checkedJson(body, maxDepth));
   if (type === FORM) return formToJson(body.toString());
   return JSON.stringify({ __ow_body: body.toString(isText(type, body) ? "utf8" : "base64") });
-}
-
-function isText(type: string, body: Buffer): boolean {
-  return (type === "" || isTextType(type)) && isUtf8(body) && !CONTROL_CHARACTER.test(body.toString("latin1"));
-}
-
-/** Version 2.0 of the event that a Lambda function URL sends. */
-function functionUrlEvent(request: WebRequest): string {
-  const { method, path, query, body, sourceIp } = request;
-  const { cookie, ...headers } = request.headers;
-  const isBase64Encoded = body.length > 0 && !isText(mediaTypeOf(headers["content-type"]), body);
-  if (body.length > 0) headers["content-length"] = String(body.length);
-  const now = new Date();
-  const [, day, month, year, clock] = now.toUTCString().split(" ");
-  const domainName = headers.host ?? "localhost";
-  return JSON.stringify({
-    version: "2.0",
-    routeKey: "$default",
-    rawPath: path,
-    rawQueryString: query,
-    cookies: cookie?.split(/;\s*/).filter(Boolean),
-    headers: cookie === undefined ? headers : { ...headers, cookie },
-    queryStringParameters: query ? joinRepeated(new URLSearchParams(query)) : undefined,
-    requestContext: {
-      accountId: "anonymous",
-      apiId: "fireworks",
-      domainName,
-      domainPrefix: domainName.split(/[.:]/, 1)[0],
-      http: { method, path, protocol: "HTTP/1.1", sourceIp, userAgent: headers["user-agent"] ?? "" },
-      requestId: randomUUID(),
-      routeKey: "$default",
-      stage: "$default",
-      time: `${day}/${month}/${year}:${clock} +0000`,
-      timeEpoch: now.getTime(),
-    },
-    body: body.length > 0 ? body.toString(isBase64Encoded ? "base64" : "utf8") : undefined,
-    isBase64Encoded,
-  });
-}
-
-function joinRepeated(parameters: URLSearchParams): Record<string, string> {
-  const joined = new Map<string, string>();
-  for (const [name, value] of parameters) joined.set(name, joined.has(name) ? `${joined.get(name)},${value}` : value);
-  return Object.fromEntries(joined);
 }

@@ -112,6 +112,8 @@ export const FunctionVersion = z.object({
   maxClones: z.int().min(1).optional(),
   /** With none, it follows from the kind of function: see `concurrencyOf`. */
   concurrency: z.int().min(1).max(LIMITS.concurrency).optional(),
+  /** Whether its AWS SDK reaches this platform's Invoke API, as its namespace. */
+  invokeApi: z.boolean().optional(),
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });
 export type FunctionVersion = z.infer<typeof FunctionVersion>;

@@ -1,14 +1,15 @@
 /** A controller needs a call's whole result in order to answer. What is stored of HTTP traffic is less. */
 import type { ActivationRecord } from "./activation.ts";
 import { ERRORS } from "./errors.ts";
+import { describedResponse } from "./response-rules.ts";
 
 const BAD_GATEWAY = 502;
 
 /** The record as it is stored and counted: with its HTTP status, failed if that is a 5xx, and without the response. */
 export function keptRecord(record: ActivationRecord): ActivationRecord {
   const { http, omitsResult, status } = record;
-  if (!http && !omitsResult) return record;
-  const kept = { ...record };
+  if (!http && !omitsResult && !record.thrown) return record;
+  const kept = { ...record, thrown: undefined };
   if (http) kept.http = { ...http, status: http.status ?? httpStatusOf(record) };
   if (status !== "success") return kept;
 
@@ -24,10 +25,13 @@ export function keptRecord(record: ActivationRecord): ActivationRecord {
 }
 
 /** The status with which a controller answers for a function's result. */
-function httpStatusOf({ status, failure, result }: ActivationRecord): number {
+function httpStatusOf({ status, failure, result, responseRules = "openwhisk" }: ActivationRecord): number {
   if (failure) return ERRORS[failure.code].status;
   if (status !== "success") return BAD_GATEWAY;
-  const given: unknown = result.includes('"statusCode"') ? JSON.parse(result).statusCode : undefined;
-  if (typeof given !== "number") return 200;
-  return Number.isInteger(given) && given >= 200 && given <= 599 ? given : BAD_GATEWAY;
+  try {
+    return describedResponse(result, responseRules)?.statusCode ?? 200;
+  } catch {
+    // The controller tells the caller what is wrong with it.
+    return BAD_GATEWAY;
+  }
 }

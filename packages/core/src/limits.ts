@@ -50,6 +50,7 @@ export const LIMITS = {
   responseHeaderBytes: 64 * KIB,
   /** Of a web app's response, with --record-bodies. */
   recordedBodyBytes: 1 * MIB,
+  routes: 300,
   domains: 32,
   jobMembers: 1000,
   jobResultBytes: 64 * MIB,

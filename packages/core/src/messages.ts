@@ -34,6 +34,8 @@ export const Invocation = Sender.extend({
   input: z.string(),
   /** Variables for this call alone, beyond the `__OW_*` ones that the invoker derives. */
   env: z.record(z.string(), z.string()),
+  /** For --invoke-api. It stays on the host. */
+  invokeKey: z.string().optional(),
   /** How many calls, each made from within the last, have led to it. */
   depth: z.int(),
   retriesLeft: z.int(),

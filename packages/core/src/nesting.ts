@@ -53,6 +53,8 @@ export interface Caller {
   traceparent: string;
   tracestate: string | undefined;
   apiKey: string | undefined;
+  /** For the Invoke API alone. */
+  invokeKey?: string | undefined;
 }
 
 export function callerFor(activationId: string, { depth, trace }: Lineage, apiKey: string | undefined): Caller {

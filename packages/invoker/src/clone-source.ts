@@ -23,9 +23,10 @@ export class SuspectTemplate extends Error {}
 /** Holds one version's template, and restores clones from it. The preparer makes that template. */
 export class CloneSource {
   readonly version: FunctionVersion;
-  /** Both are known once there has been a template, and so before there is any clone. */
+  /** These are known once there has been a template, and so before there is any clone. */
   concurrency = 1;
   isWebApp = false;
+  isLambda = false;
   readonly #context: CloneSourceContext;
   #template: Template | undefined;
   /** The values that the template saw as it loaded. */
@@ -51,6 +52,7 @@ export class CloneSource {
     this.#loadSecrets = loadSecrets;
     this.concurrency = concurrencyOf(this.version, template.report);
     this.isWebApp = template.report.style === "http";
+    this.isLambda = template.report.style === "lambda";
   }
 
   /** The template, unless it was loaded with a secret that has changed since. */

@@ -44,9 +44,9 @@ export class Passage {
   #call: OpenCall | undefined;
 
   constructor(options: PassOptions) {
-    const { facts, depth, env } = options.invocation;
+    const { facts, depth, env, invokeKey } = options.invocation;
     this.#options = options;
-    this.#caller = callerFor(facts.activationId, { depth, trace: facts.trace }, env.__OW_API_KEY);
+    this.#caller = { ...callerFor(facts.activationId, { depth, trace: facts.trace }, env.__OW_API_KEY), invokeKey };
   }
 
   get timing(): Timing {
@@ -58,12 +58,14 @@ export class Passage {
 
   /** The call's own variables. */
   get env(): Record<string, string> {
-    const { env, job } = this.#options.invocation;
+    const { pooled, invocation } = this.#options;
+    const { env, job } = invocation;
     const { transactionId, traceparent, tracestate } = this.#caller;
     return {
       ...env,
       __OW_TRANSACTION_ID: transactionId,
       TRACEPARENT: traceparent,
+      ...(pooled.pool.source.isLambda && { _X_AMZN_TRACE_ID: xRayHeader(traceparent) }),
       ...(job && { FW_JOB: job.id }),
       ...(tracestate && { TRACESTATE: tracestate }),
     };
@@ -94,9 +96,15 @@ export class Passage {
   }
 }
 
+/** The same trace in X-Ray's form. It is not sampled, since no X-Ray daemon would take its segments. */
+function xRayHeader(traceparent: string): string {
+  const [, traceId = "", spanId] = traceparent.split("-");
+  return `Root=1-${traceId.slice(0, 8)}-${traceId.slice(8)};Parent=${spanId};Sampled=0`;
+}
+
 /** The text is later set into records and replies as it stands, so it must be the JSON that it claims to be. */
 export function checkedEnding(
-  { status, body, isErrorReturned }: Result & Pick<Outcome, "status">,
+  { status, body, isErrorReturned, thrown }: Result & Pick<Outcome, "status">,
   { jsonDepth }: Limits,
 ): Ending {
   const result = body.trim();
@@ -109,5 +117,5 @@ export function checkedEnding(
   if (status !== "success" && !(isJsonObject(value) && "error" in value)) {
     throw new FwError("GUEST_PROTOCOL", "The guest reported a failure without an error.");
   }
-  return { status, result, isErrorReturned };
+  return { status, result, isErrorReturned, thrown };
 }

@@ -68,6 +68,8 @@ export class Pool {
   leaving = 0;
   /** Set once a call has waited too long for a seat in the clones that have one free, until another clone is up. */
   isOutgrown = false;
+  /** How many of its calls have been confirmed (seats.ts). */
+  confirmed = 0;
   seatTimer: NodeJS.Timeout | undefined;
   /** False until a clone has proved itself, and after one fails: a broken version must not be restored in a loop. */
   wantsSpares = false;
@@ -113,6 +115,11 @@ export class Pool {
   get freeSeats(): number {
     if (this.concurrency === 1) return 0;
     return this.inUse.values().reduce((total, { seats }) => total + seats.free, 0);
+  }
+
+  /** A seat that is free will most likely admit a call in a moment, and a clone that is warm serves it best. */
+  get needsAnotherClone(): boolean {
+    return this.waiters.length > (this.isOutgrown ? 0 : this.freeSeats);
   }
 
   /** How many of the waiting calls will soon have a seat, in a clone that is in use or in one that is starting. */

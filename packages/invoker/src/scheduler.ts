@@ -36,6 +36,7 @@ const REFILL_PAUSE_MS = 60;
 const TRIM_EVERY_MS = 1000;
 /** Once a function has a clone in use for each core, another helps only if they are all held up for long. */
 const PATIENCE_FACTOR_WHEN_CROWDED = 10;
+const PROGRESS_OF_LIGHT_CALLS = 5;
 const PAUSE_THAT_FORGETS_MS = 1000;
 
 export interface SchedulerOptions {
@@ -127,9 +128,10 @@ export class Scheduler implements AsyncDisposable {
     const giveUp = (): void => {
       if (remove(pool.waiters, waiter)) waiter.reject(noCloneIn(patienceMs));
     };
-    const timer = setTimeout(giveUp, Math.max(0, patienceMs - waitedMs));
+    let timer: NodeJS.Timeout | undefined;
     try {
       this.#dispatch();
+      if (pool.waiters.length > 0) timer = setTimeout(giveUp, Math.max(0, patienceMs - waitedMs));
       return await waiter.promise;
     } catch (error) {
       this.#overdrafts.repay(waiter);
@@ -145,6 +147,7 @@ export class Scheduler implements AsyncDisposable {
   /** Must be said once for each `acquire` of a clone that calls share, before its `release`. */
   confirm(pooled: PooledClone, tookMs: number): void {
     const { pool, seats } = pooled;
+    pool.confirmed++;
     seats.confirm(tookMs < this.#options.seatPatienceMs, pool.waiters.length > 0);
     if (pool.waiters.length > 0) this.#serve(pool);
   }
@@ -341,9 +344,7 @@ export class Scheduler implements AsyncDisposable {
         this.#seat(shared);
         continue;
       }
-      // A seat that is free will most likely admit a call in a moment, and a clone that is warm serves it best.
-      const mayTakeIdle = pool.isOutgrown || pool.waiters.length > pool.freeSeats;
-      const idle = mayTakeIdle ? pool.nextIdle() : undefined;
+      const idle = pool.needsAnotherClone ? pool.nextIdle() : undefined;
       if (!idle) break;
       this.#putToUse(idle);
     }
@@ -376,14 +377,16 @@ export class Scheduler implements AsyncDisposable {
       return;
     }
     if (pool.seatTimer || pool.isOutgrown || pool.freeSeats === 0) return;
-    const factor = pool.busy >= availableParallelism() ? PATIENCE_FACTOR_WHEN_CROWDED : 1;
-    const patienceMs = this.#options.seatPatienceMs * factor;
+    const isCrowded = pool.busy >= availableParallelism();
+    const patienceMs = this.#options.seatPatienceMs * (isCrowded ? PATIENCE_FACTOR_WHEN_CROWDED : 1);
     const firstInLine = pool.waiters[0] as Waiter;
+    const { confirmed } = pool;
     pool.seatTimer = setTimeout(() => {
       pool.seatTimer = undefined;
       // Calls that have come since may only be passing through the queue.
       const oldest = pool.waiters[0];
-      pool.isOutgrown = oldest === firstInLine || performance.now() - (oldest?.since ?? 0) >= patienceMs;
+      const isSlow = oldest === firstInLine || performance.now() - (oldest?.since ?? 0) >= patienceMs;
+      pool.isOutgrown = isSlow && wouldGainFromClone(pool.busy, pool.confirmed - confirmed);
       this.#dispatch();
     }, patienceMs).unref();
   }
@@ -483,7 +486,7 @@ export class Scheduler implements AsyncDisposable {
     }
     if (request) pool.wantsSpares = true;
     const clone = outcome.value;
-    const kind = pool.waiters.length > 0 ? "snapshot" : "spare";
+    const kind = pool.needsAnotherClone ? "snapshot" : "spare";
     const pooled: PooledClone = { pool, clone, secrets, kind, idleSince: 0, seats: new Seats(pool.concurrency) };
     clone.agent.ended.then(() => this.#dropIfIdle(pooled));
     this.#keepIdle(pooled);
@@ -507,7 +510,7 @@ export class Scheduler implements AsyncDisposable {
     const { pool, clone, kind } = pooled;
     const isUsable = !this.#isClosed && clone.agent.isAlive && pooled.secrets === pool.secrets;
     const isWantedLater = !pool.isRetired && (kind === "warm" || pool.countIdle("spare") < pool.sparesWanted);
-    if (!isUsable || !(pool.waiters.length > 0 || isWantedLater)) {
+    if (!isUsable || !(pool.needsAnotherClone || isWantedLater)) {
       this.#stop(pooled);
       return;
     }
@@ -515,7 +518,7 @@ export class Scheduler implements AsyncDisposable {
     pool.idle.push(pooled);
     if (kind === "warm") {
       pooled.idleTimer = setTimeout(() => this.#stop(pooled), this.#options.idleMs);
-    } else if (pool.waiters.length === 0 && !pooled.rehearsed) {
+    } else if (!pool.needsAnotherClone && !pooled.rehearsed) {
       pooled.rehearsed = pool.source.rehearse(clone, pooled.secrets, () => pool.idle.includes(pooled));
       pooled.rehearsed.catch(() => this.#dropIfIdle(pooled));
     }
@@ -604,6 +607,15 @@ export class Scheduler implements AsyncDisposable {
     });
     this.#transitions.add(tracked);
   }
+}
+
+/** `progress` is how many calls the clones in use have got to while one call waited for too long. */
+function wouldGainFromClone(clonesInUse: number, progress: number): boolean {
+  const freeCores = availableParallelism() - clonesInUse;
+  // Another clone would only slow the rest, unless those get to nothing else at all.
+  if (freeCores <= 0) return progress === 0;
+  // Calls that are this light cost the platform as much as the clone, so the last core is better left to it.
+  return freeCores > 1 || progress < PROGRESS_OF_LIGHT_CALLS;
 }
 
 /** Tells whether the item was in the list. */

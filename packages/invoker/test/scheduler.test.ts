@@ -287,3 +287,14 @@ test("a clone that computes gets no second call, and a broken one goes only with
   scheduler.release(computing, "used");
   await vi.waitFor(() => expect([clones.alive, f.leaving]).toEqual([1, 0]));
 });
+
+test("calls that only pass through the queue of a shared clone leave its spare a spare", async () => {
+  const { scheduler, clones, pool } = bench(8);
+  const f = pool({ concurrency: 50, spares: 1 });
+  const first = await scheduler.acquire(f, {}, PATIENCE_MS);
+  const waiting = scheduler.acquire(f, {}, PATIENCE_MS);
+  f.wantsSpares = true;
+  await vi.waitFor(() => expect(f.idle.map(({ kind }) => kind)).toEqual(["spare"]));
+  scheduler.confirm(first, 0);
+  expect([await waiting, clones.made]).toEqual([first, 2]);
+});

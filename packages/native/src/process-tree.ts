@@ -29,17 +29,19 @@ export async function memoryOfTree(pid: number): Promise<TreeMemory> {
   let proportionalKb = 0;
   let sharedMemoryKb = 0;
   let anonymousKb = 0;
-  let mostFileKb = 0;
+  const fileKbByProgram = new Map<string, number>();
   for (const member of await processTree(pid)) {
     const summary = await readIfAlive(`/proc/${member}/smaps_rollup`);
     const status = await readIfAlive(`/proc/${member}/status`);
     proportionalKb += kilobytes(summary, "Pss");
     sharedMemoryKb += kilobytes(summary, "Pss_Shmem");
     anonymousKb += kilobytes(status, "RssAnon");
-    // The members of a tree map mostly the same files, so the largest stands for all.
-    mostFileKb = Math.max(mostFileKb, kilobytes(status, "RssFile"));
+    // The members that run one program map mostly the same files, so the largest stands for them all.
+    const program = status.split("\n", 1)[0] ?? "";
+    fileKbByProgram.set(program, Math.max(fileKbByProgram.get(program) ?? 0, kilobytes(status, "RssFile")));
   }
-  const unsharedKb = Math.max(proportionalKb, sharedMemoryKb + anonymousKb + mostFileKb);
+  const fileKb = fileKbByProgram.values().reduce((total, kb) => total + kb, 0);
+  const unsharedKb = Math.max(proportionalKb, sharedMemoryKb + anonymousKb + fileKb);
   return { proportionalMb: proportionalKb / 1024, unsharedMb: unsharedKb / 1024 };
 }
 

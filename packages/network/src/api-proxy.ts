@@ -2,7 +2,14 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, request, 
 import { request as secureRequest } from "node:https";
 import { isIP, type Socket } from "node:net";
 import { pipeline } from "node:stream";
-import { API_KEY_STAND_IN, type ApiAddress, type Caller, GUEST_NETWORK } from "@fireworks/core";
+import {
+  ACCESS_KEY_STAND_IN,
+  API_KEY_STAND_IN,
+  type ApiAddress,
+  type Caller,
+  GUEST_NETWORK,
+  LAMBDA_INVOKE_PATH,
+} from "@fireworks/core";
 import type { Callers } from "./callers.ts";
 import type { NetNamespace } from "./net-namespace.ts";
 import { MAX_CONNECTIONS_PER_CLONE } from "./relay.ts";
@@ -52,7 +59,7 @@ export class ApiProxy implements Disposable {
     for (const name of Object.keys(headers)) {
       if (name.startsWith("x-forwarded-")) delete headers[name];
     }
-    if (caller) markWithCaller(headers, caller);
+    if (caller) markWithCaller(headers, caller, incoming.url ?? "");
     try {
       const { host, port, tls } = this.#api();
       const options = {
@@ -81,7 +88,7 @@ export class ApiProxy implements Disposable {
   }
 }
 
-function markWithCaller(headers: IncomingHttpHeaders, caller: Caller): void {
+function markWithCaller(headers: IncomingHttpHeaders, caller: Caller, url: string): void {
   headers["x-request-id"] = caller.transactionId;
   // A function that does its own tracing has named a span of its own, which stays.
   if (!headers.traceparent) {
@@ -91,5 +98,9 @@ function markWithCaller(headers: IncomingHttpHeaders, caller: Caller): void {
   // The function holds only a stand-in for the key, and the real one is put in its place here.
   if (caller.apiKey && STAND_IN_HEADERS.includes(headers.authorization ?? "")) {
     headers.authorization = `Bearer ${caller.apiKey}`;
+  }
+  const isSignedWithStandIn = headers.authorization?.includes(`Credential=${ACCESS_KEY_STAND_IN}/`);
+  if (caller.invokeKey && isSignedWithStandIn && LAMBDA_INVOKE_PATH.test(url)) {
+    headers.authorization = `Bearer ${caller.invokeKey}`;
   }
 }

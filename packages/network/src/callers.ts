@@ -27,7 +27,9 @@ export class Callers {
     const byTransaction = all.find(({ transactionId }) => transactionId === headers["x-request-id"]);
     if (byTransaction) return byTransaction;
     const deepest = all.reduce((one, other) => (depthOf(other) > depthOf(one) ? other : one));
-    const hasOneKey = all.every(({ apiKey }) => apiKey === deepest.apiKey);
-    return hasOneKey ? deepest : { ...deepest, apiKey: undefined };
+    const hasOneKey = all.every(
+      ({ apiKey, invokeKey }) => apiKey === deepest.apiKey && invokeKey === deepest.invokeKey,
+    );
+    return hasOneKey ? deepest : { ...deepest, apiKey: undefined, invokeKey: undefined };
   }
 }

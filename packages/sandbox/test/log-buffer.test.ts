@@ -5,7 +5,7 @@ const MAX_BYTES = 2 ** 20;
 
 function logsOf(chunks, secrets = []) {
   const agent = {};
-  const logs = Object.assign(new LogBuffer(agent, MAX_BYTES), { secrets });
+  const logs = Object.assign(LogBuffer.of(agent, MAX_BYTES), { secrets });
   for (const chunk of chunks) agent.onLog("stdout", Buffer.from(chunk));
   return logs.take().map((line) => line.replace(/^\S+Z /, ""));
 }

@@ -15,7 +15,9 @@ const MOST_IDLE = 256;
 export class AppConnections extends Agent implements Disposable {
   readonly #connect: () => Socket;
   readonly #open = new Set<Socket>();
-  readonly #idle = new Map<Socket, NodeJS.Timeout>();
+  /** When each became idle. */
+  readonly #idle = new Map<Socket, number>();
+  readonly #sweeper = setInterval(() => this.#closeIdle(), IDLE_MS).unref();
 
   constructor(connect: () => Socket) {
     super({ keepAlive: true, maxFreeSockets: MOST_IDLE });
@@ -25,7 +27,9 @@ export class AppConnections extends Agent implements Disposable {
   send({ method, target, sourceIp, isSecure }: RequestHead, headers: string[]): ClientRequest {
     const caller = `${sourceIp} ${isSecure}`;
     const maxHeaderSize = LIMITS.responseHeaderBytes;
-    return request({ agent: this, host: caller, method, path: target, headers, maxHeaderSize, setHost: false });
+    // Without a `servername`, Node would work one out for each request, though none has TLS.
+    const options = { agent: this, host: caller, servername: "", setHost: false, maxHeaderSize };
+    return request({ ...options, method, path: target, headers });
   }
 
   override createConnection(): Socket {
@@ -33,7 +37,7 @@ export class AppConnections extends Agent implements Disposable {
     this.#open.add(socket);
     socket.once("close", () => {
       this.#open.delete(socket);
-      this.#noteInUse(socket);
+      this.#idle.delete(socket);
     });
     return socket;
   }
@@ -44,23 +48,25 @@ export class AppConnections extends Agent implements Disposable {
 
   override keepSocketAlive(socket: Socket): boolean {
     if (this.#idle.size >= MOST_IDLE) return false;
-    this.#idle.set(socket, setTimeout(() => socket.destroy(), IDLE_MS).unref());
+    this.#idle.set(socket, performance.now());
     return true;
   }
 
   override reuseSocket(socket: Socket, sent: ClientRequest): void {
-    this.#noteInUse(socket);
+    this.#idle.delete(socket);
     super.reuseSocket(socket, sent);
   }
 
   /** A socket that is closed in the orderly way lingers, and would keep the guest's namespace alive for minutes. */
   [Symbol.dispose](): void {
+    clearInterval(this.#sweeper);
     for (const socket of this.#open) reset(socket);
   }
 
-  #noteInUse(socket: Socket): void {
-    clearTimeout(this.#idle.get(socket));
-    this.#idle.delete(socket);
+  #closeIdle(): void {
+    for (const [socket, since] of this.#idle) {
+      if (performance.now() - since >= IDLE_MS) socket.destroy();
+    }
   }
 }
 

@@ -91,9 +91,12 @@ export class Exchange {
       this.#isBodyWanted = true;
       this.#visitor.askForBody();
     });
-    // Otherwise the head goes with the first of the body, which saves a packet.
-    if (this.#visitor.incoming.readableLength === 0) request.flushHeaders();
-    this.#carry(this.#visitor.incoming, request, true);
+    const { incoming } = this.#visitor;
+    // The head goes with the first of the body, which saves a packet, unless that is still to come.
+    setImmediate(() => {
+      if (!incoming.readableDidRead && !this.#hasEnded) request.flushHeaders();
+    });
+    this.#carry(incoming, request, true);
   }
 
   #switchProtocols(response: IncomingMessage, socket: Socket, early: Buffer): void {

@@ -8,11 +8,12 @@
  */
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { annotate, locateEntry } from "@fireworks/annotator";
+import { annotate, locateEntry, looksLikeLambda } from "@fireworks/annotator";
 import type { Annotated, Bundle, BundleEntry, BundleLayer } from "@fireworks/core";
 import { listTree } from "@fireworks/native/layer-archive";
 import { installFromOldCache } from "./format-1.ts";
 import type { Job } from "./job.ts";
+import { layerSteps } from "./lambda-layers.ts";
 import { NodeProject } from "./node/project.ts";
 import type { BuildStep, Project } from "./project.ts";
 import { bringsOtherCompilerStack, PYTHON } from "./python/environment.ts";
@@ -31,13 +32,14 @@ export async function build(job: Job): Promise<{ bundle: Bundle; annotated: Anno
   const tree = new Tree(root, job.gateway);
   const entryFile = await fetchSource(job);
   const project = runtime === "python" ? new PythonProject(job) : new NodeProject(job);
-  const steps = stepsOf(job, project);
+  const ownSteps = stepsOf(job, project);
+  const steps = [...layerSteps(job), ...ownSteps];
   if (!isGuest && settings?.apt.length) job.warnings.push(NO_SYSTEM);
   // If it has to start again in a machine that has the tools, it had better do so before it unpacks anything.
   if (steps.length > 0) await job.tools();
 
   const fromOldCache = job.isOfFormat1 ? await installFromOldCache(job, entryFile) : undefined;
-  const dependencies = fromOldCache ?? (await project.install(steps.length > 0));
+  const dependencies = fromOldCache ?? (await project.install(ownSteps.length > 0));
   const code = await addCode(job, tree, steps);
   if (steps.length > 0) await tree.reset([...dependencies, code]);
 
@@ -95,6 +97,13 @@ function annotateRoot(job: Job, entry: BundleEntry): Promise<{ annotated: Annota
     const written = listTree(join(root, output));
     const files = new Map([...written].map(([path, stats]) => [join(output, path), stats]));
     const layer: BundleLayer = { kind: "code", ...(await new Tree(root, job.gateway).send(files)) };
-    return { annotated: { layer, mayCompile, needsNumba: needsNumba && mayCompile, warnings }, imports };
+    const annotated = {
+      layer,
+      mayCompile,
+      needsNumba: needsNumba && mayCompile,
+      looksLikeLambda: looksLikeLambda(runtime, root, entry),
+      warnings,
+    };
+    return { annotated, imports };
   });
 }

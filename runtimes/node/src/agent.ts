@@ -11,6 +11,7 @@ import { HOOK_NAMES, hooks, type Phase } from "./hooks.ts";
 import { emptyIdPools, watchIdPools } from "./id-pools.ts";
 import { Invocation, type InvocationContext } from "./invocation.ts";
 import { Jit } from "./jit.ts";
+import { addLayerPrograms } from "./lambda-layers.ts";
 import { type Load, loadFunction } from "./load-function.ts";
 import { Modules } from "./modules.ts";
 import { collectGarbage, enableBaselineCompiler, finishCompiling } from "./natives.ts";
@@ -22,6 +23,7 @@ import { forgivePorts } from "./servers.ts";
 import { SharedCalls } from "./shared-calls.ts";
 import { applyStartUpVariables } from "./start-up-variables.ts";
 import { type Caller, failed, type Invoke } from "./styles/call.ts";
+import { installAwsLambda } from "./styles/lambda-stream.ts";
 import { openWhiskCaller } from "./styles/openwhisk.ts";
 import { parkWarnings } from "./warnings.ts";
 import { importPackage } from "./watch/imports.ts";
@@ -234,14 +236,16 @@ export class Agent implements Disposable {
     }
   }
 
-  #setUp({ root: given, entry, env, withheldSecrets, isWatched }: Load | Import): Modules {
+  #setUp({ root: given, entry, env, withheldSecrets, isLambda, isWatched }: Load | Import): Modules {
     const root = realpathSync(given);
     this.#source = { root, entry };
     watchIdPools();
     this.#modules = new Modules(root);
     const { workFolder = ".", server } = this.#modules.manifest;
     process.chdir(join(root, workFolder));
+    addLayerPrograms(root);
     this.#environment.setLasting({ ...server?.variables, ...env });
+    if (isLambda) installAwsLambda();
     this.#environment.watch(withheldSecrets, root);
     this.#loadWarnings = applyStartUpVariables(env);
     if (isWatched) this.#watch = new Watch(root, this.#environment, withheldSecrets);

@@ -36,11 +36,19 @@ export function messageOf(thrown: unknown): string {
   return (isError(thrown) ? String(thrown.name) : inspect(thrown)).slice(0, MAX_MESSAGE_LENGTH);
 }
 
+const isAgentsFrame = (line: string): boolean =>
+  /^\s+at /.test(line) && (line.includes(__filename) || line.includes("async_local_storage"));
+
+export function stackOf({ stack }: Error): string[] {
+  return String(stack)
+    .split("\n")
+    .filter((line) => !isAgentsFrame(line));
+}
+
 /** Writes what was thrown to the function's log, without the agent's own stack frames. */
 export function logThrown(thrown: unknown): void {
   const lines = (typeof thrown === "string" ? thrown : inspect(thrown)).split("\n").flatMap((line) => {
-    const isOurs = /^\s+at /.test(line) && (line.includes(__filename) || line.includes("async_local_storage"));
-    if (!isOurs) return [line];
+    if (!isAgentsFrame(line)) return [line];
     // The last frame may open the list of the error's properties.
     return line.endsWith(" {") ? ["{"] : [];
   });

@@ -39,6 +39,10 @@ export class Invocation implements Call, CallOrigin {
     return this.request.activationId;
   }
 
+  get isShared(): boolean {
+    return this.#context.shared !== undefined;
+  }
+
   get variables(): Record<string, string> {
     return this.request.env;
   }
@@ -75,16 +79,16 @@ export class Invocation implements Call, CallOrigin {
     const [status, body] = this.#serialise(
       reason ? { status: "application error", value: { error: reason } } : outcome,
     );
-    const { isErrorReturned } = outcome;
+    const { isErrorReturned, thrown } = outcome;
     if (shared) {
       this.#quietTimesAtReply = work.quietTimes;
-      shared.end(this.activationId, this.request.deadline, { status, isErrorReturned }, body);
+      shared.end(this.activationId, this.request.deadline, { status, isErrorReturned, thrown }, body);
       return;
     }
     work.check(this.request.deadline, (isBusy) => {
       const pending = isBusy && !this.request.rehearsal;
       if (pending) this.#quietTimesAtReply = work.quietTimes;
-      host.send({ type: "result", status, pending, isErrorReturned }, body);
+      host.send({ type: "result", status, pending, isErrorReturned, thrown }, body);
       if (pending) void this.#reportIdle();
       onReplied();
     });

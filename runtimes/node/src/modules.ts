@@ -13,6 +13,7 @@ import type { AnnotatedFile, MANIFEST_PATH, Manifest, ModuleFormat } from "@fire
 import { importPlaces } from "./failures.ts";
 import { HOOKS_SOURCE } from "./hooks.ts";
 import { mayHaveIdPool, withEmptiablePool } from "./id-pools.ts";
+import { inLayers, layerPackages } from "./lambda-layers.ts";
 import type { Resolution } from "./watch/imports.ts";
 
 export const MANIFEST: typeof MANIFEST_PATH = ".fw/node/manifest.json";
@@ -28,12 +29,14 @@ interface LoaderInternals {
 }
 const loader = Module as unknown as LoaderInternals;
 
-/** Lets `require` fall back on the packages beside the agent. */
-function addPreinstalledPackages(): Disposable {
+/** Lets `require` fall back on the packages of the function's layers, and then on those beside the agent. */
+function addPreinstalledPackages(root: string): Disposable {
   const lookUp = loader._resolveLookupPaths;
   loader._resolveLookupPaths = (request, parent) => {
     const paths = lookUp(request, parent);
-    return paths && !request.startsWith(".") ? [...paths, path.join(__dirname, "node_modules")] : paths;
+    return paths && !request.startsWith(".")
+      ? [...paths, layerPackages(root), path.join(__dirname, "node_modules")]
+      : paths;
   };
   return { [Symbol.dispose]: () => Object.assign(loader, { _resolveLookupPaths: lookUp }) };
 }
@@ -62,7 +65,7 @@ export class Modules implements Disposable {
       // So that a computed `require` may leave the extension out.
       loader._extensions[path.extname(file)] ??= loader._extensions[".js"];
     }
-    this.#lookupPaths = addPreinstalledPackages();
+    this.#lookupPaths = addPreinstalledPackages(root);
     this.#hooks = registerHooks({
       resolve: (specifier, context, next) => {
         const resolved = this.#resolve(specifier, context, next);
@@ -115,7 +118,9 @@ export class Modules implements Disposable {
       return next(specifier, context);
     } catch (error) {
       if (linked) return linked;
-      for (const [other, from] of secondTries(specifier, error, importer?.transpiled ? parentURL : undefined)) {
+      const others = secondTries(specifier, error, importer?.transpiled ? parentURL : undefined);
+      if (!specifier.startsWith(".")) others.unshift(inLayers(specifier, this.#root));
+      for (const [other, from] of others) {
         try {
           return next(other, { ...context, parentURL: from });
         } catch {

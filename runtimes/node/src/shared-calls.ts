@@ -20,8 +20,9 @@ export class SharedCalls {
   readonly #running = new Set<string>();
   /** Those that are running, of which the host has heard nothing yet. */
   readonly #unreported = new Set<string>();
-  #results: [AgentMessage, string][] = [];
+  #unsent: [AgentMessage, string][] = [];
   #isAboutToReport = false;
+  #isAboutToSend = false;
   #isWatchingLeftovers = false;
   #lastEnded = 0;
   #lastDeadline = 0;
@@ -38,37 +39,47 @@ export class SharedCalls {
   begin(id: string): void {
     this.#running.add(id);
     this.#unreported.add(id);
+    this.#reportSoon();
+  }
+
+  /** Results are gathered into one write, which comes after all that their calls print in this turn of the event loop. */
+  end(id: string, deadline: number, result: Result, body = ""): void {
+    this.#running.delete(id);
+    this.#unreported.delete(id);
+    this.#lastDeadline = Math.max(this.#lastDeadline, deadline);
+    this.#unsent.push([{ type: "result", ...result, pending: true, call: id }, body]);
+    // Nobody waits for the result of a web app's request, unless its seat is the one that the next request needs.
+    const mayWait = body === "" && this.#running.size > 0;
+    if (mayWait) this.#reportSoon();
+    else if (!this.#isAboutToSend) setImmediate(() => this.#send());
+    this.#isAboutToSend ||= !mayWait;
+  }
+
+  #reportSoon(): void {
     if (this.#isAboutToReport) return;
     this.#isAboutToReport = true;
     // A timer fires only when the event loop is free, which is just what the host wants to know.
     void pause(WAITING_MS).then(() => this.#reportWaiting());
   }
 
-  /** The results of one turn of the event loop go in one write, after all that their calls printed in that turn. */
-  end(id: string, deadline: number, result: Result, body = ""): void {
-    this.#running.delete(id);
-    this.#unreported.delete(id);
-    this.#lastDeadline = Math.max(this.#lastDeadline, deadline);
-    const queued = this.#results.push([{ type: "result", ...result, pending: true, call: id }, body]);
-    if (queued === 1) setImmediate(() => this.#sendResults());
-  }
-
-  #sendResults(): void {
-    this.#host.sendAll(this.#results);
-    this.#results = [];
+  #send(): void {
+    this.#isAboutToSend = false;
+    if (this.#unsent.length === 0) return;
+    this.#host.sendAll(this.#unsent);
+    this.#unsent = [];
     this.#lastEnded = now();
     if (this.#running.size === 0 && !this.#isWatchingLeftovers) void this.#watchLeftovers();
   }
 
   #reportWaiting(): void {
     this.#isAboutToReport = false;
-    if (this.#unreported.size === 0) return;
-    this.#host.sendAll(Array.from(this.#unreported, (call) => [{ type: "waiting", call }, ""]));
+    for (const call of this.#unreported) this.#unsent.push([{ type: "waiting", call }, ""]);
     this.#unreported.clear();
+    this.#send();
   }
 
   async #watchLeftovers(): Promise<void> {
-    const isQuiet = (): boolean => this.#running.size === 0 && this.#results.length === 0;
+    const isQuiet = (): boolean => this.#running.size === 0 && this.#unsent.length === 0;
     this.#isWatchingLeftovers = true;
     do await pause(QUIET_MS);
     while (isQuiet() && now() - this.#lastEnded < QUIET_MS);

@@ -71,7 +71,10 @@ export class WebCall implements CallOrigin {
   /** Node runs a connection's events in the context in which it was opened, which may be an earlier call's. */
   adopt(emitter: Emitter): void {
     const { emit } = emitter;
-    emitter.emit = (...args) => origins.run(this, () => emit.apply(emitter, args));
+    emitter.emit = (...args) => {
+      if (origins.getStore() === this) return emit.apply(emitter, args);
+      return origins.run(this, () => emit.apply(emitter, args));
+    };
   }
 }
 

@@ -49,7 +49,9 @@ export class Guest {
     this.child.stdio[3].on("error", () => {});
     this.child.stdio[3].on("data", (chunk) => {
       for (const { header, body } of decoder.push(chunk)) {
-        deliver({ ...AgentMessage.parse(header), ...(body && { value: JSON.parse(body) }) });
+        const message = AgentMessage.parse(header);
+        if (message.type === "log") this.logs += Buffer.from(body, "base64");
+        else deliver({ ...message, ...(body && { value: JSON.parse(body) }) });
       }
     });
     closed.then(([code, signal]) => deliver({ type: "exited", code, signal, logs: this.logs }));

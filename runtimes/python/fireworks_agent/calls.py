@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from . import exact_json
 from .channel import Header
 from .event_loop import EventLoop
-from .failures import describe, log_traceback, message_of
+from .failures import describe, lambda_details, log_traceback, message_of
 from .handlers import Handler
 from .lambda_context import LambdaContext
 from .process import log
@@ -23,10 +23,12 @@ class Outcome(NamedTuple):
     body: bytes
     # The function returned its {error}, and did not raise.
     is_error_returned: bool = False
+    thrown: dict[str, object] | None = None
 
     @property
     def header(self) -> Header:
-        return {"status": self.status, "isErrorReturned": True} if self.is_error_returned else {"status": self.status}
+        details = {"isErrorReturned": self.is_error_returned, "thrown": self.thrown}
+        return {"status": self.status, **{name: value for name, value in details.items() if value}}
 
 
 _TOO_LARGE = Outcome("too large", b"")
@@ -62,7 +64,8 @@ class Caller:
             log_traceback(error)
             # A KeyError's own message is only the key.
             message = describe(error) if type(error) is KeyError else message_of(error)
-            return Outcome("application error", exact_json.serialize({"error": message}))
+            thrown = lambda_details(error) if self._style == "lambda" else None
+            return Outcome("application error", exact_json.serialize({"error": message}), thrown=thrown)
         outcome = self._judge(value)
         return _TOO_LARGE if len(outcome.body) > request["maxResultBytes"] else outcome
 

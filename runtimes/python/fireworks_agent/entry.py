@@ -19,8 +19,13 @@ type LoaderFactory = Callable[[str, str], Loader]
 # The root as a package, for entries that cannot be imported under their own name.
 ROOT_PACKAGE = "fireworks_function"
 
-# What the build has installed, what the platform has added to that, and what an OpenWhisk zip has brought.
-_PACKAGE_FOLDERS = (".fw/venv/lib/python*/site-packages", ".fw/packages", "virtualenv/lib/python*/site-packages")
+_PACKAGE_FOLDERS = (
+    ".fw/venv/lib/python*/site-packages",  # What the build has installed.
+    ".opt/python",  # Lambda's layers.
+    ".opt/python/lib/python*/site-packages",
+    ".fw/packages",  # What the platform has added.
+    "virtualenv/lib/python*/site-packages",  # What an OpenWhisk zip has brought.
+)
 
 _RELATIVE_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*from[ \t]+(\.+)", re.MULTILINE)
 
@@ -77,9 +82,9 @@ def _declared_import_folders(root: str) -> list[str]:
 def _add_dependencies(root: str) -> list[str]:
     """Puts the function's packages after the standard library, and ahead of the preinstalled ones."""
     folders = [folder for pattern in _PACKAGE_FOLDERS for folder in glob.glob(os.path.join(glob.escape(root), pattern))]
-    programs = os.path.join(root, ".fw/venv/bin")
-    if os.path.isdir(programs):
-        os.environ["PATH"] = os.pathsep.join((programs, os.environ.get("PATH", os.defpath)))
+    for programs in (os.path.join(root, ".opt/bin"), os.path.join(root, ".fw/venv/bin")):
+        if os.path.isdir(programs):
+            os.environ["PATH"] = os.pathsep.join((programs, os.environ.get("PATH", os.defpath)))
     preinstalled = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
     sys.path[:] = [folder for folder in sys.path if folder not in preinstalled]
     for folder in folders:

@@ -10,11 +10,13 @@ from .process import log
 type FailureCode = Literal["BAD_SOURCE", "NO_ENTRY", "LOAD_FAILED", "HOOK_FAILED", "SECRET_READ_AT_LOAD"]
 
 MAX_MESSAGE_CHARS = 8000
+_MOST_FRAMES = 100
+_MAX_FRAME_CHARS = 1024
 _PLATFORM_FOLDERS = ("/fireworks_agent/", "/fireworks_jit/", "/fireworks/__init__.py", "<frozen importlib")
 _PLUMBING_FOLDERS = tuple(
     os.path.join(os.path.dirname(os.__file__), name) for name in ("asyncio/", "importlib/", "contextlib.py")
 )
-_DEPENDENCY_FOLDERS = (".fw/", "virtualenv/")
+_DEPENDENCY_FOLDERS = (".fw/", ".opt/", "virtualenv/")
 
 
 class Failure(Exception):
@@ -47,6 +49,13 @@ def log_traceback(error: BaseException) -> None:
         log("".join(report.format()))
     except Exception:  # Formatting imports modules, which a file of the function's may have replaced.
         log(f"{describe(error)}\n")
+
+
+def lambda_details(error: BaseException) -> dict[str, object]:
+    """What Lambda's Invoke API tells of an error, beyond its message."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_in(frame.filename, _PLATFORM_FOLDERS)]
+    lines = traceback.format_list(frames[-_MOST_FRAMES:])
+    return {"type": type(error).__name__[:_MAX_FRAME_CHARS], "stack": [line[:_MAX_FRAME_CHARS] for line in lines]}
 
 
 def _drop_platform_frames(report: traceback.TracebackException) -> None:

@@ -1,7 +1,6 @@
 """The user's function: its load, its calls and its hooks."""
 
 import importlib
-import logging
 import os
 import tempfile
 import time
@@ -20,6 +19,7 @@ from .event_loop import EventLoop
 from .failures import Failure, FailureCode, UserFiles, describe, log_traceback
 from .handlers import find_handler
 from .import_hooks import when_imported
+from .lambda_logging import install_root_handler
 from .obstacle import prefix_of
 
 
@@ -29,6 +29,8 @@ class Surroundings:
     def __init__(self, request: Header, compiler: Compiler) -> None:
         self.files = UserFiles(os.path.realpath(request["root"]))
         _set_load_variables(request["env"])
+        if request.get("isLambda"):
+            install_root_handler()
         python_path = request["env"].get("PYTHONPATH", "")
         self.entry_module = make_importable(self.files.root, request["entry"], python_path, compiler.loader)
         self.secrets = SecretWatch(request["withheldSecrets"], self.files)
@@ -48,9 +50,6 @@ class Function:
             module = importlib.import_module(surroundings.entry_module)
             self.handler = find_handler(module, request["entry"], request.get("handler"), request.get("style"))
             self.caller = Caller(self.handler, loop)
-        if self.handler.style == "lambda" and logging.lastResort is not None:
-            # On Lambda, `logger.setLevel(logging.INFO)` is all that it takes to see those lines.
-            logging.lastResort.setLevel(logging.NOTSET)
 
     @property
     def has_after_restore_hooks(self) -> bool:

@@ -12,7 +12,7 @@ export const deleteCommand: AddCommand = (program, output, connector) =>
       // It waits its turn behind a deploy of the same name.
       const request = { method: "DELETE", path: ownPath("actions", name), patienceMs: LONG_PATIENCE_MS } as const;
       const { version } = await api.json<ActionView>(request);
-      const { setSchedule } = await import("../triggers.ts");
-      await setSchedule(api, name, undefined);
+      const { setSchedules } = await import("../triggers.ts");
+      await setSchedules(api, name, []);
       output.result({ name, version }, `Deleted ${name}.`);
     });

@@ -4,19 +4,20 @@ import { formatBytes, formatTable, shellWord } from "../format.ts";
 import type { Output } from "../output.ts";
 import type { FunctionPlan } from "../project/deploy.ts";
 import { withFunctionFlags } from "../project/function-flags.ts";
+import type { Project } from "../project/project-file.ts";
 
 export const deployCommand: AddCommand = (program, output, connector) =>
   withFunctionFlags(
     program
       .command("deploy")
       .description("snapshot a function and make it live; starts the local platform if need be")
-      .argument("[path]", "a file, a folder or a zip; default: what has changed in ./fireworks.json"),
+      .argument("[path]", "a file, a folder, a zip or a template; default: what has changed in ./fireworks.json"),
   ).action(async (path, flags, command) => {
-    const { projectFileFor, refuseFlags } = await import("../project/project-file.ts");
+    const { projectFileFor, projectReader } = await import("../project/project-file.ts");
     const file = projectFileFor(path);
-    if (file) refuseFlags(command);
-    if (file) await deployAll(file, output, connector);
-    else await deployOne({ path: path ?? "", flags }, output, connector);
+    if (!file) return deployOne({ path: path ?? "", flags }, output, connector);
+    const read = await projectReader(file, command, flags);
+    return deployAll(read(), output, connector);
   });
 
 async function deployOne(plan: FunctionPlan, output: Output, connector: Connector): Promise<void> {
@@ -38,12 +39,15 @@ async function deployOne(plan: FunctionPlan, output: Output, connector: Connecto
   output.result(result, formatDeploy(result, curlLine(result, authorization, action.options?.warmup?.[0])));
 }
 
-async function deployAll(file: string, output: Output, connector: Connector): Promise<void> {
+async function deployAll(
+  { functions, sequences, notes = [] }: Project,
+  output: Output,
+  connector: Connector,
+): Promise<void> {
   const { pack } = await import("../project/deploy.ts");
-  const { deployProject } = await import("../project/deploy-project.ts");
+  const { addressesOf, deployProject, formerFunctions } = await import("../project/deploy-project.ts");
   const { stagePrinter } = await import("../deploy-report.ts");
-  const { readProject } = await import("../project/project-file.ts");
-  const { functions, sequences } = readProject(file);
+  for (const note of notes) output.say(note);
   const packed = await Promise.all(functions.map(pack));
   const api = await connector.api();
   using stages = stagePrinter(output);
@@ -51,11 +55,16 @@ async function deployAll(file: string, output: Output, connector: Connector): Pr
   for (const { name, changed, warnings = [] } of deployed) {
     for (const warning of changed ? warnings : []) output.say(`warning: ${name}: ${warning}`);
   }
-  const rows = deployed.map(({ name, version, changed, url }) => [
-    name,
-    version,
-    changed ? "deployed" : "unchanged",
-    url,
+  for (const name of await formerFunctions(api, packed)) {
+    output.say(
+      `warning: ${name} is no longer in the template, but is still live. \`fw delete ${shellWord(name)}\` removes it.`,
+    );
+  }
+  const rows = deployed.map((entry, index) => [
+    entry.name,
+    entry.version,
+    entry.changed ? "deployed" : "unchanged",
+    addressesOf(entry, packed[index]),
   ]);
   output.result(deployed, formatTable(rows));
 }

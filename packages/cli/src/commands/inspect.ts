@@ -36,9 +36,13 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
       const deployMs = stages.reduce((total, { ms }) => total + ms, 0);
       const entry = `${report.handler} (${report.style} style)`;
       const skipped = jit.skipped.map((one) => `${one.name}: ${one.reason}`);
+      const routes = (options?.routes ?? []).map(
+        (route) => `${route.key}${(route.public ?? action.public) ? "" : ", with the key"}`,
+      );
       const rows = [
         ["", "runs", `${exec.kind}, ${entry}, ${limits.memory} MB, up to ${formatMs(limits.timeout)}`],
         ["", "calls", `${limits.concurrency} at once in each clone, at ${origin}`],
+        ...section("routes", routes),
         ["", "deployed", `${formatTime(updated)}, in ${formatMs(deployMs)}`],
         ["", "snapshot", `${snapshot.stage}, ${formatBytes(snapshot.bytes)}`],
         ["", "working set", `${workingSet}; restore: ${snapshot.restore ?? "none"}`],

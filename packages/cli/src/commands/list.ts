@@ -1,22 +1,14 @@
-import type { ActionView } from "@fireworks/controller";
 import type { AddCommand } from "../command.ts";
 import { formatTable, formatTime } from "../format.ts";
-
-const PAGE = 200;
 
 export const listCommand: AddCommand = (program, output, connector) =>
   program
     .command("list")
     .description("list the functions")
     .action(async () => {
-      const { ownPath } = await import("../api-client.ts");
+      const { listActions } = await import("../api-client.ts");
       const api = await connector.api();
-      const actions: ActionView[] = [];
-      // A page that is not full leaves the count short of `skip`, and is the last.
-      for (let skip = 0; actions.length === skip; skip += PAGE) {
-        actions.push(...(await api.json<ActionView[]>({ path: ownPath("actions"), query: { limit: PAGE, skip } })));
-      }
-      const functions = actions
+      const functions = (await listActions(api))
         .map(({ path: name, version, exec: { kind }, report, updated, ...action }) => ({
           name,
           version,

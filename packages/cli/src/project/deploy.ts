@@ -1,14 +1,15 @@
 import { basename, dirname } from "node:path";
 import { parseEnv } from "node:util";
 import type { ActionBody, ActionView } from "@fireworks/controller";
-import { FwError, LIMITS, type Progress } from "@fireworks/core";
+import { FwError, LIMITS, type Progress, type Route } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
 import { parseJson } from "../flag-values.ts";
 import { shellWord } from "../format.ts";
-import { readSource, type Source } from "../source/read-source.ts";
+import type { LambdaLayer } from "../source/lambda-layers.ts";
+import { inlineSource, readSource, type Source } from "../source/read-source.ts";
 import { readTextFile } from "../source/user-files.ts";
-import { setSchedule } from "../triggers.ts";
+import { type Feed, feedsOfCron, setSchedules } from "../triggers.ts";
 import type { FunctionFlags } from "./function-flags.ts";
 
 const MISSING_IMPORT = /Cannot find (?:module|package)|Could not resolve|No module named|attempted relative import/;
@@ -16,6 +17,14 @@ const MISSING_IMPORT = /Cannot find (?:module|package)|Could not resolve|No modu
 export interface FunctionPlan {
   path: string;
   flags: FunctionFlags;
+  /** For a function of a template, what no flag can say. */
+  service?: {
+    name: string;
+    inlineCode: string | undefined;
+    layers: LambdaLayer[];
+    routes: Route[];
+    schedules: Feed[];
+  };
 }
 
 /** A function that has been read from disk, and is ready to send. */
@@ -25,14 +34,22 @@ export interface Packed extends FunctionPlan {
   action: ActionBody;
 }
 
-export async function pack({ path, flags }: FunctionPlan): Promise<Packed> {
+/** The annotation that names the template's service that a function is of. */
+export const SERVICE_ANNOTATION = "fw-service";
+
+export async function pack(plan: FunctionPlan): Promise<Packed> {
+  const { path, flags, service } = plan;
+  if (flags.value) throw new FwError("BAD_REQUEST", "--value is for a SAM template or a serverless.yml.");
   if (flags.cron) {
     // A bad schedule is refused before the function is deployed, not after.
     const { parseCron } = await import("@fireworks/core/cron");
     parseCron(flags.cron);
   }
-  const source = readSource(path, flags);
-  return { path, flags, source, name: flags.name ?? source.name, action: describeAction(source, flags) };
+  const source =
+    service?.inlineCode !== undefined && flags.runtime
+      ? inlineSource(service.inlineCode, flags.runtime)
+      : readSource(path, { ...flags, lambdaLayers: service?.layers });
+  return { ...plan, source, name: flags.name ?? source.name, action: describeAction(source, plan) };
 }
 
 /** The live function or sequence of that name, without its code. */
@@ -43,7 +60,7 @@ export function findAction(api: ApiClient, name: string): Promise<ActionView | u
 /** With `unlessSame`, a function that is live just as it is described gets no new version. */
 export async function deployFunction(
   api: ApiClient,
-  { path, flags, name, source, action }: Packed,
+  { path, flags, service, name, source, action }: Packed,
   { unlessSame, onProgress }: { unlessSame: boolean; onProgress: Progress },
 ): Promise<DeployResult & { changed: boolean }> {
   const before = unlessSame ? await findAction(api, name) : undefined;
@@ -60,7 +77,7 @@ export async function deployFunction(
   const live = await api.change({ method: "PUT", ...put }, onProgress).catch((error) => {
     throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
   });
-  await setSchedule(api, name, flags.cron);
+  await setSchedules(api, name, service?.schedules ?? feedsOfCron(flags.cron));
   return { ...deployResult(live, api.urlOf(live)), changed: live.version !== before?.version };
 }
 
@@ -99,11 +116,14 @@ function withFolderRemedy(error: FwError, path: string): FwError {
 }
 
 /** States every setting, so that a deploy depends on its flags and never on the version before. */
-function describeAction({ runtime, fileName, folder }: Source, flags: FunctionFlags): ActionBody {
+function describeAction({ runtime, fileName, folder }: Source, { flags, service }: FunctionPlan): ActionBody {
   const { style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
   return {
     exec: { kind: `${runtime}:default`, main: flags.handler, fileName, folder },
     parameters: flags.param ?? [],
+    ...(service
+      ? { annotations: [{ key: SERVICE_ANNOTATION, value: service.name }] }
+      : { delAnnotations: [SERVICE_ANNOTATION] }),
     limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null, concurrency: flags.concurrency ?? null },
     options: {
       style,
@@ -123,13 +143,16 @@ function describeAction({ runtime, fileName, folder }: Source, flags: FunctionFl
       secrets: flags.secret,
       public: flags.public,
       recordBodies: flags.recordBodies,
+      event: flags.event,
+      routes: service?.routes ?? flags.route?.map((key) => ({ key })),
+      invokeApi: flags.invokeApi,
       layers: flags.layer && [flags.layer],
       domains: flags.domain,
     },
   };
 }
 
-function readEnvFile(path: string): [string, string][] {
+export function readEnvFile(path: string): [string, string][] {
   const text = readTextFile(path, LIMITS.environmentBytes);
   const variables = Object.entries(parseEnv(text) as Record<string, string>);
   const hasOnlyComments = !/^\s*[^#\s]/m.test(text);

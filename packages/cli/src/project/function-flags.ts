@@ -1,5 +1,5 @@
 import { type Command, Option } from "@commander-js/extra-typings";
-import { DEFAULTS, Layer, LIMITS, RestoreMode, Runtime, Style } from "@fireworks/core";
+import { DEFAULTS, EventVersion, Layer, LIMITS, RestoreMode, Runtime, Style } from "@fireworks/core";
 import * as values from "../flag-values.ts";
 
 const { repeatable, wholeNumber } = values;
@@ -58,6 +58,17 @@ export function withFunctionFlags(command: Command<[string | undefined]>) {
     .option("--domain <host>", "serve it at every path of this host name", repeatable(String))
     .option("--cron <schedule>", "call it on a schedule: 5 fields, or 6 with seconds, in UTC")
     .option("--public", "the HTTP trigger needs no key")
-    .option("--record-bodies", "keep HTTP responses and queries in the records");
+    .option("--record-bodies", "keep HTTP responses and queries in the records")
+    .optionsGroup("From AWS Lambda:")
+    .addOption(
+      new Option("--event <version>", "API Gateway's payload; default: a function URL's").choices(EventVersion.options),
+    )
+    .option("--route <route>", "such as 'GET /orders/{id}'; repeatable", repeatable(values.route))
+    .option("--invoke-api", "its AWS SDK invokes this namespace's functions")
+    .option(
+      "--value <name=value>",
+      "a template's parameter, or a value of the cloud's; repeatable",
+      repeatable(values.namedValue),
+    );
 }
 export type FunctionFlags = ReturnType<ReturnType<typeof withFunctionFlags>["opts"]>;

@@ -9,6 +9,9 @@ import type { FunctionPlan } from "./deploy.ts";
 import { type FunctionFlags, withFunctionFlags } from "./function-flags.ts";
 
 export const PROJECT_FILE = "fireworks.json";
+const USUAL_TEMPLATES = ["template.yaml", "template.yml", "serverless.yml", "serverless.yaml"];
+/** Any other flag that comes with a template holds for all its functions. */
+const OF_ONE_FUNCTION = ["handler", "style", "runtime", "entry", "event", "route", "domain", "cron", "public"];
 
 const ProjectFile = z.strictObject({
   functions: z.record(z.string(), z.looseObject({ path: z.string() })),
@@ -26,17 +29,36 @@ const ProjectFile = z.strictObject({
 export interface Project {
   functions: FunctionPlan[];
   sequences: { name: string; steps: string[]; cron?: string | undefined }[];
+  /** What the user should know of how the file was read. */
+  notes?: string[];
 }
 
-/** The project file that a command's argument means, if it means one. */
+/** The project file or template that a command's argument means, if it means one. */
 export function projectFileFor(path: string | undefined): string | undefined {
-  if (path === undefined && !existsSync(PROJECT_FILE)) {
-    throw new FwError("BAD_REQUEST", `There is no ${PROJECT_FILE} here.`, {
-      remedy: "Name a file, a folder or a zip, or start a project with `fw init`.",
-    });
+  if (path !== undefined) return basename(path).toLowerCase() === PROJECT_FILE || isTemplate(path) ? path : undefined;
+  const found = [PROJECT_FILE, ...USUAL_TEMPLATES].find((name) => existsSync(name));
+  if (found) return found;
+  throw new FwError("BAD_REQUEST", `There is no ${PROJECT_FILE} here.`, {
+    remedy: "Name a file, a folder, a zip or a template, or start a project with `fw init`.",
+  });
+}
+
+const isTemplate = (path: string): boolean => /\.(?:ya?ml|template)$|(?:template|serverless)\.json$/i.test(path);
+
+/** Returns a function that reads the file as it is then. `own` names the flags that are the command's, and no function's. */
+export async function projectReader(
+  file: string,
+  command: FlaggedCommand,
+  flags: FunctionFlags,
+  own: string[] = [],
+): Promise<() => Project> {
+  if (!isTemplate(file)) {
+    refuseFlags(command, (name) => !own.includes(name), PROJECT_FILE);
+    return () => readProject(file);
   }
-  if (path === undefined) return PROJECT_FILE;
-  return basename(path).toLowerCase() === PROJECT_FILE ? path : undefined;
+  refuseFlags(command, (name) => OF_ONE_FUNCTION.includes(name), "the template");
+  const { readTemplate } = await import("../templates/template.ts");
+  return () => readTemplate(file, flags);
 }
 
 export function readProject(file: string): Project {
@@ -101,21 +123,18 @@ function parseFlags(words: string[]): FunctionFlags {
   return withFunctionFlags(command).parse(joinParameterPairs(words), { from: "user" }).opts();
 }
 
-/** A project's functions take their flags from its file. */
-export function refuseFlags(
-  command: {
-    options: readonly { attributeName(): string; long?: string }[];
-    getOptionValueSource(name: string): string | undefined;
-  },
-  allowed: string[] = [],
-): void {
+interface FlaggedCommand {
+  options: readonly { attributeName(): string; long?: string }[];
+  getOptionValueSource(name: string): string | undefined;
+}
+
+function refuseFlags(command: FlaggedCommand, isRefused: (name: string) => boolean, whereElse: string): void {
   const given = command.options.find(
-    (option) =>
-      command.getOptionValueSource(option.attributeName()) === "cli" && !allowed.includes(option.attributeName()),
+    (option) => command.getOptionValueSource(option.attributeName()) === "cli" && isRefused(option.attributeName()),
   );
   if (given) {
     throw new FwError("BAD_REQUEST", `${given.long} does not apply to a project.`, {
-      remedy: `Put it in ${PROJECT_FILE}, or name one function's path.`,
+      remedy: `Put it in ${whereElse}, or name one function's path.`,
     });
   }
 }

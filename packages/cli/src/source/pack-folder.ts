@@ -14,10 +14,18 @@ export interface PackedFolder {
   notes: string[];
 }
 
+/** A file or a folder from elsewhere, and its path in the zip. */
+export interface Addition {
+  from: string;
+  to: string;
+}
+
 interface Entry {
   /** Relative, and for a folder ending in a slash. */
   path: string;
   mode: number;
+  /** Where it is read from, if that is not its path under the root. */
+  source?: string;
   /** In place of what is in the file. */
   text?: string;
 }
@@ -35,11 +43,22 @@ const FIXED_TIME = new Date(2000, 0, 1);
 const MAX_ENTRIES = 65_535;
 
 /** The same files give the same bytes, whatever their times and the order on disk. */
-export function packFolder(folder: string, include: string[], workspace?: Workspace): PackedFolder {
+export function packFolder(
+  folder: string,
+  include: string[],
+  workspace?: Workspace,
+  additions: Addition[] = [],
+): PackedFolder {
   const root = workspace?.root ?? folder;
   const notes: string[] = [];
   const asked = include.flatMap((path) => [posix.join(path, "."), posix.join(workspace?.folder ?? ".", path, ".")]);
-  const entries = listEntries(root, new Set(asked), notes, workspace);
+  const own = listEntries(root, new Set(asked), notes, workspace);
+  // Of two additions with the same path, the later one counts.
+  const added = new Map(
+    additions.flatMap((addition) => entriesOf(addition, notes)).map((entry) => [entry.path, entry]),
+  );
+  const entries = [...own, ...added.values()];
+  if (entries.length > MAX_ENTRIES) throw tooLarge(root, `${MAX_ENTRIES} files, with its layers`);
   const chunks: Uint8Array[] = [];
   let zipBytes = 0;
   const zip = new Zip((error, chunk) => {
@@ -47,17 +66,24 @@ export function packFolder(folder: string, include: string[], workspace?: Worksp
     chunks.push(chunk);
     zipBytes += chunk.length;
   });
-  for (const { path, mode, text } of entries) {
+  for (const { path, mode, text, source = join(root, path) } of entries) {
     // A zip keeps a Unix mode in the upper half of an entry's attributes.
     const file = Object.assign(new ZipDeflate(path), { mtime: FIXED_TIME, os: UNIX, attrs: mode * 2 ** 16 });
     zip.add(file);
-    file.push(text === undefined ? reading(join(root, path), (at) => readFileSync(at)) : Buffer.from(text), true);
+    file.push(text === undefined ? reading(source, (at) => readFileSync(at)) : Buffer.from(text), true);
     if (zipBytes > HIGHEST_LIMITS.codeBytes) {
       throw tooLarge(root, `${formatBytes(HIGHEST_LIMITS.codeBytes)} when zipped`);
     }
   }
   zip.end();
-  return { zip: Buffer.concat(chunks), paths: entries.map(({ path }) => path), notes };
+  return { zip: Buffer.concat(chunks), paths: own.map(({ path }) => path), notes };
+}
+
+function entriesOf({ from, to }: Addition, notes: string[]): Entry[] {
+  const stats = reading(from, (at) => statSync(at));
+  if (!stats.isDirectory()) return [{ path: to, mode: stats.mode, source: from }];
+  const entries = listEntries(from, new Set(["node_modules"]), notes, undefined);
+  return entries.map((entry) => ({ ...entry, path: `${to}/${entry.path}`, source: join(from, entry.path) }));
 }
 
 /** Follows symbolic links, as `zip -r` does, since what they point to is not in the guest. */

@@ -3,6 +3,7 @@ import { basename, parse, posix, resolve } from "node:path";
 import { FwError, HIGHEST_LIMITS, LIMITS, type Runtime } from "@fireworks/core";
 import { unzipSync } from "fflate";
 import { defaultName } from "./default-name.ts";
+import { additionsOf, type LambdaLayer } from "./lambda-layers.ts";
 import { packFolder } from "./pack-folder.ts";
 import { runtimeOfFile, runtimeOfTree } from "./runtime.ts";
 import { readUserFile, unreadable } from "./user-files.ts";
@@ -25,11 +26,17 @@ export interface SourceChoices {
   entry?: string | undefined;
   include?: string[] | undefined;
   build?: string | false | undefined;
+  lambdaLayers?: LambdaLayer[] | undefined;
 }
 
 /** Reads a function from a file, a folder or a zip. */
 export function readSource(path: string, choices: SourceChoices = {}): Source {
   if (statOf(path).isDirectory()) return readFolder(path, choices);
+  if (choices.lambdaLayers?.length) {
+    throw new FwError("BAD_REQUEST", `${path} has layers, so it must be a folder.`, {
+      remedy: "If it is a zip, unpack it.",
+    });
+  }
   const name = defaultName(parse(path).name);
   const code = readUserFile(path, HIGHEST_LIMITS.codeBytes);
   if (/\.zip$/i.test(path) || code.toString("latin1", 0, 4) === "PK\x03\x04") {
@@ -47,11 +54,18 @@ export function readSource(path: string, choices: SourceChoices = {}): Source {
   return { name, runtime, code, isSingleFile: true, fileName: basename(path), notes: [] };
 }
 
+/** For code that stands in a template. As on Lambda, its file is named `index`. */
+export function inlineSource(code: string, runtime: Runtime): Source {
+  const fileName = runtime === "python" ? "index.py" : "index.js";
+  return { name: "index", runtime, code: Buffer.from(code), isSingleFile: true, fileName, notes: [] };
+}
+
 function readFolder(path: string, choices: SourceChoices): Source {
   const { include = [], runtime, entry = "" } = choices;
   const isPython = (runtime ?? runtimeOfFile(entry)) === "python";
   const workspace = isPython ? undefined : workspaceAround(path, include);
-  const { zip, paths, notes } = packFolder(path, include, workspace);
+  const additions = runtime ? additionsOf(choices.lambdaLayers ?? [], runtime) : [];
+  const { zip, paths, notes } = packFolder(path, include, workspace, additions);
   const name = defaultName(basename(resolve(path)));
   if (!workspace) return { name, code: zip, notes, ...describeTree(path, paths, choices) };
 

@@ -1,7 +1,7 @@
 import { concurrencyOf, type Failure, type Limits, MIB, OPERATOR_NAMESPACE, type ProgressEvent } from "@fireworks/core";
 import type { Target } from "../calls/targets.ts";
 import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
-import { originLabel } from "../origins.ts";
+import { apiLabel, originLabel } from "../origins.ts";
 
 /** Where the platform is, as the client that asks reaches it. */
 export interface Site {
@@ -21,6 +21,8 @@ export function actionSummary(target: Target, site: Site, limits: Limits) {
   const { name, version, publish, annotations, updated } = target;
   const action = target.type === "function" ? target.action : undefined;
   const concurrency = action ? concurrencyOf(action.release.version, action.release.report) : 1;
+  const api = action?.definition.options.routes?.find((route) => route.api)?.api;
+  const hasPublicRoute = action?.definition.options.routes?.some((route) => route.public) ?? false;
   const isPublic = action?.definition.options.public ?? false;
   return {
     ...shownName(target),
@@ -31,8 +33,8 @@ export function actionSummary(target: Target, site: Site, limits: Limits) {
     exec: { kind: action?.definition.kind ?? target.type, binary: action?.definition.code.format === "zip" },
     limits: { timeout: 0, memory: 0, ...action?.definition.limits, logs: limits.logBytes / MIB, concurrency },
     path: name,
-    url: site.url + urlPathOf(target, isPublic),
-    origin: site.originAt(originLabel(target)),
+    url: site.url + urlPathOf(target, isPublic || hasPublicRoute),
+    origin: site.originAt(api ? apiLabel({ namespace: target.namespace, name: api }) : originLabel(target)),
     public: isPublic,
     report: action?.release.report,
   };

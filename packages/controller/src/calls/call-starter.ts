@@ -28,7 +28,7 @@ import { stepsOf, type Target } from "./targets.ts";
 
 const RECORD_ON_ITS_WAY_MS = 5000;
 
-export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "http"> {
+export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "http" | "responseRules"> {
   /** The namespace whose call it is, and so whose record. */
   caller: string;
   /** For a member of a job, which must go to the invoker that holds its clone. */
@@ -37,6 +37,8 @@ export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedB
   isHttpTraffic?: boolean | undefined;
   /** For a web app's request, which waits at the switchboard. */
   streamKey?: string;
+  /** Lambda's client context, as JSON. */
+  clientContext?: string | undefined;
   /** Takes the parts of a response that is streamed. */
   onPart?: (part: StreamPart) => void;
   /** Nobody waits for it. Only such a call is retried. */
@@ -128,7 +130,7 @@ export class CallStarter {
     const facts = factsOf(target, context);
     const inherited = pairsAsJson(target.inherited);
     const { calls, catalog, limits } = this.#options;
-    const { caller, depth, member, isAsync, onPart, streamKey } = context;
+    const { caller, depth, member, isAsync, onPart, streamKey, clientContext } = context;
     if (target.type !== "function") {
       return this.#beginHere(target, makeInput("openwhisk", inherited, limits), facts, context);
     }
@@ -139,9 +141,13 @@ export class CallStarter {
     const env: Record<string, string> = {};
     if (facts.owner) env.__OW_NAMESPACE = caller;
     if (valueIn(target.annotations, "provide-api-key")) env.__OW_API_KEY = catalog.keyring.keyOf(caller);
-    const retriesLeft = isAsync ? definition.options.retries : 0;
+    if (clientContext) env.FW_CLIENT_CONTEXT = clientContext;
+    const invokeKey = release.version.invokeApi ? catalog.keyring.keyOf(caller) : undefined;
+    // A retry goes to the live version, so a call of another one gets none.
+    const isLive = catalog.find(release.version) === target.action;
+    const retriesLeft = isAsync && isLive ? definition.options.retries : 0;
     const job = member && { id: member.id, rank: member.rank };
-    const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job, streamKey };
+    const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job, streamKey, invokeKey };
     return calls.invoke(call, { reservation: member ? reservationOn(member.invokerId) : reservation, isAsync, onPart });
   }
 
@@ -211,13 +217,17 @@ export class CallStarter {
   }
 }
 
-function factsOf(target: Target, { caller, cause, causedBy, trace, http, isHttpTraffic }: CallContext): Facts {
+function factsOf(
+  target: Target,
+  { caller, cause, causedBy, trace, http, responseRules, isHttpTraffic }: CallContext,
+): Facts {
   const activationId = newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {
     activationId,
     trace: trace ?? newTrace(activationId),
     http,
+    responseRules,
     omitsResult: isHttpTraffic && !own?.definition.options.recordBodies,
     acceptedAt: Date.now(),
     attempts: 1,

@@ -36,7 +36,10 @@ export interface CallLinkOptions {
   onRecord(record: ActivationRecord): void;
 }
 
-type Call = Pick<Invocation, "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth" | "job" | "streamKey">;
+type Call = Pick<
+  Invocation,
+  "facts" | "versionId" | "input" | "env" | "retriesLeft" | "depth" | "job" | "streamKey" | "invokeKey"
+>;
 type OnPart = (part: StreamPart) => void;
 
 interface InvokeOptions {

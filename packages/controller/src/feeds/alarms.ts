@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FwError } from "@fireworks/core";
+import { ACCOUNT_ID, FwError, USUAL_REGION } from "@fireworks/core";
 import { parseCron } from "@fireworks/core/cron";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
@@ -35,6 +36,21 @@ function onceSchedule(config: unknown): Schedule {
   return (time) => (time < date ? date : undefined);
 }
 
+/** What EventBridge sends for a schedule that has no input of its own. */
+function scheduledEvent(rule: string, due: number): object {
+  return {
+    version: "0",
+    id: randomUUID(),
+    "detail-type": "Scheduled Event",
+    source: "aws.events",
+    account: ACCOUNT_ID,
+    time: new Date(due).toISOString().replace(/\.\d+/, ""),
+    region: USUAL_REGION,
+    resources: [`arn:aws:events:${USUAL_REGION}:${ACCOUNT_ID}:rule/${rule}`],
+    detail: {},
+  };
+}
+
 function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): FeedSource {
   function bounded(config: unknown, createdAt: number): Schedule {
     const { startDate = 0, stopDate = Number.POSITIVE_INFINITY } = validate(Span, config, "The alarm");
@@ -54,12 +70,13 @@ function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): Fe
     },
     async *events({ config, updated }, cursor, { signal }) {
       const next = bounded(config, updated);
-      const { trigger_payload: given = {} } = config;
+      const { trigger_payload: given = {}, eventBridgeRule: rule } = config;
       const payload = JSON.stringify(given).startsWith("{") ? given : { payload: given };
       for (let due = next(Number(cursor)); due !== undefined; due = next(Math.max(due, Date.now()))) {
         while (Date.now() < due) await sleep(Math.min(due - Date.now(), LONGEST_SLEEP_MS), undefined, { signal });
         // All the times that were missed while no controller ran fire as one.
-        yield { key: String(due), payload, cursor: String(Date.now()) };
+        const event = typeof rule === "string" ? scheduledEvent(rule, due) : payload;
+        yield { key: String(due), payload: event, cursor: String(Date.now()) };
       }
     },
   };

@@ -12,8 +12,6 @@ declare module "fastify" {
   interface FastifyRequest {
     /** Counts these bytes against the namespace until the reply has gone. */
     hold(namespace: string, bytes: number): void;
-    /** Ends a request whose body does not arrive in time. A web app's request has limits of its own, and clears this. */
-    receiveDeadline: NodeJS.Timeout | undefined;
   }
 }
 
@@ -21,6 +19,7 @@ export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTION
 /** A web app may have routes for any, as for WebDAV. */
 export const FUNCTION_METHODS = ALL_METHODS.filter((method) => method !== "CONNECT");
 export const FUNCTIONS_ROUTE = "/fn/*";
+const REWRITTEN_URL = "/fn/_";
 const UNDER_FN = /^\/fn\/[^/?]/;
 
 /** For a request to arrive whole. The wait for its reply has deadlines of its own. */
@@ -50,7 +49,7 @@ export function createServer(options: ServerOptions): FastifyInstance {
     genReqId: () => randomUUID(),
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     // The route for functions reads the original URL. The router is not shown a function's own path, so it refuses none.
-    rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) || UNDER_FN.test(url) ? "/fn/_" : url),
+    rewriteUrl: ({ headers, url = "/" }) => (isFunctionsHost(headers.host) || UNDER_FN.test(url) ? REWRITTEN_URL : url),
     return503OnClosing: false,
     routerOptions: { maxParamLength: LONGEST_PATH_SEGMENT, ignoreTrailingSlash: true },
     frameworkErrors: (error, _request, reply) => sendError(reply, new FwError("BAD_REQUEST", error.message)),
@@ -59,7 +58,6 @@ export function createServer(options: ServerOptions): FastifyInstance {
   for (const method of FUNCTION_METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
 
   server.decorateRequest("hold");
-  server.decorateRequest("receiveDeadline");
   server.addHook("onRequest", (request, { raw }, next) => {
     const releases: (() => void)[] = [];
     request.hold = (namespace, bytes) => {
@@ -71,13 +69,16 @@ export function createServer(options: ServerOptions): FastifyInstance {
         for (const release of releases) release();
       });
     };
-    if (hasBody(request.raw)) limitReceiving(request);
-    // A function's route asks for the body itself, since a web app may not want it.
-    if (request.routeOptions.url !== FUNCTIONS_ROUTE) askForBody(raw);
+    // A function's route does this itself, since a web app may not want the body, and has limits of its own.
+    if (request.url !== REWRITTEN_URL) {
+      limitReceiving(request);
+      askForBody(raw);
+    }
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });
   server.setErrorHandler(async (error, request, reply) => {
     onError(FwError.from(error).code);
+    limitReceiving(request);
     if (!reply.raw.shouldKeepAlive && !awaitsContinue(request.raw)) await discardBody(request.raw);
     return sendError(reply, error);
   });
@@ -90,11 +91,10 @@ export function createServer(options: ServerOptions): FastifyInstance {
 }
 
 /** Node's own limit is one for all requests, and a web app's upload may take hours. */
-export function limitReceiving(request: FastifyRequest): void {
-  const { raw } = request;
+export function limitReceiving({ raw }: FastifyRequest): void {
+  if (raw.complete || !hasBody(raw)) return;
   const deadline = setTimeout(() => raw.complete || raw.socket?.destroy(), RECEIVE_MS).unref();
   raw.once("close", () => clearTimeout(deadline));
-  request.receiveDeadline = deadline;
 }
 
 export function tuneServer<Listener extends Server>(listener: Listener): Listener {

@@ -21,11 +21,16 @@ export interface Address {
   search: string;
 }
 
+/** The path and the query of a request to an origin or a domain. */
+export function placeAtHost(url: string): Pick<Address, "prefix" | "path" | "search"> {
+  const { path, search = "" } = AT_A_HOST.exec(url)?.groups ?? {};
+  return { prefix: "", path: path || "/", search };
+}
+
 export function addressOf(catalog: Catalog, { originalUrl: url, headers }: FastifyRequest): Address {
   if (isFunctionsHost(catalog, headers.host)) {
     const { namespace, name } = functionAtHost(catalog, headers.host);
-    const { path, search = "" } = AT_A_HOST.exec(url)?.groups ?? {};
-    return { namespace, name, prefix: "", path: path || "/", search };
+    return { namespace, name, ...placeAtHost(url) };
   }
   const { prefix = "", namespace, name = "", path, search = "" } = UNDER_FN.exec(url)?.groups ?? {};
   return { namespace: namespace && decoded(namespace), name: decoded(name), prefix, path: path || "/", search };

@@ -36,8 +36,25 @@ export function eventHeaders(request: FastifyRequest, prefix: string, keyring: K
   return { ...headers, ...statements(request, prefix) };
 }
 
+/** The same in their own letter case, and each as often as it came. A REST API spells its own with capitals. */
+export function rawEventHeaders(request: FastifyRequest, prefix: string, keyring: Keyring): string[] {
+  const own = changeHeaders(request.raw.rawHeaders, (name, value) => {
+    const isLeftOut = HOP_BY_HOP.has(name) || OF_PROXIES.test(name) || name === "expect" || keyring.holdsKey(value);
+    return isLeftOut ? undefined : value;
+  });
+  const withCapitals = (name: string): string => name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase());
+  return [
+    ...own,
+    ...Object.entries(statements(request, prefix)).flatMap(([name, value]) => [withCapitals(name), value]),
+  ];
+}
+
 /** For a web app. */
-export function requestHead(request: FastifyRequest, { prefix, path, search }: Address, keyring: Keyring): RequestHead {
+export function requestHead(
+  request: FastifyRequest,
+  { prefix, path, search }: Pick<Address, "prefix" | "path" | "search">,
+  keyring: Keyring,
+): RequestHead {
   const { raw, method } = request;
   const sequel = sequelOf(request);
   const own = changeHeaders(raw.rawHeaders, (name, value) => {

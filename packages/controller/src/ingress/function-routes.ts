@@ -1,35 +1,31 @@
-import {
-  type ActivationRecord,
-  FwError,
-  inputForRequest,
-  lineageOf,
-  OPERATOR_NAMESPACE,
-  type Style,
-  type WebRequest,
-} from "@fireworks/core";
+import { type ActivationRecord, FwError, inputForRequest, type Style, type WebRequest } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
+import { refuseFinalParameters } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders } from "../http/replies.ts";
 import { ANY_JSON, described } from "../http/route-description.ts";
-import { FUNCTION_METHODS, FUNCTIONS_ROUTE } from "../http/server.ts";
+import { FUNCTION_METHODS, FUNCTIONS_ROUTE, limitReceiving } from "../http/server.ts";
 import { askForBody } from "../http/upgrades.ts";
-import { unauthorized } from "../keyring.ts";
 import type { Services } from "../services.ts";
-import { addressOf } from "./address.ts";
+import { type Admitted, admit, destinationOf, styleOf } from "./admission.ts";
+import { preflightHeaders, responseHeaders } from "./cors.ts";
 import { sendFailure, shownTo } from "./failures.ts";
-import { eventHeaders, sourceIpOf } from "./forwarded-headers.ts";
+import { eventHeaders, rawEventHeaders, sourceIpOf } from "./forwarded-headers.ts";
 import { ResponseStream } from "./response-stream.ts";
-import { type Admitted, serveWebApp } from "./web-app.ts";
-import { sendWebResponse, toWebResponse } from "./web-response.ts";
-
-const RECORDED_PATH_CHARS = 2048;
+import { serveWebApp } from "./web-app.ts";
+import { addHeaders, sendWebResponse, toWebResponse } from "./web-response.ts";
 
 /** `ANY /fn/NAME[/path]`, and every path of a function's origin or domain, which the server has rewritten to that route. */
 export function addFunctionRoutes(server: FastifyInstance, services: Services): void {
-  function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+  function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> | FastifyReply {
+    const destination = destinationOf(services, request);
+    const preflight = preflightHeaders(request, destination);
+    if (preflight) {
+      limitReceiving(request);
+      return reply.code(204).headers(preflight).send();
+    }
     // The key is checked first, so that a stranger cannot make the platform hold a body.
-    const admitted = admit(services, request);
+    const admitted = admit(services, request, destination);
     const serve = styleOf(admitted.target) === "http" ? serveWebApp : callFunction;
     return serve(services, reply, admitted);
   }
@@ -38,48 +34,35 @@ export function addFunctionRoutes(server: FastifyInstance, services: Services): 
   server.route({ method: FUNCTION_METHODS, url: FUNCTIONS_ROUTE, handler, ...options });
 }
 
-const styleOf = (target: Target): Style =>
-  target.type === "function" ? target.action.release.report.style : "openwhisk";
-
-function admit({ catalog, keyring }: Services, request: FastifyRequest): Admitted {
-  const { method, headers } = request;
-  const address = addressOf(catalog, request);
-  const known = keyring.identify(headers.authorization);
-  const caller = address.namespace ?? known ?? OPERATOR_NAMESPACE;
-  const target = resolveTarget(catalog, caller, { namespace: caller, name: address.name });
-  const options = target.type === "function" ? target.action.definition.options : undefined;
-  const isOwner = known === caller;
-  // A binding's parameters are its owner's, so what is public elsewhere is not public through it.
-  if (!isOwner && !(options?.public && !target.binding)) throw unauthorized(headers.authorization);
-
-  const path = address.path.slice(0, RECORDED_PATH_CHARS);
-  const query = options?.recordBodies ? address.search.slice(1) : undefined;
-  const context = { caller, ...lineageOf(headers), http: { method, path, query }, isHttpTraffic: true };
-  return { address, target, isOwner, context };
-}
-
 /** The whole request becomes the call's input, and goes over the bus. */
 async function callFunction(services: Services, reply: FastifyReply, first: Admitted): Promise<FastifyReply> {
   const { keyring, callStarter, limits } = services;
   const { request } = reply;
+  limitReceiving(request);
   askForBody(reply.raw);
   const body = await readBody(request, limits.payloadBytes, first.context.caller);
   // The target is looked up again, since a deploy may have ended while the body arrived.
-  const { address, target, isOwner, context } = admit(services, request);
+  const { place, target, match, isOwner, context } = admit(services, request, destinationOf(services, request));
+  const { responseRules: rules } = context;
 
   const web: WebRequest = {
     method: request.method,
-    path: address.path,
-    query: address.search.slice(1),
-    headers: eventHeaders(request, address.prefix, keyring),
+    path: place.path,
+    query: place.search.slice(1),
+    headers: eventHeaders(request, place.prefix, keyring),
     body,
     sourceIp: sourceIpOf(request),
   };
+  if (rules === "v1" || rules === "v2") {
+    web.gateway = { version: rules, match, rawHeaders: rawEventHeaders(request, place.prefix, keyring) };
+  }
+  const added = responseHeaders(request, match?.route.cors);
+  reply.headers(added);
   const makeInput = (style: Style, parameters: string): string => {
     if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web, limits));
     return inputForRequest(style, parameters, web, limits);
   };
-  const stream = new ResponseStream(reply, context.caller, limits.jsonDepth);
+  const stream = new ResponseStream(reply, context.caller, limits.jsonDepth, added);
   const activation = callStarter.start(target, makeInput, { ...context, onPart: stream.write });
   let record: ActivationRecord;
   try {
@@ -94,7 +77,9 @@ async function callFunction(services: Services, reply: FastifyReply, first: Admi
   if (stream.hasBegun) return reply;
   if (record.status !== "success") return sendFailure(reply, record, isOwner);
   try {
-    return sendWebResponse(reply, toWebResponse(record.result, styleOf(target), limits.jsonDepth), record);
+    const response = toWebResponse(record.result, rules, limits.jsonDepth);
+    addHeaders(response.headers, added);
+    return sendWebResponse(reply, response, record);
   } catch (error) {
     reply.headers(activationHeaders(record));
     throw shownTo(isOwner, FwError.from(error), record.activationId);

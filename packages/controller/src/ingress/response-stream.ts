@@ -1,6 +1,6 @@
 import { type ActivationRecord, FwError, type StreamPart } from "@fireworks/core";
 import type { FastifyReply } from "fastify";
-import { toWebResponse } from "./web-response.ts";
+import { addHeaders, toWebResponse } from "./web-response.ts";
 
 const lostPart = (): FwError => new FwError("SERVICE_UNREACHABLE", "A part of the response was lost on the bus.");
 
@@ -9,14 +9,16 @@ export class ResponseStream {
   readonly #reply: FastifyReply;
   readonly #namespace: string;
   readonly #maxDepth: number;
+  readonly #added: Record<string, string>;
   #hasBegun = false;
   #parts = 0;
   #fault: unknown;
 
-  constructor(reply: FastifyReply, namespace: string, maxDepth: number) {
+  constructor(reply: FastifyReply, namespace: string, maxDepth: number, added: Record<string, string>) {
     this.#reply = reply;
     this.#namespace = namespace;
     this.#maxDepth = maxDepth;
+    this.#added = added;
   }
 
   /** Whether the head has been sent, so that no other response can be. */
@@ -53,7 +55,8 @@ export class ResponseStream {
   }
 
   #writeHead({ activationId, startKind, data }: StreamPart): void {
-    const { status, headers } = toWebResponse(data, "http", this.#maxDepth);
+    const { status, headers } = toWebResponse(data, "url", this.#maxDepth);
+    addHeaders(headers, this.#added);
     headers.delete("content-length");
     headers.set("x-fw-activation-id", [activationId]);
     headers.set("x-fw-start", [startKind]);

@@ -1,38 +1,31 @@
 import { type ActivationRecord, CLIENT_LEFT, FwError, MIB } from "@fireworks/core";
 import type { FastifyReply } from "fastify";
-import type { CallContext } from "../calls/call-starter.ts";
-import type { Target } from "../calls/targets.ts";
 import { limitReceiving } from "../http/server.ts";
 import type { Services } from "../services.ts";
-import type { Address } from "./address.ts";
+import type { Admitted } from "./admission.ts";
+import { responseHeaders } from "./cors.ts";
 import { sendFailure } from "./failures.ts";
 import { requestHead } from "./forwarded-headers.ts";
 import { WebVisitor } from "./web-visitor.ts";
-
-/** A request that may call its target. */
-export interface Admitted {
-  address: Address;
-  target: Target;
-  /** Whether it has the namespace's key. */
-  isOwner: boolean;
-  context: CallContext;
-}
 
 /** Sends the call over the bus, and leaves the client at the switchboard for the invoker that gets it. */
 export async function serveWebApp(
   { keyring, callStarter, switchboard, limits }: Services,
   reply: FastifyReply,
-  { address, target, isOwner, context }: Admitted,
+  { place, target, match, isOwner, context }: Admitted,
 ): Promise<FastifyReply> {
   const { request } = reply;
   if (Number(request.headers["content-length"]) > limits.webBytes) {
     throw new FwError("TOO_LARGE", `The body is larger than ${limits.webBytes / MIB} MB.`);
   }
-  const visitor = new WebVisitor(reply, requestHead(request, address, keyring));
+  const visitor = new WebVisitor(
+    reply,
+    requestHead(request, place, keyring),
+    responseHeaders(request, match?.route.cors),
+  );
   const activation = callStarter.start(target, () => "", { ...context, streamKey: switchboard.key });
   visitor.activationId = activation.id;
   using _offer = switchboard.offer(activation.id, visitor);
-  clearTimeout(request.receiveDeadline);
   visitor.released.then(() => callStarter.noteAnswered(activation));
 
   let record: ActivationRecord | undefined;
@@ -63,5 +56,5 @@ function limitTheRest({ raw, request }: FastifyReply, idleMs: number): void {
     socket.setTimeout(idleMs, cutOff);
     raw.once("close", () => socket.off("timeout", cutOff));
   }
-  if (!request.raw.complete) limitReceiving(request);
+  limitReceiving(request);
 }

@@ -1,6 +1,7 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import {
   type ActivationRecord,
+  describedResponse,
   FwError,
   isJsonObject,
   isTextType,
@@ -8,7 +9,7 @@ import {
   LIMITS,
   mediaTypeOf,
   parseExactJson,
-  type Style,
+  type ResponseRules,
 } from "@fireworks/core";
 import { HOP_BY_HOP } from "@fireworks/streams";
 import type { FastifyReply } from "fastify";
@@ -25,16 +26,17 @@ export interface WebResponse {
 const MAX_HEADER_BYTES = LIMITS.responseHeaderBytes;
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
-/** A result with a numeric `statusCode` describes the response. Any other is the body of a 200. */
-export function toWebResponse(result: string, style: Style, maxDepth: number): WebResponse {
-  const value: unknown = result.includes('"statusCode"') ? JSON.parse(result) : undefined;
-  if (!isJsonObject(value) || typeof value.statusCode !== "number") {
-    return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(result) };
-  }
+/** A result with a `statusCode` describes the response. Any other is the body of a 200. */
+export function toWebResponse(result: string, rules: ResponseRules, maxDepth: number): WebResponse {
   try {
+    const value = describedResponse(result, rules);
+    if (!value) {
+      // An HTTP API sends a text as it is, without the quotes of its JSON.
+      const text: string = rules === "v2" && result.startsWith('"') ? JSON.parse(result) : result;
+      return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(text) };
+    }
     const headers = headersOf(value);
-    const body = bodyOf(value, result, style, headers, maxDepth);
-    return { status: checkStatus(value.statusCode), headers, body };
+    return { status: value.statusCode, headers, body: bodyOf(value, result, rules, headers, maxDepth) };
   } catch (cause) {
     throw new FwError("FUNCTION_FAILED", `The function's response is not valid: ${(cause as Error).message}`, {
       remedy: "Return {statusCode, headers, body} with a status from 200 to 599 and plain text in headers.",
@@ -62,9 +64,11 @@ export function sendWebResponse(
   return reply;
 }
 
-function checkStatus(status: number): number {
-  if (Number.isInteger(status) && status >= 200 && status <= 599) return status;
-  throw new Error(`${status} is not a final HTTP status.`);
+/** They take the place of the function's own, except for Vary, which is a list. */
+export function addHeaders(headers: WebResponse["headers"], added: Record<string, string>): void {
+  for (const [name, value] of Object.entries(added)) {
+    headers.set(name, name === "vary" ? [...(headers.get(name) ?? []), value] : [value]);
+  }
 }
 
 function headersOf({ headers, multiValueHeaders, cookies }: Record<string, unknown>): Map<string, string[]> {
@@ -94,11 +98,11 @@ function headerValues(name: string, given: unknown): string[] {
   });
 }
 
-/** Also gives the body a Content-Type if the function named none, unless it is a web app, which may mean to send none. */
+/** Also gives the body a Content-Type if the function named none. */
 function bodyOf(
   value: Record<string, unknown>,
   result: string,
-  style: Style,
+  rules: ResponseRules,
   headers: Map<string, string[]>,
   maxDepth: number,
 ): Buffer {
@@ -106,7 +110,7 @@ function bodyOf(
   if (body === undefined || body === null || body === "") return Buffer.alloc(0);
   const type = mediaTypeOf(headers.get("content-type")?.[0]);
   const setDefaultType = (fallback: string): void => {
-    if (!type && style !== "http") headers.set("content-type", [fallback]);
+    if (!type) headers.set("content-type", [rules === "v1" ? JSON_TYPE : fallback]);
   };
 
   if (typeof body !== "string") {
@@ -121,10 +125,10 @@ function bodyOf(
     return Buffer.from(body, "base64");
   }
   // OpenWhisk has no flag for it: there, a binary content type means base64.
-  const impliesBase64 = style === "openwhisk" && isBase64Encoded === undefined && type !== "" && !isTextType(type);
+  const impliesBase64 = rules === "openwhisk" && isBase64Encoded === undefined && type !== "" && !isTextType(type);
   if (impliesBase64 && BASE64.test(body)) return Buffer.from(body, "base64");
   const looksLikeJson = /^\s*[[{"]/.test(body);
-  const textType = style === "openwhisk" ? "text/html" : "text/plain";
+  const textType = rules === "openwhisk" ? "text/html" : "text/plain";
   setDefaultType(looksLikeJson ? JSON_TYPE : `${textType}; charset=utf-8`);
   return Buffer.from(body);
 }

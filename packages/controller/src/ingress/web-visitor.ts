@@ -20,18 +20,21 @@ export class WebVisitor implements Visitor {
   /** Resolves when the invoker is done with the visitor, or the client has left. */
   readonly released: Promise<void>;
   readonly #reply: FastifyReply;
+  /** Headers that take the place of the app's own. */
+  readonly #added: Record<string, string>;
   readonly #socket: Socket;
   readonly #mount: Mount | undefined;
   readonly #release = Promise.withResolvers<void>();
   #sink: ServerResponse | Socket | undefined;
   #isReleased = false;
 
-  constructor(reply: FastifyReply, request: RequestHead) {
+  constructor(reply: FastifyReply, request: RequestHead, added: Record<string, string>) {
     const { raw, host, originalUrl } = reply.request;
     const { prefix, sequel } = request;
     this.request = request;
     this.released = this.#release.promise;
     this.#reply = reply;
+    this.#added = added;
     this.#socket = raw.socket;
     this.incoming = sequel === "upgrade" ? raw.socket : raw;
     this.#mount = prefix ? { prefix, host, isBare: originalUrl.split("?", 1)[0] === prefix } : undefined;
@@ -80,10 +83,11 @@ export class WebVisitor implements Visitor {
   #headersOf({ headers, startKind, timing }: ResponseHead): string[] {
     const mount = this.#mount;
     const own = changeHeaders(headers, (name, value) => {
-      if (HOP_BY_HOP.has(name) || PLATFORMS_OWN.has(name)) return undefined;
+      if (HOP_BY_HOP.has(name) || PLATFORMS_OWN.has(name) || (name !== "vary" && Object.hasOwn(this.#added, name)))
+        return undefined;
       return mount ? underPrefix(name, value, mount) : value;
     });
     const added = activationHeaders({ activationId: this.activationId, startKind, timing });
-    return [...Object.entries(added).flat(), ...own];
+    return [...Object.entries({ ...added, ...this.#added }).flat(), ...own];
   }
 }

@@ -15,15 +15,17 @@ export const devCommand: AddCommand = (program, output) =>
     program
       .command("dev")
       .description("serve a function or a project on loopback with no key, and reload it on save")
-      .argument("[path]", "a file, a folder or a zip; default: ./fireworks.json"),
+      .argument("[path]", "a file, a folder, a zip or a template; default: ./fireworks.json"),
   )
     .optionsGroup("The server:")
     .option("--port <port>", "0 picks a free one", wholeNumber(0, 65_535), 3234)
     .option("--vm", "use real snapshots; default: plain processes, which isolate nothing")
     .action(async (path, { port, vm, ...flags }, command) => {
-      const { projectFileFor, readProject, refuseFlags } = await import("@fireworks/cli/project/project-file.ts");
+      const { projectFileFor, projectReader } = await import("@fireworks/cli/project/project-file.ts");
       const file = projectFileFor(path);
-      if (file) refuseFlags(command, ["port", "vm"]);
+      const read = file
+        ? await projectReader(file, command, flags, ["port", "vm"])
+        : () => ({ functions: [{ path: path ?? "", flags }], sequences: [] });
       const given = currentSettings();
       const settings = {
         ...given,
@@ -36,7 +38,6 @@ export const devCommand: AddCommand = (program, output) =>
         drainMs: 0,
       } as const;
       await prepareToRunClones(settings, output);
-      const read = () => (file ? readProject(file) : { functions: [{ path: path ?? "", flags }], sequences: [] });
       const { runDevSession } = await import("../dev/session.ts");
       await runDevSession(settings, { file, read }, output);
     });

@@ -8,7 +8,7 @@ import { ApiClient, type Endpoint, ownPath } from "@fireworks/cli/api-client.ts"
 import { formatMs } from "@fireworks/cli/format.ts";
 import type { Output } from "@fireworks/cli/output.ts";
 import { type FunctionPlan, pack } from "@fireworks/cli/project/deploy.ts";
-import { type Deployed, deployProject } from "@fireworks/cli/project/deploy-project.ts";
+import { addressesOf, type Deployed, deployProject } from "@fireworks/cli/project/deploy-project.ts";
 import type { Project } from "@fireworks/cli/project/project-file.ts";
 import { workspaceAround } from "@fireworks/cli/source/workspace.ts";
 import { FwError, type Progress, type Settings } from "@fireworks/core";
@@ -33,7 +33,9 @@ export async function runDevSession(given: Settings, source: DevSource, output: 
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stopping.abort());
   // Later mistakes wait for the next edit, but one that is there from the start, such as a wrong path, ends
   // the command.
-  await Promise.all(source.read().functions.map(pack));
+  const first = source.read();
+  await Promise.all(first.functions.map(pack));
+  for (const note of first.notes ?? []) output.say(note);
 
   await using stack = new AsyncDisposableStack();
   const home = await temporaryFolder(stack, given.vmm === "process" ? tmpdir() : "/var/tmp", "fw-dev-");
@@ -61,9 +63,10 @@ export async function runDevSession(given: Settings, source: DevSource, output: 
       const deployed = await deployForDev(api, project, (event) => {
         if (event.type === "output") output.say(event.lines.join("\n"));
       });
-      for (const { name, url } of deployed.filter(({ changed }) => changed)) {
-        const state = hasBuilt ? "reloaded" : `at ${url}`;
-        show(`${name} is ${state} (${formatMs(performance.now() - began)})`);
+      for (const [index, entry] of deployed.entries()) {
+        if (!entry.changed) continue;
+        const state = hasBuilt ? "reloaded" : `at ${addressesOf(entry, project.functions[index])}`;
+        show(`${entry.name} is ${state} (${formatMs(performance.now() - began)})`);
       }
       hasBuilt = true;
     } catch (thrown) {
@@ -88,7 +91,12 @@ export async function runDevSession(given: Settings, source: DevSource, output: 
 }
 
 function pathsToWatch(projectFile: string | undefined, { functions }: Project): string[] {
-  const paths = functions.flatMap(({ path, flags }) => [path, ...(flags.envFile ?? []), ...siblingsToWatch(path)]);
+  const paths = functions.flatMap(({ path, flags, service }) => [
+    path,
+    ...(flags.envFile ?? []),
+    ...(service?.layers ?? []).map((layer) => layer.path),
+    ...siblingsToWatch(path),
+  ]);
   return projectFile === undefined ? paths : [projectFile, ...paths];
 }
 
@@ -115,6 +123,6 @@ async function deployForDev(
     }
     await api.send({ method: "PUT", path: ownPath("secrets", name), body });
   }
-  const asPublic = ({ path, flags }: FunctionPlan) => pack({ path, flags: { ...flags, public: true } });
+  const asPublic = (plan: FunctionPlan) => pack({ ...plan, flags: { ...plan.flags, public: true } });
   return deployProject(api, await Promise.all(functions.map(asPublic)), sequences, onProgress);
 }

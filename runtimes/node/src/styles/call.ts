@@ -1,4 +1,4 @@
-import type { AgentMessage, AgentRequest } from "@fireworks/core";
+import type { AgentMessage, AgentRequest, Thrown } from "@fireworks/core";
 import { logThrown, messageOf } from "../failures.ts";
 
 export type Invoke = Extract<AgentRequest, { type: "invoke" }>;
@@ -9,11 +9,14 @@ export interface Outcome {
   value?: unknown;
   /** The function returned its `{error}`, and did not throw. */
   isErrorReturned?: true;
+  thrown?: Thrown;
 }
 
 /** One invocation, as a style sees it. The first outcome given to `settle` stands. */
 export interface Call {
   request: Invoke;
+  /** Whether other calls may run beside it. */
+  isShared: boolean;
   settle(outcome: Outcome): void;
   sendPart(kind: "head" | "chunk", data: string): void;
   /** Calls back if all work ends with the call unsettled. `isCertain` is false if something unwatched might settle it. */

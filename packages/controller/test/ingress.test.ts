@@ -154,9 +154,9 @@ describe("the response", () => {
     });
   });
 
-  test("is JSON with 200 unless statusCode is a number", async () => {
+  test("is JSON with 200 unless statusCode is a status", async () => {
     const call = await returning("lambda");
-    for (const result of ["null", '"statusCode"', "1.0", '{"statusCode":"404"}', '{"inner":{"statusCode":404}}']) {
+    for (const result of ["null", '"statusCode"', "1.0", '{"statusCode":"fine"}', '{"inner":{"statusCode":404}}']) {
       expect(await call(result)).toMatchObject({ status: 200, text: result });
     }
     expect(await call('{"statusCode":404.0,"body":{"n":1.0}}')).toMatchObject({ status: 404, text: '{"n":1.0}' });
@@ -237,12 +237,12 @@ test("only the owner is shown what went wrong, unless the function returned the 
 test.each([false, true])(
   "a record has the request's outline, and with recordBodies %s its response",
   async (recordBodies) => {
-    const { ingress, invoker, request } = await platformWith({ options: { style: "lambda", recordBodies } });
+    const { ingress, invoker, api } = await platformWith({ options: { style: "lambda", recordBodies } });
     for (const statusCode of [201, 503]) {
       invoker.onCall = async () => outcome({ result: JSON.stringify({ statusCode, body: "token" }) });
       const reply = await ingress("PUT", "f/a?password=1");
       expect([reply.status, reply.text]).toEqual([statusCode, "token"]);
-      const record = await request("GET", `/api/v1/namespaces/_/activations/${reply.headers["x-fw-activation-id"]}`);
+      const record = await api("GET", `activations/${reply.headers["x-fw-activation-id"]}`);
       expect(record.json).toMatchObject({
         http: { method: "PUT", path: "/a", status: statusCode },
         response: { success: statusCode < 500 },

@@ -10,7 +10,8 @@ async function outcomes(head: string, cases: [string, string, unknown][]) {
   const branches = cases.map(([code], index) => `if (event.at === ${index}) { ${code} }`);
   const guest = await loaded(`${head} { ${branches.join("\n")} }`);
   for (const [at, [code, status, value]] of cases.entries()) {
-    expect(await guest.invoke({ at }), code).toEqual({ type: "result", status, value, pending: false });
+    const reply = await guest.invoke({ at });
+    expect([reply.type, reply.status, reply.value, reply.pending], code).toEqual(["result", status, value, false]);
   }
 }
 

@@ -53,7 +53,8 @@ def log_traceback(error: BaseException) -> None:
 
 def lambda_details(error: BaseException) -> dict[str, object]:
     """What Lambda's Invoke API tells of an error, beyond its message."""
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_in(frame.filename, _PLATFORM_FOLDERS)]
+    all_frames = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in all_frames if not _is_in(frame.filename, _PLATFORM_FOLDERS)]
     lines = traceback.format_list(frames[-_MOST_FRAMES:])
     return {"type": type(error).__name__[:_MAX_FRAME_CHARS], "stack": [line[:_MAX_FRAME_CHARS] for line in lines]}
 

@@ -19,7 +19,7 @@ class LambdaContext:
         self.memory_limit_in_mb = str(request["memoryMb"])  # Text on Lambda too.
         self.invoked_function_arn = f"arn:aws:lambda:{region}:000000000000:function:{name}"
         self.log_group_name = f"/aws/lambda/{name}"
-        self.log_stream_name: str = os.environ.get("AWS_LAMBDA_LOG_STREAM_NAME", request["activationId"])
+        self.log_stream_name = os.environ.get("AWS_LAMBDA_LOG_STREAM_NAME", self.aws_request_id)
         self.identity = SimpleNamespace(cognito_identity_id=None, cognito_identity_pool_id=None)
         self.client_context = _client_context(request.get("env", {}).get("FW_CLIENT_CONTEXT"))
         self.tenant_id = None

@@ -4,7 +4,7 @@ import { formatBytes, formatTable, shellWord } from "../format.ts";
 import type { Output } from "../output.ts";
 import type { FunctionPlan } from "../project/deploy.ts";
 import { withFunctionFlags } from "../project/function-flags.ts";
-import type { Project } from "../project/project-file.ts";
+import type { Project } from "../project/project.ts";
 
 export const deployCommand: AddCommand = (program, output, connector) =>
   withFunctionFlags(

@@ -2,7 +2,7 @@ import { FwError, type Progress } from "@fireworks/core";
 import { type ApiClient, listActions } from "../api-client.ts";
 import { feedsOfCron, setSchedules } from "../triggers.ts";
 import { deployFunction, deploySequence, type FunctionPlan, type Packed, SERVICE_ANNOTATION } from "./deploy.ts";
-import type { Project } from "./project-file.ts";
+import type { Project } from "./project.ts";
 
 export interface Deployed {
   name: string;

@@ -5,8 +5,8 @@ import { FwError, HIGHEST_LIMITS, parseExactJson } from "@fireworks/core";
 import { z } from "zod";
 import { joinParameterPairs } from "../flag-values.ts";
 import { readTextFile } from "../source/user-files.ts";
-import type { FunctionPlan } from "./deploy.ts";
 import { type FunctionFlags, withFunctionFlags } from "./function-flags.ts";
+import type { Project } from "./project.ts";
 
 export const PROJECT_FILE = "fireworks.json";
 const USUAL_TEMPLATES = ["template.yaml", "template.yml", "serverless.yml", "serverless.yaml"];
@@ -25,13 +25,6 @@ const ProjectFile = z.strictObject({
     )
     .default({}),
 });
-
-export interface Project {
-  functions: FunctionPlan[];
-  sequences: { name: string; steps: string[]; cron?: string | undefined }[];
-  /** What the user should know of how the file was read. */
-  notes?: string[];
-}
 
 /** The project file or template that a command's argument means, if it means one. */
 export function projectFileFor(path: string | undefined): string | undefined {

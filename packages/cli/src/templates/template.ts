@@ -1,7 +1,7 @@
 /** Reads a SAM template or a serverless.yml as a project. */
 import { readEnvFile } from "../project/deploy.ts";
 import type { FunctionFlags } from "../project/function-flags.ts";
-import type { Project } from "../project/project-file.ts";
+import type { Project } from "../project/project.ts";
 import { mistakeAt, readDocument } from "./document.ts";
 import { readSam } from "./sam.ts";
 import { readServerless } from "./serverless.ts";

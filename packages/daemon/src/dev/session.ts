@@ -9,7 +9,7 @@ import { formatMs } from "@fireworks/cli/format.ts";
 import type { Output } from "@fireworks/cli/output.ts";
 import { type FunctionPlan, pack } from "@fireworks/cli/project/deploy.ts";
 import { addressesOf, type Deployed, deployProject } from "@fireworks/cli/project/deploy-project.ts";
-import type { Project } from "@fireworks/cli/project/project-file.ts";
+import type { Project } from "@fireworks/cli/project/project.ts";
 import { workspaceAround } from "@fireworks/cli/source/workspace.ts";
 import { FwError, type Progress, type Settings } from "@fireworks/core";
 import { LOCK_FILES } from "@fireworks/core/node-workspace";

@@ -43,7 +43,7 @@ test("Lambda's outcomes with a callback", () =>
     ["done('refused')", APPLICATION, { error: "refused" }],
     ["context.fail(new Error('failed'))", APPLICATION, { error: "failed" }],
     ["setTimeout(context.succeed, 5, 'old')", "success", "old"],
-    ["return (async () => { setTimeout(done, 5, null, 'late') })()", "success", "late"],
+    ["return (async () => { setTimeout(done, 60_000, null, 'late').unref() })()", "success", null],
     ["return Promise.resolve('promised')", "success", "promised"],
     ["setTimeout(() => {}, 5)", "success", null],
   ]));

@@ -84,17 +84,21 @@ def test_a_traceback_shows_only_the_users_frames(agent, kind):
 
 
 def test_the_lambda_context_and_logger(agent):
-    agent.load("""
+    agent.load(
+        """
         import logging
         logging.getLogger().setLevel(logging.INFO)
         def lambda_handler(event, c):
             logging.getLogger().info("seen"); logging.getLogger().debug("unseen")
             return [c.function_name, c.function_version, c.memory_limit_in_mb, c.aws_request_id,
                     c.get_remaining_time_in_millis()]
-    """)
+    """,
+        isLambda=True,
+    )
     assert agent.call(deadline=0) == ["orders", "0.0.7", "512", "a" * 32, 0]
     assert agent.call(deadline=2**50)[-1] > 2**49
-    assert agent.logs() == "seen\n" * 2
+    lines = [line.split("\t") for line in agent.logs().splitlines()]
+    assert [(level, request_id, text) for level, _, request_id, text in lines] == [("[INFO]", "a" * 32, "seen")] * 2
 
 
 def test_variables_last_for_one_call(agent):

@@ -97,7 +97,7 @@ def test_the_lambda_context_and_logger(agent):
     )
     assert agent.call(deadline=0) == ["orders", "0.0.7", "512", "a" * 32, 0]
     assert agent.call(deadline=2**50)[-1] > 2**49
-    lines = [line.split("\t") for line in agent.logs().splitlines()]
+    lines = [line.split("\t") for line in agent.logs("stdout").splitlines()]
     assert [(level, request_id, text) for level, _, request_id, text in lines] == [("[INFO]", "a" * 32, "seen")] * 2
 
 

@@ -27,6 +27,22 @@ test("Nest, with its decorators' metadata and a path of its tsconfig.json", asyn
   expect(await get("nest")).toMatchObject({ status: 200, text: "Hello World!" });
 });
 
+test.each([{ outDir: "dist" }, {}])("decorators' metadata is written with no build, with %j", async (placing) => {
+  const compilerOptions = { experimentalDecorators: true, emitDecoratorMetadata: true, module: "commonjs", ...placing };
+  const files = {
+    "package.json": JSON.stringify({ devDependencies: { typescript: "5" } }),
+    "tsconfig.json": JSON.stringify({ compilerOptions }),
+    "src/api.ts": `const seen = {};
+      (Reflect as any).metadata = (key, value) => () => { seen[key] = value.map((type) => type.name) };
+      const illTyped: number = "text";
+      class Engine {}
+      @((_: any) => {}) class Car { constructor(engine: Engine) {} }
+      export const handler = async () => seen;`,
+  };
+  await platform.deploy("decorated", files, "--handler", "src/api.handler");
+  expect(JSON.parse((await get("decorated")).text)).toEqual({ "design:paramtypes": ["Engine"] });
+});
+
 test("Next.js renders a page on the server, and serves its assets", async () => {
   const choices =
     "--yes --empty --js --app --no-tailwind --no-linter --no-src-dir --skip-install --disable-git --use-npm";

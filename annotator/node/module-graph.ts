@@ -8,7 +8,7 @@ import { SourceFile } from "./source-file.ts";
 /** Files that no import names are read on the chance that they are loaded, so there is a bound on how many. */
 const MAX_UNNAMED_FILES = 500;
 const NO_METADATA =
-  "tsconfig.json asks for decorators' metadata, which only TypeScript's own compiler writes. Give the project a build script that runs tsc, or deploy with --build tsc.";
+  "tsconfig.json asks for decorators' metadata, which only TypeScript's own compiler writes. Add typescript to the project's devDependencies.";
 
 export interface Module {
   source: SourceFile;

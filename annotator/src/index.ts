@@ -79,4 +79,5 @@ function openParent(file: string): { folder: FunctionFolder; name: string } {
   return { folder, name };
 }
 
+export { compiledEntry, lacksMetadata } from "./decorator-metadata.ts";
 export { looksLikeLambda } from "./likely-style.ts";

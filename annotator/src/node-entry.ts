@@ -2,8 +2,9 @@
 import path from "node:path";
 import type { BundleEntry } from "@fireworks/core";
 import { parseArgsStringToArgv } from "string-argv";
-import { builtCounterparts, type PackageJson, readPackageJson, readProjectConfig } from "../node/project-config.ts";
-import { isScript, needsTranspiling, packageFolder, resolveFile, SCRIPT_EXTENSIONS } from "../node/resolve.ts";
+import { type PackageJson, readPackageJson } from "../node/project-config.ts";
+import { isScript, packageFolder, resolveFile, SCRIPT_EXTENSIONS } from "../node/resolve.ts";
+import { withMetadata } from "./decorator-metadata.ts";
 import type { FunctionFolder } from "./function-folder.ts";
 
 export const NODE_STEMS = ["index", "main", "app", "handler", "server"];
@@ -107,12 +108,4 @@ function startOfProgram(
     if (file) return { file, server: { arguments: command.words, variables: command.variables } };
   }
   return undefined;
-}
-
-/** Only TypeScript's own compiler writes decorators' metadata, so a project that needs it runs from what that has built. */
-function withMetadata(folder: FunctionFolder, work: string, file: string): string {
-  if (!needsTranspiling(file)) return file;
-  const config = readProjectConfig(folder, work);
-  if (!config.compilerOptions.emitDecoratorMetadata) return file;
-  return folder.locateFirst(builtCounterparts(config, file.replace(/\.([cm]?)tsx?$/, ".$1js"))) ?? file;
 }

@@ -8,8 +8,8 @@
  */
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { annotate, locateEntry, looksLikeLambda } from "@fireworks/annotator";
-import type { Annotated, Bundle, BundleEntry, BundleLayer } from "@fireworks/core";
+import { annotate, compiledEntry, lacksMetadata, locateEntry, looksLikeLambda } from "@fireworks/annotator";
+import { type Annotated, type Bundle, type BundleEntry, type BundleLayer, FwError } from "@fireworks/core";
 import { listTree } from "@fireworks/native/layer-archive";
 import { installFromOldCache } from "./format-1.ts";
 import type { Job } from "./job.ts";
@@ -32,7 +32,11 @@ export async function build(job: Job): Promise<{ bundle: Bundle; annotated: Anno
   const tree = new Tree(root, job.gateway);
   const entryFile = await fetchSource(job);
   const project = runtime === "python" ? new PythonProject(job) : new NodeProject(job);
-  const ownSteps = stepsOf(job, project);
+  const choices = { runtime, workFolder: upload.folder, entryFile, handler, isOfFormat1: job.isOfFormat1 };
+  const builds = buildStepsOf(job, project);
+  const mayCompile = builds.length === 0 && !job.isOfFormat1;
+  const compileStep = mayCompile ? stepForMetadata(project, { ...choices, root: job.source }) : undefined;
+  const ownSteps = [...project.installSteps, ...(compileStep ? [compileStep] : builds)];
   const steps = [...layerSteps(job), ...ownSteps];
   if (!isGuest && settings?.apt.length) job.warnings.push(NO_SYSTEM);
   // If it has to start again in a machine that has the tools, it had better do so before it unpacks anything.
@@ -43,14 +47,8 @@ export async function build(job: Job): Promise<{ bundle: Bundle; annotated: Anno
   const code = await addCode(job, tree, steps);
   if (steps.length > 0) await tree.reset([...dependencies, code]);
 
-  const entry = locateEntry({
-    runtime,
-    root,
-    workFolder: upload.folder,
-    entryFile,
-    handler,
-    isOfFormat1: job.isOfFormat1,
-  });
+  const located = locateEntry({ ...choices, root });
+  const entry = compileStep ? compiledEntry(root, located) : located;
   const { annotated, imports } = await annotateRoot(job, entry);
   const provided = await project.provideAwsSdk(imports);
   return { bundle: { layers: [...provided, ...dependencies, code], entry, warnings: job.warnings }, annotated };
@@ -61,10 +59,22 @@ export async function annotateBundle(job: Job, { layers, entry }: Bundle): Promi
   return (await annotateRoot(job, entry)).annotated;
 }
 
-function stepsOf(job: Job, project: Project): BuildStep[] {
+/** TypeScript that needs decorators' metadata is compiled by tsc, even if the project has no build. */
+function stepForMetadata({ compileStep }: Project, choices: Parameters<typeof locateEntry>[0]): BuildStep | undefined {
+  if (!compileStep) return undefined;
+  try {
+    return lacksMetadata(choices.root, locateEntry(choices)) ? compileStep : undefined;
+  } catch (error) {
+    // An install script may yet write the entry. If none does, the search after the build says so.
+    if (FwError.from(error).code === "NO_ENTRY") return undefined;
+    throw error;
+  }
+}
+
+function buildStepsOf(job: Job, project: Project): BuildStep[] {
   const command = job.isOfFormat1 ? false : job.version.build?.command;
-  if (command === undefined) return [...project.installSteps, ...project.buildSteps];
-  if (command === false) return project.installSteps;
+  if (command === undefined) return project.buildSteps;
+  if (command === false) return [];
   const asked: BuildStep = {
     stage: "run the build",
     run: async (tools) =>
@@ -74,7 +84,7 @@ function stepsOf(job: Job, project: Project): BuildStep[] {
         path: await project.programFolders(),
       }),
   };
-  return [...project.installSteps, asked];
+  return [asked];
 }
 
 async function addCode(job: Job, tree: Tree, steps: BuildStep[]): Promise<BundleLayer> {

@@ -12,6 +12,8 @@ export interface Project {
   /** Its own scripts. `--build` and `--no-build` replace those of `buildSteps`. */
   installSteps: BuildStep[];
   buildSteps: BuildStep[];
+  /** Runs the project's own TypeScript compiler, if it has one. */
+  compileStep?: BuildStep | undefined;
   /** Folders for the PATH of a `--build` command. */
   programFolders(): Promise<string[]>;
   /**

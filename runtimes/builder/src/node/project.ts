@@ -57,6 +57,17 @@ export class NodeProject implements Project {
     for (const folder of this.#folders) this.#addBuildStep(folder);
   }
 
+  get compileStep(): BuildStep | undefined {
+    const hasCompiler = [...this.#packages.values()].some((manifest) => "typescript" in specifiersOf(manifest));
+    if (!hasCompiler) return undefined;
+    const args = ["--noEmit", "false", "--noEmitOnError", "false"];
+    return {
+      stage: "compile TypeScript",
+      // Type errors fail tsc, but do not keep it from writing, and they stop no other TypeScript from deploying.
+      run: async (tools) => tools.attempt("tsc", args, await this.#scriptOptions(this.#job.workFolder)),
+    };
+  }
+
   async install(isForBuilding: boolean): Promise<BundleLayer[]> {
     const { source, place, isOfFormat1 } = this.#job;
     const manifests = [...this.#packages.values()];

@@ -17,7 +17,6 @@
  * 5. It reports the pools whose calls wait for a template that is not there.
  */
 import { setMaxListeners } from "node:events";
-import { availableParallelism } from "node:os";
 import { FwError } from "@fireworks/core";
 import type { Clone } from "@fireworks/snapshotter";
 import type { Logger } from "pino";
@@ -26,6 +25,7 @@ import { type Arrival, describeHost, type SchedulerState } from "./host-state.ts
 import { MemoryBudget } from "./memory-budget.ts";
 import { Overdrafts } from "./overdrafts.ts";
 import { hasLeftovers, type Pool, type PooledClone, type RoomRequest, type Waiter } from "./pool.ts";
+import { forgetWaitForSeats, watchWaitForSeats } from "./seat-waits.ts";
 import { Seats } from "./seats.ts";
 import { Shares } from "./shares.ts";
 
@@ -34,9 +34,6 @@ const EXPECTED_MS = 60_000;
 /** Most first calls are over by then, so replacing their spare no longer slows them. */
 const REFILL_PAUSE_MS = 60;
 const TRIM_EVERY_MS = 1000;
-/** Once a function has a clone in use for each core, another helps only if they are all held up for long. */
-const PATIENCE_FACTOR_WHEN_CROWDED = 10;
-const PROGRESS_OF_LIGHT_CALLS = 5;
 const PAUSE_THAT_FORGETS_MS = 1000;
 
 export interface SchedulerOptions {
@@ -348,7 +345,7 @@ export class Scheduler implements AsyncDisposable {
       if (!idle) break;
       this.#putToUse(idle);
     }
-    if (pool.concurrency > 1) this.#watchWaitForSeats(pool);
+    if (pool.concurrency > 1) watchWaitForSeats(pool, this.#options.seatPatienceMs, () => this.#dispatch());
   }
 
   #putToUse(pooled: PooledClone): void {
@@ -359,7 +356,7 @@ export class Scheduler implements AsyncDisposable {
     if (performance.now() - pooled.idleSince > PAUSE_THAT_FORGETS_MS) seats.forget();
     pooled.holder = pool.waiters[0];
     this.#seat(pooled);
-    this.#forgetWaitForSeats(pool);
+    forgetWaitForSeats(pool);
     if (pooled.kind !== "warm") this.#noteFirstCall(pool);
   }
 
@@ -368,33 +365,6 @@ export class Scheduler implements AsyncDisposable {
     pooled.seats.take();
     if (waiter !== pooled.holder) this.#overdrafts.repay(waiter);
     waiter.resolve(pooled);
-  }
-
-  /** Calls that wait this long though seats are free are held up by computing, which another clone can do beside it. */
-  #watchWaitForSeats(pool: Pool): void {
-    if (pool.waiters.length === 0) {
-      this.#forgetWaitForSeats(pool);
-      return;
-    }
-    if (pool.seatTimer || pool.isOutgrown || pool.freeSeats === 0) return;
-    const isCrowded = pool.busy >= availableParallelism();
-    const patienceMs = this.#options.seatPatienceMs * (isCrowded ? PATIENCE_FACTOR_WHEN_CROWDED : 1);
-    const firstInLine = pool.waiters[0] as Waiter;
-    const { confirmed } = pool;
-    pool.seatTimer = setTimeout(() => {
-      pool.seatTimer = undefined;
-      // Calls that have come since may only be passing through the queue.
-      const oldest = pool.waiters[0];
-      const isSlow = oldest === firstInLine || performance.now() - (oldest?.since ?? 0) >= patienceMs;
-      pool.isOutgrown = isSlow && wouldGainFromClone(pool.busy, pool.confirmed - confirmed);
-      this.#dispatch();
-    }, patienceMs).unref();
-  }
-
-  #forgetWaitForSeats(pool: Pool): void {
-    clearTimeout(pool.seatTimer);
-    pool.seatTimer = undefined;
-    pool.isOutgrown = false;
   }
 
   #noteFirstCall(pool: Pool): void {
@@ -607,15 +577,6 @@ export class Scheduler implements AsyncDisposable {
     });
     this.#transitions.add(tracked);
   }
-}
-
-/** `progress` is how many calls the clones in use have got to while one call waited for too long. */
-function wouldGainFromClone(clonesInUse: number, progress: number): boolean {
-  const freeCores = availableParallelism() - clonesInUse;
-  // Another clone would only slow the rest, unless those get to nothing else at all.
-  if (freeCores <= 0) return progress === 0;
-  // Calls that are this light cost the platform as much as the clone, so the last core is better left to it.
-  return freeCores > 1 || progress < PROGRESS_OF_LIGHT_CALLS;
 }
 
 /** Tells whether the item was in the list. */

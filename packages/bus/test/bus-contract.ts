@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
   const newTopic = () => `test.${randomUUID()}`;
   const versionId = randomUUID();
-  const numbered = (n) => ({ type: "progress", versionId, stage: String(n) });
+  const numbered = (n) => ({ type: "progress", versionId, event: { type: "progress", stage: String(n) } });
   const arrived = (received, expected) =>
     vi.waitFor(() => expect(received).toEqual(expected), { timeout: deliveryMs, interval: 5 });
 
@@ -44,7 +44,7 @@ export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
     const topic = newTopic();
     const { received } = await read(toControllers, topic);
     const texts = ["small", "é😀\ud800".repeat(500_000), "x".repeat(800_000), "x".repeat(800_000), "last"];
-    const messages = texts.map((stage) => ({ ...numbered(0), stage }));
+    const messages = texts.map(numbered);
     await Promise.all(messages.map((message) => toControllers.publish(topic, message)));
     await arrived(received, messages);
   });

@@ -10,6 +10,12 @@ import { expect } from "vitest";
 export const fixtureOf = (format, ending) =>
   readFileSync(join(import.meta.dirname, `fixtures/format-${format}.${ending}`), "utf8");
 
+/** Each store lists entities in an order of its own. */
+function inOneOrder(entities) {
+  const idOf = ({ kind, namespace, name }) => `${kind} ${namespace} ${name}`;
+  return entities.toSorted((one, other) => idOf(one).localeCompare(idOf(other)));
+}
+
 export async function expectWhole(store, expected) {
   const live = await store.releases.listLive();
   expect(await store.namespaces.list()).toEqual(expected.namespaces);
@@ -17,7 +23,7 @@ export async function expectWhole(store, expected) {
   expect(await store.releases.history("guest", "hello")).toMatchObject([{ version: "0.0.2" }, { version: "0.0.1" }]);
   expect(await text(store.code.read(live[0].version.code.sha256))).toBe(expected.code);
   expect(await store.bundles.get(live[0].version.id)).toEqual(expected.bundle);
-  expect(await store.entities.list()).toMatchObject(expected.entities);
+  expect(inOneOrder(await store.entities.list())).toMatchObject(inOneOrder(expected.entities));
   expect(await store.secrets.reveal("guest", ["TOKEN"])).toEqual({ TOKEN: "sample" });
   expect(await store.activations.get("guest", expected.record.activationId)).toMatchObject(expected.record);
 }

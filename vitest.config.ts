@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTE_MS = 60_000;
-const oneAtATime = { fileParallelism: false, testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS };
+const patient = { testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS };
 
 /** A test's suite is in its file name: `x.test.ts` is a unit test, `x.vm.test.ts` belongs to `vm`. */
 const SUITES = [
@@ -19,8 +20,18 @@ const SUITES = [
   "firecracker",
 ];
 
+/** The main job on QEMU takes as long as the rest of `npm test`, and uses one core. So the rest runs beside it. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isLongest = ({ moduleId }: TestSpecification): boolean => moduleId.endsWith("main-job/qemu.vm.test.ts");
+    const sorted = await super.sort(files);
+    return [...sorted.filter(isLongest), ...sorted.filter((file) => !isLongest(file))];
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {
@@ -30,7 +41,9 @@ export default defineConfig({
           testTimeout: MINUTE_MS,
         },
       },
-      ...SUITES.map((name) => ({ test: { name, include: [`**/*.${name}.test.ts`], ...oneAtATime } })),
+      ...SUITES.map((name) => ({
+        test: { name, include: [`**/*.${name}.test.ts`], fileParallelism: name === "vm", ...patient },
+      })),
     ],
   },
 });

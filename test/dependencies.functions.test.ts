@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { QUICKLY, stagesOf, usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
@@ -75,7 +76,8 @@ test("install scripts and node-gyp run in a sandbox, and not on the host", async
 test.for([
   ["the default sandbox", platform],
   ["microVMs", microVms],
-])("on %s, a registry package's install script runs once, and its result is cached", async ([, host]) => {
+])("on %s, a registry package's install script runs once, and its result is cached", async ([, host], { skip }) => {
+  skip(host === microVms && !RUNS_LONG_CASES);
   const files = {
     "package.json": json({ dependencies: { esbuild: "0.28.2" } }),
     "index.js": `exports.main = () => ({ start: require("fs").readFileSync("node_modules/esbuild/bin/esbuild", "latin1").slice(1, 4) })`,

@@ -1,7 +1,9 @@
 /** Projects as their frameworks' own generators make them, deployed with no flags but their size. */
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { usePlatform } from "./support/platform.ts";
 import { edit, npx, uv } from "./support/project-tools.ts";
 
@@ -43,7 +45,7 @@ test.each([{ outDir: "dist" }, {}])("decorators' metadata is written with no bui
   expect(JSON.parse((await get("decorated")).text)).toEqual({ "design:paramtypes": ["Engine"] });
 });
 
-test("Next.js renders a page on the server, and serves its assets", async () => {
+test.runIf(RUNS_LONG_CASES)("Next.js renders a page on the server, and serves its assets", async () => {
   const choices =
     "--yes --empty --js --app --no-tailwind --no-linter --no-src-dir --skip-install --disable-git --use-npm";
   await npx(platform.fw.folder, `create-next-app@16 create-next-app next-site ${choices}`);
@@ -57,7 +59,7 @@ test("Next.js renders a page on the server, and serves its assets", async () => 
   expect(await get(`next-site${script}`)).toMatchObject({ status: 200, type: expect.stringContaining("javascript") });
 });
 
-test("SvelteKit is told which adapter it lacks, and with that one is served", async () => {
+test.runIf(RUNS_LONG_CASES)("SvelteKit is told which adapter it lacks, and with that one is served", async () => {
   await npx(platform.fw.folder, "sv sv create kit --template minimal --no-types --no-add-ons --no-install");
   expect(await platform.refused("kit", {})).toContain("Add @sveltejs/adapter-node");
   await npx(join(platform.fw.folder, "kit"), "sv sv add sveltekit-adapter=adapter:node --no-install --no-git-check");

@@ -15,6 +15,7 @@ import { VmmProcess } from "../packages/sandbox/src/guest/vmm-process.ts";
 import { Qmp } from "../packages/sandbox/src/qemu/qmp.ts";
 import { openTemplates, type Templates } from "../snapshotter/src/index.ts";
 import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { eventually } from "./support/platform.ts";
 import { openSandboxHost } from "./support/sandbox-host.ts";
 
@@ -134,11 +135,14 @@ describe.for([
   });
   afterAll(() => stack.disposeAsync());
 
-  test("a deploy that fails at any step reports it and leaks nothing", async () => {
-    const { steps, survived } = await failEachStep(deploy);
-    expect(steps.length).toBeGreaterThan(deploySteps);
-    expect(survived).toEqual([]);
-  });
+  test.runIf(vmm === "gvisor" || RUNS_LONG_CASES)(
+    "a deploy that fails at any step reports it and leaks nothing",
+    async () => {
+      const { steps, survived } = await failEachStep(deploy);
+      expect(steps.length).toBeGreaterThan(deploySteps);
+      expect(survived).toEqual([]);
+    },
+  );
 
   test("a restore that fails at any step reports it and leaks nothing, and the next one works", async () => {
     const template = await deploy();

@@ -1,13 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { FRESH, testCloneRules, variety } from "./support/clone-rules.ts";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
 const stageOf = ({ snapshot }) => snapshot.stage;
 
 testCloneRules(platform);
-describe("on microVMs", () => testCloneRules(usePlatform({ FW_VMM: "qemu" })));
+describe.runIf(RUNS_LONG_CASES)("on microVMs", () => testCloneRules(usePlatform({ FW_VMM: "qemu" })));
 
 test("a sample that was asked for is a real call, even if it is {}", async () => {
   const source = "let calls = 0; exports.main = () => ({ calls: ++calls })";

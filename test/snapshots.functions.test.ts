@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { eventually, usePlatform } from "./support/platform.ts";
 import { FIRST_ANSWER, snapshotsIn, TABLE, testPrefetch, WHOLE_TABLE } from "./support/restores.ts";
 
@@ -42,27 +43,30 @@ test("the quota evicts the snapshot that was used longest ago, and its next call
   expect(snapshotsIn(fw.home)).toHaveLength(2);
 });
 
-test("an expired snapshot is regenerated with another address layout, and serves meanwhile", async () => {
-  const { fw } = platform;
-  for (const name of ["table", "reap", "lazy"]) await fw.json("delete", name);
-  // A tenant's bases are in the installation's own folder.
-  const { key } = await fw.json("namespace", "create", "tenant");
-  const code = `exports.main = () => ({ stack: /^.*\\[stack\\]/m.exec(require("fs").readFileSync("/proc/self/maps", "utf8"))[0] })`;
-  await fw.write({ "layout.js": code });
-  const asTenant = () => ({ FW_URL: fw.status.url, FW_KEY: key });
-  expect(await fw.run(["deploy", "layout.js"], "", asTenant())).toMatchObject({ status: 0 });
-  const layout = async () => {
-    const reply = await fw.request("layout", { headers: { authorization: `Bearer ${key}` } });
-    expect(reply.status).toBe(200);
-    return (await reply.json()).stack;
-  };
-  const before = await layout();
+test.runIf(RUNS_LONG_CASES)(
+  "an expired snapshot is regenerated with another address layout, and serves meanwhile",
+  async () => {
+    const { fw } = platform;
+    for (const name of ["table", "reap", "lazy"]) await fw.json("delete", name);
+    // A tenant's bases are in the installation's own folder.
+    const { key } = await fw.json("namespace", "create", "tenant");
+    const code = `exports.main = () => ({ stack: /^.*\\[stack\\]/m.exec(require("fs").readFileSync("/proc/self/maps", "utf8"))[0] })`;
+    await fw.write({ "layout.js": code });
+    const asTenant = () => ({ FW_URL: fw.status.url, FW_KEY: key });
+    expect(await fw.run(["deploy", "layout.js"], "", asTenant())).toMatchObject({ status: 0 });
+    const layout = async () => {
+      const reply = await fw.request("layout", { headers: { authorization: `Bearer ${key}` } });
+      expect(reply.status).toBe(200);
+      return (await reply.json()).stack;
+    };
+    const before = await layout();
 
-  await fw.json("down");
-  fw.env.FW_REGENERATE_HOURS = "100000";
-  await fw.up();
-  expect(await layout()).toBe(before);
-  await eventually(() => expect(platform.log()).toContain("regenerated the snapshot of layout"));
-  expect(await layout()).not.toBe(before);
-  expect(snapshotsIn(fw.home)).toHaveLength(1);
-});
+    await fw.json("down");
+    fw.env.FW_REGENERATE_HOURS = "100000";
+    await fw.up();
+    expect(await layout()).toBe(before);
+    await eventually(() => expect(platform.log()).toContain("regenerated the snapshot of layout"));
+    expect(await layout()).not.toBe(before);
+    expect(snapshotsIn(fw.home)).toHaveLength(1);
+  },
+);

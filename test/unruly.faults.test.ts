@@ -1,4 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
+import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { eventually, jailsIn, recorder, usePlatform } from "./support/platform.ts";
 
 const UNRULY = `
@@ -26,7 +27,7 @@ const UNRULY = `
 
 const WAITER = "exports.main = async ({ url }) => ({ text: await (await fetch(url)).text() })";
 
-describe.for(["gvisor", "qemu"])("on %s", (vmm) => {
+describe.for(RUNS_LONG_CASES ? ["gvisor", "qemu"] : ["gvisor"])("on %s", (vmm) => {
   const platform = usePlatform({ FW_VMM: vmm, FW_LIMIT_LOG_KB: "64" });
   /** In flight in another function's clone throughout. */
   let bystander: { release(): void; reply: Promise<unknown> };

@@ -1,5 +1,6 @@
 """Drives the real agent over its descriptors, as the host does."""
 
+import base64
 import json
 import os
 import socket
@@ -45,6 +46,8 @@ class Agent:
         self.root = folder / "the function é"
         self.root.mkdir(parents=True)
         self.profiles = []
+        # What a call prints beside another call, or after its own reply, comes in frames.
+        self._sent_logs = {"stdout": b"", "stderr": b""}
         self._logs = {name: folder / name for name in ("stdout", "stderr")}
         self.control, control = socket.socketpair()
         cleanup.enter_context(self.control)
@@ -66,7 +69,7 @@ class Agent:
         assert self.receive()[0] == {"type": "ready"}
 
     def logs(self, stream="stderr"):
-        return self._logs[stream].read_text()
+        return self._logs[stream].read_text() + self._sent_logs[stream].decode()
 
     def send(self, header, body=""):
         header, body = json.dumps(header).encode(), body.encode()
@@ -77,9 +80,12 @@ class Agent:
             sizes = struct.unpack(">II", self._read(8))
             assert sizes[0] < 2**20, "What came is not a frame."
             header, body = json.loads(self._read(sizes[0])), self._read(sizes[1]).decode()
-            if header["type"] != "profile":
+            if header["type"] == "log":
+                self._sent_logs[header["stream"]] += base64.b64decode(body)
+            elif header["type"] == "profile":
+                self.profiles.append(header["data"])
+            else:
                 return header, body
-            self.profiles.append(header["data"])
 
     def _read(self, size):
         data = bytearray()

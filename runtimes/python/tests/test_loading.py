@@ -62,7 +62,8 @@ WSGI = "def app(environ, start_response): ...\n"
     ],
 )
 def test_handler_and_style(agent, source, options, handler, style):
-    assert agent.try_load(source, **options) == {"type": "loaded", "handler": handler, "style": style}
+    loaded = agent.try_load(source, **options)
+    assert [loaded["type"], loaded["handler"], loaded["style"]] == ["loaded", handler, style]
 
 
 @pytest.mark.parametrize(

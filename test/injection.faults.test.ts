@@ -13,7 +13,8 @@ import { Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
 import { InitLink } from "../packages/sandbox/src/guest/init-link.ts";
 import { VmmProcess } from "../packages/sandbox/src/guest/vmm-process.ts";
 import { Qmp } from "../packages/sandbox/src/qemu/qmp.ts";
-import { openTemplates, type Templates } from "../snapshotter/src/index.ts";
+import { openSqliteStore } from "../packages/store/src/index.ts";
+import { Bases, openTemplates, type Templates } from "../snapshotter/src/index.ts";
 import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
 import { RUNS_LONG_CASES } from "./support/long-cases.ts";
 import { eventually } from "./support/platform.ts";
@@ -59,7 +60,7 @@ beforeAll(() => {
 
 const version = {
   ...{ id: randomUUID(), namespace: "guest", name: "f", version: "0.0.1", runtime: "nodejs", parameters: "{}" },
-  ...{ code: { format: "file" }, env: {}, secrets: [], jit: false, timeoutMs: 60_000 },
+  ...{ code: { format: "file", sha256: "" }, env: {}, secrets: [], jit: false, timeoutMs: 60_000 },
   size: { memoryMb: 256, cpus: 1, diskMb: 0 },
   warmup: { samples: ["{}"], network: false },
 };
@@ -68,7 +69,9 @@ const source = Buffer.from('require("fireworks").afterRestore(() => {}); exports
 async function deploy() {
   const { signal } = new AbortController();
   const stages = new BuildStages(signal);
-  await using code = await builder.build({ version, source, stages, signal });
+  // A version that has its bundle would skip most steps of the build.
+  const unbuilt = { ...version, id: randomUUID() };
+  await using code = await builder.build({ version: unbuilt, allow: [], reuse: {}, stages, signal });
   return await templates.make({ version, secrets: {}, loadSecrets: {}, allow: () => ["host:9"], signal }, code, stages);
 }
 
@@ -130,8 +133,12 @@ describe.for([
   const stack = new AsyncDisposableStack();
   beforeAll(async () => {
     bench = await openSandboxHost(stack, vmm);
+    const { settings, assets, sandbox } = bench;
+    const bases = new Bases({ ...bench, guests: sandbox.guests });
+    const store = stack.use(await openSqliteStore(settings.home));
+    version.code.sha256 = await store.code.put([source]);
     templates = await openTemplates(bench);
-    builder = await Builder.open(bench);
+    builder = await Builder.open({ settings, assets, sandbox, store, bases });
   });
   afterAll(() => stack.disposeAsync());
 

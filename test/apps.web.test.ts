@@ -88,8 +88,12 @@ describe.each(["express", "asgi", "flask"])("%s", (name) => {
   });
 
   test("requests that compute get more clones", async () => {
-    const replies = await times(4, () => get(`${app()}/spin`));
-    expect(new Set(replies.map((reply) => reply.json().clone)).size).toBeGreaterThan(1);
+    // Just after a burst of light requests, a clone takes several at once until it has proved slow.
+    async function clonesUsed() {
+      const replies = await times(4, () => get(`${app()}/spin`));
+      return new Set(replies.map((reply) => reply.json().clone)).size;
+    }
+    await expect.poll(clonesUsed, { timeout: 60_000 }).toBeGreaterThan(1);
   });
 
   test("answers a call that is no request too", async () => {

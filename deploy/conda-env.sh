@@ -13,6 +13,7 @@ case $1 in
   java) set -- java "openjdk=21" ;;
   minio) set -- minio minio-server ;;
   postgres) set -- postgres postgresql ;;
+  pypy) set -- pypy "pypy3.9" ;;
   redis) set -- redis redis-server ;;
   uv) set -- uv "uv=0.12" ;;
   *) fail "there is no environment named $1." "Name one that conda-env.sh lists." ;;

@@ -3,7 +3,7 @@ export { ensureRunsc } from "./host/gvisor.ts";
 export { ServiceUnit } from "./host/service-unit.ts";
 export { setUpHost } from "./host/set-up.ts";
 export { ensurePackages } from "./host/system-packages.ts";
-export { ensurePython, ensureUv } from "./host/toolchain.ts";
+export { ensurePypy, ensurePython, ensureUv } from "./host/toolchain.ts";
 export { removeSetUp } from "./host/uninstall.ts";
 export { ensureBuildRoot } from "./image/guest-root.ts";
 export { ensureLayer } from "./image/layers.ts";

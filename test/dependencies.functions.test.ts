@@ -126,8 +126,8 @@ setuptools.setup(name="c_answer", version="1", ext_modules=[setuptools.Extension
   expect([await platform.fw.call("sourced"), existsSync(mark)]).toEqual([{ answer: 42, docopt: "0.6.2" }, false]);
 });
 
-test("a function that pins another numpy gets it, and runs interpreted", async () => {
-  const { warnings } = await platform.deploy(
+test("a function that pins another numpy gets it, and is compiled all the same", async () => {
+  const { jit } = await platform.deploy(
     "pinned",
     {
       "requirements.txt": "numpy==2.1.3",
@@ -137,7 +137,7 @@ test("a function that pins another numpy gets it, and runs interpreted", async (
     "--spares",
     "0",
   );
-  expect(warnings).toEqual([expect.stringContaining("runs interpreted")]);
+  expect(jit.compiled).toEqual(["main"]);
   expect(await platform.fw.call("pinned")).toEqual({ numpy: "2.1.3" });
 });
 

@@ -52,8 +52,8 @@ export async function annotate({ runtime, root, entry, jit, python }: AnnotateOp
     return { output: path.dirname(MANIFEST_PATH), needsNumba: false, imports, warnings };
   }
   const output = declareImportFolders(folder, entry.file);
-  const { needsNumba, imports } = await surveyPython(python, folder, entry.file);
-  return { output, needsNumba: (jit && needsNumba) || imports.includes("numba"), imports, warnings: [] };
+  const { imports } = await surveyPython(python, folder, entry.file);
+  return { output, needsNumba: imports.includes("numba"), imports, warnings: [] };
 }
 
 /** One file's source as a guest would run it. Writes nothing. */

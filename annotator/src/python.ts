@@ -9,13 +9,13 @@ import { importFolders } from "./python-entry.ts";
 import { sourceError } from "./source-error.ts";
 
 /**
- * The annotator finds hot code with the compiler's own analysis, so that the two always agree. In the builder's
+ * The annotator reads code with the compiler's own modules, so that the two always agree. In the builder's
  * bundle, the first of these folders has both.
  */
 const PYTHON_PATH = ["../python", "../../runtimes/python"].map((folder) => path.join(import.meta.dirname, folder));
 const TIME_LIMIT_MS = 120_000;
 
-const Survey = z.object({ needsNumba: z.boolean(), imports: z.array(z.string()) });
+const Survey = z.object({ imports: z.array(z.string()) });
 const Fault = z.object({ error: z.object({ file: z.string(), line: z.int().nullish(), message: z.string() }) });
 
 /** Lists them in a file that the survey, the agent and the compiler all read. Returns the folder of that file. */

@@ -15,16 +15,14 @@ const HOT = "def total(n):\n    s = 0\n    for i in range(n):\n        s += i\n 
 const survey = (files: Record<string, string>, jit = true) =>
   annotate({ runtime: "python", root: folderWith(files), entry: { file: "main.py" }, jit, python });
 
-test("Numba is needed for a hot loop with JIT on, or when the user imports it", async () => {
+test("Numba is needed in the snapshot only when the user imports it", async () => {
   expect(await survey({ "main.py": `import requests\n${HOT}` })).toEqual({
     output: ".fw/python",
-    needsNumba: true,
+    needsNumba: false,
     imports: ["requests"],
     warnings: [],
   });
-  expect((await survey({ "main.py": HOT }, false)).needsNumba).toBe(false);
   expect((await survey({ "main.py": "import numba" }, false)).needsNumba).toBe(true);
-  expect((await survey({ "main.py": "def main(p): return p" })).needsNumba).toBe(false);
 });
 
 test("a syntax error has its place and a code frame", async () => {
@@ -36,6 +34,6 @@ test("a syntax error has its place and a code frame", async () => {
 
 test("showing a file runs and writes nothing", async () => {
   const root = folderWith({ "json.py": "raise SystemExit(9)", "hot.py": `import json\n${HOT}` });
-  expect(await showAnnotated(path.join(root, "hot.py"), { python })).toContain("__jit_0__.run[n,]");
+  expect(await showAnnotated(path.join(root, "hot.py"), { python })).toContain("# total: a candidate");
   expect(readdirSync(root)).toEqual(["hot.py", "json.py"]);
 });

@@ -15,6 +15,7 @@ import { factorAnalysis } from "./suites/factor-analysis.ts";
 import { jobNetwork } from "./suites/job-network.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
+import { python } from "./suites/python.ts";
 import { soak } from "./suites/soak.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
@@ -29,6 +30,7 @@ const SUITES = {
   control,
   builds,
   web,
+  python,
   paper,
   serverlessbench,
   kafka,

@@ -32,7 +32,7 @@ export async function runScript(settings: Settings, say: Say, script: string, ar
 export async function ensureEnvironment(
   settings: Settings,
   say: Say,
-  name: "node" | "python" | "couchdb" | "java" | "minio" | "postgres" | "redis" | "uv" | Layer,
+  name: "node" | "python" | "couchdb" | "java" | "minio" | "postgres" | "pypy" | "redis" | "uv" | Layer,
 ): Promise<string> {
   return realpathSync(await runScript(settings, say, "conda-env.sh", [name]));
 }
@@ -40,6 +40,11 @@ export async function ensureEnvironment(
 /** Returns the interpreter's path. */
 export async function ensurePython(settings: Settings, say: Say): Promise<string> {
   return join(await ensureEnvironment(settings, say, "python"), "bin/python3");
+}
+
+/** Returns the path of PyPy, which only the benchmarks run. */
+export async function ensurePypy(settings: Settings, say: Say): Promise<string> {
+  return join(await ensureEnvironment(settings, say, "pypy"), "bin/pypy3");
 }
 
 /** Returns the path of uv, which installs Python packages. */

@@ -1,5 +1,5 @@
 import { globSync } from "node:fs";
-import { chmod, cp } from "node:fs/promises";
+import { chmod, cp, readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import type { HostAssets, Settings } from "@fireworks/core";
@@ -14,6 +14,7 @@ const PYTHON_PACKAGES = [
   "annotator/python/fireworks_annotator",
 ];
 
+const JIT_RUNTIME = "runtimes/python/fireworks_jit/native";
 const PYTHON_SERVER = "fireworks_server";
 
 function ensureGuestModules(settings: Settings, say: Say, pythonPrefix: string): Promise<string> {
@@ -54,6 +55,15 @@ async function bundleBuilder(folder: string): Promise<void> {
   await cp(dirname(program), join(folder, "node_modules/@esbuild/linux-x64"), { recursive: true });
 }
 
+/** It reaches into the interpreter, so it is compiled with the headers of the one that guests run. */
+async function buildJitRuntime(pythonPrefix: string, folder: string): Promise<void> {
+  const sources = globSync(`${JIT_RUNTIME}/*.c`, { cwd: CHECKOUT }).map((path) => join(CHECKOUT, path));
+  const flags = (await readFile(join(CHECKOUT, JIT_RUNTIME, "flags.txt"), "utf8")).trim().split(" ");
+  const headers = ["-I", join(pythonPrefix, "include/python3.13")];
+  const output = ["-o", join(folder, "_fireworks_jit.so")];
+  await run("gcc", [...headers, ...sources, ...flags, ...output], { timeoutMs: SLOW_STEP_MS });
+}
+
 /** Returns the folder that guests see as /opt/fw. */
 export async function ensureAgents(
   settings: Settings,
@@ -72,6 +82,7 @@ export async function ensureAgents(
       "packages/native/src/layer-archive.ts",
       "pnpm-lock.yaml",
       "runtimes/watch/native-watch.c",
+      `${JIT_RUNTIME}/*`,
       "runtimes/node/{flags.json,addon.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
     ],
@@ -104,10 +115,11 @@ export async function ensureAgents(
       await run("gcc", ["-O2", "-Wall", "-Wno-nonnull-compare", "-shared", "-fPIC", ...watch]);
       await bundleBuilder(join(folder, "builder"));
 
-      const filter = (path: string): boolean => basename(path) !== "__pycache__";
+      const filter = (path: string): boolean => basename(path) !== "__pycache__" && path !== source(JIT_RUNTIME);
       for (const path of PYTHON_PACKAGES) {
         await cp(source(path), join(folder, "python", basename(path)), { recursive: true, filter });
       }
+      await buildJitRuntime(pythonPrefix, join(folder, "python"));
       await cp(join(modules, PYTHON_SERVER), join(folder, "python", PYTHON_SERVER), { recursive: true });
       await compilePython(pythonPrefix, join(folder, "python"), "/opt/fw/python");
       await run("chmod", ["-R", "a+rX", folder]);

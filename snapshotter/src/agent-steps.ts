@@ -93,8 +93,8 @@ export async function parkAndCheckpoint(machine: Machine, folder: string): Promi
   return { ...parked, ...(await machine.checkpoint(folder)) };
 }
 
-export function park({ agent }: Session): Promise<Reply<"parked">> {
-  agent.send({ type: "park" });
+export function park({ agent }: Session, learns = false): Promise<Reply<"parked">> {
+  agent.send({ type: "park", learns });
   return agent.expect("parked", PARK_MS);
 }
 

@@ -19,7 +19,7 @@ export interface BaseKind {
   namespace: string;
   /** With none, no agent is started. */
   runtime?: AgentKind;
-  /** With Numba imported and its first compile paid. */
+  /** With Numba imported and its first compile paid, for a function that uses Numba itself. */
   numba: boolean;
   size: GuestSize;
 }

@@ -8,10 +8,10 @@ import { type BuildReport, FwError, hasDefaultSample, Obstacle } from "@firework
 import type { Machine, Reply } from "@fireworks/sandbox";
 import { inspect, park, runHooks } from "./agent-steps.ts";
 import { CannotBeCloned, whatItDoes } from "./obstacles.ts";
+import { MAX_LEARNING_ROUNDS, Profiles } from "./profiles.ts";
 import { forceCompilation, gatherFeedback, runRound, settle, Tainted, type WarmUp } from "./warm-up.ts";
 import type { Attempt, Workbench } from "./workbench.ts";
 
-const MAX_PROFILE_CHARS = 512 * 1024;
 const SAMPLE_CHARS_SHOWN = 60;
 
 /** What taking a snapshot tells of it. */
@@ -32,8 +32,7 @@ export class FullSnapshot {
   readonly #isUnasked: boolean;
   readonly #warnings: string[] = [];
   /** Argument types, which outlive the machine that saw them. */
-  readonly #profiles = new Set<string>();
-  #profileChars = 0;
+  readonly #profiles = new Profiles();
   #cleanSamples: string[];
   /** False once the samples are known to leave what must not be kept. */
   #runsSamples = true;
@@ -70,7 +69,7 @@ export class FullSnapshot {
     const isOnlyToLearn = this.#isUnasked && version.runtime === "python" && samples.length > 0;
     await using attempt = await bench.begin({ numba: bench.code.needsNumba, willCheckpoint: !isOnlyToLearn });
     const { guest } = attempt;
-    guest.agent.onProfile = (profile) => this.#keepProfile(profile);
+    guest.agent.onProfile = (profile) => this.#profiles.add(profile);
 
     const { handler, style, isThreaded } = await this.#load(attempt);
     const recordState = this.#isUnasked && !isOnlyToLearn && samples.length > 0;
@@ -90,7 +89,7 @@ export class FullSnapshot {
 
     const { parked, saved } = await bench.stages.run("snapshot", async () => {
       await runHooks(guest, "before-snapshot", {});
-      const parked = await park(guest);
+      const parked = await park(guest, this.#jit && bench.lessons.rounds < MAX_LEARNING_ROUNDS);
       if (parked.obstacles?.[0] && !hasHooks) this.#giveUpOn(parked.obstacles[0], samples);
       return { parked, saved: await guest.checkpoint(bench.folder) };
     });
@@ -126,9 +125,11 @@ export class FullSnapshot {
 
   async #compile(warmUp: WarmUp): Promise<void> {
     const hasSamples = warmUp.samples.length > 0;
-    if (!this.#jit || (!hasSamples && this.#profiles.size === 0)) return;
+    const profiles = this.#profiles.all;
+    const learnt = this.#bench.lessons.profiles;
+    if (!this.#jit || (!hasSamples && profiles.length + learnt.length === 0)) return;
     await this.#bench.stages.run("compile", async () => {
-      await forceCompilation(warmUp.guest, [...this.#profiles]);
+      await forceCompilation(warmUp.guest, profiles, learnt);
       if (hasSamples) await settle(warmUp);
     });
   }
@@ -192,12 +193,6 @@ export class FullSnapshot {
     this.#warnings.push(
       `The warm-up sample ${shown} ${message}. The snapshot was made without it; --warmup gives another.`,
     );
-  }
-
-  #keepProfile(profile: string): void {
-    if (this.#profiles.has(profile) || this.#profileChars + profile.length > MAX_PROFILE_CHARS) return;
-    this.#profiles.add(profile);
-    this.#profileChars += profile.length;
   }
 }
 

@@ -17,6 +17,7 @@ import { CannotBeCloned } from "./obstacles.ts";
 import { type Exercise, type Recording, recordWorkingSet } from "./paging/record.ts";
 import { WorkingSet } from "./paging/working-set.ts";
 import { takePostImport } from "./post-import.ts";
+import { Lessons } from "./profiles.ts";
 import { describeFiles, sealSnapshot } from "./snapshot-folder.ts";
 import type { TemplateRequest } from "./templates.ts";
 import { replay } from "./warm-up.ts";
@@ -32,6 +33,7 @@ export const SnapshotDetails = z.object({
   hasFrozenTasks: z.boolean(),
   workingSet: WorkingSet,
   baseExpires: z.number(),
+  lessons: Lessons,
 });
 export type SnapshotDetails = z.infer<typeof SnapshotDetails>;
 
@@ -84,6 +86,7 @@ export async function makeSnapshot(
     hasFrozenTasks: taken.hasFrozenTasks,
     workingSet: recording?.groups ?? [],
     baseExpires,
+    lessons: bench.lessons,
   };
   await sealSnapshot(addon, folder, fingerprint, details, files);
   return { folder, details };

@@ -90,6 +90,7 @@ export class SnapshotTemplates implements Templates {
       fingerprint: this.#fingerprint(request),
     };
     const made = await makeSnapshot(order, scratch);
+    await request.approve?.(this.#templateOf(request, made));
     const folder = await this.#folders.adopt(request.version.id, made.folder);
     return this.#templateOf(request, { folder, details: made.details });
   }
@@ -116,6 +117,7 @@ export class SnapshotTemplates implements Templates {
         noteUse: () => this.#folders.noteUse(version.id),
         isEvicted: () => this.#folders.find(version.id) !== folder,
         isExpired: () => details.baseExpires !== this.#bases.expiry,
+        lessons: details.lessons,
       },
     };
   }

@@ -2,6 +2,7 @@ import type { BuiltCode } from "@fireworks/builder";
 import type { BuildReport, BuildStages, FunctionVersion, StartKind } from "@fireworks/core";
 import type { Network } from "@fireworks/network";
 import type { JobPlacement, Machine, Sandbox } from "@fireworks/sandbox";
+import type { Lessons } from "./profiles.ts";
 
 /** A machine whose function is loaded, and ready for a call. */
 export type Clone = Pick<
@@ -30,6 +31,7 @@ export interface Template {
     isEvicted(): boolean;
     /** Its base has been succeeded by one with another address layout. It still works. */
     isExpired(): boolean;
+    lessons: Lessons;
   };
 }
 
@@ -41,6 +43,10 @@ export interface TemplateRequest {
   loadSecrets: Record<string, string>;
   /** Those of the version's allow rules that stand at this moment. */
   allow(): string[];
+  /** What the clones of its earlier snapshots have learnt from live calls. */
+  lessons?: Lessons;
+  /** Is given the new template before it takes the old one's place. If it throws, the old one stays. */
+  approve?(template: Template): Promise<void>;
   /** Ends the making of the template, and the machines that it runs. */
   signal: AbortSignal;
 }

@@ -33,8 +33,8 @@ export async function gatherFeedback(warmUp: WarmUp): Promise<void> {
   for (let round = 0; round < ROUNDS_FOR_FEEDBACK[warmUp.version.runtime]; round++) await runRound(warmUp);
 }
 
-export async function forceCompilation(guest: Machine, profiles: string[]): Promise<void> {
-  guest.agent.send({ type: "optimize", profiles, budgetMs: LIMITS.compileMs / 2 });
+export async function forceCompilation(guest: Machine, profiles: string[], learnt: string[]): Promise<void> {
+  guest.agent.send({ type: "optimize", profiles, learnt, budgetMs: LIMITS.compileMs / 2 });
   try {
     await guest.agent.expect("done", LIMITS.compileMs, "the compiler");
   } catch (error) {

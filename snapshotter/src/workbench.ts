@@ -6,6 +6,7 @@ import { importPackage, inspect, loadFunction, type Setting, settingOf } from ".
 import type { Bases } from "./bases.ts";
 import type { SnapshotHost } from "./host.ts";
 import { LambdaGuess } from "./lambda-setting.ts";
+import { type Lessons, NO_LESSONS } from "./profiles.ts";
 import { requireRoom } from "./snapshot-folder.ts";
 import type { TemplateRequest } from "./templates.ts";
 
@@ -34,6 +35,10 @@ export class Workbench {
     this.folder = parts.folder;
     this.guess = new LambdaGuess(parts.request.version, parts.code);
     this.#bases = bases;
+  }
+
+  get lessons(): Lessons {
+    return this.request.lessons ?? NO_LESSONS;
   }
 
   get plan(): MachinePlan {

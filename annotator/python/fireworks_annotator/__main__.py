@@ -5,8 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from fireworks_jit.annotate import show
-from fireworks_jit.project import Project, parse
+from fireworks_jit.candidates import show
 
 from .survey import describe_error, survey
 
@@ -14,17 +13,17 @@ from .survey import describe_error, survey
 def main() -> int:
     parser = argparse.ArgumentParser(prog="fireworks_annotator")
     commands = parser.add_subparsers(dest="command", required=True)
-    survey_command = commands.add_parser("survey", help="list a function's imports and say whether it needs Numba")
+    survey_command = commands.add_parser("survey", help="list a function's imports")
     survey_command.add_argument("root", type=Path)
     survey_command.add_argument("entry")
-    show_command = commands.add_parser("show", help="print a file as annotated")
+    show_command = commands.add_parser("show", help="print a file, and which of its functions are candidates")
     show_command.add_argument("file", type=Path)
     arguments = parser.parse_args()
     try:
         if arguments.command == "survey":
             print(json.dumps(survey(arguments.root, arguments.entry)))
         else:
-            text = show(parse(arguments.file), Project(arguments.file.parent))
+            text = show(arguments.file.read_bytes(), str(arguments.file))
             sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
     except SyntaxError as error:
         print("{file}:{line}: {message}".format(**describe_error(error, str(arguments.file))), file=sys.stderr)

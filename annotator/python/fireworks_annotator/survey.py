@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fireworks_jit.project import Project, imported_packages, parse
-from fireworks_jit.regions import find_regions
 
 
 def describe_error(error: SyntaxError, file: str) -> dict[str, object]:
@@ -18,7 +17,6 @@ def survey(root: Path, entry: str) -> dict[str, object]:
     root = Path(os.path.realpath(root))
     project = Project(root, (root / entry).parent)
     imports: set[str] = set()
-    has_candidate = False
     seen: set[Path] = set()
     # Unconditional imports go to the front, so a file that is imported both ways is first met as required.
     queue = deque([(root / entry, True)])
@@ -35,7 +33,6 @@ def survey(root: Path, entry: str) -> dict[str, object]:
             # A file that is imported only under some condition may never be loaded. If it is, Python reports it.
             continue
         imports |= imported_packages(tree)
-        has_candidate = has_candidate or bool(find_regions(tree, project).regions)
         for node in ast.walk(tree):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for file in _own_files(node, path, project):
@@ -43,7 +40,7 @@ def survey(root: Path, entry: str) -> dict[str, object]:
                         queue.appendleft((file, True))
                     else:
                         queue.append((file, False))
-    return {"needsNumba": has_candidate or "numba" in imports, "imports": sorted(imports)}
+    return {"imports": sorted(imports)}
 
 
 def _own_files(node: ast.Import | ast.ImportFrom, importer: Path, project: Project) -> Iterator[Path]:

@@ -23,22 +23,17 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    ("files", "needs_numba", "imports"),
+    ("files", "imports"),
     [
-        ({"main.py": "import json\nraise SystemExit", "unused.py": HOT}, False, ["json"]),
-        ({"main.py": "def main(p):\n    for key in p:\n        print(key)"}, False, []),
-        ({"main.py": "import numba"}, True, ["numba"]),
-        (
-            {"main.py": "import lib", "lib/__init__.py": "from . import hot", "lib/hot.py": f"import boto3\n{HOT}"},
-            True,
-            ["boto3", "lib"],
-        ),
-        ({"main.py": "if False:\n    import old", "old.py": "print 1"}, False, ["old"]),
+        ({"main.py": "import json\nraise SystemExit", "unused.py": "import numba"}, ["json"]),
+        ({"main.py": "def main(p):\n    for key in p:\n        print(key)"}, []),
+        ({"main.py": "import lib", "lib/__init__.py": "from . import a", "lib/a.py": "import boto3"}, ["boto3", "lib"]),
+        ({"main.py": "if False:\n    import old", "old.py": "print 1"}, ["old"]),
     ],
 )
-def test_survey_follows_imports_and_runs_nothing(run, files, needs_numba, imports):
+def test_survey_follows_imports_and_runs_nothing(run, files, imports):
     status, out, _ = run(files, "survey", ".", "main.py")
-    assert (status, json.loads(out)) == (0, {"needsNumba": needs_numba, "imports": imports})
+    assert (status, json.loads(out)) == (0, {"imports": imports})
 
 
 def test_survey_names_the_file_and_line_of_a_syntax_error(run):
@@ -48,8 +43,8 @@ def test_survey_names_the_file_and_line_of_a_syntax_error(run):
 
 def test_show_prints_verdicts_and_valid_source(run):
     status, out, _ = run({"main.py": f"{HOT}def g():\n    print(1)"}, "show", "main.py")
-    assert status == 0 and "__jit_0__.run[n,]" in out
-    assert out.startswith("# f: a candidate, as __jit_0__\n# g: skipped. Line 4 calls `print`")
+    assert status == 0 and HOT in out
+    assert out.startswith("# f: a candidate\n# g: compiled only if it is called over and over\n")
     compile(out, "shown", "exec")
 
 

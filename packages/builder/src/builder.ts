@@ -87,7 +87,7 @@ export class Builder {
       root,
       entry: bundle.entry.file,
       handler: bundle.entry.handler,
-      jit: version.jit && annotated.mayCompile,
+      jit: version.jit,
       needsNumba: annotated.needsNumba,
       looksLikeLambda: annotated.looksLikeLambda,
       bundle: summaryOf(bundle),

@@ -58,7 +58,7 @@ const Setting = z.object({
 });
 
 export const AgentRequest = z.discriminatedUnion("type", [
-  /** For a base snapshot: pays one-off costs, such as lazy imports and Numba's first compile. Reply: `done`. */
+  /** For a base snapshot: pays one-off costs, such as lazy imports. Reply: `done`. */
   z.object({ type: z.literal("prepare"), numba: z.boolean() }),
   /** Reply: `loaded` or `failed`. */
   Setting.extend({
@@ -94,19 +94,25 @@ export const AgentRequest = z.discriminatedUnion("type", [
     rehearsal: z.boolean(),
   }),
   /**
-   * Forces compilation of what the warm-up calls ran. `profiles` are the `profile` events of discarded VMs.
-   * The host then repeats the clean samples. Reply: `done`.
+   * Forces compilation of what the warm-up calls ran. `profiles` are the `profile` events of discarded VMs, and `learnt`
+   * those of clones, which a request may have got to send anything. The host then repeats the clean samples. Reply: `done`.
    */
-  z.object({ type: z.literal("optimize"), profiles: z.array(z.string()), budgetMs: z.number() }),
+  z.object({
+    type: z.literal("optimize"),
+    profiles: z.array(z.string()),
+    learnt: z.array(z.string()).optional(),
+    budgetMs: z.number(),
+  }),
   /** Runs the user's hooks, with `env` set as for `invoke`. The host enforces the time limit. Reply: `done` or `failed`. */
   z.object({ type: z.literal("hooks"), phase: z.enum(["before-snapshot", "after-restore"]), env: Variables }),
   /**
    * The agent closes what cannot survive a snapshot, replies `parked`, and blocks all user code in a read of 64 fresh
    * random bytes from descriptor 4. They come after each restore, when the kernel's clock and generator are renewed.
    * It then reseeds every generator and says `resumed`. Until then, all threads and processes that were not there at
-   * the first `park` are frozen. A restored base is parked again once it holds a function.
+   * the first `park` are frozen. A restored base is parked again once it holds a function. With `learns`, clones send a
+   * `profile` when their calls show code that is hot, or types that are new.
    */
-  z.object({ type: z.literal("park") }),
+  z.object({ type: z.literal("park"), learns: z.boolean().optional() }),
   /** Answered as soon as the runtime could begin a call, which work that was left running may delay. Reply: `done`. */
   z.object({ type: z.literal("ping") }),
   /**
@@ -178,7 +184,7 @@ export const AgentMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("log"), call: z.string(), stream: z.enum(["stdout", "stderr"]) }),
   /** The body is the response without its body, as JSON, and then each chunk in base64. */
   z.object({ type: z.literal("part"), kind: z.enum(["head", "chunk"]), call: z.string().optional() }),
-  /** Argument types, sent as soon as a warm-up call meets them, since that call may never return. Opaque to the host. */
+  /** Types, and no values. A long warm-up call sends them as it goes, since it may never return. Opaque to the host. */
   z.object({ type: z.literal("profile"), data: z.string() }),
   /** The guest's request for its snapshot. `jit` is the state at this instant. */
   z.object({

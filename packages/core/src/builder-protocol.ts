@@ -44,8 +44,7 @@ export type BuildOrder = {
 export const Annotated = z.object({
   /** The annotator's output. */
   layer: BundleLayer,
-  /** False where the function brings a numpy or Numba that the compiler cannot work with. */
-  mayCompile: z.boolean(),
+  /** Whether the function itself imports the guest's Numba, so that a base that has it loaded saves time. */
   needsNumba: z.boolean(),
   /** A guess from the source, since only loading it tells for certain. */
   looksLikeLambda: z.boolean(),

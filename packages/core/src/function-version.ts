@@ -124,9 +124,13 @@ export const DEFAULT_SAMPLE = "{}";
 export const hasDefaultSample = ({ warmup }: Pick<FunctionVersion, "warmup">): boolean =>
   !warmup.isAsked && warmup.samples.length === 1 && warmup.samples[0] === DEFAULT_SAMPLE;
 
+/** A compiled function whose types live calls have shown, each as `variable: type`. */
+export const LearntTypes = z.object({ name: z.string(), types: z.array(z.string()) });
+
 export const JitReport = z.object({
   compiled: z.array(z.string()),
   skipped: z.array(z.object({ name: z.string(), reason: z.string() })),
+  learnt: z.array(LearntTypes).optional(),
 });
 export type JitReport = z.infer<typeof JitReport>;
 

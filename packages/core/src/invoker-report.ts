@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LearntTypes } from "./function-version.ts";
 import { Acceleration, VmmName } from "./settings.ts";
 
 /** One version's clones on one invoker. */
@@ -23,6 +24,17 @@ export const PoolState = z.object({
 });
 export type PoolState = z.infer<typeof PoolState>;
 
+/** What one version's snapshot on one invoker has gained from live calls. */
+export const Learning = z.object({
+  versionId: z.string(),
+  /** How often the snapshot has been made again. */
+  rounds: z.int(),
+  compiled: z.int(),
+  /** The first few, since this is part of every heartbeat. */
+  functions: z.array(LearntTypes),
+});
+export type Learning = z.infer<typeof Learning>;
+
 export const HostState = z.object({
   vmm: VmmName,
   accel: Acceleration,
@@ -40,6 +52,7 @@ export const HostState = z.object({
   /** The clones' memory with each shared page counted once, and for each clone that maps it. */
   residentMb: z.object({ resident: z.number(), unshared: z.number() }).optional(),
   pools: z.array(PoolState),
+  learnt: z.array(Learning).optional(),
 });
 export type HostState = z.infer<typeof HostState>;
 

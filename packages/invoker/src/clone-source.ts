@@ -1,9 +1,10 @@
 import { concurrencyOf, type FunctionVersion, FwError } from "@fireworks/core";
 import { type JobPlacement, rehearse } from "@fireworks/sandbox";
-import type { Clone, Template } from "@fireworks/snapshotter";
+import { type Clone, NO_LESSONS, type Template } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import type { Grants } from "./grants.ts";
+import { Findings } from "./learning.ts";
 
 export type Secrets = Record<string, string>;
 
@@ -27,6 +28,10 @@ export class CloneSource {
   concurrency = 1;
   isWebApp = false;
   isLambda = false;
+  /** What the clones of the present template have learnt. */
+  findings = new Findings(NO_LESSONS);
+  /** What the last template was made with. It outlasts a template that the disk quota evicts. */
+  lessons = NO_LESSONS;
   readonly #context: CloneSourceContext;
   #template: Template | undefined;
   /** The values that the template saw as it loaded. */
@@ -50,6 +55,8 @@ export class CloneSource {
   useTemplate(template: Template, loadSecrets: Secrets): void {
     this.#template = template;
     this.#loadSecrets = loadSecrets;
+    this.lessons = template.upkeep?.lessons ?? NO_LESSONS;
+    this.findings = new Findings(this.lessons);
     this.concurrency = concurrencyOf(this.version, template.report);
     this.isWebApp = template.report.style === "http";
     this.isLambda = template.report.style === "lambda";
@@ -77,7 +84,7 @@ export class CloneSource {
     const template = this.templateFor(secrets);
     if (!template) throw new SuspectTemplate("The template has gone.");
     try {
-      return await template.clone(secrets, placement);
+      return await this.cloneOf(template, secrets, placement);
     } catch (thrown) {
       const error = FwError.from(thrown);
       if (error.blame === "user" || this.#context.stopping.aborted) throw error;
@@ -86,6 +93,13 @@ export class CloneSource {
       if (this.#template === template) this.#template = undefined;
       throw new SuspectTemplate(error.message, { cause: error });
     }
+  }
+
+  async cloneOf(template: Template, secrets: Secrets, placement?: JobPlacement): Promise<Clone> {
+    const { findings } = this;
+    const clone = await template.clone(secrets, placement);
+    clone.agent.onProfile = (profile) => findings.add(profile);
+    return clone;
   }
 
   /** Has a spare take the path of a call a few times without the function, for as long as no call wants it. */

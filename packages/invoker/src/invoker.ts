@@ -7,6 +7,7 @@ import { residentMemory } from "./resident-memory.ts";
 /** How soon a change that this invoker was not told of reaches it. */
 const RECONCILE_MS = 30_000;
 const RENEW_MS = 5000;
+const IMPROVE_MS = 1000;
 const MEASURE_MS = 5000;
 
 /** Starts taking calls and deploys from the bus, and the upkeep that runs beside them. */
@@ -32,6 +33,7 @@ export async function startInvoker(options: InvokerOptions): Promise<Invoker> {
   };
   // The stack unwinds from the bottom up. Stopping the parts ends a renewal, so that is waited for only afterwards.
   every(RENEW_MS, () => versions.renewExpired());
+  every(IMPROVE_MS, () => versions.improveLearnt());
   // Stopping the parts ends the calls that are left, and the consumer must still be there to record them.
   stack.use(parts);
   stack.defer(() => consumer?.drain(settings.drainMs));

@@ -79,6 +79,7 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     takesTenants: tenancy.takesTenants,
     residentMb: reporting.residentMb(),
     address: settings.peerAddress,
+    learnt: only ? undefined : versions.learnt,
     ...scheduler.state(only, returning),
   });
   const shared = { ...options, scheduler, versions, jobs, stopping };

@@ -7,10 +7,12 @@
  */
 import { type Builder, type BuiltCode, explainMissingLibrary, refuseMissingLibrary } from "@fireworks/builder";
 import { type BuildReport, BuildStages, LIMITS, type Progress, type Reuse } from "@fireworks/core";
+import { rehearse } from "@fireworks/sandbox";
 import type { Clone, Template, TemplateRequest, Templates } from "@fireworks/snapshotter";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { CloneSource, Secrets } from "./clone-source.ts";
+import { requireImprovement } from "./learning.ts";
 import type { Pool } from "./pool.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Tenancy } from "./tenancy.ts";
@@ -114,6 +116,21 @@ export class Preparer {
     source.useTemplate(await this.#make(source, request, this.#nothingBuilt()), request.loadSecrets);
   }
 
+  /** As `renew`, with what live calls have shown. It throws if the outcome is no better. */
+  async improve(source: CloneSource, old: Template): Promise<void> {
+    const secrets = await source.currentSecrets();
+    const request: TemplateRequest = {
+      ...this.#requestFor(source, secrets),
+      lessons: source.findings.beginRound(),
+      async approve(made) {
+        requireImprovement(old.report, made.report);
+        await using clone = await made.clone(secrets);
+        await rehearse(clone.agent, source.version, secrets);
+      },
+    };
+    source.useTemplate(await this.#make(source, request, this.#nothingBuilt()), request.loadSecrets);
+  }
+
   /** Removes the code of a deploy that did not go on to its second step. */
   async discard(versionId: string): Promise<void> {
     const built = this.#built.get(versionId);
@@ -134,7 +151,7 @@ export class Preparer {
   ): Promise<{ template: Template; clone: Clone }> {
     return this.#options.scheduler.withRoom(pool, secrets, patienceMs, async (current) => {
       const template = await this.ensureTemplate(pool.source, current, built);
-      return { template, clone: await template.clone(current) };
+      return { template, clone: await pool.source.cloneOf(template, current) };
     });
   }
 
@@ -156,6 +173,7 @@ export class Preparer {
       secrets,
       loadSecrets: source.loadSecretsOf(secrets),
       allow: () => source.allow,
+      lessons: source.lessons,
       signal: this.#options.stopping,
     };
   }

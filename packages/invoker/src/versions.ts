@@ -1,8 +1,9 @@
-import { type FunctionVersion, FwError, retryUntilAborted } from "@fireworks/core";
+import { type FunctionVersion, FwError, type Learning, retryUntilAborted } from "@fireworks/core";
 import type { Templates } from "@fireworks/snapshotter";
 import type { Release, Store } from "@fireworks/store";
 import pLimit from "p-limit";
 import { CloneSource, type CloneSourceContext } from "./clone-source.ts";
+import { describeLearning } from "./learning.ts";
 import { Pool } from "./pool.ts";
 import type { Preparer } from "./preparer.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -10,6 +11,8 @@ import type { Scheduler } from "./scheduler.ts";
 /** A version that is not live is kept this long after its last use: a controller may be about to make it live. */
 const NOT_LIVE_MS = 120_000;
 const RENEWAL_RETRY_MS = 3_600_000;
+/** Keeps a heartbeat small. */
+const MAX_LEARNT_REPORTED = 50;
 
 export interface VersionsOptions extends CloneSourceContext {
   store: Store;
@@ -83,6 +86,21 @@ export class Versions {
     for (const pool of this.#pools.values()) {
       if (this.#isDueForRenewal(pool)) await this.#inBackground(() => this.#renew(pool));
     }
+  }
+
+  /** Makes each snapshot again whose clones have learnt something. */
+  async improveLearnt(): Promise<void> {
+    for (const pool of this.#pools.values()) {
+      if (pool.source.findings.isDue()) await this.#inBackground(() => this.#improve(pool));
+    }
+  }
+
+  get learnt(): Learning[] {
+    const described = this.#pools.entries().map(([id, { source }]) => describeLearning(id, source.template));
+    return described
+      .filter((learning) => learning !== undefined)
+      .take(MAX_LEARNT_REPORTED)
+      .toArray();
   }
 
   /** Gives the connections that are open to the version a while to end, since it is retired only once they have. */
@@ -169,6 +187,21 @@ export class Versions {
     const failedAt = this.#renewalFailedAt.get(pool) ?? Number.NEGATIVE_INFINITY;
     const isExpired = pool.source.template?.upkeep?.isExpired() ?? false;
     return isExpired && !pool.isRetired && performance.now() - failedAt >= RENEWAL_RETRY_MS;
+  }
+
+  async #improve(pool: Pool): Promise<void> {
+    const { preparer, scheduler, stopping, log } = this.#options;
+    const { source, version } = pool;
+    if (stopping.aborted || pool.isRetired || !source.template || !source.findings.isDue()) return;
+    const improvement = preparer.improve(source, source.template).then(
+      () => {
+        scheduler.replaceClones(pool);
+        log.info(`compiled ${version.name} again, with what its live calls have shown`);
+      },
+      (err) => log.info({ err }, `what the live calls of ${version.name} have shown gave no better snapshot`),
+    );
+    this.track(version.id, improvement);
+    await improvement;
   }
 
   async #renew(pool: Pool): Promise<void> {

@@ -22,8 +22,6 @@ import { refuseSecretsIn } from "./secret-check.ts";
 import { fetchSource } from "./source.ts";
 import { Tree } from "./tree.ts";
 
-const OWN_NUMPY =
-  "The function runs interpreted, because it brings a numpy or Numba other than the guest's. Leave their versions open to have it compiled.";
 const NO_SYSTEM = "Plain processes use this machine's own system packages, so --apt installs nothing.";
 
 export async function build(job: Job): Promise<{ bundle: Bundle; annotated: Annotated }> {
@@ -101,16 +99,13 @@ function annotateRoot(job: Job, entry: BundleEntry): Promise<{ annotated: Annota
   const { root } = job.place;
   return job.stage("annotate", async () => {
     const { needsNumba, imports, warnings, output } = await annotate({ runtime, root, entry, jit, python: PYTHON });
-    const mayCompile = runtime !== "python" || !bringsOtherCompilerStack(root);
-    if (!mayCompile && jit && needsNumba) warnings.push(OWN_NUMPY);
 
     const written = listTree(join(root, output));
     const files = new Map([...written].map(([path, stats]) => [join(output, path), stats]));
     const layer: BundleLayer = { kind: "code", ...(await new Tree(root, job.gateway).send(files)) };
     const annotated = {
       layer,
-      mayCompile,
-      needsNumba: needsNumba && mayCompile,
+      needsNumba: needsNumba && !bringsOtherCompilerStack(root),
       looksLikeLambda: looksLikeLambda(runtime, root, entry),
       warnings,
     };

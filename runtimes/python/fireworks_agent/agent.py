@@ -107,6 +107,8 @@ class Agent:
         send = self._channel.send
         outcome = function.warm_up(request, body) if request["warmup"] else caller.call(request, body, send)
         current.set(None)
+        if not request["warmup"] and not request.get("rehearsal"):
+            self._compiler.end_call()
         self._channel.reply({"type": "result", **outcome.header, "pending": self._pending.check()}, outcome.body)
 
     def _invoke_beside_others(self, shared: SharedCalls, request: Header, body: bytearray) -> None:
@@ -124,7 +126,9 @@ class Agent:
         self._variables.replace(request["env"])
         self._snapshots.renew()
         self._overlap.keep_calls_apart()
-        shared = SharedCalls(request["concurrency"], self._channel, self._loop, self._pending, self._overlap)
+        shared = SharedCalls(
+            request["concurrency"], self._channel, self._loop, self._pending, self._overlap, self._compiler
+        )
         self._shared = shared
         app = self._function.caller.server
         reply: Header = {"type": "sharing", "hasShutdown": isinstance(app, AsgiServer) and app.has_lifespan}
@@ -152,7 +156,7 @@ class Agent:
                 case "inspect":
                     reply = self._inspect()
                 case "optimize":
-                    self._compiler.optimize(request["profiles"], request["budgetMs"] / 1000)
+                    self._compiler.optimize(request["profiles"], request.get("learnt", []), request["budgetMs"] / 1000)
                 case "hooks":
                     self._run_hooks(request)
                 case "share":
@@ -160,7 +164,7 @@ class Agent:
                 case "shut-down":
                     self._shut_down()
                 case "park":
-                    return self._park()
+                    return self._park(request)
                 case unknown:
                     raise RuntimeError(f"The host sent an unknown request: {unknown}")
         except Failure as failure:
@@ -205,6 +209,7 @@ class Agent:
         if self._watch is None:
             raise RuntimeError("The function is not being watched.")
         self._variables.replace({})
+        self._compiler.end_trial()
         return self._watch.inspect()
 
     def _run_hooks(self, request: Header) -> None:
@@ -213,7 +218,7 @@ class Agent:
         self._snapshots.renew()
         self._function.run_hooks(request["phase"])
 
-    def _park(self) -> None:
+    def _park(self, request: Header) -> None:
         function = self._loaded
         self._variables.replace({})
         self._snapshots.end_warm_up()
@@ -227,6 +232,7 @@ class Agent:
             warnings_of_watch, renewals = self._watch.stop()
             warnings += warnings_of_watch
             self._watch = None
+        self._compiler.go_live(bool(request.get("learns")))
         parked = {
             "type": "parked",
             "jit": jit,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .failures import describe, log_traceback
 
 if TYPE_CHECKING:
-    from fireworks_jit import Jit
+    from fireworks_jit.jit import Jit
 
 
 class Compiler:
@@ -20,7 +20,7 @@ class Compiler:
         self._jit: Jit | None = None
 
     def start(self, root: str, on_profile: Callable[[str], None]) -> None:
-        from fireworks_jit import Jit
+        from fireworks_jit.jit import Jit
 
         self._jit = Jit(root, on_profile)
         self._jit.install()
@@ -31,12 +31,25 @@ class Compiler:
     def observing(self) -> AbstractContextManager[object]:
         return nullcontext() if self._jit is None else self._jit.observing()
 
-    def optimize(self, profiles: list[str], budget_seconds: float) -> None:
+    def optimize(self, profiles: list[str], learnt: list[str], budget_seconds: float) -> None:
         try:
             if self._jit is not None:
-                self._jit.optimize(profiles, budget_seconds)
+                self._jit.optimize(profiles, learnt, budget_seconds)
         except BaseException as error:
             self._warn(error)
+
+    def end_trial(self) -> None:
+        if self._jit is not None:
+            self._jit.end_trial()
+
+    def go_live(self, learns: bool) -> None:
+        if self._jit is not None:
+            self._jit.go_live(learns=learns)
+
+    def end_call(self) -> None:
+        """It comes before the call's result, since a clone may be destroyed as soon as that is sent."""
+        if self._jit is not None:
+            self._jit.end_call()
 
     def report(self) -> object:
         try:

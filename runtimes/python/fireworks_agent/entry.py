@@ -31,6 +31,7 @@ _RELATIVE_IMPORT = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*from[ \t]+(\.+)", re.MU
 
 # A function's file cannot replace these: they are the platform's, or hold native state that loads only once.
 _IRREPLACEABLE = {"__main__", "encodings", "fireworks", "fireworks_agent", "fireworks_jit"}
+# The base for functions that import Numba has loaded these, and their native parts cannot be loaded twice.
 _IRREPLACEABLE |= {"llvmlite", "numba", "numpy"}
 
 

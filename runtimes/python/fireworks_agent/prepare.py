@@ -25,10 +25,9 @@ def prepare(with_numba: bool) -> None:
         importlib.import_module(name)
     load_uvicorn()
     _rehearse_calls()
+    importlib.import_module("fireworks_jit.jit")
     if with_numba:
-        from fireworks_jit import prepare_compiler
-
-        prepare_compiler()
+        importlib.import_module("fireworks_jit.user_numba").prepare()
 
 
 def _rehearse_calls() -> None:

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .channel import Channel, Header
+from .compiler import Compiler
 from .current_call import Call, current
 from .event_loop import EventLoop
 from .overlap import Overlap
@@ -29,8 +30,17 @@ _QUIET_SECONDS = 0.02
 class SharedCalls:
     """All but `run_blocking`'s work runs on the main thread."""
 
-    def __init__(self, concurrency: int, channel: Channel, loop: EventLoop, pending: PendingWork, overlap: Overlap):
+    def __init__(
+        self,
+        concurrency: int,
+        channel: Channel,
+        loop: EventLoop,
+        pending: PendingWork,
+        overlap: Overlap,
+        compiler: Compiler,
+    ):
         self.loop = loop
+        self._compiler = compiler
         self._asyncio_loop = loop.keep()
         self._channel = channel
         self._pending = pending
@@ -60,6 +70,7 @@ class SharedCalls:
         self._unreported.discard(call.activation_id)
         self._overlap.flush(call)
         self._pending.add(call)
+        self._compiler.end_call()
         self._send_result(call.activation_id, result, body)
         if not self._running:
             self._look_for_leftovers_soon()

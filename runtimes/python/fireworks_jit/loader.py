@@ -1,28 +1,15 @@
-"""The import hook that annotates the user's own modules."""
+"""The import hook that finds the code of the user's own modules. It changes none of it."""
 
-import ast
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
-from .annotate import annotate
-from .project import Project, imported_packages
-from .regions import Findings, find_regions
-from .scopes import Function
-
-
-class Definition(NamedTuple):
-    """One function of the user's."""
-
-    # It is held here so that no other object can take its id.
-    annotated_code: CodeType
-    plain_code: CodeType
-    node: Function
+from .bytecode import is_function, nested_code
+from .project import Project
 
 
 @dataclass(eq=False)
@@ -32,50 +19,21 @@ class OwnModule:
     name: str
     path: str
     globals: dict[str, Any]
-    findings: Findings
+    functions: list[CodeType]
     uses_numba: bool
-    # By the id of each function's annotated code.
-    definitions: dict[int, Definition] = field(default_factory=dict)
 
 
-def _function_codes(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _function_codes(constant)
-
-
-class AnnotatingLoader(SourceFileLoader):
-    def __init__(self, name: str, path: str, project: Project, adopt: Callable[[OwnModule], None]) -> None:
+class OwnModuleLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, adopt: Callable[[OwnModule], None]) -> None:
         super().__init__(name, path)
-        self._project = project
         self._adopt = adopt
 
     def exec_module(self, module: ModuleType) -> None:
-        exec(self._annotated_code(module), vars(module))
-
-    def _annotated_code(self, module: ModuleType) -> CodeType:
-        source = self.get_data(self.path)
-        plain = compile(source, self.path, "exec", dont_inherit=True)
-        try:
-            tree = ast.parse(source, self.path)
-            findings = find_regions(tree, Project(self._project.root, Path(self.path).parent))
-            code = plain
-            if findings.regions:
-                code = compile(annotate(tree, findings.regions), self.path, "exec", dont_inherit=True)
-        except Exception:
-            # Annotations can take the source past one of CPython's limits on nesting. No fault here may fail a load.
-            return plain
-        own = OwnModule(self.name, self.path, vars(module), findings, "numba" in imported_packages(tree))
-        originals = {(inner.co_qualname, inner.co_firstlineno): inner for inner in _function_codes(plain)}
-        for inner in _function_codes(code):
-            for node in findings.functions.get(inner.co_qualname, []):
-                first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
-                if first_line == inner.co_firstlineno:
-                    original = originals.get((inner.co_qualname, inner.co_firstlineno), inner)
-                    own.definitions[id(inner)] = Definition(inner, original, node)
-        self._adopt(own)
-        return code
+        code = compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+        parts = [code, *nested_code(code)]
+        uses_numba = any(name.partition(".")[0] == "numba" for part in parts for name in part.co_names)
+        self._adopt(OwnModule(self.name, self.path, vars(module), list(filter(is_function, parts)), uses_numba))
+        exec(code, vars(module))
 
 
 class OwnModuleFinder(MetaPathFinder):
@@ -89,6 +47,6 @@ class OwnModuleFinder(MetaPathFinder):
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                 if type(spec.loader) is SourceFileLoader and spec.origin and self._project.owns(spec.origin):
-                    spec.loader = AnnotatingLoader(name, spec.origin, self._project, self._adopt)
+                    spec.loader = OwnModuleLoader(name, spec.origin, self._adopt)
                 return spec
         return None

@@ -25,10 +25,6 @@ class Project:
             return False
         return real.relative_to(self.root).parts[0] not in DEPENDENCY_FOLDERS
 
-    def has_module(self, top_level_name: str) -> bool:
-        paths = (folder / (top_level_name + ending) for folder in self.import_folders for ending in (".py", ""))
-        return any(os.path.exists(path) and self.owns(path) for path in paths)
-
 
 def parse(path: Path) -> ast.Module:
     """Raises SyntaxError for all that CPython would refuse, including what only its compiler finds."""

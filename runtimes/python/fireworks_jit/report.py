@@ -1,16 +1,19 @@
-"""Tells the user what was compiled, and why the rest was not."""
+"""Tells the user what was compiled, why the rest was not, and what live calls have shown."""
 
-from collections.abc import Collection, Iterable, Mapping
+import sys
+from collections.abc import Collection, Iterable
+from types import CodeType
 from typing import TypedDict
 
+from .bytecode import written_name
+from .functions import Function
+from .kernels import Kernels
+from .kinds import NOTHING, Kind, describe
 from .loader import OwnModule
-from .regions import Region
-from .scopes import Function
-from .sites import Site
 from .user_numba import dispatchers
 
-_NOT_REACHED = "No warm-up call reached it. Deploy with a --warmup sample that does."
-_CALLER_DROPPED = "It was compiled only into a caller, which the interpreter runs faster."
+_NOT_REACHED = "No call has reached it. Live calls will, or a --warmup sample."
+_NOT_WORTH_IT = "It has no loop that computes, and is not called over and over."
 
 
 class Skipped(TypedDict):
@@ -18,32 +21,71 @@ class Skipped(TypedDict):
     reason: str
 
 
+class Learnt(TypedDict):
+    name: str
+    # As `variable: type`.
+    types: list[str]
+
+
 class Report(TypedDict):
     compiled: list[str]
     skipped: list[Skipped]
+    learnt: list[Learnt]
 
 
-def write_report(
-    modules: Iterable[OwnModule], entry: str, sites: Mapping[Region, Site], helpers: Collection[Function]
-) -> Report:
-    reasons: dict[str, str] = {}
+class _Names:
+    """A function of the entry file goes by its own name, and any other by its module's too."""
+
+    def __init__(self, modules: Iterable[OwnModule], entry: str) -> None:
+        self._prefixes = {module.path: "" if module.path == entry else f"{module.name}." for module in modules}
+
+    def of(self, code: CodeType) -> str:
+        path = code.co_filename
+        if path not in self._prefixes:
+            # A lazy module would load itself if it were asked for an attribute.
+            loaded = list(sys.modules.items())
+            names = (name for name, module in loaded if _namespace_of(module).get("__file__") == path)
+            self._prefixes[path] = f"{next(names, path)}."
+        return self._prefixes[path] + written_name(code)
+
+
+def _namespace_of(module: object) -> dict[str, object]:
+    try:
+        namespace: dict[str, object] = object.__getattribute__(module, "__dict__")
+    except AttributeError:
+        return {}
+    return namespace
+
+
+def _variable_types(function: Function) -> list[str]:
+    """What each variable was seen to hold when it was read."""
+    bytecode = function.bytecode
+    kinds: dict[int, Kind] = {}
+    for instruction in function.reached:
+        for position, slot in enumerate(reversed(instruction.reads)):
+            kinds[slot] = kinds.get(slot, NOTHING) | function.site(bytecode.at[instruction.next]).operands[position]
+    named = ((bytecode.variables[slot], describe(kinds[slot])) for slot in sorted(kinds))
+    return [f"{name}: {types}" for name, types in named if types and name.isidentifier()]
+
+
+def write_report(modules: Collection[OwnModule], entry: str, kernels: Kernels, learnt_keys: Collection[str]) -> Report:
+    names = _Names(modules, entry)
+    reasons = {names.of(code): _NOT_REACHED for module in modules for code in module.functions}
+    reasons.update((names.of(function.code), _NOT_WORTH_IT) for function in kernels.observed if function.is_own)
+    reasons.update(
+        (names.of(function.code), reason) for function, reason in kernels.refusals.items() if function.is_own
+    )
+    compiled = sorted(kernels.compiled, key=lambda function: function.profile.key)
+    reasons.update((names.of(function.code), "") for function in compiled)
     for module in modules:
-        prefix = "" if module.path == entry else f"{module.name}."
-        by_numba = {found.py_func.__qualname__: found for _, found in dispatchers(module)}
-        for name, definitions in module.findings.functions.items():
-            own = [sites[region] for region in module.findings.regions if region.name == name]
-            if name in by_numba:
-                reason = "" if by_numba[name].signatures else _NOT_REACHED
-            elif any(site.kernel for site in own) or any(node in helpers for node in definitions):
-                reason = ""
-            elif own:
-                # The innermost loop's reason is the one that matters most.
-                otherwise = _CALLER_DROPPED if any(site.callers for site in own) else _NOT_REACHED
-                reason = next((site.refusal for site in reversed(own) if site.refusal), otherwise)
-            else:
-                reason = module.findings.refusals[name]
-            reasons[prefix + name] = reason
+        for _, dispatcher in dispatchers(module):
+            reasons[names.of(dispatcher.py_func.__code__)] = "" if dispatcher.signatures else _NOT_REACHED
+    learnt: dict[str, list[str]] = {}
+    for function in compiled:
+        if function.profile.key in learnt_keys:
+            learnt.setdefault(names.of(function.code), []).extend(_variable_types(function))
     return {
         "compiled": [name for name, reason in reasons.items() if not reason],
         "skipped": [{"name": name, "reason": reason} for name, reason in reasons.items() if reason],
+        "learnt": [{"name": name, "types": list(dict.fromkeys(types))} for name, types in learnt.items()],
     }

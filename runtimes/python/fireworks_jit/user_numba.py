@@ -27,9 +27,6 @@ def watch(modules: Iterable[OwnModule], on_signature: Callable[[OwnModule, str, 
         def on_start(self, started: Any) -> None:
             compiling = started.data["dispatcher"]
             for module in list(modules):
-                if definition := module.definitions.get(id(getattr(compiling.py_func, "__code__", None))):
-                    # Numba reads the bytecode, and could make nothing of the annotations.
-                    compiling.py_func.__code__ = definition.plain_code
                 for name, known in dispatchers(module):
                     if known is compiling and (text := _encode(started.data["args"])):
                         on_signature(module, name, text)
@@ -48,7 +45,15 @@ def _encode(signature: object) -> str:
         return ""
 
 
-def compile_signature(module: OwnModule, name: str, text: str) -> None:
-    """The text comes from a run of this same function, so unpickling it gives the user nothing new."""
-    if dispatcher := dict(dispatchers(module)).get(name):
-        dispatcher.compile(tuple(pickle.loads(base64.b64decode(text))))
+def compile_signature(modules: Iterable[OwnModule], profile: dict[str, str]) -> None:
+    """The profile comes from a sample of this same function, so unpickling it gives the user nothing new."""
+    for module in modules:
+        if module.path == profile["path"] and (dispatcher := dict(dispatchers(module)).get(profile["dispatcher"])):
+            dispatcher.compile(tuple(pickle.loads(base64.b64decode(profile["signature"]))))
+
+
+def prepare() -> None:
+    """Pays for Numba's import and its first compile, which a base snapshot does once for all who use it."""
+    import numba
+
+    numba.njit(lambda count: sum(range(count)))(1)

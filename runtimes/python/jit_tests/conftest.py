@@ -1,8 +1,12 @@
-"""Loads one source twice, annotated and plain, and compares everything that a caller can see."""
+"""Loads one source twice, compiled and plain, and compares everything that a caller can see."""
 
+import array
+import collections
 import copy
 import ctypes
+import gc
 import importlib.util
+import itertools
 import random
 import signal
 import sys
@@ -12,108 +16,132 @@ import time
 import traceback
 import types
 import warnings
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
+import _fireworks_jit as native
 import pytest
-from fireworks_jit import Jit
+from fireworks_jit.backend.client import Backend
+from fireworks_jit.jit import Jit
 
 # How long a loop computes before it is interrupted. This is CPU time, so that a busy machine makes no difference.
 CPU_SECONDS = 0.02
+MUTABLE = (list, dict, set, bytearray, array.array, collections.deque)
+file_numbers = itertools.count()
 
 
 def picture(value, seen):
-    """Tells apart 1, 1.0 and True, 0.0 and -0.0, and two equal lists from one list."""
-    if isinstance(value, list):
+    """Tells apart 1, 1.0 and True, 0.0 and -0.0, two equal lists from one list, and the orders of dicts and sets."""
+    name = type(value).__name__
+    is_instance = type(value).__module__ == "entry" and not issubclass(type(value), BaseException)
+    if isinstance(value, MUTABLE) or is_instance:
         if id(value) in seen:
-            return ("same as", seen[id(value)])
-        seen[id(value)] = len(seen)
-    if isinstance(value, list | tuple):
-        return (type(value).__name__, [picture(item, seen) for item in value])
+            return ("same as", seen[id(value)][0])
+        seen[id(value)] = (len(seen), value)
     if isinstance(value, dict):
-        return {key: picture(item, seen) for key, item in value.items()}
-    if hasattr(value, "tolist"):
-        return (type(value).__name__, str(value.dtype), repr(value.tolist()))
-    return (type(value).__name__, hex(value) if type(value) is int else repr(value))
+        return (name, [(picture(key, seen), picture(item, seen)) for key, item in value.items()])
+    if isinstance(value, (*MUTABLE, tuple, frozenset)):
+        return (name, [picture(item, seen) for item in value])
+    if is_instance:
+        return (name, picture(object.__getstate__(value), seen))
+    if hasattr(value, "dtype"):
+        return (name, str(value.dtype), repr(value.tolist()))
+    if type(value) is int:
+        return hex(value)
+    return (name, repr(value).partition(" at 0x")[0])
 
 
-def outcome(function, arguments):
+def failure(error):
+    """With the variables of each frame, which whoever catches it can read."""
+    frames = list(traceback.walk_tb(error.__traceback__))[1:20]
+    places = [(frame.name, frame.lineno, frame.colno) for frame in traceback.extract_tb(error.__traceback__)[1:20]]
+    return repr(error), places, picture([dict(frame.f_locals) for frame, _ in frames], {})
+
+
+def outcome(module, name, arguments):
+    """A source may note events, such as finalisers, in a global `EVENTS`. Their order counts."""
     arguments = copy.deepcopy(arguments)
+    events = vars(module).get("EVENTS", [])
+    events.clear()
     random.seed(7)
     with warnings.catch_warnings(record=True, action="always") as warned:
         try:
-            result = function(*arguments)
+            seen = picture((getattr(module, name)(*arguments), arguments), {})
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            result = (repr(error), [(frame.name, frame.lineno, frame.colno) for frame in frames[:20]])
-    return picture((result, arguments), {}), [str(warning.message) for warning in warned], hash(random.getstate())
+            seen = (failure(error), picture(arguments, {}))
+    warned = [(str(warning.message), warning.lineno) for warning in warned]
+    return seen, warned, hash(random.getstate()), picture(list(events), {})
 
 
-class Counted:
-    """Stands between a site and its kernel, and counts the kernel's answers."""
-
-    def __init__(self, twins, kernel):
-        self.twins = twins
-        self.kernel = kernel
-
-    def __getitem__(self, inputs):
-        from fireworks_jit.native.build import forget_bails
-
-        if self.twins.always_try:
-            forget_bails(self.kernel)
-        result = self.kernel(*inputs)
-        self.twins.kernel_answers += result is not None
-        return result
+@contextmanager
+def no_collections():
+    """When cycles are collected is not part of what a program can rely on."""
+    gc.collect(0)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Twins:
-    def __init__(self, folder, source):
-        path = folder / "entry.py"
+    def __init__(self, folder, source, file=None):
+        self.file = file or f"entry{next(file_numbers)}.py"
+        path = folder / self.file
         path.write_text(textwrap.dedent(source))
         self.profiles = []
         self.jit = Jit(str(folder), self.profiles.append)
         spec = importlib.util.spec_from_file_location("entry", path, loader=self.jit.loader("entry", str(path)))
-        self.annotated = importlib.util.module_from_spec(spec)
+        self.module = importlib.util.module_from_spec(spec)
         with self.jit.observing():
-            spec.loader.exec_module(self.annotated)
+            spec.loader.exec_module(self.module)
         self.plain = types.ModuleType("entry")
-        exec(compile(path.read_text(), str(path), "exec"), vars(self.plain))
-        self.kernel_answers = 0
-        # Keeps a kernel from sitting out after a run of bails, so that every input is put to it.
-        self.always_try = True
+        exec(compile(path.read_text(), "plain.py", "exec"), vars(self.plain))
 
     def warm(self, name, *samples):
         for sample in samples:
             with self.jit.observing(), suppress(Exception), warnings.catch_warnings(action="ignore"):
-                getattr(self.annotated, name)(*copy.deepcopy(sample))
+                getattr(self.module, name)(*copy.deepcopy(sample))
         return self
 
-    def compile(self, profiles=(), counted=True):
-        """Counting runs Python code after each kernel, where a signal could land, so tests of signals go without."""
-        self.jit.optimize(list(profiles), 120)
-        return self.finish(counted)
+    def compile(self, profiles=(), learnt=(), seconds=120):
+        self.jit.optimize(list(profiles), list(learnt), seconds)
+        return self.finish()
 
-    def finish(self, counted=True):
-        report = self.jit.report()
-        self.compiled = report["compiled"]
-        self.skipped = {entry["name"]: entry["reason"] for entry in report["skipped"]}
-        for name, site in vars(self.annotated).items():
-            if counted and name.startswith("__jit_") and site.live:
-                site.run = Counted(self, site.kernel)
+    def finish(self):
+        self.report = self.jit.report()
+        self.compiled = self.report["compiled"]
+        self.skipped = {entry["name"]: entry["reason"] for entry in self.report["skipped"]}
         return self
+
+    def score(self):
+        """What all the kernels have saved, and how often their guards have failed."""
+        scores = [native.score_of(function.code) for function in self.jit.kernels.built]
+        return sum(balance for _, balance, _ in scores), sum(surprises for _, _, surprises in scores)
 
     def agree(self, name, *arguments):
-        """Asserts that both give the same outcome. Returns whether a kernel gave any of it."""
-        before = self.kernel_answers
-        expected = outcome(getattr(self.plain, name), arguments)
-        assert outcome(getattr(self.annotated, name), arguments) == expected, f"{name}{arguments!r}"
-        return self.kernel_answers > before
+        """Asserts that both give the same outcome. Returns whether kernels ran, with no guard failing."""
+        balance, surprises = self.score()
+        with no_collections():
+            expected = outcome(self.plain, name, arguments)
+        with no_collections():
+            assert outcome(self.module, name, arguments) == expected, f"{name}{arguments!r}"[:2000]
+        return self.score()[0] != balance and self.score()[1] == surprises
+
+
+@pytest.fixture(scope="session")
+def backend():
+    """One for all tests, which saves starting Numba for each."""
+    with Backend() as shared:
+        yield shared
 
 
 @pytest.fixture
-def twins(tmp_path, monkeypatch):
+def twins(tmp_path, monkeypatch, backend):
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    monkeypatch.setattr("fireworks_jit.kernels.Backend", lambda: nullcontext(backend))
     monkeypatch.syspath_prepend(tmp_path)
-    yield lambda source: Twins(tmp_path, source)
+    yield lambda source, file=None: Twins(tmp_path, source, file)
+    native.listen_to(0)
     for name, module in list(sys.modules.items()):
         if str(tmp_path) in str(vars(module).get("__file__")):
             del sys.modules[name]

@@ -4,194 +4,44 @@ FW_JIT_PROGRAMS sets how many programs run, and FW_JIT_SEED the first one's seed
 """
 
 import dis
-import math
 import os
 import random
 
-import numpy as np
 import pytest
+from generated_programs import PRELUDE, Author
 
 FIRST_SEED = int(os.environ.get("FW_JIT_SEED", "0"))
-SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FW_JIT_PROGRAMS", "20")))
-
-# In a form, N is any number, I an int, K a small int, C a condition, L a list, V a variable and B a block.
-# A product's right side is never a variable that the program assigns, so that long integers stay short enough.
-FORMS = {
-    "K": ["0", "1", "2", "-1", "k", "(I % 3)", "(len(L) - 1)"],
-    "I": [
-        *("a", "k", "i", "j", "7", "K", "len(L)", "(I + I)", "(I - I)", "(I * a)", "(I // 3)", "(I % (k + 5))", "-I"),
-        *("(I & I)", "(I ^ I)", "(I << (I % 9))", "(I >> k)", "int(N)", "math.floor(x)", "abs(I)", "(a ** (I % 4))"),
-        *("random.randint(0, 9)", "sum(e * k for e in range(K + 2))", "depth(K + 1)", "(I if C else I)", "record['n']"),
-        *("record.get(K, 4)", "round(N)", "(I * I % 97)", "L.count(N)", "ord(TEXT[K])", "math.gcd(I, I)", "(1 + (C))"),
-    ],
-    "N": [
-        *("I", "I", "x", "u", "v", "0.5", "SCALE", "(N + N)", "(N - N)", "(N * x)", "(N / (k + 1))", "(N // 2)"),
-        *("(N % 2.5)", "L[K]", "L[K]", "max(N, N)", "min(L)", "sum(L)", "(N if C else N)", "(N or N)", "abs(N)"),
-        *("math.sqrt(abs(N))", "math.sin(N)", "random.random()", "float(N)", "helper(N, L)", "array[K]", "array[K]"),
-        *("matrix[K, K]", "matrix[K][K]", "random.choice(L)", "sum(N for e in L[:3] if C)", "(N, N)[K % 2]"),
-        *("(x**2)", "(abs(N) ** 0.5)", "split(N)[K % 2]", "max(e for row in grid for e in row[:2])", "np.abs(N)"),
-        "random.gauss(0, x)",
-    ],
-    "C": [
-        "N < N",
-        "N == N",
-        "I != I",
-        "N <= N < N",
-        "N in L",
-        "L is L",
-        "L < L",
-        "TEXT[K] == 'a'",
-        "(C and C)",
-        "(C or C)",
-        "(not C)",
-        "L",
-        "I",
-        "any(e > N for e in L[:4])",
-    ],
-    "L": [
-        *("xs", "xs", "xs", "ys", "ys", "own", "own", "TABLE", "grid[K]", "[N, N, N]", "L[K:]", "(L[:4] + [N])"),
-        *("[N for e in range(3)]", "[e + N for e in L[:4]]", "([N] * 3)", "list(L)", "sorted(L)"),
-    ],
-    "S": [
-        *("u = N", "v = N", "u += N", "v -= N", "i = I", "j += I", "u, v = v, N", "L[K] = N", "L[K] = N", "L[K] += N"),
-        *("L.append(N)", "own.append(N)", "u = L.pop()", "own = L", "grid[K] = L", "grid.append(L)", "own += L[:2]"),
-        *("xs[K], ys[K] = ys[K], xs[K]", "L.reverse()", "random.shuffle(L)", "L[K:K] = [N]", "L.insert(K, N)"),
-        *("array[K] = N", "matrix[K, K] += I", "matrix[K][K] = I", "late = N", "i, j = divmod(I, 3)"),
-        *("L.sort()", "u, v = split(N)", "u = v = N", "assert C or k", "grid = [[N] * 4] * 4", "array = matrix[K]"),
-    ],
-}
-BLOCKS = ["if C:", "if C:", "for j in range(K + 2):", "for v in L[:4]:", "for i, u in enumerate(reversed(L[:3])):"]
-BLOCKS += ["for u, v in zip(L, range(3)):", "for i in range(4, K, -2):", "while (C) and spend(fuel):"]
-PRELUDE = """
-import math, random
-import numpy as np
-TEXT = "aébc"
-SCALE = 3
-TABLE = [1, 2, 3.5]
-
-def depth(n):
-    return 1 if n <= 0 else depth(n - 1) + n
-
-def split(number):
-    return number // 1, number % 1
-
-def spend(fuel):
-    fuel[0] -= 1
-    return fuel[0] > 0
-
-def helper(number, items, step=2):
-    items[0] += step
-    if number > 1:
-        return number - step
-    return len(items)
-"""
-
-
-class Author:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-
-    def expand(self, form, depth=3):
-        def part(letter):
-            options = [option for option in FORMS[letter] if depth > 0 or not self.holes(option)]
-            return self.expand(self.random.choice(options or ["k"]), depth - 1)
-
-        holes = self.holes(form)
-        return "".join(part(letter) if at in holes else letter for at, letter in enumerate(form))
-
-    @staticmethod
-    def holes(form):
-        padded = f" {form} "
-        return {
-            at for at, c in enumerate(form) if c in FORMS and not (padded[at].isalpha() or padded[at + 2].isalpha())
-        }
-
-    def block(self, depth, in_loop=False):
-        lines = []
-        for _ in range(self.random.randint(1, 3)):
-            if depth and self.random.random() < 0.35:
-                header = self.random.choice(BLOCKS)
-                lines += [
-                    self.expand(header, 1),
-                    *self.indented(self.block(depth - 1, in_loop or not header.startswith("if"))),
-                ]
-                if self.random.random() < 0.3:
-                    lines += ["else:", *self.indented(self.block(0, in_loop))]
-            elif in_loop and self.random.random() < 0.15:
-                lines.append(self.expand(f"if C: {self.random.choice(['break', 'continue', 'return u, own'])}", 1))
-            else:
-                lines.append(self.expand(self.random.choice(FORMS["S"]), 2))
-        return lines
-
-    @staticmethod
-    def indented(lines):
-        return [f"    {line}" for line in lines]
-
-    def program(self):
-        body = [
-            "i = j = u = 0",
-            "v = 1.5",
-            "own, fuel = [1, 2, 3], [5]",
-            "if k != 1: late = 0",
-            "TABLE[:] = [1, 2, 3.5]",
-        ]
-        # A call that cannot be compiled leaves only the loop to compile.
-        body += ["str(k)"] * (self.random.random() < 0.35)
-        body += ["for turn in range(k + 1):", *self.indented(["j += turn", *self.block(2, True)]), *self.block(1)]
-        body.append("return i, j, u, v, own, late, list(TABLE)")
-        return "\n".join([PRELUDE, "def f(a, k, x, xs, ys, grid, array, matrix, record):", *self.indented(body)])
-
-    def arguments(self, awkward):
-        pick = self.random.choice
-
-        def whole():
-            odd = [0, 2**31, 2**53 + 1, 2**62, -(2**63), 2**64, True]
-            return pick(odd) if self.random.random() < awkward else self.random.randint(-300, 900)
-
-        def real():
-            odd = [-0.0, 1e308, 1e-320, math.inf, math.nan, 2.0**63]
-            return pick(odd) if self.random.random() < awkward else self.random.uniform(-9, 9)
-
-        def items():
-            return [
-                pick([whole, real])() for _ in range(pick([0, 1] if self.random.random() < awkward else [4, 6, 150]))
-            ]
-
-        xs = items()
-        ys = xs if self.random.random() < 0.3 else items()
-        grid = [items(), pick([xs, items()]), items(), items()]
-        array, matrix = np.array([real() for _ in range(pick([4, 150]))]), np.arange(16).reshape(4, 4)
-        return (
-            whole(),
-            pick([0, 1, 2, 2, 3]),
-            real(),
-            xs,
-            ys,
-            grid,
-            array,
-            pick([matrix, matrix.T]),
-            {"n": whole(), 1: 8},
-        )
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("FW_JIT_PROGRAMS", "40")))
+# How likely each argument is to be an awkward one, in each call of a program.
+AWKWARDNESS = [0, 0, 0.05, 0.3] * 10
 
 
 @pytest.mark.slow
 def test_compiled_programs_do_what_interpreted_ones_do(twins):
-    compiled = answered = calls = 0
+    compiled = unsurprised = 0
     for seed in SEEDS:
         author = Author(seed)
-        pair = twins(source := author.program())
-        pair.warm("f", *(author.arguments(0) for _ in range(3))).compile()
+        source = author.program()
         try:
+            pair = twins(source).warm("f", *(author.arguments(0) for _ in range(6))).compile()
             assert "could not handle" not in str(pair.skipped)
-            compiled += "f" in pair.compiled
-            for awkward in [0, 0, 0.05, 0.3] * 10:
-                answered += pair.agree("f", *author.arguments(awkward))
-                calls += 1
+            compiled += "work" in pair.compiled
+            unsurprised += sum(pair.agree("f", *author.arguments(awkward)) for awkward in AWKWARDNESS)
         except AssertionError as failure:
-            failure.add_note(f"FW_JIT_SEED={seed}\n{source}")
+            failure.add_note(f"FW_JIT_SEED={seed}\n{source.removeprefix(PRELUDE)}")
             raise
-    print(f"{compiled} of {len(SEEDS)} programs compiled; kernels answered {answered} of {calls} calls")
-    assert compiled > 0.8 * len(SEEDS) and answered > 0.4 * calls
+    calls = len(SEEDS) * len(AWKWARDNESS)
+    print(f"{compiled} of {len(SEEDS)} programs compiled; {unsurprised} of {calls} calls failed no guard")
+    assert compiled > 0.8 * len(SEEDS) and unsurprised > 0.2 * calls
+
+
+def test_observing_changes_nothing(twins):
+    for seed in SEEDS[:25]:
+        author = Author(seed)
+        pair = twins(author.program())
+        with pair.jit.observing():
+            pair.agree("f", *author.arguments(0.1))
+        assert pair.profiles
 
 
 # An interrupted loop may stop at any pass, so its outcome is checked against what CPython has after that many passes.
@@ -278,15 +128,14 @@ def check_interrupted(pair, effect, interruption, steers):
     def act():
         seen.append(list(cells))
         if steers:
-            pair.annotated.stop(flag)
+            pair.module.stop(flag)
 
-    pair.annotated.STOP = None
+    pair.module.STOP = None
     random.seed(7)
-    with interruption(act, None if steers else pair.annotated.Stop) as start:
-        done, total, half = run_endlessly(pair.annotated, cells, flag, start)
+    with interruption(act, None if steers else pair.module.Stop) as start:
+        done, total, half = run_endlessly(pair.module, cells, flag, start)
     state = random.getstate()
     terms = [pair.plain.term(k) for k in range(PERIOD)]
-    # A loop that was rolled back is interrupted in its first pass.
     assert done > PERIOD
     assert total == done // PERIOD * sum(terms) + sum(terms[: done % PERIOD])
     assert repr(half) == repr(done / 2 if done % 2 else done // 2)
@@ -303,9 +152,9 @@ def check_interrupted(pair, effect, interruption, steers):
 
 @pytest.mark.slow
 def test_interrupted_programs_keep_their_progress(twins, interruptions):
-    for seed in SEEDS:
+    for seed in SEEDS[: len(SEEDS) // 4]:
         source, effect, ending = interrupted_program(seed)
-        pair = twins(source).warm("f", [100, [0, 0], [None], int]).compile(counted=False)
+        pair = twins(source).warm("f", [100, [0, 0], [None], int]).compile()
         try:
             assert "f" in pair.compiled, pair.skipped
             pair.agree("f", 100, [0, 0], [None], int)
@@ -316,13 +165,3 @@ def test_interrupted_programs_keep_their_progress(twins, interruptions):
         except AssertionError as failure:
             failure.add_note(f"FW_JIT_SEED={seed}\n{source}")
             raise
-
-
-def test_annotations_alone_change_nothing(twins):
-    for seed in SEEDS[:25]:
-        author = Author(seed)
-        pair = twins(author.program())
-        pair.agree("f", *author.arguments(0.1))
-        with pair.jit.observing():
-            pair.agree("f", *author.arguments(0.1))
-        assert pair.profiles

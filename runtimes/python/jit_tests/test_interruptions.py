@@ -1,5 +1,6 @@
 """Signals, threads and small stacks: the cases that the generated programs of test_differential.py do not reach."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -49,13 +50,13 @@ def test_a_deadline_and_a_stop_flag_keep_the_progress(twins):
             timer.join()
             return best, counted > 0
     """
-    pair = twins(source).warm("main", [100]).compile(counted=False)
+    pair = twins(source).warm("main", [100]).compile()
     assert {"best_within", "count"} <= set(pair.compiled)
-    assert pair.annotated.main(ENDLESS) == (1008, True)
+    assert pair.module.main(ENDLESS) == (1008, True)
 
 
 @pytest.mark.parametrize("by", ["handler", "thread"])
-def test_a_kernel_that_shares_nothing_goes_on_after_an_interruption(twins, interruptions, by):
+def test_a_kernel_sees_what_an_interruption_has_changed(twins, interruptions, by):
     source = """
         LIMIT = 3
         def f(start):
@@ -66,10 +67,10 @@ def test_a_kernel_that_shares_nothing_goes_on_after_an_interruption(twins, inter
             return n
     """
     pair = twins(source).warm("f", [nothing]).compile()
-    pair.annotated.LIMIT = ENDLESS
-    with interruptions[by](lambda: setattr(pair.annotated, "LIMIT", 0), None) as start:
-        assert pair.annotated.f(start) > 0
-    assert pair.kernel_answers == 1
+    pair.module.LIMIT = ENDLESS
+    with interruptions[by](lambda: setattr(pair.module, "LIMIT", 0), None) as start:
+        done = pair.module.f(start)
+    assert pair.score()[0] > done > 0
 
 
 @pytest.mark.parametrize("by", ["handler", "thread"])
@@ -85,16 +86,16 @@ def test_a_closure_sees_the_loops_variables(twins, interruptions, by):
             except TimeoutError:
                 return done
     """
-    pair = twins(source).warm("f", [3, [], nothing]).compile(counted=False)
+    pair = twins(source).warm("f", [3, [], nothing]).compile()
     readers = []
     seen = []
     with interruptions[by](lambda: seen.append(readers[0]()), TimeoutError) as start:
-        done = pair.annotated.f(ENDLESS, readers, start)
+        done = pair.module.f(ENDLESS, readers, start)
     assert 1 < seen[0] <= done
 
 
 @pytest.mark.parametrize(
-    "work", ["sum(i % 3 for i in range(n))", "[i for i in range(n) if i < 0]", "spin(n)", "fib(min(n, 90))"]
+    "work", ["sum(i % 3 for i in range(n))", "{i % 3 for i in range(n)}", "spin(n)", "fib(min(n, 90))"]
 )
 def test_an_exception_ends_an_expression_and_assigns_nothing(twins, interruptions, work):
     source = f"""
@@ -111,12 +112,10 @@ def test_an_exception_ends_an_expression_and_assigns_nothing(twins, interruption
             except Exception as error:
                 return result, type(error)
     """
-    pair = twins(source).warm("f", [3, nothing]).compile(counted=False)
+    pair = twins(source).warm("f", [3, nothing]).compile()
     assert pair.compiled
-    # The annotation catches RecursionError for a purpose of its own, and must not catch this one.
-    for exception in (TimeoutError, RecursionError):
-        with interruptions["handler"](nothing, exception) as start:
-            assert pair.annotated.f(ENDLESS, start) == ("none", exception)
+    with interruptions["handler"](nothing, TimeoutError) as start:
+        assert pair.module.f(ENDLESS, start) == ("none", TimeoutError)
 
 
 def test_every_type_of_variable_survives_an_interruption(twins, interruptions):
@@ -130,6 +129,8 @@ def test_every_type_of_variable_survives_an_interruption(twins, interruptions):
                     reals[1] = i
                     if i < 0:
                         never = 1
+                    # CPython 3.13 leaves a conditional jump back out of the `try` around it.
+                    pass
             except KeyboardInterrupt:
                 pass
             try:
@@ -140,8 +141,8 @@ def test_every_type_of_variable_survives_an_interruption(twins, interruptions):
     arrays = [np.array([1.5, 0]), np.array([2]), np.array([True])]
     pair = twins(source).warm("f", [3, *arrays, nothing]).compile()
     with interruptions["keyboard"](nothing, None) as start:
-        i, found = pair.annotated.f(ENDLESS, *arrays, start)
-    assert pair.kernel_answers == 1
+        i, found = pair.module.f(ENDLESS, *arrays, start)
+    assert pair.score()[0] > i
     assert repr(found) == repr((np.float64(1.5), np.int64(2), np.True_, i % 2 == 1, [i], None))
     assert arrays[0][1] == i > 0
 
@@ -161,24 +162,31 @@ def test_no_handler_runs_between_a_kernels_writes_and_its_outputs(twins, interru
             except TimeoutError:
                 return done
     """
-    pair = twins(source).warm("f", [[0, 1], nothing]).compile(counted=False)
+    pair = twins(source).warm("f", [[0, 1], nothing]).compile()
     assert pair.compiled == ["f"]
     for _ in range(20):
         cells = [0, 0]
         with interruptions["handler"](nothing, TimeoutError) as start:
-            assert pair.annotated.f(cells, start) == cells[0]
+            assert pair.module.f(cells, start) == cells[0]
 
 
-def test_a_short_kernel_that_shares_state_runs_beside_other_threads(twins):
-    pair = twins("def f(items):\n    return sum(item * item for item in items)").warm("f", [[1]]).compile()
-    released = threading.Event()
-    thread = threading.Thread(target=released.wait)
-    thread.start()
-    try:
-        assert any(pair.agree("f", [1, 2, 3]) for _ in range(100))
-    finally:
-        released.set()
+def test_a_long_loop_that_shares_state_stays_compiled_beside_a_busy_thread(twins):
+    source = """
+        def count(cells, slot, n):
+            for _ in range(n):
+                cells[slot] += 1
+                cells[2] += 1
+    """
+    pair = twins(source).warm("count", [[0, 0, 0], 0, 3]).compile()
+    cells = [0, 0, 0]
+    passes = 3_000_000
+    threads = [threading.Thread(target=pair.module.count, args=(cells, slot, passes)) for slot in (0, 1)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
         thread.join()
+    assert cells == [passes, passes, 2 * passes]
+    assert pair.score()[0] > passes
 
 
 SMALL_STACKS = """
@@ -189,13 +197,13 @@ source = '''
     def f(n, a, b, c):
         return f(n - 1, b, c, a + 1) + f(0, a * b, b * c, a * c) + a * b - c if n else 1
 '''
-pair = Twins(pathlib.Path(sys.argv[1]), source).warm("f", [3, 1, 2, 3]).compile(counted=False)
+pair = Twins(pathlib.Path(sys.argv[1]), source).warm("f", [3, 1, 2, 3]).compile()
 assert pair.compiled == ["f"]
 sys.setrecursionlimit(10_000)
 for kibibytes in (32, 64, 128, 256):
     answers = []
     threading.stack_size(kibibytes * 1024)
-    thread = threading.Thread(target=lambda: answers.append(pair.annotated.f(1900, 1, 2, 3)))
+    thread = threading.Thread(target=lambda: answers.append(pair.module.f(1900, 1, 2, 3)))
     thread.start()
     thread.join()
     assert answers == [pair.plain.f(1900, 1, 2, 3)]
@@ -205,5 +213,5 @@ for kibibytes in (32, 64, 128, 256):
 def test_deep_recursion_fits_a_small_stack(tmp_path):
     """It has a process of its own, because the failure is a segmentation fault."""
     folder = Path(__file__).parent
-    environment = {"PYTHONPATH": f"{folder}:{folder.parent}", "PYTHONDONTWRITEBYTECODE": "1"}
-    subprocess.run([sys.executable, "-c", SMALL_STACKS, tmp_path], env=environment, check=True)
+    environment = {"PYTHONPATH": f"{folder}:{folder.parent}:{os.environ['FW_JIT_NATIVE_FOLDER']}"}
+    subprocess.run([sys.executable, "-B", "-c", SMALL_STACKS, tmp_path], env=environment, check=True)

@@ -1,11 +1,11 @@
-"""What is compiled, what is left, and the reasons that the user reads."""
+"""What is compiled, what is left or dropped, and the reasons that the user reads."""
 
-import itertools
 import sys
-import types
 
+import _fireworks_jit as native
 import pytest
-from fireworks_jit import race
+from fireworks_jit.kinds import Kind
+from fireworks_jit.translate.attributes import Home
 
 SQUARES = """
     def squares(n):
@@ -16,128 +16,127 @@ SQUARES = """
 """
 
 
-def test_each_skipped_function_has_its_reason(twins):
+def test_the_translator_and_the_runtime_number_things_alike():
+    numbers = {f"{type(member).__name__}.{member.name}": member.value for member in (*Kind, *Home)}
+    assert numbers == {name: value for name, value in native.LAYOUT.items() if name.startswith(("Kind.", "Home."))}
+
+
+def test_a_function_with_nothing_to_compute_starts_no_compiler(twins, monkeypatch):
+    monkeypatch.setattr("fireworks_jit.backend.client.Backend.compile", lambda *_: pytest.fail("it compiled"))
     source = """
-        COUNT = 0
-        def shout(i):
-            print(i)
-        def noisy(n):
-            for i in range(n):
-                shout(i)
-        def counting(n):
-            global COUNT
-            for i in range(n):
-                COUNT += i
-        def curious(n):
-            for i in range(n):
-                n += i
-            return locals()
-        def joining(words):
+        def noisy(words):
             for word in words:
-                word += word
+                print(word)
+            return plain(1)
         def unreached(n):
             return sum(i * i for i in range(n))
         def plain(n):
             return n + 1
     """
-    pair = twins(source).warm("joining", [["a"]]).compile()
+    pair = twins(source).warm("noisy", [["a"]]).compile()
     assert pair.compiled == []
-    assert {name: reason.partition(", which")[0] for name, reason in pair.skipped.items()} == {
-        "shout": "Line 4 calls `print`",
-        "noisy": "Line 4, in shout(), calls `print`",
-        "counting": "Line 10 shares the changing variable `COUNT` with other functions",
-        "curious": "It inspects its own variables, so it is left as written.",
-        "joining": "Line 18 does arithmetic on a str and a str",
-        "unreached": "No warm-up call reached it. Deploy with a --warmup sample that does.",
-        "plain": "It has no loop that computes; it is compiled only as part of a compiled caller.",
+    assert {name: reason.partition(".")[0].partition(",")[0] for name, reason in pair.skipped.items()} == {
+        "noisy": "It has no loop that computes",
+        "unreached": "No call has reached it",
+        "plain": "It has no loop that computes",
     }
 
 
 def test_nothing_compiles_once_the_budget_is_spent(twins):
-    pair = twins(SQUARES).warm("squares", [3])
-    pair.jit.optimize([], 0)
-    assert pair.finish().skipped == {"squares": "The time allowed for compiling ran out."}
+    pair = twins(SQUARES).warm("squares", [3]).compile(seconds=0)
+    assert pair.skipped == {"squares": "The time allowed for compiling ran out."}
     assert not pair.agree("squares", 5)
 
 
 @pytest.mark.slow
 def test_profiles_carry_types_into_a_process_that_ran_no_sample(twins):
-    profiles = twins(SQUARES).warm("squares", [3]).profiles
-    pair = twins(SQUARES).compile(["not JSON", '{"path": 1}', *profiles])
-    assert pair.compiled == ["squares"]
-    assert pair.agree("squares", 100)
+    source = """
+        from dataclasses import dataclass
+        @dataclass
+        class Pair:
+            left: int
+            right: int
+        def f(n):
+            return [Pair(i, n).right * 2 for i in range(n)]
+    """
+    sampled = twins(source).warm("f", [20])
+    pair = twins(source, sampled.file).compile(["not JSON", '{"code": 1}', '{"path": 1}', *sampled.profiles])
+    assert pair.compiled[0] == "f" and pair.compiled[-1].endswith("__init__")
+    pair.agree("f", 1)
+    assert pair.agree("f", 100)
+
+
+def test_a_profile_holds_no_value(twins):
+    source = """
+        def f(record, secret):
+            for key in record:
+                record[key] = len(secret) * 987654321 if key != secret else secret.upper()
+    """
+    pair = twins(source).warm("f", [{"hunter2": 1, "swordfish": 2}, "hunter2"])
+    sent = "".join(pair.profiles).lower()
+    assert sent and not any(value in sent for value in ("hunter2", "swordfish", "987654321", str(7 * 987654321)))
 
 
 @pytest.mark.slow
-def test_a_fault_in_numba_costs_only_the_speed(twins, monkeypatch):
-    monkeypatch.setattr("fireworks_jit.native.build.build", lambda kernel: 1 / 0)
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (ZeroDivisionError, "The compiler could not handle it (ZeroDivisionError)."),
+        (ConnectionError, "The compiler ended early, most likely for lack of memory."),
+    ],
+)
+def test_a_fault_in_the_compiler_costs_only_the_speed(twins, monkeypatch, fault, reason):
+    def fail(*_):
+        raise fault
+
+    monkeypatch.setattr("fireworks_jit.backend.client.Backend.compile", fail)
     pair = twins(SQUARES).warm("squares", [3]).compile()
-    assert pair.skipped == {"squares": "The compiler could not handle it (ZeroDivisionError)."}
+    assert pair.skipped == {"squares": reason}
     assert not pair.agree("squares", 5)
 
 
+LOSER = """
+    def f(items):
+        total = 0
+        for item in items:
+            total += item
+        return total
+"""
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("slowdown", "sample_ns", "kept"),
-    [(2, 2_000_000, False), (1.1, 2_000_000, True), (0.5, 2_000_000, True), (2, 500_000, True)],
-)
-def test_a_kernel_is_dropped_only_if_clearly_slower_on_a_measurable_sample(
-    twins, monkeypatch, slowdown, sample_ns, kept
-):
-    calls = 1000
-    clock = itertools.count(step=sample_ns // calls)
-    monkeypatch.setattr(race, "time", types.SimpleNamespace(perf_counter_ns=lambda: next(clock)))
-    monkeypatch.setattr(race, "_best_time", lambda f, _: 10_000 * (slowdown if f.__name__ == "kernel" else 1))
-    pair = twins(SQUARES).warm("squares", [1])
-    pair.jit.optimize([], 120)
-    with pair.jit.observing():
-        for _ in range(calls):
-            pair.annotated.squares(1)
-    assert pair.finish().skipped == (
-        {} if kept else {"squares": "Its calls are so short that the interpreter is faster."}
+def test_a_kernel_that_loses_on_the_samples_is_dropped(twins):
+    pair = twins(LOSER).warm("f", [[1, 2]])
+    pair.jit.optimize([], [], 120)
+    pair.warm("f", [[0.5j] * 20_000])
+    assert pair.finish().skipped == {"f": "Its kernel lost to the interpreter on the samples."}
+
+
+@pytest.mark.slow
+def test_a_kernel_that_loses_on_live_calls_is_dropped_and_one_that_gains_is_not(twins):
+    pair = twins(LOSER).warm("f", [[1, 2]]).compile()
+    code = pair.module.f.__code__
+    for _ in range(100):
+        pair.module.f([1] * 1000 + [0.5j] * 100)
+    assert not native.score_of(code)[0]
+    assert pair.module.f([0.5j] * 100_000) == 50_000j
+    is_dropped, _, surprises = native.score_of(code)
+    pair.module.f([0.5j] * 1000)
+    assert is_dropped and native.score_of(code)[2] == surprises
+
+
+@pytest.mark.slow
+def test_hot_code_of_a_dependency_is_compiled(twins, tmp_path, monkeypatch):
+    packages = tmp_path / ".fw/packages"
+    packages.mkdir(parents=True)
+    (packages / "mixer.py").write_text(
+        "def mix(h, n):\n    for i in range(n):\n        h = h * 31 + i & 0xFFFF\n    return h"
     )
-    assert pair.agree("squares", 5) == kept
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("source", "arguments", "kept"),
-    [
-        (SQUARES, [0, 1] * 1000, False),
-        (SQUARES, [1] * 30_000, False),
-        (SQUARES, [0, 1], True),
-        (SQUARES, [100], True),
-        (SQUARES, [5] * 2000, True),
-        (SQUARES, [50_000] + [0] * 2000, True),
-        (SQUARES, [0] * 2000 + [5000], True),
-        ("def squares(n):\n    return sum(i * i for i in range(n))", [1] * 2000, False),
-        ("def squares(n):\n    return sum(i * i for i in range(n))", [9] * 2000, True),
-        ("def squares(n):\n    return n if n < 2 else squares(n - 1) + squares(n - 2)", [18], True),
-    ],
-    ids=lambda value: f"{len(value)} calls" if isinstance(value, list) else str(value)[-12:].strip(),
-)
-def test_profiles_tell_which_regions_are_entered_very_often_for_almost_nothing(twins, source, arguments, kept):
-    sampled = twins(source)
-    with sampled.jit.observing():
-        for n in arguments:
-            sampled.annotated.squares(n)
-    assert sys.monitoring.get_tool(3) is None
-    pair = twins(source).compile(sampled.profiles)
-    assert pair.skipped == ({} if kept else {"squares": "Its calls are so short that the interpreter is faster."})
-    assert pair.agree("squares", 5) == kept
-
-
-@pytest.mark.slow
-def test_samples_after_compiling_repeat_no_effect(twins):
-    source = """
-        def note(log):
-            for i in range(1):
-                log.append(i + 1)
-    """
-    pair, log = twins(source).warm("note", [[]]), []
-    pair.jit.optimize([], 120)
-    with pair.jit.observing():
-        for _ in range(1000):
-            pair.annotated.note(log)
-    assert log == [1] * 1000
-    assert pair.finish().compiled == ["note"]
+    monkeypatch.syspath_prepend(packages)
+    source = "import mixer\ndef f(n):\n    return mixer.mix(1, n)"
+    assert twins(source).warm("f", [10]).compile().compiled == []
+    pair = twins(source).warm("f", [100_000]).compile()
+    assert pair.compiled == ["mixer.mix"]
+    assert sys.modules["mixer"].mix(1, 3) == 29824
+    pair.agree("f", 10_000)
+    assert pair.score()[0] > 10_000

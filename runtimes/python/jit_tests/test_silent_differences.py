@@ -29,23 +29,13 @@ def guarded(twins):
     return check
 
 
-@pytest.fixture
-def left_interpreted(twins):
-    def check(statements, arguments, reason):
-        pair = looped(twins, statements).warm("f", arguments).compile()
-        assert reason in pair.skipped["f"]
-        assert not pair.agree("f", *arguments)
-
-    return check
-
-
 def looped(twins, statements):
     body = "".join(f"  {line}\n" for line in statements.split("\n"))
-    return twins(f"{HEADER}def f(a, b=0):\n for _ in range(1):\n{body}")
+    return twins(f"{HEADER}def f(a, b=0):\n for _ in range(2):\n  if _ == 0: continue\n{body}")
 
 
-def test_integers_do_not_wrap(guarded, left_interpreted):
-    left_interpreted("return a % 2**64", (1,), "more than 64 bits")
+def test_integers_do_not_wrap(guarded):
+    guarded("return a % 2**64", [(1,)])
     guarded("return a * b", [(2, 3)], (2**62, 4))
     guarded("return a ** b", [(2, 3)], (3, 50))
     guarded("return abs(a), a // b", [(2, 3)], (-(2**63), 1), (-(2**63), -1))
@@ -74,38 +64,38 @@ def test_errors_are_not_lost(guarded):
 def test_types_are_not_unified(guarded):
     pair = guarded("return 1 if a else 2.5, max(3, 2.5), [1, 2.5], b or 5", [(1, True), (0, False)])
     assert pair.agree("f", 0, False)
-    assert guarded("s = 0\nfor i in range(a): s += i / 2\nreturn s", [(3,)]).agree("f", 0)
+    guarded("s = 0\nfor i in range(a): s += i / 2\nreturn s", [(3,)], (0,))
     guarded("a[0] = b\nreturn a", [([1], 2.7)])
 
 
-def test_rounding_and_bools(guarded, left_interpreted):
-    assert guarded("return round(a, b)", [(1.5, 1)], (25, -1)).agree("f", 2.675, 2)
+def test_rounding_and_bools(guarded):
+    guarded("return round(a, b)", [(1.5, 1)], (25, -1), (2.675, 2))
     guarded("return ~a", [(1,), (True,)])
-    left_interpreted("return isinstance(a, int)", (True,), "calls `isinstance`")
+    guarded("return isinstance(a, int)", [(True,)])
 
 
-def test_text(guarded, left_interpreted):
-    left_interpreted("return str(a)", (1.5,), "calls `str`")
-    left_interpreted("return f'{a}'", ([1.5],), "formats text")
+def test_text(guarded):
+    guarded("return str(a)", [(1.5,)])
+    guarded("return f'{a}'", [([1.5],)])
     guarded("return a[b], 1 % b", [([1, 2], 1)], ([1, 2], 2), ([1, 2], 0))
 
 
-def test_containers(guarded, left_interpreted):
-    left_interpreted("return list({17, 8, 100, a})", (3,), "builds a set")
-    left_interpreted("return {a: b}", (1, 2), "builds a dict")
-    rows = guarded("return [[a]] * 2", [(1,)]).annotated.f(5)
+def test_containers(guarded):
+    guarded("return list({17, 8, 100, a})", [(3,)])
+    guarded("return {a: b}", [(1, 2)])
+    rows = guarded("return [[a]] * 2", [(1,)]).module.f(5)
     assert rows[0] is rows[1]
 
 
-def test_numpy(guarded, left_interpreted):
+def test_numpy(guarded):
     guarded("return a[b]", [(np.arange(3), 1)], (np.arange(3), 3), (np.arange(3), -4), (np.eye(3, dtype=int), 1))
     assert guarded("return sum(a)", [(np.ones(2),)]).agree("f", np.full(1000, 0.1))
-    left_interpreted("return np.sum(a)", (np.full(1000, 0.1),), "calls `np.sum(a)`")
+    guarded("return np.sum(a)", [(np.full(1000, 0.1),)])
     small = np.array([200, 200], np.uint8)
     guarded(
         "return a[0] + a[1]", [(np.arange(2),)], (small,), (np.array([2**62, 2**62]),), (np.arange(2, dtype=">i8"),)
     )
-    left_interpreted("return a[0] + a[1]", (small,), "unsupported type")
+    guarded("return a[0] + a[1]", [(small,)])
 
 
 def test_state_in_globals_is_read_at_each_call(twins):
@@ -118,7 +108,7 @@ def test_state_in_globals_is_read_at_each_call(twins):
     """
     pair = twins(source).warm("f", [3]).compile()
     for change, stays_compiled in [("G = 2", True), ("G = 2.5", False), ("G = 1; step = abs", False)]:
-        for module in (pair.plain, pair.annotated):
+        for module in (pair.plain, pair.module):
             exec(change, vars(module))
         assert pair.agree("f", 5) == stays_compiled
 
@@ -134,8 +124,21 @@ def test_state_of_random_is_cpythons(twins):
             random.seed(seed)
             return random.gauss(), draw(n), random.gauss(), random.getstate()
     """
-    pair = twins(source).warm("f", [0, 2]).compile()
-    assert all(pair.agree("f", seed, n) for seed in (1, "text") for n in (1, 700))
+    pair = twins(source).warm("f", [0, 10_000]).compile()
+    assert "draw" in pair.compiled
+    for seed in (1, "text"):
+        for n in (1, 700):
+            pair.agree("f", seed, n)
+
+
+class Countdown(list):
+    """Lets a sample make a few passes."""
+
+    reads = 0
+
+    def __getitem__(self, _):
+        self.reads += 1
+        return self.reads > 3
 
 
 SPIN = """
@@ -148,20 +151,20 @@ SPIN = """
 
 
 def test_state_of_signals_reaches_a_running_kernel(twins):
-    pair, flag = twins(SPIN).warm("spin", [[1]]).compile(), [0]
-    assert pair.agree("spin", [1])
+    pair, flag = twins(SPIN).warm("spin", [[1]], [Countdown()]).compile(), [0]
+    assert pair.compiled == ["spin"]
     previous = signal.signal(signal.SIGALRM, lambda *_: flag.insert(0, 1))
     try:
         signal.setitimer(signal.ITIMER_REAL, 0.02)
-        assert pair.annotated.spin(flag) == 1
+        assert pair.module.spin(flag) == 1
     finally:
         signal.signal(signal.SIGALRM, previous)
 
 
 def test_state_of_other_threads_reaches_a_running_kernel(twins):
-    pair, flag = twins(SPIN).warm("spin", [[1]]).compile(), [0]
+    pair, flag = twins(SPIN).warm("spin", [[1]], [Countdown()]).compile(), [0]
     threading.Timer(0.02, flag.insert, (0, 1)).start()
-    assert pair.annotated.spin(flag) == 1
+    assert pair.module.spin(flag) == 1
 
 
 def test_recursion_stops_where_cpythons_does(twins):
@@ -170,7 +173,7 @@ def test_recursion_stops_where_cpythons_does(twins):
     for depth in (*range(sys.getrecursionlimit() - 80, sys.getrecursionlimit()), 5000, 10**7):
         pair.agree("f", depth)
     with pytest.raises(RecursionError):
-        pair.annotated.f(10**7)
+        pair.module.f(10**7)
 
 
 def test_arguments_are_not_coerced_to_the_signature(guarded):

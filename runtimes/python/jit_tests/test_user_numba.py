@@ -34,9 +34,9 @@ SOURCE = """
 
 def assert_warm(pair):
     assert pair.compiled == ["squares", "cubes"]
-    assert "No warm-up call reached it" in pair.skipped["unused"]
+    assert "No call has reached it" in pair.skipped["unused"]
     with event.install_recorder("numba:compile") as compilations:
-        assert pair.annotated.main(4) == (14, 36)
+        assert pair.module.main(4) == (14, 36)
     assert compilations.buffer == []
 
 
@@ -45,13 +45,19 @@ def test_a_sample_warms_them(twins):
 
 
 def test_the_signatures_of_a_discarded_sample_warm_them(twins):
-    profiles = twins(SOURCE).warm("main", [3]).profiles
-    assert_warm(twins(SOURCE).compile(profiles))
+    sampled = twins(SOURCE).warm("main", [3])
+    assert_warm(twins(SOURCE, sampled.file).compile(sampled.profiles))
 
 
-def test_numba_gets_an_annotated_function_as_it_was_written(twins, tmp_path):
-    (tmp_path / "loops.py").write_text("def count(n):\n    while n % 7:\n        n += 1\n    return n\n")
-    pair = twins("def main(n):\n    import loops, numba\n    return numba.njit(loops.count)(n)")
-    pair.jit.install()
-    with pair.jit.observing():
-        assert pair.annotated.main(3) == 7
+def test_numba_reads_a_function_that_has_a_kernel_as_it_was_written(twins):
+    source = """
+        def count(n):
+            while n % 7:
+                n += 1
+            return n
+        def main(n):
+            import numba
+            return numba.njit(count)(n)
+    """
+    pair = twins(source).warm("count", [3]).compile()
+    assert (pair.compiled, pair.module.main(3)) == (["count"], 7)

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).parents[3]
-IMPORT_PATH = [REPOSITORY / "runtimes/python"]
+IMPORT_PATH = [REPOSITORY / "runtimes/python", os.environ["FW_JIT_NATIVE_FOLDER"]]
 WAIT_SECONDS = 60
 
 # Runs in place of `-m fireworks_agent` only to move the two descriptors to their numbers first.

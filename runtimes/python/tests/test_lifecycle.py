@@ -85,13 +85,17 @@ class Jit:
     def install(self): ...
     @contextlib.contextmanager
     def observing(self): self.on_profile("seen"); yield
-    def optimize(self, profiles, seconds): raise MemoryError(f"{profiles} in {seconds}")
+    def go_live(self, learns): ...
+    def end_call(self): ...
+    def optimize(self, profiles, learnt, seconds): raise MemoryError(f"{profiles} in {seconds}")
     def report(self): return {"compiled": ["earlier"], "skipped": []}
 """
 
 
 def test_a_fault_in_the_compiler_is_only_a_warning(start_agent, tmp_path):
-    (tmp_path / "fireworks_jit.py").write_text(FAULTY_JIT)
+    (tmp_path / "fireworks_jit").mkdir()
+    (tmp_path / "fireworks_jit/__init__.py").touch()
+    (tmp_path / "fireworks_jit/jit.py").write_text(FAULTY_JIT)
     agent = start_agent(import_path=[tmp_path]).load("def main(params): return params", jit=True)
     agent.call(warmup=True)
     assert agent.ask("optimize", profiles=["old"], budgetMs=1500) == {"type": "done"}

@@ -10,6 +10,15 @@ function describeClones({ busy, warm, spare, invoker, hasSnapshot }: ClonesView[
   return hasSnapshot ? counts : `${counts}, whose snapshot is not ready`;
 }
 
+function describeLearning({ invoker, learnt }: ClonesView[number]): string[] {
+  if (!learnt) return [];
+  const { rounds, compiled, functions } = learnt;
+  return [
+    `from live calls on ${invoker}, in ${rounds} ${rounds === 1 ? "rebuild" : "rebuilds"}; functions compiled now: ${compiled}`,
+    ...functions.map(({ name, types }) => `${name}(${types.join(", ")})`),
+  ];
+}
+
 export const inspectCommand: AddCommand = (program, output, connector) =>
   program
     .command("inspect")
@@ -48,6 +57,7 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
         ["", "working set", `${workingSet}; restore: ${snapshot.restore ?? "none"}`],
         ["", "compiled", jit.compiled.join(", ") || "nothing"],
         ...section("skipped", skipped),
+        ...section("learnt", clones.flatMap(describeLearning)),
         ...section("warnings", warnings),
         ...section("clones", clones.map(describeClones)),
       ];

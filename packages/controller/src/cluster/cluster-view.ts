@@ -15,9 +15,14 @@ function countClones(pools: PoolState[]): Record<"busy" | "warm" | "spare", numb
 
 /** One version on each invoker. */
 export function clonesView(roster: Roster, versionId: string) {
-  return roster.invokers.map(({ id, pools }) => {
+  return roster.invokers.map(({ id, pools, learnt }) => {
     const own = pools.filter((pool) => pool.versionId === versionId);
-    return { invoker: id, hasSnapshot: own.some(({ hasSnapshot }) => hasSnapshot), ...countClones(own) };
+    return {
+      invoker: id,
+      hasSnapshot: own.some(({ hasSnapshot }) => hasSnapshot),
+      ...countClones(own),
+      learnt: learnt?.find((learning) => learning.versionId === versionId),
+    };
   });
 }
 

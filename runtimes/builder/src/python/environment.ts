@@ -11,7 +11,7 @@ export const VENV = ".fw/venv";
 /** Packages that the function did not ask for by name. Those of its environment come first. */
 export const PROVIDED_PACKAGES = ".fw/packages";
 
-/** The guest has these already, and the JIT is built on those releases. */
+/** The guest has these already, in releases that work together. */
 const COMPILER_STACK = "{numpy,numba,llvmlite}";
 const PACKAGE_FOLDERS = `{.,${PROVIDED_PACKAGES},{${VENV},virtualenv}/lib/*/site-packages}`;
 

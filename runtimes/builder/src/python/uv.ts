@@ -42,7 +42,7 @@ export class Uv {
   }
 
   /**
-   * Resolves what no lock file has. It prefers the guest's own numpy and Numba, which the JIT needs, and then releases
+   * Resolves what no lock file has. It prefers the guest's own numpy and Numba, which are a pair, and then releases
    * that have a wheel over newer ones that would have to be compiled.
    */
   async resolveAndInstall(requirements: string[]): Promise<void> {

@@ -1,168 +1,230 @@
-"""Calls to builtins."""
+"""Calls of functions and methods that are written in C.
 
-from __future__ import annotations
+The commonest are done in the kernel itself. Each of those is given the number of its arguments, and gives the result,
+or None if it has nothing for their kinds.
+"""
 
-import ast
-from collections.abc import Callable, Container
-from typing import TYPE_CHECKING, Any
+import ctypes
+from collections.abc import Callable
+from types import BuiltinFunctionType
 
-from ..shapes import Tag
-from ..subset import Unsupported, quote
-from . import arithmetic, containers, loops, method_calls, operators
-from .arithmetic import real_code, refuse
-from .boxes import call_object, unbox
-from .values import INTEGERS, NUMBERS, PYTHON_NUMBERS, REALS, Value, integer
+from ..kinds import FLOATS, WORDS, Kind, types_of
+from ..profile import find_builtin, name_of_builtin
+from . import fields, floats, integers, math_calls, sequences, text
+from .boxes import as_object, replace_operands
+from .call_out import call_out
+from .comparisons import compare_numbers
+from .ir import FALSE, POINTER, WORD, Effects, constant
+from .operands import (
+    as_mixed,
+    can_unbox,
+    expect_identity,
+    expect_plain,
+    expect_type,
+    guard_not_nan,
+    index_at,
+    is_index,
+    kinds_at,
+    number_at,
+)
+from .specials import type_at
+from .values import WORD_BITS, Deferred, Keeper, Number, Object, Recipe, Truth, Value, constant_object
 from .writer import Writer
 
-if TYPE_CHECKING:
-    from .unit import Unit
+type Intrinsic = Callable[[Writer, int], Value | None]
 
-# A function, the numbers of arguments that it may have, and the code for it. That gets the Writer, the call, and
-# arguments of one type each.
-type Handler = tuple[object, Container[int], Callable[..., Value]]
+_MAX_RANGE_BITS = 62
+_MAX_CODE_POINT = 0x10FFFF
+_MAX_OBSERVED_ARGUMENTS = 3
 
-
-def require_tags(call: ast.Call, allowed: Container[Tag], *values: Value) -> None:
-    if any(value.tag not in allowed for value in values):
-        raise refuse(f"calls {quote(call.func)} with", *values)
-
-
-def through_cpython(function: object, allowed: Container[Tag], result: Tag) -> Callable[..., Value]:
-    def handle(out: Writer, call: ast.Call, *values: Value) -> Value:
-        require_tags(call, allowed, *values)
-        return unbox(out, call_object(out, function, values), [result], borrowed=True)
-
-    return handle
+# Given built-in types, these neither call the user's code nor look at their caller. Nor do the methods of those types.
+_QUIET_FUNCTIONS = """
+    abs all any bin bool bytearray bytes chr dict divmod enumerate float frozenset hash hex int iter len list max min
+    ord pow range repr reversed round set sorted str sum tuple zip
+"""
+_QUIET_OWNERS = """
+    builtins:bytearray. builtins:bytes. builtins:dict. builtins:float. builtins:frozenset. builtins:int. builtins:list.
+    builtins:set. builtins:str. builtins:tuple. collections:deque. math: _bisect: _heapq: _random:Random.random
+    _random:Random.getrandbits
+"""
 
 
-def _abs(out: Writer, call: ast.Call, x: Value) -> Value:
-    require_tags(call, NUMBERS - {Tag.NP_BOOL}, x)
-    return out.compute(Tag.INT if x.tag is Tag.BOOL else x.tag, f"{'abs' if x.tag in REALS else 'int_abs'}({x.code})")
+def _is_quiet(name: str) -> bool:
+    return name.removeprefix("builtins:") in _QUIET_FUNCTIONS.split() or name.startswith(tuple(_QUIET_OWNERS.split()))
 
 
-def _int(out: Writer, call: ast.Call, x: Value) -> Value:
-    if x.tag is Tag.STR:
-        # Parsing more digits than this can run a signal handler.
-        out.emit(f"require(length({x.word}) < 20)")
-        return through_cpython(int, [Tag.STR], Tag.INT)(out, call, x)
-    require_tags(call, NUMBERS, x)
-    return integer(x.word) if x.tag in INTEGERS else out.compute(Tag.INT, f"real_trunc({x.real})")
-
-
-def _float(out: Writer, call: ast.Call, x: Value) -> Value:
-    if x.tag is Tag.STR:
-        return through_cpython(float, [Tag.STR], Tag.FLOAT)(out, call, x)
-    return out.compute(Tag.FLOAT, real_code(x))
-
-
-def _round(out: Writer, call: ast.Call, x: Value, *digits: Value) -> Value:
-    if digits:
-        require_tags(call, [Tag.FLOAT], x)
-        return through_cpython(round, [Tag.FLOAT, Tag.INT], Tag.FLOAT)(out, call, x, *digits)
-    return x if x.tag is Tag.INT else through_cpython(round, REALS, Tag.INT)(out, call, x)
-
-
-def _pow(out: Writer, call: ast.Call, base: Value, exponent: Value, *modulus: Value) -> Value:
-    if not modulus:
-        return arithmetic.binary(out, ast.Pow(), base, exponent)
-    require_tags(call, [Tag.INT], base, exponent, *modulus)
-    return out.compute(Tag.INT, f"pow_mod({base.word}, {exponent.word}, {modulus[0].word})")
-
-
-def _divmod(out: Writer, call: ast.Call, a: Value, b: Value) -> Value:
-    require_tags(call, PYTHON_NUMBERS, a, b)
-    return containers.new_tuple(out, call, [arithmetic.binary(out, how, a, b) for how in (ast.FloorDiv(), ast.Mod())])
-
-
-HANDLERS: list[Handler] = [
-    (abs, [1], _abs),
-    (int, [1], _int),
-    (float, [1], _float),
-    (bool, [1], lambda out, _, x: operators.truth(out, x)),
-    (len, [1], lambda out, _, x: containers.length(out, x)),
-    (round, [1, 2], _round),
-    (pow, [2, 3], _pow),
-    (divmod, [2], _divmod),
-    (ord, [1], through_cpython(ord, [Tag.STR], Tag.INT)),
-    (chr, [1], through_cpython(chr, [Tag.INT], Tag.STR)),
-    (range, [1, 2, 3], through_cpython(range, [Tag.INT, Tag.NP_INT], Tag.RANGE)),
-]
-
-
-def over_items(unit: Unit, function: Any, call: ast.Call) -> Value | None:
-    """The builtins that consume an iterable. Gives None for any other."""
-    out = unit.out
-    arguments = call.args
-    if function is sorted and len(arguments) == 1:
-        items = loops.collect(unit, call, arguments[0])
-        method_calls.sort(out, items, call)
-        return items
-    if not any(function is known for known in (list, tuple, sum, min, max, any, all)):
+def _numbers(w: Writer, count: int) -> list[Number] | None:
+    """The arguments, if all are numbers. None of them is a bool, so a result may be one of them."""
+    if count > _MAX_OBSERVED_ARGUMENTS:
         return None
-    if function is list and not arguments and not call.keywords:
-        return containers.new_list(out, call)
-    most = {sum: 2, min: 16, max: 16}.get(function, 1)
-    if call.keywords or not 1 <= len(arguments) <= most:
-        raise Unsupported(f"calls {quote(call)}")
-    if function is sum:
-        return _sum(unit, call)
-    if function in (min, max):
-        return _extreme(unit, call, ast.Lt() if function is min else ast.Gt())
-    if function in (any, all):
-        decided = out.temp("False")
-        decides = operators.truth if function is any else operators.negation
-        loops.each(unit, arguments[0], lambda item: out.emit(f"{decided} = {decides(out, item).word} != 0"), decided)
-        return out.compute(Tag.BOOL, decided if function is any else f"not {decided}")
-    items = loops.collect(unit, call, arguments[0])
-    if function is list:
-        return items
-    return containers.derived(out, call, Tag.TUPLE, call_object(out, tuple, [items]), items)
+    kinds = [kinds_at(w, index) for index in range(-count, 0)]
+    if not all(can_unbox(each) and Kind.BOOL not in each for each in kinds):
+        return None
+    return [number_at(w, index) for index in range(-count, 0)]
 
 
-def _extreme(unit: Unit, call: ast.Call, beats: ast.cmpop) -> Value:
-    out = unit.out
+def _len(w: Writer, count: int) -> Value | None:
+    is_sized = count == 1 and kinds_at(w, -1) in sequences.SIZED and types_of(kinds_at(w, -1))
+    return Number(Kind.INT, sequences.size_at(w, -1)) if is_sized else None
 
-    def better(best: Value, item: Value) -> Value:
-        wins = operators.truth(out, operators.compare(out, beats, item, best)).word
-        return out.choose([(wins, lambda: item), ("", lambda: best)])
 
-    if len(call.args) > 1:
-        winner, *others = [unit.value(argument) for argument in call.args]
+def _abs(w: Writer, count: int) -> Value | None:
+    numbers = _numbers(w, count) if count == 1 else None
+    if not numbers or Kind.WIDE_INT in numbers[0].kinds:
+        return None
+    (number,) = numbers
+    if not number.is_integer:
+        return Number(number.kinds, floats.magnitude(w, number.value), tag=number.tag)
+    opposite = integers.checked(w, "sub", constant(WORD, 0), number.value)
+    return Number(number.kinds, w.code.select(w.code.compare("slt", number.value, 0), opposite, number.value))
+
+
+def _extreme(symbol: str) -> Intrinsic:
+    """`min` or `max`: a later argument wins only if it is strictly better."""
+
+    def choose(w: Writer, count: int) -> Value | None:
+        numbers = _numbers(w, count) if count >= 2 else None
+        if not numbers or any(Kind.WIDE_INT in number.kinds for number in numbers):
+            return None
+        for number in numbers:
+            guard_not_nan(w, number)
+        best, *others = numbers
         for other in others:
-            winner = better(winner, other)
-        return winner
-    best = unit.names.variable(call)
-    found = out.temp("False")
+            is_better = compare_numbers(w, symbol, other, best)
+            assert is_better
+            kinds = best.kinds | other.kinds
+            if kinds.is_single:
+                best = Number(kinds, w.code.select(is_better, other.value, best.value))
+            else:
+                one, another = as_mixed(w, other, kinds), as_mixed(w, best, kinds)
+                tag = w.code.select(is_better, one.tag_operand, another.tag_operand)
+                best = Number(kinds, w.code.select(is_better, one.value, another.value), tag=tag)
+        return best
 
-    def visit(item: Value) -> None:
-        best.assign(out.choose([(found, lambda: better(best.read(), item)), ("", lambda: item)]))
-        out.emit(f"{found} = True")
-
-    loops.each(unit, call.args[0], visit)
-    out.emit(f"require({found})")
-    return best.read()
+    return choose
 
 
-def _sum(unit: Unit, call: ast.Call) -> Value:
-    """CPython compensates for rounding while it adds floats to a float, and stops at the first numpy number."""
-    out = unit.out
-    total = unit.names.variable(call)
-    if len(call.args) == 2 and not isinstance(call.args[1], ast.Constant):
-        raise Unsupported("starts a sum from a computed value")
-    start = unit.value(call.args[1]) if len(call.args) == 2 else integer(0)
-    require_tags(call, [Tag.INT, Tag.FLOAT], start)
-    total.assign(start)
-    error = out.temp("0.0")
+def _int(w: Writer, count: int) -> Value | None:
+    return math_calls.to_whole(w, "trunc") if count == 1 else None
 
-    def settled(so_far: Value) -> Value:
-        return out.compute(Tag.FLOAT, f"compensated({so_far.real}, {error})") if so_far.tag is Tag.FLOAT else so_far
 
-    def add(so_far: Value, item: Value) -> Value:
-        if so_far.tag is item.tag is Tag.FLOAT:
-            out.emit(f"{error} += rounding_error({so_far.real}, {item.real})")
-        elif item.tag not in PYTHON_NUMBERS:
-            so_far = settled(so_far)
-        return arithmetic.binary(out, ast.Add(), so_far, item)
+def _round(w: Writer, count: int) -> Value | None:
+    return math_calls.to_whole(w, "roundeven") if count == 1 else None
 
-    loops.each(unit, call.args[0], lambda item: total.assign(out.dispatch(add, total.read(), item)))
-    return out.dispatch(settled, total.read())
+
+def _float(w: Writer, count: int) -> Value | None:
+    numbers = _numbers(w, count) if count == 1 else None
+    if not numbers or not numbers[0].kinds.is_within(WORDS | FLOATS):
+        return None
+    guard_not_nan(w, numbers[0])
+    return Number(Kind.FLOAT, floats.as_real(w, numbers[0]))
+
+
+def _divmod(w: Writer, count: int) -> Value | None:
+    numbers = _numbers(w, count) if count == 2 else None
+    if not numbers or any(number.kinds is not Kind.INT for number in numbers):
+        return None
+    return Deferred(Recipe.TUPLE, integers.divide_words(w, *numbers))
+
+
+def _ord(w: Writer, count: int) -> Value | None:
+    if count != 1 or kinds_at(w, -1) is not Kind.STR:
+        return None
+    w.guard(w.code.compare("eq", sequences.size_at(w, -1), 1))
+    return Number(Kind.INT, text.code_point_at(w, as_object(w, -1), constant(WORD, 0)), bits=22)
+
+
+def _chr(w: Writer, count: int) -> Value | None:
+    if count != 1 or not is_index(kinds_at(w, -1)):
+        return None
+    code_point = index_at(w, -1)
+    w.guard(w.code.compare("ule", code_point, _MAX_CODE_POINT))
+    return text.character(w, code_point)
+
+
+def _range(w: Writer, count: int) -> Value | None:
+    """In the head of a loop, the range itself is never needed. GET_ITER gives an iterator back as it is."""
+    is_wanted = w.following.name == "GET_ITER" and 1 <= count <= 3
+    if not is_wanted or not all(is_index(kinds_at(w, index)) for index in range(-count, 0)):
+        return None
+    code = w.code
+    given = [index_at(w, index) for index in range(-count, 0)]
+    start, stop, step, *_ = [constant(WORD, 0)] * (count == 1) + given + [constant(WORD, 1)]
+    limit = 2 ** (_MAX_RANGE_BITS - 1)
+    fits = (code.compare("ult", code.combine("add", bound, limit), 2 * limit) for bound in given)
+    w.guard(code.all(code.compare("ne", step, 0), *fits))
+    iterator = w.call("fw_range_iterator", POINTER, start, stop, step, effects=Effects.ALLOCATES)
+    return Object(iterator, Keeper.OWNED, type(iter(range(0))))
+
+
+def _isinstance(w: Writer, count: int) -> Value | None:
+    if count != 2:
+        return None
+    answer = w.call("fw_is_subclass", WORD, type_at(w, -2), as_object(w, -1).pointer, effects=Effects.READS)
+    w.guard(w.code.compare("sge", answer, 0))
+    return Truth(w.code.compare("ne", answer, 0))
+
+
+def _bit_length(w: Writer, count: int) -> Value | None:
+    if count != 1 or kinds_at(w, -1) is not Kind.INT or not isinstance(size := _abs(w, 1), Number):
+        return None
+    leading_zeros = w.code.intrinsic("ctlz", WORD, size.value, FALSE)
+    return Number(Kind.INT, w.code.combine("sub", constant(WORD, WORD_BITS), leading_zeros), bits=8)
+
+
+_INTRINSICS: dict[str, Intrinsic] = {
+    "builtins:abs": _abs,
+    "builtins:chr": _chr,
+    "builtins:divmod": _divmod,
+    "builtins:float": _float,
+    "builtins:int": _int,
+    "builtins:int.bit_length": _bit_length,
+    "builtins:isinstance": _isinstance,
+    "builtins:len": _len,
+    "builtins:max": _extreme(">"),
+    "builtins:min": _extreme("<"),
+    "builtins:ord": _ord,
+    "builtins:range": _range,
+    "builtins:round": _round,
+    **math_calls.INTRINSICS,
+}
+
+
+def _identify(w: Writer, index: int) -> tuple[str, bool] | None:
+    """Guards which builtin the callable is. Gives its name, and whether it is a method that is bound to its object."""
+    called = w.stack[index]
+    if isinstance(called, Object) and called.known:
+        return name_of_builtin(called.known[0]), False
+    if len(w.site.details) != 1:
+        return None
+    ((label, name),) = w.site.details
+    builtin = find_builtin(name) if label in ("builtin", "bound builtin") else None
+    if builtin is None or not (name in _INTRINSICS or _is_quiet(name)):
+        return None
+    if label == "builtin":
+        expect_identity(w, index, builtin)
+        return name, False
+    definition = ctypes.c_void_p.from_address(id(builtin) + fields.DESCRIPTOR_DEFINITION.offset).value or 0
+    actual = w.code.load(expect_type(w, index, BuiltinFunctionType).pointer, fields.BUILTIN_DEFINITION)
+    w.guard(w.code.compare("eq", actual, definition))
+    return name, True
+
+
+def translate(w: Writer, count: int, has_self: bool) -> bool:
+    """Says whether it has made the call."""
+    identity = _identify(w, -2 - count)
+    if not identity:
+        return False
+    name, is_bound = identity
+    if name == "builtins:list.append" and has_self and count == 1 and kinds_at(w, -2) is Kind.LIST:
+        sequences.append(w, expect_type(w, -2, list).pointer)
+        replace_operands(w, 2, constant_object(None))
+        return True
+    if name in _INTRINSICS and not is_bound and (result := _INTRINSICS[name](w, count + has_self)):
+        w.note_computing()
+        replace_operands(w, 2 + count, result)
+        return True
+    if not _is_quiet(name) or not expect_plain(w, count):
+        return False
+    w.push(call_out(w, "fw_call_quietly", 2 + count, is_quiet=True))
+    return True

@@ -1,239 +1,166 @@
-"""Iteration: ranges, sequences, `enumerate`, `zip`, `reversed`, and comprehensions."""
+"""Decides what is known at the start of a loop, and makes each path that arrives there prove it.
 
-from __future__ import annotations
+The paths are the one from above, the jumps back, and the interpreter's, which may enter the kernel between any two
+passes. What the profile has seen of the variables is guarded on the way in, so the passes need not check it again.
+"""
 
-import ast
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
 
-from ..layout import RANGE_START, RANGE_STEP, RANGE_STOP
-from ..scopes import binding_counts
-from ..shapes import Tag
-from ..subset import Unsupported, quote
-from . import containers
-from .arithmetic import index_code, refuse
-from .boxes import call_object
-from .values import Value, integer
-from .writer import Writer
-
-if TYPE_CHECKING:
-    from .unit import Unit
-
-# A tuple that is about to be unpacked is never made.
-type Item = Value | tuple[Item, ...]
-# Writes the code that fetches the next item. Its argument is the code that leaves the loop when there is none.
-type Cursor = Callable[[Sequence[str]], Item]
+from ..bytecode import Instruction
+from ..kinds import LEAVES, MACHINE_INTS, NOTHING, NUMBERS, REMARKS, Kind, type_of
+from . import fields
+from .boxes import exact_type, flush, own, variable_as_object
+from .ir import POINTER, REAL, WIDE, WORD, Block, Phi
+from .operands import as_mixed, bits_for, can_unbox, expect_type, guard_fits, guard_not_nan, has_type, unbox
+from .state import Edge, Place, State, Variable
+from .values import NULL, WORD_BITS, Keeper, Number, Object, Value
+from .writer import FRAME, GAIN, GAIN_FIELD, Writer
 
 
-@contextmanager
-def loop(out: Writer, test: Callable[[], None] | None = None) -> Iterator[None]:
-    """Polls where CPython does, which is on the way back to the top: never before the first pass.
-
-    `test` writes the code that leaves a `while` loop. CPython evaluates that before it jumps back.
-    """
-    has_passed = out.temp("False")
-    with out.block("while True"):
-        if test:
-            test()
-        with out.block(f"if is_ringing(alarm) and {has_passed}"):
-            out.note_outputs()
-            out.emit("handle_interrupt(call)")
-        out.emit(f"{has_passed} = True")
-        yield
+@dataclass
+class Loop:
+    start: Instruction
+    block: Block
+    state: State = field(default_factory=lambda: State([], []))
+    # By the operand that each gives.
+    phis: dict[object, Phi] = field(default_factory=dict)
 
 
-def leave_if(out: Writer, condition: str, leave: Sequence[str] = ("break",)) -> None:
-    with out.block(f"if {condition}"):
-        out.emit(*leave)
+def begin_loop(w: Writer) -> Loop:
+    """The present path is the first to arrive. The writer goes on in the loop's first pass."""
+    loop = Loop(w.scope.instruction, w.code.new_block())
+    loop.state.stack = [_stack_value(w, loop, value) for value in w.stack]
+    loop.state.variables = _Planner(w, loop).variables()
+    arrive(w, loop)
+    w.resume(Edge(loop.block, loop.state.copy()))
+    return loop
 
 
-def open_cursor(unit: Unit, node: ast.expr) -> Cursor:
-    out = unit.out
-    function = unit.names.fixed(node.func) if isinstance(node, ast.Call) else None
-    if isinstance(node, ast.Call) and any(function is known for known in (range, enumerate, zip, reversed)):
-        arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-        if function is zip and node.args:
-            return _zip(unit, node)
-        if node.keywords and (function is not enumerate or [k.arg for k in node.keywords] != ["start"]):
-            raise Unsupported(f"passes keywords in {quote(node)}")
-        if function is range:
-            return _count(out, *range_bounds(unit, arguments))
-        if function is enumerate and node.args and len(arguments) <= 2:
-            return _enumerate(unit, *arguments)
-        if function is reversed and len(arguments) == 1:
-            return _walk(out, node, unit.value(arguments[0]), backwards=True)
-        raise Unsupported(f"calls {quote(node)}")
-    source = unit.value(node)
-    if source.tags == [Tag.RANGE]:
-        fields = (RANGE_START, RANGE_STOP, RANGE_STEP)
-        return _count(out, *(out.temp(f"to_int(call, peek({source.word} + {field}))") for field in fields))
-    return _walk(out, node, source)
+def _new_phi(w: Writer, loop: Loop, kind: str) -> Phi:
+    phi = w.code.phi(loop.block, kind)
+    loop.phis[phi.result] = phi
+    return phi
 
 
-def range_bounds(unit: Unit, arguments: Sequence[ast.expr]) -> list[str]:
-    bounds = [index_code(unit.out, unit.value(argument)) for argument in arguments]
-    if not 1 <= len(bounds) <= 3:
-        raise Unsupported("calls `range` with the wrong number of arguments")
-    if len(bounds) == 1:
-        return ["0", bounds[0], "1"]
-    return [*bounds, "1"] if len(bounds) == 2 else bounds
+def _stack_value(w: Writer, loop: Loop, value: Value) -> Object:
+    if value is NULL:
+        return NULL
+    may_be_null = isinstance(value, Object) and value.may_be_null
+    return Object(_new_phi(w, loop, POINTER).result, Keeper.OWNED, exact_type(value), may_be_null=may_be_null)
 
 
-def _count(out: Writer, start: str, stop: str, step: str) -> Cursor:
-    upcoming = out.temp(start)
-    if step in ("1", "-1"):
-        end = out.temp(stop)
-    else:
-        # Counting the passes cannot overflow, as stepping past `stop` could.
-        step = out.temp(step)
-        end = ""
-        left = out.temp(f"range_length({start}, {stop}, {step})")
+class _Planner:
+    def __init__(self, w: Writer, loop: Loop) -> None:
+        self._w = w
+        self._loop = loop
+        function = w.scope.function
+        body = w.bytecode.loop_body(loop.start.start)
+        self._live = w.bytecode.live[loop.start.start]
+        self._read = {slot for instruction in body if function.has_run(instruction) for slot in instruction.reads}
+        # The kinds that the loop has assigned to each variable that it can assign.
+        self._assigned: dict[int, Kind] = {}
+        for instruction in body:
+            for position, slot in enumerate(instruction.writes):
+                stored = function.site(instruction).operands[position] if "STORE" in instruction.name else NOTHING
+                self._assigned[slot] = self._assigned.get(slot, NOTHING) | stored & ~REMARKS
 
-    def advance(leave: Sequence[str]) -> Item:
-        if end:
-            reached = ">=" if step == "1" else "<="
-            leave_if(out, f"{upcoming} {reached} {end}", leave)
-        else:
-            leave_if(out, f"{left} == 0", leave)
-            out.emit(f"{left} -= 1")
-        current = out.compute(Tag.INT, upcoming)
-        out.emit(f"{upcoming} = wrapped_sum({upcoming}, {step})")
-        return current
+    def variables(self) -> list[Variable]:
+        return [self._variable(slot, now) for slot, now in enumerate(self._w.variables)]
 
-    return advance
+    def _variable(self, slot: int, now: Variable) -> Variable:
+        seen_variables = self._w.site.variables
+        seen = seen_variables[slot] & ~REMARKS if slot < len(seen_variables) else NOTHING
+        assigned = self._assigned.get(slot)
+        takes_numbers = assigned is not None and bool(assigned & NUMBERS)
+        place = Place.EITHER if takes_numbers or now.place is not Place.FRAME else Place.FRAME
+        is_leaf = takes_numbers and (seen | self._assigned[slot]).is_within(NUMBERS | Kind.UNSET | Kind.NONE)
+        if slot not in self._live:
+            return Variable(place, slot_is_leaf=is_leaf)
+        if assigned is None and now.number:
+            return self._with_number(place, now.number.kinds, now.number.bits)
+        if assigned is None and (now.exact or slot not in self._read) and now.exact not in (int, float):
+            return Variable(place, now.exact)
+        if assigned is not None and seen.is_within(MACHINE_INTS):
+            # A small sample may start each pass with a small number, and yet assign larger ones.
+            seen |= assigned & Kind.WIDE_INT
+        if can_unbox(seen) and not seen & Kind.BOOL and not self._w.scope.function.minds_identity:
+            bits = bits_for(seen)
+            return self._with_number(place, Kind.WIDE_INT if bits > WORD_BITS else seen, bits)
+        exact = type_of(seen) if seen.is_single and not seen.is_within(LEAVES & ~Kind.STR) else None
+        return Variable(place, exact, slot_is_leaf=is_leaf)
 
-
-def _zip(unit: Unit, call: ast.Call) -> Cursor:
-    match call.keywords:
-        case []:
-            strict = False
-        case [ast.keyword(arg="strict", value=ast.Constant(value=bool(strict)))]:
-            pass
-        case _:
-            raise Unsupported(f"passes keywords in {quote(call)}")
-    rows = call.args[0]
-    if isinstance(rows, ast.Starred):
-        return _columns(unit.out, call, unit.value(rows.value), strict)
-    out = unit.out
-    cursors = [open_cursor(unit, argument) for argument in call.args]
-    if not strict:
-        return lambda leave: tuple(cursor(leave) for cursor in cursors)
-
-    def advance(leave: Sequence[str]) -> Item:
-        items = []
-        ended = out.temp("0")
-        for cursor in cursors:
-            with out.block("while True"):
-                items.append(cursor([f"{ended} += 1", "break"]))
-                out.emit("break")
-        leave_if(out, f"{ended} == {len(cursors)}", leave)
-        out.emit(f"require({ended} == 0)")
-        return tuple(items)
-
-    return advance
+    def _with_number(self, place: Place, kinds: Kind, bits: int) -> Variable:
+        is_word = kinds in (Kind.INT, Kind.NUMPY_INT)
+        held_as = WIDE if kinds is Kind.WIDE_INT else WORD if is_word else REAL
+        tag = None if kinds.is_single else _new_phi(self._w, self._loop, WORD).result
+        number = Number(kinds, _new_phi(self._w, self._loop, held_as).result, max(bits, WORD_BITS), tag)
+        return Variable(place, exact_type(number), number, slot_is_leaf=True)
 
 
-def _columns(out: Writer, origin: ast.expr, source: Value, strict: bool) -> Cursor:
-    """`zip(*rows)`, which fixes the rows when it starts and reads their items as it goes."""
+def arrive(w: Writer, loop: Loop) -> None:
+    """Ends the present path at the loop's start. If it lacks what the loop relies on, it exits there."""
+    resumed = w.scope.instruction
+    w.scope.instruction = loop.start
+    for index, wanted in enumerate(loop.state.stack):
+        assert isinstance(wanted, Object)
+        _conform_value(w, index, wanted)
+    numbers = [_conform_variable(w, slot, wanted) for slot, wanted in enumerate(loop.state.variables)]
+    w.scope.instruction = resumed
 
-    def fixed(one: Value) -> Value:
-        if one.tag not in containers.SEQUENCES:
-            raise refuse("unpacks", one)
-        return containers.derived(out, (origin, "rows"), Tag.TUPLE, call_object(out, tuple, [one]), one)
-
-    rows = out.dispatch(fixed, source)
-    at = out.temp("0")
-    row = Value(frozenset(out.facts.load(rows)))
-    if not containers.SEQUENCES.issuperset(row.tags):
-        raise Unsupported("zips rows that are not lists or tuples")
-
-    def advance(leave: Sequence[str]) -> Item:
-        column = out.temp(f"new_column({out.slot()}, {rows.word}, {at}, {int(strict)})")
-        leave_if(out, f"{column} == 0", leave)
-        out.emit(f"{at} += 1")
-        return containers.derived(out, (origin, "column"), Tag.TUPLE, column, row)
-
-    return advance
-
-
-def _enumerate(unit: Unit, source: ast.expr, start: ast.expr | None = None) -> Cursor:
-    out = unit.out
-    inner = open_cursor(unit, source)
-    upcoming = out.temp(index_code(out, unit.value(start)) if start else "0")
-
-    def advance(leave: Sequence[str]) -> Item:
-        item = inner(leave)
-        number = out.compute(Tag.INT, upcoming)
-        out.emit(f"{upcoming} = int_add({upcoming}, 1)")
-        return number, item
-
-    return advance
+    code = w.code
+    code.store(GAIN, GAIN_FIELD, code.combine("add", code.load(GAIN, GAIN_FIELD), w.state.gain))
+    for value, wanted in zip(w.stack, loop.state.stack, strict=True):
+        if isinstance(value, Object) and isinstance(wanted, Object) and wanted is not NULL:
+            loop.phis[wanted.pointer].sources.append((value.pointer, code.block))
+    for number, variable in zip(numbers, loop.state.variables, strict=True):
+        if number and variable.number:
+            loop.phis[variable.number.value].sources.append((number.value, code.block))
+            if variable.number.tag:
+                loop.phis[variable.number.tag].sources.append((number.tag_operand, code.block))
+    code.jump(loop.block)
+    w.is_open = False
 
 
-def _walk(out: Writer, origin: ast.expr, source: Value, backwards: bool = False) -> Cursor:
-    """Reads the length at each step, as CPython does, because the loop may change the list."""
-    source = out.stable_copy(source)
-
-    def size(one: Value) -> Value:
-        if one.tag in (Tag.DICT, Tag.OBJECT):
-            raise refuse("loops over", one)
-        return containers.length(out, one)
-
-    at = out.temp(f"{out.dispatch(size, source).word} - 1" if backwards else "0")
-
-    def advance(leave: Sequence[str]) -> Item:
-        ended = f"{at} >= {out.dispatch(size, source).word}"
-        if backwards:
-            ended += f" or {at} < 0"
-        leave_if(out, ended, leave)
-        item = out.dispatch(lambda one: containers.load_item(out, origin, one, integer(at)), source)
-        out.emit(f"{at} += {-1 if backwards else 1}")
-        return item
-
-    return advance
+def _conform_value(w: Writer, index: int, wanted: Object) -> None:
+    found = own(w, index)
+    if wanted is NULL and found is not NULL:
+        w.guard(w.code.compare("eq", found.pointer, 0))
+    elif found.may_be_null and not wanted.may_be_null:
+        w.guard(w.code.compare("ne", found.pointer, 0))
+    if wanted.exact:
+        expect_type(w, index, wanted.exact)
 
 
-def each(unit: Unit, node: ast.expr, visit: Callable[[Value], object], done: str = "") -> None:
-    """Visits the items of an iterable or of a generator expression, until the flag named `done` is set."""
-    if isinstance(node, ast.GeneratorExp):
-        return comprehend(unit, node, visit, done)
-    cursor = open_cursor(unit, node)
-    with loop(unit.out):
-        visit(unit.materialise(node, cursor(["break"])))
-        if done:
-            leave_if(unit.out, done)
+def _conform_variable(w: Writer, slot: int, wanted: Variable) -> Number | None:
+    if wanted.place is Place.FRAME:
+        flush(w, slot)
+    if wanted.number:
+        return _number_in(w, slot, wanted.number)
+    if wanted.exact and w.variables[slot].exact is not wanted.exact:
+        w.guard(has_type(w, _bound_object(w, slot).pointer, [wanted.exact]))
+    if wanted.slot_is_leaf and not w.variables[slot].slot_is_leaf:
+        held = w.code.load(FRAME, fields.frame_slot(slot))
+        with w.only_if(w.code.compare("ne", held, 0)):
+            leaves = [type_of(kind) for kind in (Kind.INT, Kind.FLOAT, Kind.NONE, Kind.NUMPY_INT, Kind.NUMPY_FLOAT)]
+            w.guard(has_type(w, held, [leaf for leaf in leaves if leaf]))
+    return None
 
 
-def comprehend(
-    unit: Unit, node: ast.ListComp | ast.GeneratorExp, visit: Callable[[Value], object], done: str = ""
-) -> None:
-    out = unit.out
-
-    def clause(depth: int, cursor: Cursor) -> None:
-        current = node.generators[depth]
-        with loop(out):
-            item = cursor(["break"])
-            unit.names.bind_inner(node, binding_counts([current.target]))
-            unit.assign(current.target, item)
-            for condition in current.ifs:
-                leave_if(out, f"not {unit.condition(condition)}", ["continue"])
-            if depth + 1 < len(node.generators):
-                clause(depth + 1, open_cursor(unit, node.generators[depth + 1].iter))
-            else:
-                visit(unit.value(node.elt))
-            if done:
-                leave_if(out, done)
-
-    first = open_cursor(unit, node.generators[0].iter)
-    with unit.names.inner_scope(binding_counts(generator.target for generator in node.generators)):
-        clause(0, first)
+def _bound_object(w: Writer, slot: int) -> Object:
+    found = variable_as_object(w, slot)
+    if not found.exact:
+        w.guard(w.code.compare("ne", found.pointer, 0))
+    return found
 
 
-def collect(unit: Unit, origin: ast.expr, node: ast.expr) -> Value:
-    made = containers.new_list(unit.out, origin)
-    if origin is node and isinstance(node, ast.ListComp):
-        comprehend(unit, node, lambda item: containers.append(unit.out, made, item))
-    else:
-        each(unit, node, lambda item: containers.append(unit.out, made, item))
-    return made
+def _number_in(w: Writer, slot: int, wanted: Number) -> Number:
+    number = w.variables[slot].number
+    if number and number.kinds.is_within(MACHINE_INTS) and wanted.kinds.is_within(MACHINE_INTS):
+        widened = replace(number, value=w.code.convert("sext", number.value, WIDE))
+        return guard_fits(w, widened, wanted.bits) if Kind.WIDE_INT in number.kinds | wanted.kinds else number
+    if number and number.kinds.is_within(wanted.kinds):
+        return as_mixed(w, number, wanted.kinds) if wanted.tag else number
+    seen = wanted.kinds | Kind.VAST_INT if wanted.kinds is Kind.WIDE_INT else wanted.kinds
+    number = unbox(w, _bound_object(w, slot), seen | Kind.NEGATIVE)
+    guard_not_nan(w, number)
+    return guard_fits(w, number, wanted.bits) if wanted.kinds is Kind.WIDE_INT else number

@@ -1,97 +1,112 @@
-"""Python's operators on values of any type."""
+"""Chooses how to do an arithmetic or a logical operator."""
 
-import ast
-from collections.abc import Hashable
-from functools import partial
+import _fireworks_jit as native
 
-from ..shapes import Tag
-from . import arithmetic, containers
-from .arithmetic import COMPARISONS, refuse
-from .containers import SEQUENCES
-from .values import NUMBERS, NUMPY_SCALARS, PYTHON_NUMBERS, REALS, Value, integer
-from .writer import Writer
+from ..bytecode import Instruction
+from ..kinds import NUMPY_NUMBERS, Kind
+from . import floats, integers, specials, text
+from .boxes import as_object, replace_operands
+from .call_out import as_truth, call_out, operate
+from .ir import POINTER, WORD, Effects, Operand, constant
+from .operands import can_unbox, expect_plain, expect_type, kinds_at, number_at
+from .sequences import SIZED, size_at
+from .values import Number, Truth, Value
+from .writer import Handler, Writer
 
-TRUE = Value.of(Tag.BOOL, "1")
-FALSE = Value.of(Tag.BOOL, "0")
-_ORDERED = {*SEQUENCES, Tag.STR}
-
-
-def truth(out: Writer, value: Value) -> Value:
-    def of(one: Value) -> Value:
-        if one.tag in (Tag.BOOL, Tag.NP_BOOL, Tag.NONE):
-            return FALSE if one.tag is Tag.NONE else Value.of(Tag.BOOL, one.word)
-        if one.tag not in (*NUMBERS, *_ORDERED, Tag.DICT):
-            raise refuse("tests the truth of", one)
-        return out.compute(Tag.BOOL, f"{one.code} != 0" if one.tag in NUMBERS else f"length({one.word}) != 0")
-
-    return out.dispatch(of, value)
+# By the argument of BINARY_OP. The operators that work in place follow in the same order.
+_SYMBOLS = ("+", "&", "//", "<<", "@", "*", "%", "|", "**", ">>", "-", "/", "^")
+_LOGICAL = {"&": "and", "|": "or", "^": "xor"}
 
 
-def negation(out: Writer, value: Value) -> Value:
-    return out.compute(Tag.BOOL, f"{truth(out, value).word} == 0")
+def _on_numbers(w: Writer, symbol: str) -> Value | None:
+    left_kinds, right_kinds = kinds_at(w, -2), kinds_at(w, -1)
+    if not can_unbox(left_kinds) or not can_unbox(right_kinds):
+        return None
+    if symbol in _LOGICAL and Kind.BOOL in left_kinds and Kind.BOOL in right_kinds:
+        if left_kinds | right_kinds is not Kind.BOOL:
+            return None
+        return Truth(w.code.combine(_LOGICAL[symbol], truth_at(w, -2), truth_at(w, -1)))
+    left, right = number_at(w, -2), number_at(w, -1)
+    divides_as_numpy = symbol == "/" and (left.kinds | right.kinds) & NUMPY_NUMBERS
+    if left.is_integer and right.is_integer and not divides_as_numpy:
+        return integers.calculate(w, symbol, left, right)
+    return floats.calculate(w, symbol, left, right)
 
 
-def binary(out: Writer, origin: Hashable, how: ast.operator, a: Value, b: Value, in_place: bool = False) -> Value:
-    def of(left: Value, right: Value) -> Value:
-        if in_place and left.tag is Tag.LIST:
-            if not isinstance(how, ast.Add):
-                raise refuse("repeats in place", left)
-            return containers.extend(out, left, right)
-        if {left.tag, right.tag} & SEQUENCES:
-            return containers.combine(out, origin, how, left, right)
-        return arithmetic.binary(out, how, left, right)
-
-    return out.dispatch(of, a, b)
+def _binary(w: Writer, instruction: Instruction) -> None:
+    symbol = _SYMBOLS[instruction.argument % len(_SYMBOLS)]
+    w.note_computing()
+    if result := _on_numbers(w, symbol):
+        replace_operands(w, 2, result)
+    elif not (symbol == "+" and text.append_in_place(w)):
+        operator = constant(POINTER, instruction.argument)
+        specials.call_operator(w, lambda: w.push(operate(w, "fw_binary", 2, operator)))
 
 
-def compare(out: Writer, how: ast.cmpop, a: Value, b: Value) -> Value:
-    if isinstance(how, ast.IsNot | ast.NotIn):
-        return negation(out, compare(out, ast.Is() if isinstance(how, ast.IsNot) else ast.In(), a, b))
-    if isinstance(how, ast.In | ast.Is):
-        return out.dispatch(partial(_contains if isinstance(how, ast.In) else _identical, out), a, b)
-    return out.dispatch(partial(_ordered, out, how), a, b)
+def apply(w: Writer, function: str, *, is_quiet: bool) -> None:
+    """Calls a function of CPython's on the top of the stack."""
+    w.push(call_out(w, "fw_apply", 1, constant(POINTER, native.find_symbol(function)), is_quiet=is_quiet))
 
 
-def _ordered(out: Writer, how: ast.cmpop, a: Value, b: Value) -> Value:
-    tags = {a.tag, b.tag}
-    if tags <= NUMBERS:
-        return arithmetic.compare_numbers(out, how, a, b)
-    if a.tag is b.tag and a.tag in _ORDERED:
-        return out.compute(Tag.BOOL, f"compare_objects({a.word}, {b.word}, {list(COMPARISONS).index(type(how))})")
-    if isinstance(how, ast.Eq | ast.NotEq) and tags <= {*PYTHON_NUMBERS, *_ORDERED, Tag.NONE}:
-        return TRUE if (a.tag is b.tag) == isinstance(how, ast.Eq) else FALSE
-    raise refuse("compares", a, b)
+def _negative(w: Writer, _: Instruction) -> None:
+    if can_unbox(kinds_at(w, -1)):
+        number = number_at(w, -1)
+        if result := integers.negative(w, number) if number.is_integer else floats.negative(w, number):
+            return replace_operands(w, 1, result)
+    apply(w, "PyNumber_Negative", is_quiet=expect_plain(w, 1))
 
 
-def _identical(out: Writer, a: Value, b: Value) -> Value:
-    """`is`, for lists, dicts, None, True and False. A kernel cannot know whether equal numbers would be one object."""
-    if a.tag is b.tag and a.tag in (Tag.LIST, Tag.DICT):
-        return out.compute(Tag.BOOL, f"{a.word} == {b.word}")
-    singleton, other = (a, b) if a.tag in (Tag.NONE, Tag.BOOL) else (b, a)
-    if singleton.tag not in (Tag.NONE, Tag.BOOL):
-        raise refuse("compares the identity of", a, b)
-    if other.tag is Tag.OBJECT:
-        address = id(None) if singleton.tag is Tag.NONE else f"box_bool({singleton.word})"
-        return out.compute(Tag.BOOL, f"{other.word} == {address}")
-    if a.tag is not b.tag:
-        return FALSE
-    return TRUE if a.tag is Tag.NONE else out.compute(Tag.BOOL, f"{a.word} == {b.word}")
+def _invert(w: Writer, _: Instruction) -> None:
+    kinds = kinds_at(w, -1)
+    # On a bool it warns.
+    if not can_unbox(kinds) or Kind.BOOL in kinds or not (number := number_at(w, -1)).is_integer:
+        return apply(w, "PyNumber_Invert", is_quiet=False)
+    replace_operands(w, 1, Number(number.kinds, w.code.combine("xor", number.value, -1), number.bits))
 
 
-def _contains(out: Writer, item: Value, within: Value) -> Value:
-    if within.tag is Tag.DICT:
-        return out.compute(Tag.BOOL, f"{containers.find_in_dict(out, within, item)} != 0")
-    if within.tag is item.tag is Tag.STR:
-        return out.compute(Tag.BOOL, f"text_contains({within.word}, {item.word})")
-    if within.tag not in SEQUENCES or item.tag in NUMPY_SCALARS:
-        raise refuse("tests membership with", item, within)
-    if item.tag in REALS:
-        out.emit(f"require({item.real} == {item.real})")
-    at = out.temp("0")
-    size = out.temp(f"length({within.word})")
-    with out.block(f"while {at} < {size}"):
-        candidate = containers.load_item(out, None, within, integer(at), borrowed=True)
-        with out.block(f"if {truth(out, compare(out, ast.Eq(), candidate, item)).word}"):
-            out.emit("break")
-        out.emit(f"{at} += 1")
-    return out.compute(Tag.BOOL, f"{at} < {size}")
+def truth_at(w: Writer, index: int) -> Operand:
+    """The operand is a bool."""
+    value = w.stack[index]
+    return value.flag if isinstance(value, Truth) else as_truth(w, expect_type(w, index, bool)).flag
+
+
+def proven_truth(w: Writer) -> Operand:
+    """For the instructions that the compiler only ever gives a bool. It takes that off the stack."""
+    value = w.stack[-1]
+    flag = value.flag if isinstance(value, Truth) else as_truth(w, as_object(w, -1)).flag
+    w.pop(1)
+    return flag
+
+
+def _truth_of_top(w: Writer) -> Operand | None:
+    value = w.stack[-1]
+    if isinstance(value, Truth):
+        return value.flag
+    kinds = kinds_at(w, -1)
+    if kinds is Kind.BOOL:
+        return truth_at(w, -1)
+    if can_unbox(kinds):
+        return floats.is_nonzero(w, number_at(w, -1))
+    if kinds in SIZED:
+        return w.code.compare("ne", size_at(w, -1), 0)
+    if "other" in w.site.labels:
+        return None
+    answer = w.call("fw_truth", WORD, as_object(w, -1).pointer, effects=Effects.READS)
+    w.guard(w.code.compare("sge", answer, 0))
+    return w.code.compare("ne", answer, 0)
+
+
+def _to_bool(w: Writer, _: Instruction) -> None:
+    if flag := _truth_of_top(w):
+        replace_operands(w, 1, Truth(flag))
+    else:
+        w.push(as_truth(w, call_out(w, "fw_to_bool", 1, is_quiet=False)))
+
+
+HANDLERS: dict[str, Handler] = {
+    "BINARY_OP": _binary,
+    "UNARY_NEGATIVE": _negative,
+    "UNARY_INVERT": _invert,
+    "UNARY_NOT": lambda w, _: w.push(Truth(w.code.negate(proven_truth(w)))),
+    "TO_BOOL": _to_bool,
+}

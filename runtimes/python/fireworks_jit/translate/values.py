@@ -1,172 +1,143 @@
-"""The translator's types. A type is the set of all that a value may be; it only ever grows."""
+"""What the translator knows of a value on the stack. Values never change, and compare by identity."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+import sys
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+from types import NoneType
 
-from ..shapes import ANY_KEY, ELEMENTS, IMPORTED, Path, Tag
+from ..kinds import FLOATS, LEAVES, Kind, kind_of_type
+from .ir import NULL_POINTER, REAL, WIDE, WORD, Operand, address_of, constant
 
-INTEGERS = {Tag.BOOL, Tag.INT, Tag.NP_BOOL, Tag.NP_INT}
-REALS = {Tag.FLOAT, Tag.NP_FLOAT}
-NUMBERS = INTEGERS | REALS
-NUMPY_SCALARS = {Tag.NP_BOOL, Tag.NP_INT, Tag.NP_FLOAT}
-PYTHON_NUMBERS = NUMBERS - NUMPY_SCALARS
-_NAMES = {
-    Tag.NONE: "None",
-    Tag.OBJECT: "a value of an unsupported type",
-    **{tag: f"a numpy {tag.name[3:].lower()}" for tag in NUMPY_SCALARS},
-    **dict.fromkeys(ELEMENTS, "a whole numpy array"),
-    Tag.INT: "an int",
-}
+# A count this high marks an object that is never freed.
+_IMMORTAL_COUNT = 1 << 31
+WORD_BITS = 64
+WIDE_BITS = 256
 
 
-def in_words(tag: Tag) -> str:
-    return _NAMES.get(tag, f"a {tag.name.lower()}")
+class Keeper(Enum):
+    """What keeps an object alive. The interpreter's stack owns all that is on it, but a kernel borrows if it can."""
 
-
-@dataclass(eq=False)
-class Container:
-    """Stands for all the objects that one place in the source makes, or that one place in the input holds."""
-
-    tag: Tag
-    # Code outside the kernel can see it, so what a write overwrites has to go into the undo log.
-    foreign: bool = False
-    ranks: set[int] = field(default_factory=set)
-    items: defaultdict[str, set["Kind"]] = field(default_factory=lambda: defaultdict(set))
-
-
-type Kind = Tag | Container
-
-
-def kind_tag(kind: Kind) -> Tag:
-    return kind.tag if isinstance(kind, Container) else kind
+    OWNED = auto()
+    IMMORTAL = auto()
+    # The kernel itself.
+    CONSTANT = auto()
+    # Some container, from which any finaliser or call could remove it.
+    HEAP = auto()
 
 
 @dataclass(frozen=True)
-class Value:
-    """A type, and the names or literals that hold the value. A float is in `real`, and all else in `word`."""
+class InVariable:
+    """Borrowed from a variable of the kernel's own frame."""
 
-    kinds: frozenset[Kind]
-    tag_code: str = "0"
-    word: str = "0"
-    real: str = "0.0"
+    slot: int
 
-    @staticmethod
-    def of(kind: Kind, code: str) -> "Value":
-        tag = kind_tag(kind)
-        if tag in REALS:
-            return Value(frozenset([kind]), str(tag), real=code)
-        return Value(frozenset([kind]), str(tag), word=code)
 
-    @property
-    def tags(self) -> list[Tag]:
-        return sorted({kind_tag(kind) for kind in self.kinds})
+@dataclass(frozen=True)
+class InStack:
+    """Borrowed from a value further down, such as a variable of an inlined function."""
 
-    @property
-    def tag(self) -> Tag:
-        (only,) = self.tags
-        return only
+    index: int
 
-    @property
-    def code(self) -> str:
-        return self.real if self.tag in REALS else self.word
+
+@dataclass(frozen=True, eq=False)
+class Object:
+    pointer: Operand
+    keeper: Keeper | InVariable | InStack
+    # Known only for a type that no assignment to `__class__` can change.
+    exact: type | None = None
+    # The object itself, if it is always the same one. The tuple tells None from not knowing.
+    known: tuple[object] | None = None
+    may_be_null: bool = False
 
     @property
-    def literal(self) -> int | None:
-        return int(self.word) if self.tags == [Tag.INT] and self.word.lstrip("-").isdigit() else None
+    def is_leaf(self) -> bool:
+        return self.exact is not None and kind_of_type(self.exact).is_within(LEAVES)
+
+
+# The tag of a cell, as native/runtime.h has it. The tag of an operation's result is its operands' tags or-ed together.
+TAGS = {Kind.INT: 1, Kind.FLOAT: 3, Kind.NUMPY_INT: 5, Kind.NUMPY_FLOAT: 7, Kind.WIDE_INT: 9}
+FLOAT_TAG_BIT = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Number:
+    """A number in a register.
+
+    With several kinds it is *mixed*: `tag` says which it has, and `value` is a float in any case, which holds an
+    integer exactly. An integer of more than 64 bits is WIDE_INT, and `bits` is what it needs at most, with its sign.
+
+    Two objects with one number differ only to `is`, except for NaN, which a container finds only by identity. So a NaN
+    is never unboxed from a variable, or left unboxed in one.
+    """
+
+    kinds: Kind
+    value: Operand
+    bits: int = WORD_BITS
+    tag: Operand | None = None
+    # The variable that it was read from, whose object stands for it if one is needed.
+    variable: int | None = None
+    # The constant that it is.
+    known: int | float | None = None
 
     @property
-    def containers(self) -> list[Container]:
-        return [kind for kind in self.kinds if isinstance(kind, Container)]
+    def is_integer(self) -> bool:
+        """Whether it is held as one."""
+        return self.value.type != REAL
 
     @property
-    def foreign(self) -> bool:
-        return any(container.foreign for container in self.containers)
+    def may_be_nan(self) -> bool:
+        return bool(self.kinds & FLOATS) and self.variable is None and self.known is None
 
-    def narrowed(self, tag: Tag) -> "Value":
-        return Value(frozenset(kind for kind in self.kinds if kind_tag(kind) is tag), str(tag), self.word, self.real)
-
-
-# The value of code that cannot be reached, because the kernel has bailed.
-NEVER = Value(frozenset())
-NONE = Value.of(Tag.NONE, "0")
+    @property
+    def tag_operand(self) -> Operand:
+        return self.tag or constant(WORD, TAGS[self.kinds])
 
 
-def integer(code: str | int) -> Value:
-    return Value.of(Tag.INT, str(code))
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A bool in a register."""
+
+    flag: Operand
+    is_numpy: bool = False
 
 
-class Facts:
-    """What the passes over a program have learnt. They repeat until one of them adds nothing."""
-
-    def __init__(self) -> None:
-        self.grew = False
-        self._types: defaultdict[Hashable, set[Kind]] = defaultdict(set)
-        self._containers: dict[Hashable, Container] = {}
-
-    def type_of(self, key: Hashable) -> set[Kind]:
-        return self._types[key]
-
-    def grow[Member](self, known: set[Member], more: Iterable[Member]) -> None:
-        size = len(known)
-        known.update(more)
-        self.grew |= len(known) > size
-
-    def container(self, key: Hashable, tag: Tag) -> Container:
-        return self._containers.setdefault((key, tag), Container(tag))
-
-    def expose(self, kinds: Iterable[Kind]) -> None:
-        """Marks containers as ones that code outside the kernel can see."""
-        for kind in kinds:
-            if isinstance(kind, Container) and not kind.foreign:
-                kind.foreign = True
-                self.grew = True
-
-    def load(self, source: Value, key: str = ANY_KEY) -> set[Kind]:
-        found: set[Kind] = set()
-        for container in source.containers:
-            items = container.items.get(key) or container.items[ANY_KEY]
-            if container.foreign:
-                self.expose(items)
-            found |= items
-        if any(kind_tag(kind) is Tag.OBJECT for kind in found):
-            # An unknown object may turn out to be one of the caller's lists, and be taken for one of these.
-            self.expose(found)
-        return found
-
-    def store(self, target: Value, kinds: Iterable[Kind], key: str = ANY_KEY) -> None:
-        for container in target.containers:
-            self.grow(container.items[key], kinds)
-            self.grow(container.items[ANY_KEY], kinds)
-            if container.foreign:
-                self.expose(kinds)
+class Recipe(IntEnum):
+    TUPLE = 0
+    SLICE = auto()
+    # `array[index]`, for a numpy array of two dimensions.
+    ROW = auto()
 
 
-def can_change(kinds: Iterable[Kind]) -> bool:
-    """Whether other code could change a value from outside the kernel, or anything in it."""
-    for kind in kinds:
-        if isinstance(kind, Container) and (kind.tag is not Tag.TUPLE or any(map(can_change, kind.items.values()))):
-            return True
-    return False
+@dataclass(frozen=True, eq=False)
+class Deferred:
+    """An object that is made only if something needs it whole. No part owns a reference."""
+
+    recipe: Recipe
+    parts: tuple["Value", ...]
 
 
-def kinds_in(shape: Iterable[Path]) -> set[Kind]:
-    """The type of a value from outside the kernel."""
-    below: defaultdict[Tag, defaultdict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for name, *rest in shape:
-        parts = below[Tag.OBJECT if name.startswith(IMPORTED) else Tag[name]]
-        if rest:
-            parts[rest[0]].append(tuple(rest[1:]))
-    return {_foreign_container(tag, parts) if tag >= Tag.LIST else tag for tag, parts in below.items()}
+type Value = Object | Number | Truth | Deferred
+
+NULL = Object(NULL_POINTER, Keeper.IMMORTAL, may_be_null=True)
 
 
-def _foreign_container(tag: Tag, parts: dict[str, list[Path]]) -> Container:
-    container = Container(tag, foreign=True)
-    if tag in ELEMENTS:
-        container.ranks = set(map(int, parts))
-    else:
-        container.items.update({key: kinds_in(shape) for key, shape in parts.items()})
-        if not parts and tag is not Tag.OBJECT:
-            # It was empty whenever it was seen.
-            container.items[ANY_KEY] = {Tag.INT, Tag.FLOAT}
-    return container
+def constant_object(value: object) -> Object:
+    keeper = Keeper.IMMORTAL if sys.getrefcount(value) >= _IMMORTAL_COUNT else Keeper.CONSTANT
+    exact = type(value) if kind_of_type(type(value)) is not Kind.OTHER else None
+    return Object(address_of(value), keeper, exact, (value,))
+
+
+def constant_value(value: object) -> Value:
+    """`value` must outlive the kernel, as the constants of its code do."""
+    if type(value) is float and value == value:
+        return Number(Kind.FLOAT, constant(REAL, value), known=value)
+    if type(value) is not int or value.bit_length() >= WIDE_BITS - 1:
+        return constant_object(value)
+    bits = value.bit_length() + 1
+    if bits > WORD_BITS:
+        return Number(Kind.WIDE_INT, constant(WIDE, value), bits, known=value)
+    return Number(Kind.INT, constant(WORD, value), bits, known=value)
+
+
+def is_none(value: Value) -> bool:
+    return isinstance(value, Object) and value.exact is NoneType

@@ -36,8 +36,10 @@ export async function memoryOfTree(pid: number): Promise<TreeMemory> {
     proportionalKb += kilobytes(summary, "Pss");
     sharedMemoryKb += kilobytes(summary, "Pss_Shmem");
     anonymousKb += kilobytes(status, "RssAnon");
-    // The members that run one program map mostly the same files, so the largest stands for them all.
-    const program = status.split("\n", 1)[0] ?? "";
+    // The members that run one program map mostly the same files, so the largest stands for them all. gVisor runs the
+    // guest's programs in stubs that have its own name and none of its files. Unlike it, each has a single thread.
+    const name = status.split("\n", 1)[0];
+    const program = /^Threads:\s+1$/m.test(status) ? `${name}, a stub` : `${name}`;
     fileKbByProgram.set(program, Math.max(fileKbByProgram.get(program) ?? 0, kilobytes(status, "RssFile")));
   }
   const fileKb = fileKbByProgram.values().reduce((total, kb) => total + kb, 0);

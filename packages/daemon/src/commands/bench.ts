@@ -16,6 +16,7 @@ const OTHERS: SuiteName[] = [
   "packages",
   "builds",
   "web",
+  "python",
 ];
 
 export const benchCommand: AddCommand = (program, output) =>

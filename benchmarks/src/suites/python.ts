@@ -28,8 +28,11 @@ const PROGRAMS = [
   "hexiom",
 ];
 const PACKAGES = ["pyperformance==1.14.0", "pyaes==1.6.1"];
-const SECONDS_MEASURED = 1.5;
+const SECONDS_IN_A_ROUND = 0.5;
+/** PyPy starts cold, and compiles as it runs. */
+const SECONDS_FOR_PYPY = 3;
 const LIVE_CALLS = 200;
+const LIVE_AT_ONCE = 4;
 const MATRIX_RUNS = 21;
 const PATIENCE = { timeoutMs: 20 * 60_000 };
 const DEPLOY_FLAGS = ["--timeout", "300", "--spares", "0"];
@@ -37,20 +40,28 @@ const DEPLOY_FLAGS = ["--timeout", "300", "--spares", "0"];
 /** The time of each of a program's parts, in ms. Only scimark has several. */
 type Times = Record<string, number>;
 
+/** Runs a program as a plain process. */
+type PlainRunner = (interpreter: string, program: string, seconds: number) => Promise<Times>;
+
+interface Bench extends BenchOptions {
+  platform: Installation;
+  runPlain: PlainRunner;
+  cpython: string;
+}
+
 interface Measured {
   program: string;
-  cpython: Times;
-  pypy: Times;
-  sampled: Times;
+  cpythonMs: number;
+  pypyMs: number;
+  gain: number;
   compileMs: number;
 }
 
 const meanMs = (times: Times): number => geometricMean(Object.values(times));
-const gain = (baseline: Times, times: Times): number => meanMs(baseline) / meanMs(times);
 const liveName = (program: string): string => `${program}-live`;
 
-/** Gives each program a folder, and returns where the packages are that a plain process needs. */
-async function layOutPrograms(platform: Installation, python: string): Promise<string> {
+/** Gives each program a folder, with the runner beside it. */
+async function layOutPrograms(platform: Installation, python: string): Promise<PlainRunner> {
   const packages = join(platform.folder, "packages");
   await run(python, ["-I", "-m", "pip", "install", "--no-deps", "--target", packages, ...PACKAGES], PATIENCE);
   for (const program of PROGRAMS) {
@@ -60,53 +71,69 @@ async function layOutPrograms(platform: Installation, python: string): Promise<s
     await cp(source, folder, { recursive: true, filter: (path) => !/(pyproject\.toml|__pycache__)$/.test(path) });
     await cp(workloadPath("pyperformance/main.py"), join(folder, "main.py"));
   }
-  return packages;
+  return async (interpreter, program, seconds) => {
+    const args = ["-B", join(platform.folder, program, "main.py"), String(seconds)];
+    return JSON.parse(await run(interpreter, args, { ...PATIENCE, env: { PYTHONPATH: packages } }));
+  };
 }
 
-async function measureWithSamples(platform: Installation, { settings, say }: BenchOptions): Promise<Measured[]> {
-  const python = await ensurePython(settings, say);
+/** CPython and the clone take turns, since the host's speed drifts. The function is deleted afterwards. */
+async function compare(bench: Bench, program: string, name: string): Promise<Pick<Measured, "cpythonMs" | "gain">> {
+  const { platform, runPlain, cpython, rounds } = bench;
+  const plainMs: number[] = [];
+  const gains: number[] = [];
+  for (let round = 0; round < rounds; round++) {
+    const ms = meanMs(await runPlain(cpython, program, SECONDS_IN_A_ROUND));
+    plainMs.push(ms);
+    gains.push(ms / meanMs(await platform.call<Times>(name, { seconds: SECONDS_IN_A_ROUND })));
+  }
+  await platform.json("delete", name);
+  return { cpythonMs: median(plainMs), gain: median(gains) };
+}
+
+async function measureWithSamples(bench: Bench): Promise<Measured[]> {
+  const { platform, runPlain, settings, say } = bench;
   const pypy = await ensurePypy(settings, say);
-  const env = { PYTHONPATH: await layOutPrograms(platform, python) };
   const measured: Measured[] = [];
   for (const program of PROGRAMS) {
     say(`With a sample: ${program}`);
-    const args = ["-B", join(platform.folder, program, "main.py"), String(SECONDS_MEASURED)];
-    const plain = async (interpreter: string): Promise<Times> =>
-      JSON.parse(await run(interpreter, args, { ...PATIENCE, env }));
     const { stages } = await platform.deploy(program, "--warmup", JSON.stringify({ seconds: 0 }), ...DEPLOY_FLAGS);
     measured.push({
       program,
-      cpython: await plain(python),
-      sampled: await platform.call<Times>(program, { seconds: SECONDS_MEASURED }),
-      pypy: await plain(pypy),
+      ...(await compare(bench, program, program)),
+      pypyMs: meanMs(await runPlain(pypy, program, SECONDS_FOR_PYPY)),
       compileMs: stages.findLast(({ name }) => name === "compile")?.ms ?? 0,
     });
-    await platform.json("delete", program);
   }
   return measured;
 }
 
-/** The programs take turns, so each one's calls are spread over the time that its rebuilds take. */
-async function measureLive(platform: Installation, { say }: BenchOptions): Promise<Map<string, Times>> {
-  for (const program of PROGRAMS) await platform.deploy(program, "--name", liveName(program), ...DEPLOY_FLAGS);
-  for (let call = 0; call < LIVE_CALLS; call++) {
-    if (call % 20 === 0) say(`With no sample: call ${call + 1} of ${LIVE_CALLS}`);
-    for (const program of PROGRAMS) await platform.call(liveName(program), { seconds: 0 });
+/**
+ * Returns each program's gain. A few programs take turns, so that each one's calls are spread over the time that its
+ * rebuilds take. All of them together would crowd the host, since a gVisor clone uses some CPU even while it is idle.
+ */
+async function measureLive(bench: Bench): Promise<Map<string, number>> {
+  const { platform, say } = bench;
+  const gains = new Map<string, number>();
+  for (let first = 0; first < PROGRAMS.length; first += LIVE_AT_ONCE) {
+    const group = PROGRAMS.slice(first, first + LIVE_AT_ONCE);
+    say(`With no sample: ${group.join(", ")}`);
+    for (const program of group) await platform.deploy(program, "--name", liveName(program), ...DEPLOY_FLAGS);
+    for (let call = 0; call < LIVE_CALLS; call++) {
+      for (const program of group) await platform.call(liveName(program), { seconds: 0 });
+    }
+    for (const program of group) gains.set(program, (await compare(bench, program, liveName(program))).gain);
   }
-  const times = new Map<string, Times>();
-  for (const program of PROGRAMS) {
-    times.set(program, await platform.call<Times>(liveName(program), { seconds: SECONDS_MEASURED }));
-  }
-  return times;
+  return gains;
 }
 
-function programsSection(measured: Measured[], live: Map<string, Times>): Section {
-  const rows = measured.map(({ program, cpython, pypy, sampled, compileMs }) => ({
+function programsSection(measured: Measured[], live: Map<string, number>): Section {
+  const rows = measured.map(({ program, cpythonMs, pypyMs, gain, compileMs }) => ({
     program,
-    "CPython, ms": meanMs(cpython),
-    "with a sample": gain(cpython, sampled),
-    "after live calls": gain(cpython, live.get(program) ?? {}),
-    PyPy: gain(cpython, pypy),
+    "CPython, ms": cpythonMs,
+    "with a sample": gain,
+    "after live calls": live.get(program) ?? Number.NaN,
+    PyPy: cpythonMs / pypyMs,
     "compile, s": compileMs / 1000,
   }));
   const meanOf = (column: "with a sample" | "after live calls" | "PyPy"): number =>
@@ -122,7 +149,8 @@ function programsSection(measured: Measured[], live: Map<string, Times>): Sectio
     title: "Programs of pyperformance: times as fast as CPython",
     method:
       "Each program times itself: in a clone, and as a plain process under the guest's own CPython and under PyPy. " +
-      `It repeats for ${SECONDS_MEASURED} s, and the median of the later half counts. The sample is one run. ` +
+      `In each round it repeats for ${SECONDS_IN_A_ROUND} s (once for ${SECONDS_FOR_PYPY} s under PyPy), and the median of the ` +
+      "later half counts. The sample is one run. " +
       `With no sample, ${LIVE_CALLS} calls of one run each come first. The compile stage includes the samples' repeats.`,
     rows: [...rows, means],
     targets: [
@@ -143,6 +171,7 @@ async function matrixSection(platform: Installation): Promise<Section> {
       check(answer, input);
       times.push(answer.ms ?? Number.NaN);
     }
+    await platform.json("delete", name);
     return median(times);
   };
   const interpreted = await timeOf("interpreted", "--no-jit");
@@ -159,6 +188,8 @@ async function matrixSection(platform: Installation): Promise<Section> {
 export const python: Suite = async (stack, options) => {
   const platform = stack.use(await Installation.start());
   const matrix = await matrixSection(platform);
-  const measured = await measureWithSamples(platform, options);
-  return [programsSection(measured, await measureLive(platform, options)), matrix];
+  const cpython = await ensurePython(options.settings, options.say);
+  const bench = { ...options, platform, cpython, runPlain: await layOutPrograms(platform, cpython) };
+  const measured = await measureWithSamples(bench);
+  return [programsSection(measured, await measureLive(bench)), matrix];
 };

@@ -1,15 +1,14 @@
 import { basename, dirname } from "node:path";
-import { parseEnv } from "node:util";
 import type { ActionBody, ActionView } from "@fireworks/controller";
-import { FwError, LIMITS, type Progress, type Route } from "@fireworks/core";
+import { FwError, type Progress, type Route } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
 import { parseJson } from "../flag-values.ts";
 import { shellWord } from "../format.ts";
 import type { LambdaLayer } from "../source/lambda-layers.ts";
 import { inlineSource, readSource, type Source } from "../source/read-source.ts";
-import { readTextFile } from "../source/user-files.ts";
 import { type Feed, feedsOfCron, setSchedules } from "../triggers.ts";
+import { readEnvFile } from "./env-file.ts";
 import type { FunctionFlags } from "./function-flags.ts";
 
 const MISSING_IMPORT = /Cannot find (?:module|package)|Could not resolve|No module named|attempted relative import/;
@@ -150,12 +149,4 @@ function describeAction({ runtime, fileName, folder }: Source, { flags, service 
       domains: flags.domain,
     },
   };
-}
-
-export function readEnvFile(path: string): [string, string][] {
-  const text = readTextFile(path, LIMITS.environmentBytes);
-  const variables = Object.entries(parseEnv(text) as Record<string, string>);
-  const hasOnlyComments = !/^\s*[^#\s]/m.test(text);
-  if (variables.length > 0 || hasOnlyComments) return variables;
-  throw new FwError("BAD_REQUEST", `${path} sets no variable.`, { remedy: "Write one NAME=VALUE on each line." });
 }

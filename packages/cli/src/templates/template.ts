@@ -1,5 +1,5 @@
 /** Reads a SAM template or a serverless.yml as a project. */
-import { readEnvFile } from "../project/deploy.ts";
+import { readEnvFile } from "../project/env-file.ts";
 import type { FunctionFlags } from "../project/function-flags.ts";
 import type { Project } from "../project/project.ts";
 import { mistakeAt, readDocument } from "./document.ts";

@@ -4,7 +4,7 @@ import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
 import { eventOf, isText, type WebRequest } from "./gateway-events.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
-import { type Limits, MIB } from "./limits.ts";
+import { LIMITS, type Limits, MIB } from "./limits.ts";
 import { FORM, isJsonType, mediaTypeOf } from "./media-types.ts";
 
 export type InputLimits = Pick<Limits, "payloadBytes" | "jsonDepth">;
@@ -79,6 +79,9 @@ function asParameters(json: string): string {
 }
 
 export function formToJson(form: string): string {
+  if (form.split("&", LIMITS.formFields + 1).length > LIMITS.formFields) {
+    throw new FwError("TOO_LARGE", `A form may have ${LIMITS.formFields} fields.`);
+  }
   return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
 }
 

@@ -19,6 +19,7 @@ export * from "./host-assets.ts";
 export * from "./invoker-report.ts";
 export * from "./job.ts";
 export * from "./json-text.ts";
+export * from "./json-walk.ts";
 export * from "./kept-record.ts";
 export * from "./lambda.ts";
 export * from "./limit-settings.ts";

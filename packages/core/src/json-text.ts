@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { FwError } from "./errors.ts";
 import { isJsonObject, parseExactJson } from "./exact-json.ts";
+import { checkJson } from "./json-walk.ts";
 
 export function decodeText(body: Buffer): string {
   if (!isUtf8(body)) throw new FwError("BAD_REQUEST", "The body is not valid UTF-8.");
@@ -11,7 +12,7 @@ export function decodeText(body: Buffer): string {
 /** Checks a body that holds JSON, and returns it without BOM or padding. An empty body gives "". */
 export function checkedJson(body: Buffer, maxDepth: number): string {
   const text = decodeText(body).trim();
-  if (text) parseExactJson(text, "The body", maxDepth);
+  if (text) checkJson(text, "The body", maxDepth);
   return text;
 }
 
@@ -23,6 +24,10 @@ export function parseJsonObject(body: Buffer, maxDepth: number): Record<string, 
 
 /** For valid JSON without padding. */
 export const isObjectText = (text: string): boolean => text.startsWith("{");
+
+/** For valid JSON without padding. Gives nothing for any value but a string. */
+export const stringIn = (text: string | undefined): string | undefined =>
+  text?.startsWith('"') ? JSON.parse(text) : undefined;
 
 /** Joins objects' members. A repeated key takes its last value, in JavaScript and in Python alike. */
 export function mergeObjectTexts(...objects: string[]): string {

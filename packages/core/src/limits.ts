@@ -50,6 +50,8 @@ export const LIMITS = {
   responseHeaderBytes: 64 * KIB,
   /** Of a web app's response, with --record-bodies. */
   recordedBodyBytes: 1 * MIB,
+  /** Of a form that the platform turns into parameters. */
+  formFields: 20_000,
   routes: 300,
   domains: 32,
   jobMembers: 1000,

@@ -1,5 +1,7 @@
 /** Whether a function's result describes an HTTP response, which each kind of caller decides by rules of its own. */
 import { z } from "zod";
+import { isObjectText, stringIn } from "./json-text.ts";
+import { among, membersOf } from "./json-walk.ts";
 
 /** `url` is a Lambda-style function's by default. `v1` and `v2` are API Gateway's. */
 export const ResponseRules = z.enum(["openwhisk", "url", "v1", "v2"]);
@@ -8,29 +10,38 @@ export type ResponseRules = z.infer<typeof ResponseRules>;
 /** The last is the agent's own, for a response that it has streamed. */
 const REST_FIELDS = ["statusCode", "headers", "multiValueHeaders", "body", "isBase64Encoded", "streamedBytes"];
 
-export type DescribedResponse = Record<string, unknown> & { statusCode: number };
+const isResponseField = among(...REST_FIELDS, "cookies");
+const SHOWN_CHARS = 100;
+
+export interface DescribedResponse {
+  statusCode: number;
+  /** Each as JSON text, since a body may be too large to parse while other callers wait. */
+  fields: Map<string, string>;
+}
 
 /** Returns nothing if the result is only a body. Throws if it should describe a response, and does not. */
 export function describedResponse(result: string, rules: ResponseRules): DescribedResponse | undefined {
   if (rules !== "v1" && !result.includes('"statusCode"')) return undefined;
-  const value: unknown = JSON.parse(result);
-  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-  const fields = (isObject ? value : {}) as Record<string, unknown>;
-  if (rules === "v1") checkRestResponse(isObject, fields);
+  const fields = rules === "v1" ? fieldsOfRestResponse(result) : membersOf(result, isResponseField);
 
-  const given = fields.statusCode ?? (rules === "v1" ? 200 : undefined);
-  const isStatusAsText = rules !== "openwhisk" && typeof given === "string" && /^\d+$/.test(given);
-  const statusCode = isStatusAsText ? Number(given) : given;
-  if (typeof statusCode !== "number" && rules !== "v1") return undefined;
-  if (typeof statusCode !== "number" || !Number.isInteger(statusCode) || statusCode < 200 || statusCode > 599) {
-    throw new Error(`${JSON.stringify(given)} is not a final HTTP status.`);
+  const given = fields.get("statusCode") ?? "null";
+  if (rules === "v1" && given === "null") return { statusCode: 200, fields };
+  const digits = rules === "openwhisk" ? undefined : stringIn(given)?.match(/^\d+$/)?.[0];
+  // Of all JSON texts, `Number` reads only those that are numbers.
+  const statusCode = Number(digits ?? given);
+  if (Number.isNaN(statusCode) && rules !== "v1") return undefined;
+  if (!Number.isInteger(statusCode) || statusCode < 200 || statusCode > 599) {
+    throw new Error(`${given.slice(0, SHOWN_CHARS)} is not a final HTTP status.`);
   }
-  return { ...fields, statusCode };
+  return { statusCode, fields };
 }
 
-function checkRestResponse(isObject: boolean, fields: Record<string, unknown>): void {
-  if (!isObject) throw new Error("a REST API's must be an object.");
-  const unknown = Object.keys(fields).find((name) => !REST_FIELDS.includes(name));
-  if (unknown !== undefined) throw new Error(`a REST API's has no field "${unknown.slice(0, 100)}".`);
-  if (typeof fields.body === "object" && fields.body !== null) throw new Error("a REST API's body must be text.");
+function fieldsOfRestResponse(result: string): Map<string, string> {
+  if (!isObjectText(result)) throw new Error("a REST API's must be an object.");
+  const fields = membersOf(result, (name) => {
+    if (REST_FIELDS.includes(name)) return true;
+    throw new Error(`a REST API's has no field "${name.slice(0, SHOWN_CHARS)}".`);
+  });
+  if (/^[[{]/.test(fields.get("body") ?? "")) throw new Error("a REST API's body must be text.");
+  return fields;
 }

@@ -1,9 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
+  checkJson,
   encodeFrame,
   FrameDecoder,
+  formToJson,
   isGranted,
+  membersOf,
   parseAllowRule,
   parseExactJson,
   parseSettings,
@@ -57,6 +60,57 @@ describe("exact JSON", () => {
     expect(() => parse(nested(USUAL_LIMITS.jsonDepth + 1))).toThrow("nests deeper");
     expect(parse(`"\\"${nested(500)}"`)).toBe(`"${nested(500)}`);
   });
+});
+
+describe("the walk through JSON", () => {
+  const succeeds = (work) => {
+    try {
+      work();
+      return true;
+    } catch {
+      return false;
+    }
+  };
+
+  test("accepts exactly what JSON.parse does", () => {
+    const piece = fc.constantFrom(...'"\\,:{}[]+-.0129eEtu \t\n\r\0\u00a0é', "", "null", "\\u00e", "\\/", "fals");
+    const damaged = fc
+      .tuple(fc.json({ stringUnit: "binary-ascii" }), fc.nat(), fc.nat(1), piece)
+      .map(([text, place, cut, added]) => {
+        const at = place % (text.length + 1);
+        return text.slice(0, at) + added + text.slice(at + cut);
+      });
+    fc.assert(
+      fc.property(fc.oneof(damaged, fc.string({ unit: piece, maxLength: 6 })), (text) => {
+        expect(succeeds(() => checkJson(text, "It", 100))).toBe(succeeds(() => JSON.parse(text)));
+      }),
+      { numRuns: 10_000 },
+    );
+  });
+
+  test("finds the members that JSON.parse does, as they were written", () => {
+    fc.assert(
+      fc.property(fc.dictionary(fc.string(), fc.jsonValue()), fc.nat(2), (object, indent) => {
+        const text = JSON.stringify(object, null, indent);
+        const members = [...membersOf(text, () => true)].map(([name, json]) => [name, JSON.parse(json)]);
+        expect(members).toEqual(Object.entries(JSON.parse(text)));
+      }),
+    );
+    const tricky = String.raw`{"a":1,"b":{"a":2},"\u0061": 1.0 }`;
+    expect([...membersOf(tricky, (name) => name === "a")]).toEqual([["a", "1.0"]]);
+  });
+
+  test("says where the text goes wrong, and limits nesting", () => {
+    expect(() => checkJson('{"a":1,}', "It", 2)).toThrow('It is not valid JSON: "}" is not expected at position 7.');
+    expect(() => checkJson('[["a', "It", 2)).toThrow("it ends early");
+    expect(() => checkJson("[[[]]]", "It", 2)).toThrow("nests deeper than 2");
+  });
+});
+
+test("a form may have so many fields, and no more", () => {
+  const form = (fields) => Array.from({ length: fields }, (_, index) => `k${index}=1`).join("&");
+  expect(Object.keys(JSON.parse(formToJson(form(20_000))))).toHaveLength(20_000);
+  expect(() => formToJson(form(20_001))).toThrow("20000 fields");
 });
 
 describe("allow rules", () => {

@@ -1,14 +1,14 @@
 /** What a function's call and a web app's request have in common, on their way through a clone. */
 import {
+  among,
   type Caller,
   callerFor,
+  checkJson,
   type Ending,
   FwError,
   type Invocation,
-  isJsonObject,
   type Limits,
   type Outcome,
-  parseExactJson,
   type StartKind,
   type Timing,
 } from "@fireworks/core";
@@ -108,13 +108,13 @@ export function checkedEnding(
   { jsonDepth }: Limits,
 ): Ending {
   const result = body.trim();
-  let value: unknown;
+  let members: Map<string, string>;
   try {
-    value = parseExactJson(result, "The result", jsonDepth);
+    members = checkJson(result, "The result", jsonDepth, status === "success" ? undefined : among("error"));
   } catch (error) {
     throw new FwError("FUNCTION_FAILED", FwError.from(error).message);
   }
-  if (status !== "success" && !(isJsonObject(value) && "error" in value)) {
+  if (status !== "success" && !members.has("error")) {
     throw new FwError("GUEST_PROTOCOL", "The guest reported a failure without an error.");
   }
   return { status, result, isErrorReturned, thrown };

@@ -62,7 +62,7 @@ async function callFunction(services: Services, reply: FastifyReply, first: Admi
     if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web, limits));
     return inputForRequest(style, parameters, web, limits);
   };
-  const stream = new ResponseStream(reply, context.caller, limits.jsonDepth, added);
+  const stream = new ResponseStream(reply, context.caller, added);
   const activation = callStarter.start(target, makeInput, { ...context, onPart: stream.write });
   let record: ActivationRecord;
   try {
@@ -77,7 +77,7 @@ async function callFunction(services: Services, reply: FastifyReply, first: Admi
   if (stream.hasBegun) return reply;
   if (record.status !== "success") return sendFailure(reply, record, isOwner);
   try {
-    const response = toWebResponse(record.result, rules, limits.jsonDepth);
+    const response = toWebResponse(record.result, rules);
     addHeaders(response.headers, added);
     return sendWebResponse(reply, response, record);
   } catch (error) {

@@ -8,16 +8,14 @@ const lostPart = (): FwError => new FwError("SERVICE_UNREACHABLE", "A part of th
 export class ResponseStream {
   readonly #reply: FastifyReply;
   readonly #namespace: string;
-  readonly #maxDepth: number;
   readonly #added: Record<string, string>;
   #hasBegun = false;
   #parts = 0;
   #fault: unknown;
 
-  constructor(reply: FastifyReply, namespace: string, maxDepth: number, added: Record<string, string>) {
+  constructor(reply: FastifyReply, namespace: string, added: Record<string, string>) {
     this.#reply = reply;
     this.#namespace = namespace;
-    this.#maxDepth = maxDepth;
     this.#added = added;
   }
 
@@ -55,7 +53,7 @@ export class ResponseStream {
   }
 
   #writeHead({ activationId, startKind, data }: StreamPart): void {
-    const { status, headers } = toWebResponse(data, "url", this.#maxDepth);
+    const { status, headers } = toWebResponse(data, "url");
     addHeaders(headers, this.#added);
     headers.delete("content-length");
     headers.set("x-fw-activation-id", [activationId]);

@@ -1,6 +1,17 @@
-import { type ActivationRecord, FwError, isJsonObject, isJsonType, mediaTypeOf, parseExactJson } from "@fireworks/core";
+import {
+  type ActivationRecord,
+  among,
+  FwError,
+  isJsonObject,
+  isJsonType,
+  isObjectText,
+  mediaTypeOf,
+  membersOf,
+  stringIn,
+  withMember,
+} from "@fireworks/core";
 import { JSON_TYPE } from "../http/replies.ts";
-import { toWebResponse, type WebResponse } from "./web-response.ts";
+import { isEmptyBody, parseHeaders, toWebResponse, type WebResponse } from "./web-response.ts";
 
 const TYPES: Record<string, string> = {
   text: "text/plain; charset=utf-8",
@@ -21,54 +32,54 @@ const badResult = (message: string): FwError =>
   new FwError("BAD_REQUEST", message, { remedy: "See the activation's record." });
 
 /** Turns a result into a response, as the URL's extension asks. An application's error is rendered in its place. */
-export function renderWebAction(
-  { status, result, failure }: ActivationRecord,
-  extension: string,
-  maxDepth: number,
-): WebResponse {
+export function renderWebAction({ status, result, failure }: ActivationRecord, extension: string): WebResponse {
   if (failure && status === "whisk internal error") throw FwError.fromFailure(failure);
   // Whoever calls has no key, and so is not shown what went wrong.
   if (status === "action developer error") throw badResult(NO_DETAILS);
-  const parsed = parseExactJson(result, "The JSON", maxDepth);
-  const value = status === "success" ? parsed : (parsed as { error: unknown }).error;
+  const json = status === "success" ? result : (membersOf(result, among("error")).get("error") ?? "null");
   if (extension === "json") {
-    if (!isJsonObject(value) && !Array.isArray(value)) throw badResult(NO_DETAILS);
-    return textResponse(JSON_TYPE, status === "success" ? result : JSON.stringify(value));
+    if (!isObjectText(json) && !json.startsWith("[")) throw badResult(NO_DETAILS);
+    return textResponse(JSON_TYPE, json);
   }
-  if (!isJsonObject(value) && status !== "success") throw badResult(NO_DETAILS);
-  const fields = isJsonObject(value) ? value : { body: value };
-  if (extension === "http") return renderHttp(fields, maxDepth);
-
-  const content = fields.body ?? fields[extension];
-  if (extension === "text" && content === undefined) {
-    throw new FwError("NOT_FOUND", 'The result has no "body" or "text".');
-  }
-  if (extension !== "text" && typeof content !== "string") {
-    throw badResult(`The result has no text in "body" or "${extension}".`);
-  }
-  return textResponse(TYPES[extension] ?? "", typeof content === "string" ? content : JSON.stringify(content));
-}
-
-function renderHttp({ statusCode, headers = {}, body }: Record<string, unknown>, maxDepth: number): WebResponse {
-  const given = isJsonObject(headers) ? headers : {};
-  const typeHeader = Object.entries(given).find(([name]) => name.toLowerCase() === "content-type");
-  const type = mediaTypeOf(typeHeader?.[1]?.toString());
-  const isEmpty = body === undefined || body === null || body === "";
-  if (!isEmpty && typeof body !== "string" && type && !isJsonType(type)) {
-    throw badResult(`A body of type ${type} must be text.`);
-  }
-  const usualStatus = isEmpty ? 204 : 200;
-  const response = {
-    // Exact parsing has left a number such as 200.0 opaque, and a round trip through JSON gives its value.
-    statusCode: statusCode === undefined ? usualStatus : Number(JSON.parse(JSON.stringify(statusCode))),
-    headers: typeof body === "string" && !isEmpty && !type ? { ...given, "content-type": TYPES.html } : headers,
-    body,
-    isBase64Encoded: (typeof body === "string" && isJsonType(type) && BASE64.test(body)) || undefined,
-  };
+  if (!isObjectText(json) && status !== "success") throw badResult(NO_DETAILS);
+  const fields = isObjectText(json)
+    ? membersOf(json, among("statusCode", "headers", "body", extension))
+    : new Map([["body", json]]);
+  if (extension !== "http") return renderText(fields, extension);
   try {
-    if (!Number.isInteger(response.statusCode)) throw new Error("Its statusCode is not a number.");
-    return toWebResponse(JSON.stringify(response), "openwhisk", maxDepth);
+    return renderHttp(fields);
   } catch (error) {
     throw badResult((error as Error).message);
   }
+}
+
+function renderText(fields: Map<string, string>, extension: string): WebResponse {
+  const body = fields.get("body") ?? "null";
+  const json = body === "null" ? fields.get(extension) : body;
+  const text = stringIn(json);
+  if (extension !== "text" && text === undefined) {
+    throw badResult(`The result has no text in "body" or "${extension}".`);
+  }
+  if (json === undefined) throw new FwError("NOT_FOUND", 'The result has no "body" or "text".');
+  return textResponse(TYPES[extension] ?? "", text ?? json);
+}
+
+function renderHttp(fields: Map<string, string>): WebResponse {
+  const headers = parseHeaders(fields.get("headers"));
+  const given = isJsonObject(headers) ? headers : {};
+  const typeHeader = Object.entries(given).find(([name]) => name.toLowerCase() === "content-type");
+  const type = mediaTypeOf(typeHeader?.[1]?.toString());
+  const body = fields.get("body") ?? "null";
+  const text = stringIn(body);
+  if (!isEmptyBody(body) && text === undefined && type && !isJsonType(type)) {
+    throw new Error(`A body of type ${type} must be text.`);
+  }
+  const status = fields.get("statusCode") ?? (isEmptyBody(body) ? "204" : "200");
+  const head = {
+    statusCode: Number(stringIn(status) ?? status),
+    headers: text && !type ? { ...given, "content-type": TYPES.html } : headers,
+    isBase64Encoded: (text !== undefined && isJsonType(type) && BASE64.test(text)) || undefined,
+  };
+  if (!Number.isInteger(head.statusCode)) throw new Error("Its statusCode is not a number.");
+  return toWebResponse(withMember(head, "body", body), "openwhisk");
 }

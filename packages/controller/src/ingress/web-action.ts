@@ -1,5 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import {
+  among,
   checkedJson,
   FORM,
   FwError,
@@ -9,6 +10,7 @@ import {
   isTextType,
   lineageOf,
   mediaTypeOf,
+  membersOf,
   mergeObjectTexts,
   withMember,
 } from "@fireworks/core";
@@ -88,7 +90,7 @@ export function addWebActions(
       const notReady = { code: request.id, error: "The response is not ready yet.", activationId: activation.id };
       return reply.code(202).send(notReady);
     }
-    const response = renderWebAction(record, extension, limits.jsonDepth);
+    const response = renderWebAction(record, extension);
     for (const [header, value] of Object.entries({ ...cors, ...identity })) {
       if (!response.headers.has(header)) response.headers.set(header, [value]);
     }
@@ -135,7 +137,7 @@ function argumentsOf(target: Target, query: string, body: Buffer, type: string, 
   if (type === FORM) fromBody = formToJson(body.toString());
   else if (isObjectText(json)) fromBody = json;
   const merged = mergeObjectTexts(formToJson(query), fromBody ?? "{}");
-  const reserved = Object.keys(JSON.parse(merged)).find((key) => RESERVED.includes(key));
+  const [reserved] = membersOf(merged, among(...RESERVED)).keys();
   if (reserved) throw new FwError("BAD_REQUEST", `A request may not set ${reserved}.`);
   refuseFinalParameters(target, () => merged);
   if (body.length === 0 || fromBody !== undefined) return merged;

@@ -8,8 +8,8 @@ import {
   KIB,
   LIMITS,
   mediaTypeOf,
-  parseExactJson,
   type ResponseRules,
+  stringIn,
 } from "@fireworks/core";
 import { HOP_BY_HOP } from "@fireworks/streams";
 import type { FastifyReply } from "fastify";
@@ -24,19 +24,21 @@ export interface WebResponse {
 }
 
 const MAX_HEADER_BYTES = LIMITS.responseHeaderBytes;
+/** JSON may spend six characters on one. */
+const MAX_HEADER_JSON_CHARS = 6 * MAX_HEADER_BYTES;
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
 /** A result with a `statusCode` describes the response. Any other is the body of a 200. */
-export function toWebResponse(result: string, rules: ResponseRules, maxDepth: number): WebResponse {
+export function toWebResponse(result: string, rules: ResponseRules): WebResponse {
   try {
     const value = describedResponse(result, rules);
     if (!value) {
       // An HTTP API sends a text as it is, without the quotes of its JSON.
-      const text: string = rules === "v2" && result.startsWith('"') ? JSON.parse(result) : result;
+      const text = rules === "v2" ? (stringIn(result) ?? result) : result;
       return { status: 200, headers: new Map([["content-type", [JSON_TYPE]]]), body: Buffer.from(text) };
     }
-    const headers = headersOf(value);
-    return { status: value.statusCode, headers, body: bodyOf(value, result, rules, headers, maxDepth) };
+    const headers = headersOf(value.fields);
+    return { status: value.statusCode, headers, body: bodyOf(value.fields, rules, headers) };
   } catch (cause) {
     throw new FwError("FUNCTION_FAILED", `The function's response is not valid: ${(cause as Error).message}`, {
       remedy: "Return {statusCode, headers, body} with a status from 200 to 599 and plain text in headers.",
@@ -71,7 +73,18 @@ export function addHeaders(headers: WebResponse["headers"], added: Record<string
   }
 }
 
-function headersOf({ headers, multiValueHeaders, cookies }: Record<string, unknown>): Map<string, string[]> {
+/** Parses the text of one of a response's fields of headers. Gives null if there is none. */
+export function parseHeaders(text = "null"): unknown {
+  if (text.length > MAX_HEADER_JSON_CHARS) throw headersTooLarge();
+  return JSON.parse(text);
+}
+
+const headersTooLarge = (): Error => new Error(`its headers are larger than ${MAX_HEADER_BYTES / KIB} KB.`);
+
+function headersOf(fields: Map<string, string>): Map<string, string[]> {
+  const headers = parseHeaders(fields.get("headers"));
+  const multiValueHeaders = parseHeaders(fields.get("multiValueHeaders"));
+  const cookies = parseHeaders(fields.get("cookies"));
   const all = new Map<string, string[]>();
   let bytes = 0;
   for (const group of [multiValueHeaders ?? {}, headers ?? {}, { "set-cookie": cookies }]) {
@@ -80,7 +93,7 @@ function headersOf({ headers, multiValueHeaders, cookies }: Record<string, unkno
       const earlier = all.get(name.toLowerCase()) ?? [];
       const values = headerValues(name, given).filter((value) => !earlier.includes(value));
       for (const value of values) bytes += name.length + value.length;
-      if (bytes > MAX_HEADER_BYTES) throw new Error(`its headers are larger than ${MAX_HEADER_BYTES / KIB} KB.`);
+      if (bytes > MAX_HEADER_BYTES) throw headersTooLarge();
       if (values.length > 0) all.set(name.toLowerCase(), earlier.concat(values));
     }
   }
@@ -98,28 +111,24 @@ function headerValues(name: string, given: unknown): string[] {
   });
 }
 
+export const isEmptyBody = (json: string): boolean => json === "null" || json === '""';
+
 /** Also gives the body a Content-Type if the function named none. */
-function bodyOf(
-  value: Record<string, unknown>,
-  result: string,
-  rules: ResponseRules,
-  headers: Map<string, string[]>,
-  maxDepth: number,
-): Buffer {
-  const { body, isBase64Encoded } = value;
-  if (body === undefined || body === null || body === "") return Buffer.alloc(0);
+function bodyOf(fields: Map<string, string>, rules: ResponseRules, headers: Map<string, string[]>): Buffer {
+  const bodyJson = fields.get("body") ?? "null";
+  if (isEmptyBody(bodyJson)) return Buffer.alloc(0);
+  const body = stringIn(bodyJson);
+  const isBase64Encoded = fields.get("isBase64Encoded");
   const type = mediaTypeOf(headers.get("content-type")?.[0]);
   const setDefaultType = (fallback: string): void => {
     if (!type) headers.set("content-type", [rules === "v1" ? JSON_TYPE : fallback]);
   };
 
-  if (typeof body !== "string") {
+  if (body === undefined) {
     setDefaultType(JSON_TYPE);
-    // The result is parsed again, so that the numbers in the body keep their spelling.
-    const exact = parseExactJson(result, "The JSON", maxDepth) as { body: unknown };
-    return Buffer.from(JSON.stringify(exact.body));
+    return Buffer.from(bodyJson);
   }
-  if (isBase64Encoded === true) {
+  if (isBase64Encoded === "true") {
     if (!BASE64.test(body)) throw new Error("isBase64Encoded is set, but the body is not base64.");
     setDefaultType("application/octet-stream");
     return Buffer.from(body, "base64");

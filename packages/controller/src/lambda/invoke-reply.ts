@@ -1,5 +1,5 @@
 /** A call's record, as Lambda's Invoke API tells of it. */
-import { type ActivationRecord, type ErrorCode, FwError, KIB } from "@fireworks/core";
+import { type ActivationRecord, among, type ErrorCode, FwError, KIB, membersOf, stringIn } from "@fireworks/core";
 import type { FastifyReply } from "fastify";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
 
@@ -23,8 +23,8 @@ export function sendRecord(reply: FastifyReply, record: ActivationRecord, wantsT
 }
 
 function errorOf({ activationId, kind, result, failure, thrown }: ActivationRecord): object {
-  const { error } = JSON.parse(result);
-  const errorMessage = typeof error === "string" ? error : JSON.stringify(error);
+  const error = membersOf(result, among("error")).get("error");
+  const errorMessage = stringIn(error) ?? error;
   if (failure) return { errorType: ERROR_TYPES[failure.code] ?? "Runtime.Unknown", errorMessage };
   const { type: errorType = "Error", stack = [] } = thrown ?? {};
   if (!kind.startsWith("python")) return { errorType, errorMessage, trace: stack };

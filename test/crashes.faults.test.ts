@@ -101,6 +101,30 @@ test("after a kill, a call that was running is recorded as lost or retried, and 
   expect(paths.sort()).toEqual(["/retried", "/retried", "/running", "/waiting"]);
 });
 
+test("after a kill, sequences go on, no step runs twice, and each answered call has its record", async () => {
+  const { fw } = platform;
+  const { port, paths, release } = await recorder({ hold: true });
+  const step = `exports.main = async ({ url, n }) => (await fetch(url + n), { url, n: n + 1 })`;
+  await platform.deploy("step.js", step, ...QUICK, "--max-clones", "1", "--allow", `host:${port}`);
+  await fw.json("sequence", "twice", "step", "step");
+  const ids = [];
+  for (const name of ["running", "waiting"]) {
+    ids.push(await start("twice", { url: `http://host.fw.internal:${port}/${name}`, n: 0 }));
+    await eventually(() => expect(paths).toEqual(["/running0"]));
+  }
+  await platform.deploy("quick.js", answering(5), ...QUICK);
+  const answered = (await fw.post("quick")).headers.get("x-fw-activation-id");
+
+  await crash();
+  release();
+  expect(await Promise.all([...ids, answered].map(recordOf))).toMatchObject([
+    { failure: { code: "INVOKER_LOST" } },
+    { response: { result: { n: 2 } } },
+    { response: { success: true } },
+  ]);
+  expect(paths).toEqual(["/running0", "/waiting0", "/waiting1"]);
+});
+
 test("SIGTERM refuses new calls, and lets those in flight finish", async () => {
   const { fw } = platform;
   const { port, paths, release } = await recorder({ hold: true });

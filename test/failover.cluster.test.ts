@@ -264,13 +264,23 @@ test("when an invoker is killed, what had started there fails, and what had not 
   await isWhole();
 });
 
-test("a call outlives the controller that accepted it", async () => {
+test("a call and a sequence outlive the controller that accepted them", async () => {
   underLoad();
+  await fw(controllers[0], "sequence", "twice", "single", "single");
   const call = await invoke(controllers[0], "single", { hold: true });
+  const sequence = await invoke(controllers[0], "twice", { hold: true });
   await hasRun(call);
+  await hasRun(sequence);
   const restart = await kill(controllers[0]);
   runsOf(call)[0].release();
   expect((await recordOf(call)).response.success).toBe(true);
+  // The other controller cannot know that the first step is running, and sends a copy of it.
+  await eventually(() => expect(controllers[1].log()).toContain("going on with a sequence"));
+  heldIds.clear();
+  runsOf(sequence)[0].release();
+  const { response, logs } = await recordOf(sequence);
+  expect([response.success, logs]).toEqual([true, runsOf(sequence).map(({ activationId }) => activationId)]);
+  expect(logs).toHaveLength(2);
   await restart();
   await isWhole();
 });
@@ -411,19 +421,19 @@ test("every accepted call has exactly one record, which fits what ran, and nothi
 
   const runsByCall = Map.groupBy(runs, ({ activationId }) => activationId);
   const runsById = Map.groupBy(runs, ({ id }) => id);
-  const calls = records.filter(({ name }) => ![...ALARM_FEED_RECORDS, "site"].includes(name));
+  const calls = records.filter(({ name }) => ![...ALARM_FEED_RECORDS, "site", "twice"].includes(name));
   for (const { activationId, attempts, cause, failure, response, name } of calls) {
     const ran = runsByCall.get(activationId) ?? [];
     expect(ran.length, activationId).toBeLessThanOrEqual(name === "again" ? attempts : 1);
     if (!response.success) {
       expect(failure?.code, JSON.stringify(response)).toMatch(/^(INVOKER_LOST|SERVICE_UNREACHABLE)$/);
     } else if (cause) {
-      // All of the alarm's calls have the same id, so it is their firings that tell them apart.
+      // All of the alarm's calls have the same id, as have a sequence's, so it is their causes that tell them apart.
       expect(ran, activationId).toMatchObject([{ id: response.result.id }]);
       expect(
         calls.filter((call) => call.cause === cause),
         cause,
-      ).toHaveLength(1);
+      ).toHaveLength(name === "single" ? 2 : 1);
     } else {
       expect(runsById.get(response.result.id)).toEqual(ran);
     }

@@ -16,7 +16,8 @@ const GRACE_MS = 2 * 3_600_000;
 const PREPARE_MS = 900_000;
 
 export interface BaseKind {
-  namespace: string;
+  /** What `tenantOf` gives. */
+  tenant: string;
   /** With none, no agent is started. */
   runtime?: AgentKind;
   /** With Numba imported and its first compile paid, for a function that uses Numba itself. */
@@ -46,7 +47,7 @@ export class Bases {
   async ensure(kind: BaseKind, stages: BuildStages, signal: AbortSignal): Promise<Checkpoint> {
     const { settings, guests, log } = this.#host;
     const label = `${kind.runtime ?? "os"}${kind.numba ? "+numba" : ""}`;
-    const parent = join(kind.namespace === OPERATOR_NAMESPACE ? settings.cache : settings.home, "bases");
+    const parent = join(kind.tenant === OPERATOR_NAMESPACE ? settings.cache : settings.home, "bases");
     const folder = join(parent, `${label}-${cacheKey(kind, guests.fingerprint)}-until-${this.expiry}`);
 
     if (existsSync(folder) && !this.#checked.has(folder)) {

@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { BuiltCode } from "@fireworks/builder";
-import { type BuildReport, type BuildStages, parseAllowRule, workFolderIn } from "@fireworks/core";
+import { type BuildReport, type BuildStages, parseAllowRule, tenantOf, workFolderIn } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
 import type { Machine, MachinePlan, Reply, Sandbox } from "@fireworks/sandbox";
 import { loadUnwatched, runAllHooks } from "./agent-steps.ts";
@@ -92,7 +92,7 @@ export class FreshTemplates implements Templates {
   async #wayToStart({ version, signal }: TemplateRequest, stages: BuildStages): Promise<StartMachine> {
     const { guests } = this.sandbox;
     if (!guests || this.#host.settings.snapshots !== "os") return (plan) => this.sandbox.launch(plan);
-    const kind = { namespace: version.namespace, size: version.size, numba: false };
+    const kind = { tenant: tenantOf(version), size: version.size, numba: false };
     const base = await new Bases({ ...this.#host, guests }).ensure(kind, stages, signal);
     return (plan) => guests.restore(base, plan);
   }

@@ -1,5 +1,5 @@
 import type { BuiltCode } from "@fireworks/builder";
-import { type BuildStages, FwError, parseAllowRule } from "@fireworks/core";
+import { type BuildStages, FwError, parseAllowRule, tenantOf } from "@fireworks/core";
 import { allocatedBytes } from "@fireworks/native";
 import type { Checkpoint, Machine, MachinePlan, Reply } from "@fireworks/sandbox";
 import { importPackage, inspect, loadFunction, type Setting, settingOf } from "./agent-steps.ts";
@@ -94,8 +94,8 @@ export class Workbench {
 
   async #base(numba: boolean): Promise<Checkpoint> {
     const { version, signal } = this.request;
-    const { namespace, runtime, size } = version;
-    const base = await this.#bases.ensure({ namespace, runtime, size, numba }, this.stages, signal);
+    const { runtime, size } = version;
+    const base = await this.#bases.ensure({ tenant: tenantOf(version), runtime, size, numba }, this.stages, signal);
     await requireRoom(this.folder, await allocatedBytes(base.folder));
     return base;
   }

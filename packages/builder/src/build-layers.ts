@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { rename, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type BundleLayer, FwError, LIMITS, MIB } from "@fireworks/core";
+import { type BundleLayer, FwError, LIMITS, MIB, tenantOf } from "@fireworks/core";
 import { writeAndHash } from "@fireworks/store";
 import type { BuilderHost, BuildRequest } from "./host.ts";
 import { LayerCache } from "./layer-cache.ts";
@@ -33,7 +33,7 @@ export class BuildLayers {
     this.#host = host;
     this.#request = request;
     this.#folder = folder;
-    this.#cache = new LayerCache(host.settings.home, request.version.namespace);
+    this.#cache = new LayerCache(host.settings.home, tenantOf(request.version));
   }
 
   /** They must belong to a version that is kept, so that the store goes on holding them. */

@@ -10,6 +10,7 @@ import {
   type Limits,
   parseAllowRule,
   SYSTEM_FOLDER,
+  tenantOf,
   type Workplace,
 } from "@fireworks/core";
 import { temporaryFolder } from "@fireworks/native";
@@ -194,7 +195,7 @@ async function startBuilder(
   const { sandbox, bases } = host;
   const { guests } = sandbox;
   if (guests && bases && !hasTools) {
-    const kind = { namespace: version.namespace, runtime: "builder", numba: false, size: plan.size } as const;
+    const kind = { tenant: tenantOf(version), runtime: "builder", numba: false, size: plan.size } as const;
     const base = await bases.ensure(kind, stages, signal);
     return stack.use(await stages.run("start the builder", () => guests.restore(base, plan)));
   }

@@ -5,7 +5,7 @@ import type { Store } from "@fireworks/store";
 /** Snapshots of guests whose builder has started, so that a deploy boots nothing. */
 export interface BuilderBases {
   ensure(
-    kind: { namespace: string; runtime: "builder"; numba: false; size: GuestSize },
+    kind: { tenant: string; runtime: "builder"; numba: false; size: GuestSize },
     stages: BuildStages,
     signal: AbortSignal,
   ): Promise<Checkpoint>;

@@ -16,8 +16,9 @@ const cachesIn = (home: string): string => join(home, "layers");
 export class LayerCache {
   readonly #folder: string;
 
-  constructor(home: string, namespace: string) {
-    this.#folder = join(cachesIn(home), cacheKey(namespace));
+  /** `tenant` is what `tenantOf` gives. */
+  constructor(home: string, tenant: string) {
+    this.#folder = join(cachesIn(home), cacheKey(tenant));
   }
 
   /** Removes what has gone unused, in every namespace. */

@@ -180,7 +180,7 @@ function checkLimits(definition: ActionDefinition, memoryMb: number, limits: Lim
 }
 
 export function toFunctionVersion(
-  identity: Pick<FunctionVersion, "id" | "namespace" | "name" | "version">,
+  identity: Pick<FunctionVersion, "id" | "namespace" | "namespaceCreatedAt" | "name" | "version">,
   { kind, code, main, parameters, annotations, limits, options }: ActionDefinition,
   granted: string[],
 ): FunctionVersion {

@@ -1,4 +1,4 @@
-import { FwError, parseStoredJson, type Route } from "@fireworks/core";
+import { type CallFacts, FwError, parseStoredJson, type Route } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import pLimit from "p-limit";
 import type { ActionDefinition } from "./action-definition.ts";
@@ -79,8 +79,18 @@ export class Catalog {
   grantsOf(namespace: string): Grants {
     const found = this.entities.find("grants", { namespace, name: "" });
     if (!found) return USUAL_GRANTS;
-    const { namespace: _, name: __, ...grants } = found;
+    const { namespace: _, name: __, createdAt: ___, ...grants } = found;
     return { ...USUAL_GRANTS, ...grants };
+  }
+
+  /** This tells a namespace from an earlier one of its name, which may have been somebody else's. */
+  createdAt(namespace: string): number | undefined {
+    return this.#entities.find("grants", { namespace, name: "" })?.createdAt;
+  }
+
+  /** Whether the call was made in a namespace that has been deleted since, though another may have its name now. */
+  predatesNamespace({ namespace, acceptedAt }: Pick<CallFacts, "namespace" | "acceptedAt">): boolean {
+    return !this.keyring.has(namespace) || acceptedAt < (this.createdAt(namespace) ?? 0);
   }
 
   /** The live functions that ask for this domain. */

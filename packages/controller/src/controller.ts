@@ -121,11 +121,14 @@ export async function startController(options: ControllerOptions): Promise<Contr
     await InvokerLink.open({
       bus,
       outbox,
+      activations: store.activations,
       roster,
       controllerId,
       patience,
       webLifetimeMs: limits.webLifetimeMs,
-      onRecord: (record) => metrics.noteCall(keptRecord(record)),
+      onRecord(record) {
+        if (!catalog.predatesNamespace(record)) metrics.noteCall(keptRecord(record));
+      },
       api: () => advertised,
     }),
   );
@@ -167,12 +170,18 @@ export async function startController(options: ControllerOptions): Promise<Contr
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
   };
   await addRoutes(server, services, options.addPages);
-  await records.closeAbandoned();
   const { local: address, advertised } = await listen(undo, server, settings, switchboard);
   const closing = new AbortController();
   undo.defer(() => closing.abort());
   link.calls.resume(leftCalls, closing.signal);
-  catalog.keyring.onChange = () => options.onKeys?.();
+  // This comes after the outbox's calls have been taken up, since some of those are the steps of these sequences.
+  const takeAbandoned = (): Promise<void> => records.takeAbandoned((left) => callStarter.resume(left));
+  undo.defer(() => void callStarter.stop());
+  await takeAbandoned();
+  catalog.keyring.onChange = () => {
+    metrics.forgetAllBut(catalog.keyring.names);
+    options.onKeys?.();
+  };
 
   // Work that only one controller should do falls to the one whose name sorts first.
   const isInCharge = (): boolean => roster.controllers[0] === controllerId;
@@ -184,7 +193,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   });
   every(OBJECT_SWEEP_MS, () => objects.sweep(Date.now()));
   every(REFRESH_EVERY_MS, () => catalog.refresh());
-  every(settings.lostMs, () => records.closeAbandoned());
+  every(settings.lostMs, async () => draining || takeAbandoned());
   if (bus.isDurable) {
     undo.use(recoverLostInvokers({ controllerId, roster, dispatcher: link.dispatcher, bus, store, log }));
   }
@@ -202,15 +211,13 @@ export async function startController(options: ControllerOptions): Promise<Contr
     async drain(graceMs) {
       draining = true;
       await feeds[Symbol.asyncDispose]();
-      await withDeadline(callStarter.settled(), graceMs, "the calls in flight").catch((error) =>
-        log.warn(error.message),
-      );
+      await withDeadline(callStarter.stop(), graceMs, "the calls in flight").catch((error) => log.warn(error.message));
     },
     async [Symbol.asyncDispose]() {
       await using _ = resources;
       draining = true;
       await link[Symbol.asyncDispose]();
-      await Promise.all([callStarter.settled(), changes.settled()]);
+      await Promise.all([callStarter.stop(), changes.settled()]);
     },
   };
 }

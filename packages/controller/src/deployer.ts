@@ -61,7 +61,8 @@ export class Deployer {
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
     const newCode = await codeOfUpdate(this.#store, name.namespace, update.exec, this.#limits.codeBytes);
     const definition = defineAction(update, newCode, old?.definition, this.#limits);
-    const identity = { ...name, id: randomUUID(), version: number };
+    const namespaceCreatedAt = this.#catalog.createdAt(name.namespace);
+    const identity = { ...name, namespaceCreatedAt, id: randomUUID(), version: number };
     const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
     checkDomains(this.#catalog, name, definition.options.domains);
     const isSame =

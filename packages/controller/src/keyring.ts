@@ -23,6 +23,10 @@ export class Keyring {
     return [...this.#byName.keys()];
   }
 
+  has(namespace: string): boolean {
+    return this.#byName.has(namespace);
+  }
+
   keyOf(namespace: string): string {
     const key = this.#byName.get(namespace);
     if (!key) throw new FwError("NOT_FOUND", `There is no namespace named "${namespace}".`);

@@ -65,6 +65,13 @@ export class Metrics {
     if (startKind) this.#latency.observe({ start: startKind }, Math.max(0, end - acceptedAt) / 1000);
   }
 
+  /** Drops the counts of namespaces that have been deleted, so that a new one of the same name starts from nothing. */
+  async forgetAllBut(namespaces: string[]): Promise<void> {
+    const kept = new Set<unknown>(namespaces);
+    const { values } = await this.#calls.get();
+    for (const { labels } of values) if (!kept.has(labels.namespace)) this.#calls.remove(labels);
+  }
+
   noteError(reason: string): void {
     this.#errorReplies.inc({ reason });
   }

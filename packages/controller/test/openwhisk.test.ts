@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { tenantOf } from "@fireworks/core";
 import openwhisk from "openwhisk";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ALARMS } from "../src/feeds/alarms.ts";
@@ -110,7 +111,7 @@ describe("sequences", () => {
       expect(await statusOf(ow.sequence("ten", steps))).toBe(400);
   });
 
-  test("one that a killed controller left is recorded as failed", async () => {
+  test("one with a waiting caller that a killed controller left is recorded as failed", async () => {
     const { ow, store } = await open({ lostMs: 50 });
     const facts = { activationId: "a".repeat(32), namespace: "guest", name: "s", version: "0.0.1", kind: "sequence" };
     const note = {
@@ -237,6 +238,34 @@ describe("namespaces", () => {
       await statusOf(other.actions.list()),
       (await request("GET", "/api/v1/tenants", undefined, { authorization: `Bearer ${key}` })).status,
     ]).toEqual([401, 403]);
+  });
+
+  test("inherit nothing from a deleted one of their name, not even what its calls do afterwards", async () => {
+    const { tenant, request, bearer, invoker, store } = await open();
+    const asOperator = (method, path) => request(method, path, undefined, { authorization: bearer });
+    const old = await tenant("acme");
+    await old.create("f");
+    await old.sequence("s", ["/_/f", "/_/f"]);
+    await old.call("f");
+    await store.delivery.setNote("run/acme/r", "{}");
+    const running = Promise.withResolvers();
+    invoker.onCall = () => running.promise;
+    const { activationId } = await old.actions.invoke("s");
+    await eventually(() => expect(invoker.received("invoke")).toHaveLength(2));
+
+    await asOperator("DELETE", "/api/v1/tenants/acme?force=true");
+    expect(await store.activations.count({ namespace: "acme" })).toBe(0);
+    const heir = await tenant("acme");
+    running.resolve(outcome());
+    await eventually(async () => expect((await store.activations.get("acme", activationId)).failure).toBeDefined());
+    expect(invoker.received("invoke")).toHaveLength(2);
+    expect([await heir.activations.list(), await statusOf(heir.activations.get(activationId))]).toEqual([[], 404]);
+    expect(await store.delivery.notes("run/")).toEqual({});
+    expect((await asOperator("GET", "/metrics")).text).toMatch(/^(?![\s\S]*acme)[\s\S]*fw_calls_total/);
+
+    await heir.create("f");
+    const [first, second] = invoker.received("build").map(({ version }) => tenantOf(version));
+    expect(second).not.toBe(first);
   });
 
   test("are held to their limits, and reach only what they were granted", async () => {

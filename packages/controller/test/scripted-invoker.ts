@@ -36,14 +36,14 @@ const STATE = {
 };
 
 /** An invoker with a script in place of a sandbox. By default every build succeeds and every call returns its input. */
-export async function startScriptedInvoker(options) {
+export async function startScriptedInvoker(options, onCall = async (call) => outcome({ result: call.input })) {
   const stopped = Promise.withResolvers();
   const invoker = {
     messages: [],
     onBuild: async (_version) => {},
     /** A call has no clone, and so has not started, until this resolves. */
     beforeStart: async (_call) => {},
-    onCall: async (call) => outcome({ result: call.input }),
+    onCall,
     received: (type) => invoker.messages.filter((message) => message.type === type),
     async [Symbol.asyncDispose]() {
       await consumer.drain(0);

@@ -16,6 +16,7 @@ export async function startTestPlatform({
   retryPauseMs = 1,
   limits = {},
   logLevel = "warn",
+  onCall = undefined,
   ...more
 } = {}) {
   const resources = new AsyncDisposableStack();
@@ -40,7 +41,7 @@ export async function startTestPlatform({
   };
   const options = { id: "c", settings, bus, store, log, describe: () => ({ home }), patience };
   const controller = resources.use(await startController(options));
-  const invoker = resources.use(await startScriptedInvoker({ invokerId: "i", bus, store, log, retryPauseMs }));
+  const invoker = resources.use(await startScriptedInvoker({ invokerId: "i", bus, store, log, retryPauseMs }, onCall));
   const bearer = `Bearer ${controller.key}`;
   const basic = `Basic ${btoa(controller.key)}`;
 
@@ -70,7 +71,7 @@ export async function startTestPlatform({
     expect(reply.status, reply.text).toBe(200);
     return reply.json;
   }
-  return { home, store, invoker, controller, logged, bearer, basic, stop, request, api, ingress, put, deploy };
+  return { home, store, bus, invoker, controller, logged, bearer, basic, stop, request, api, ingress, put, deploy };
 }
 
 export const EXEC = { kind: "nodejs:default", code: "function main(p) { return p }" };

@@ -73,6 +73,9 @@ export const Failure = z.object({
 });
 export type Failure = z.infer<typeof Failure>;
 
+export const namespaceDeleted = (): FwError =>
+  new FwError("NOT_FOUND", "The namespace was deleted before the call could run.");
+
 /** As the kernel, programs and SQLite say it. */
 const DISK_IS_FULL = /no space left on device|disk quota exceeded|database or disk is full/i;
 

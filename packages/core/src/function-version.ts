@@ -79,6 +79,8 @@ export const FunctionVersion = z.object({
   /** Unique for ever, unlike `version`, which starts again when a deleted name is reused. */
   id: z.uuid(),
   namespace: EntityName,
+  /** It tells the namespace from an earlier one of its name. One that data format 1 made has none. */
+  namespaceCreatedAt: z.int().optional(),
   /** `name` or `package/name`. */
   name: z.string(),
   version: z.string(),
@@ -117,6 +119,13 @@ export const FunctionVersion = z.object({
   allow: z.array(AllowText).max(LIMITS.allowRules),
 });
 export type FunctionVersion = z.infer<typeof FunctionVersion>;
+
+/** Names what a host keeps for a namespace, such that a later namespace of the same name finds none of it. */
+export const tenantOf = ({
+  namespace,
+  namespaceCreatedAt,
+}: Pick<FunctionVersion, "namespace" | "namespaceCreatedAt">): string =>
+  namespaceCreatedAt === undefined ? namespace : `${namespace}/${namespaceCreatedAt}`;
 
 export const DEFAULT_SAMPLE = "{}";
 

@@ -23,6 +23,24 @@ export async function retryUntilAborted<T>(
   }
 }
 
+/**
+ * As `retryUntilAborted`, for work that somebody should wait for while all is well, and not through an outage.
+ * `firstTry` resolves when that try has ended, in whatever way.
+ */
+export function tryThenKeepTrying(
+  work: () => Promise<unknown>,
+  signal: AbortSignal,
+  onFault?: (error: unknown) => void,
+): { firstTry: Promise<unknown>; done: Promise<unknown> } {
+  const firstTry = Promise.withResolvers<unknown>();
+  const done = retryUntilAborted(work, signal, (error) => {
+    firstTry.resolve(undefined);
+    onFault?.(error);
+  });
+  done.then(firstTry.resolve, firstTry.resolve);
+  return { firstTry: firstTry.promise, done };
+}
+
 /** Runs `work` every `ms`, never two at once. Disposing waits for a run that is under way. */
 export function regularly(
   ms: number,

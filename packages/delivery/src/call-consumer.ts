@@ -8,6 +8,7 @@ import {
   keptRecord,
   type Outcome,
   retryUntilAborted,
+  tryThenKeepTrying,
   withDeadline,
 } from "@fireworks/core";
 import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
@@ -39,7 +40,6 @@ export class CallConsumer implements AsyncDisposable {
   readonly #calls = new Set<Promise<void>>();
   readonly #draining = new AbortController();
   readonly #closed = new AbortController();
-  #hasDrained = false;
 
   private constructor(options: CallConsumerOptions, runner: Runner) {
     this.#options = options;
@@ -74,7 +74,6 @@ export class CallConsumer implements AsyncDisposable {
     this.#membership.isDraining = true;
     await this.#membership.announce();
     await this.#waitForCalls(graceMs);
-    this.#hasDrained = true;
     if (this.#options.bus.isDurable) this.#membership.giveUpCalls();
   }
 
@@ -187,8 +186,8 @@ export class CallConsumer implements AsyncDisposable {
   /** Takes the right to run an attempt, which no other invoker, and no later run of this one, can then have. */
   async #mayStart(invocation: Invocation, position: number, ownership: Ownership): Promise<boolean> {
     if (ownership.ended.aborted) return false;
-    // Once the invoker has drained, what the outbox holds is left for the next start.
-    if (invocation.isKept && this.#hasDrained) return false;
+    // What the outbox holds is left for the next start. A call that began now could be cut off by the stop.
+    if (invocation.isKept && this.#draining.signal.aborted) return false;
 
     const isConfirmed = ownership.awaitStart(position);
     const writeStarted = (): Promise<number> => this.#membership.write({ type: "started", call: position });
@@ -230,24 +229,28 @@ export class CallConsumer implements AsyncDisposable {
     return false;
   }
 
-  /** The topic gets the record too, so that it is not lost with this invoker while the store is slow or away. */
+  /**
+   * A durable topic gets the record too, so that it is not lost with this invoker while the store is slow or away.
+   * With any other, only the store outlives a kill, and so the reply, which names the record, waits for it.
+   */
   async #conclude({ replyTo }: Invocation, position: number, record: ActivationRecord, run?: Run): Promise<void> {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
     const kept = keptRecord(record);
-    const stored = this.#retryUntilAborted(() => store.activations.put(kept));
+    const stored = tryThenKeepTrying(() => store.activations.put(kept), this.#closed.signal, this.#noteWait);
     // This copy is only a spare, so the call does not wait for it, and goes on if it cannot be written.
     if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record: kept }).catch(() => {});
+    else await stored.firstTry;
     await Promise.all([
-      stored,
+      stored.done,
       this.#retryUntilAborted(() => bus.toControllers.publish(replyTo, { type: "completed", record, report })),
     ]);
     this.#membership.settle(position);
   }
 
   #retryUntilAborted<T>(work: () => Promise<T>): Promise<T> {
-    return retryUntilAborted(work, this.#closed.signal, (err) =>
-      this.#options.log.warn({ err }, "a call waits for a service"),
-    );
+    return retryUntilAborted(work, this.#closed.signal, this.#noteWait);
   }
+
+  readonly #noteWait = (err: unknown): void => this.#options.log.warn({ err }, "a call waits for a service");
 }

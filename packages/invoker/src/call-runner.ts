@@ -12,6 +12,7 @@ import type { Dialer } from "@fireworks/streams";
 import { CloneCalls } from "./clone-calls.ts";
 import type { InvokerOptions } from "./contract.ts";
 import { noteFault } from "./faults.ts";
+import type { Grants } from "./grants.ts";
 import type { Jobs } from "./jobs.ts";
 import { passParameters } from "./parameter-passer.ts";
 import type { PassedCall } from "./passed-call.ts";
@@ -26,6 +27,7 @@ export interface CallRunnerOptions extends InvokerOptions {
   versions: Versions;
   jobs: Jobs;
   tenancy: Tenancy;
+  grants: Grants;
   dialer: Dialer;
   /** How long a runtime that is not computing may take to get to a message. */
   patienceMs: number;
@@ -137,11 +139,12 @@ export class CallRunner {
   }
 
   async #cloneFor({ versionId, facts, depth, waitedMs, job }: Invocation): Promise<PooledClone> {
-    const { scheduler, versions, jobs, tenancy, settings } = this.#options;
+    const { scheduler, versions, jobs, tenancy, grants, settings } = this.#options;
     tenancy.admit(facts.namespace);
     // Finding the version and its secrets may need the store, and reports go out meanwhile. A job's memory is counted.
     using _arrival = job ? undefined : scheduler.noteArrival(versionId, facts.memoryMb);
     const pool = await versions.find(versionId);
+    grants.admit(facts);
     pool.noteUse(settings.idleMs);
     if (job) return jobs.take(job.id, job.rank);
     const secrets = await pool.source.currentSecrets();

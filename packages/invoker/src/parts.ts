@@ -62,12 +62,13 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     log,
     stopping,
   });
+  const grants = new Grants(store);
   const versions: Versions = new Versions({
     store,
     templates,
     scheduler,
     preparer,
-    grants: new Grants(store),
+    grants,
     log,
     stopping,
   });
@@ -83,7 +84,15 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
     ...scheduler.state(only, returning),
   });
   const shared = { ...options, scheduler, versions, jobs, stopping };
-  const calls = new CallRunner({ ...shared, tenancy, dialer, patienceMs, state, announceSoon: reporting.announceSoon });
+  const calls = new CallRunner({
+    ...shared,
+    tenancy,
+    grants,
+    dialer,
+    patienceMs,
+    state,
+    announceSoon: reporting.announceSoon,
+  });
   const commands = new Commands({ ...shared, preparer, announce: reporting.announce });
 
   return {

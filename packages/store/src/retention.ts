@@ -3,7 +3,7 @@ import { type Limits, RETAINED_MESSAGES_MS, USUAL_LIMITS } from "@fireworks/core
 const HOUR_MS = 3_600_000;
 
 export interface Retention {
-  /** Activation records go, oldest first, past any of these three bounds. */
+  /** Activation records go past any of these three bounds. record-sweep.ts says whose. */
   activationMs: number;
   activationCount: number;
   activationBytes: number;

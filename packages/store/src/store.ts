@@ -48,7 +48,7 @@ export interface ReleaseStore {
   remove(namespace: string, name: string): Promise<void>;
 }
 
-/** A read sees every write begun before it, so a writer need not wait before it replies. */
+/** A read sees every write begun before it. */
 export interface ActivationStore {
   /** The first record of an activation stands, and later ones are ignored. */
   put(record: ActivationRecord): Promise<void>;
@@ -58,6 +58,7 @@ export interface ActivationStore {
   /** Latest start first. */
   list(filter: ActivationFilter, page: Page): Promise<ActivationSummary[]>;
   count(filter: ActivationFilter): Promise<number>;
+  removeAll(namespace: string): Promise<void>;
 }
 
 export interface SecretStore {
@@ -74,10 +75,11 @@ export interface SecretStore {
 export interface DeliveryStore {
   /** Tells whether `token` is the first, or the same as the first, to claim this name. */
   claim(name: string, token: string): Promise<boolean>;
+  isClaimed(name: string): Promise<boolean>;
   /** For each invoker that has ever joined, the position before which its topic holds nothing unfinished. */
   checkpoints(): Promise<Record<string, number>>;
   setCheckpoint(invokerId: string, position: number): Promise<void>;
-  /** Small texts that change often. With no text, the note is removed. */
+  /** Texts that change often. With no text, the note is removed. */
   setNote(name: string, text?: string): Promise<void>;
   /** By name. */
   notes(prefix: string): Promise<Record<string, string>>;

@@ -1,5 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { useServices } from "../../../test/support/services.ts";
 import { openCouchDbStore } from "../src/couchdb/couchdb-store.ts";
@@ -65,6 +68,30 @@ test("hosts that write at once lose nothing, and see each other's changes by the
   await Promise.all([one, other, one, other].map(({ releases }) => releases.makeLive(release())));
   expect([keys[0], await one.releases.list("guest", "hello")]).toEqual([keys[1], Array(4).fill(expect.anything())]);
   expect(await other.revision()).not.toBe(before);
+});
+
+test.for([
+  ["breaks off", '{"rows":['],
+  ["ends in an error", '{"rows":[],"error":"timeout"}'],
+])("when the list of code in use %s, the sweep fails and live code stays", async ([, text]) => {
+  const url = new URL(newUrl());
+  const { hostname, port } = url;
+  const proxy = createServer((incoming, outgoing) => {
+    const { url: path, method, headers } = incoming;
+    if (path.includes("_view/code_in_use")) return outgoing.setHeader("content-type", "application/json").end(text);
+    const passReply = (reply) => reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
+    incoming.pipe(request({ hostname, port, path, method, headers }, passReply));
+  });
+  onTestFinished(() => void proxy.close().closeAllConnections());
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  url.port = proxy.address().port;
+
+  await using store = await openCouchDbStore(url.href, folderWith());
+  const live = release();
+  live.version.code.sha256 = await store.code.put([Buffer.from("live")]);
+  await store.releases.makeLive(live);
+  await expect(store.sweep(Date.now() + 24 * 3_600_000)).rejects.toMatchObject({ code: "SERVICE_UNREACHABLE" });
+  expect(String(await buffer(store.code.read(live.version.code.sha256)))).toBe("live");
 });
 
 test("a fault names CouchDB, and never its password", async () => {

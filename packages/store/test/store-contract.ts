@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { buffer } from "node:stream/consumers";
+import { inParallel } from "@fireworks/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { USUAL_RETENTION } from "../src/index.ts";
 import { bundleOf, record, release } from "./samples.ts";
@@ -208,6 +209,20 @@ export function testStoreContract(createPlace) {
       await store.sweep(451);
       expect(starts(await store.activations.list(GUEST, PAGE))).toEqual([450, 449]);
     });
+
+    test("are swept from whoever is over its share, and all go with their namespace", async () => {
+      const store = await open({ activationCount: 10 });
+      const written = { quiet: 2, busy: 5, busier: 250 };
+      let start = 0;
+      for (const [namespace, count] of Object.entries(written)) {
+        for (let index = 0; index < count; index++) store.activations.put(record({ namespace, start: ++start }));
+      }
+      const counts = () => Promise.all(Object.keys(written).map((namespace) => store.activations.count({ namespace })));
+      await store.sweep(start);
+      expect(await counts()).toEqual([2, 4, 4]);
+      await store.activations.removeAll("busy");
+      expect(await counts()).toEqual([2, 0, 4]);
+    });
   });
 
   test("gives a claim to one token, and keeps checkpoints, and payloads until they expire", async () => {
@@ -217,6 +232,7 @@ export function testStoreContract(createPlace) {
     const won = await Promise.all(tokens.map((token) => delivery.claim("call/1", token)));
     expect(won.filter(Boolean)).toHaveLength(1);
     expect(await delivery.claim("call/1", tokens[won.indexOf(true)])).toBe(true);
+    expect([await delivery.isClaimed("call/1"), await delivery.isClaimed("call/2")]).toEqual([true, false]);
     for (const position of [0, 7]) await delivery.setCheckpoint("one", position);
     const name = await delivery.putPayload(Buffer.from([0, 255]));
     await store.sweep(Date.now());
@@ -244,6 +260,14 @@ export function testStoreContract(createPlace) {
       { "a/1": "a/1" },
       [],
     ]);
+  });
+
+  test("lists any number of notes, of any size", async () => {
+    const { delivery } = await open();
+    const notes = Object.fromEntries(Array.from({ length: 510 }, (_, index) => [`n/${index}`, String(index)]));
+    notes["n/large"] = '"'.repeat(6 * 2 ** 20);
+    await inParallel(511, 8, (index) => delivery.setNote(...Object.entries(notes)[index]));
+    expect(await delivery.notes("n/")).toEqual(notes);
   });
 
   test("sets, lists, reveals and removes secrets within a namespace", async () => {

@@ -18,8 +18,14 @@ const ActivationsQuery = ListQuery.extend({
   docs: flag,
 }).refine(({ docs, count }) => !(docs && count), "docs and count cannot both be set");
 
-export function addActivationRoutes(api: FastifyInstance, { store, callStarter, recordLagMs, limits }: Services): void {
+export function addActivationRoutes(
+  api: FastifyInstance,
+  { store, catalog, callStarter, recordLagMs, limits }: Services,
+): void {
   const { activations } = store;
+
+  /** A call of an earlier namespace of the caller's name may have ended after the caller's was made. */
+  const isCallers = (summary: ActivationSummary): boolean => !catalog.predatesNamespace(summary);
 
   async function recordOf(request: FastifyRequest): Promise<ActivationRecord> {
     const { id } = request.params as { id: string };
@@ -30,7 +36,7 @@ export function addActivationRoutes(api: FastifyInstance, { store, callStarter, 
       await sleep(recordLagMs);
       record = await activations.get(request.caller, id);
     }
-    if (record) return record;
+    if (record && isCallers(record)) return record;
     throw new FwError("NOT_FOUND", `There is no activation ${id}.`, {
       remedy: `A record appears when its call ends, and stays for up to ${limits.recordMs / HOUR_MS} hours.`,
     });
@@ -55,7 +61,7 @@ export function addActivationRoutes(api: FastifyInstance, { store, callStarter, 
     // wsk sends zeros and an empty name for filters that are not set.
     const filter = { namespace: request.caller, name: name || undefined, since, upto: upto || undefined };
     if (count) return { activations: await activations.count(filter) };
-    const summaries = await activations.list(filter, { limit, skip });
+    const summaries = (await activations.list(filter, { limit, skip })).filter(isCallers);
     if (!docs) return summaries.map((summary) => activationSummary(summary, limits));
     return reply.type(JSON_TYPE).send(Readable.from(fullRecords(summaries), { objectMode: false }));
   });

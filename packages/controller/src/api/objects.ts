@@ -1,5 +1,5 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { FwError } from "@fireworks/core";
+import { FwError, tenantOf } from "@fireworks/core";
 import { isSignedBy } from "@fireworks/pipelines/server";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { parse as parseRange, type Range } from "range-parser";
@@ -9,13 +9,13 @@ import type { Services } from "../services.ts";
 const ROUTE = "/objects/:namespace/:run/:name";
 
 /** Pipelines' objects, for whoever has a URL that the namespace's key has signed. */
-export function addObjectRoutes(server: FastifyInstance, { keyring, objects }: Services): void {
+export function addObjectRoutes(server: FastifyInstance, { catalog, keyring, objects }: Services): void {
   /** Returns the object that the request names, or refuses a URL that was not signed for it. */
-  function signedObject({ params, query, method }: FastifyRequest): { namespace: string; key: string } {
+  function signedObject({ params, query, method }: FastifyRequest): { tenant: string; key: string } {
     const { namespace = "", run, name } = params as Record<string, string>;
     const key = `${run}/${name}`;
-    if (keyring.names.includes(namespace) && isSignedBy(keyring.keyOf(namespace), method, key, query as object)) {
-      return { namespace, key };
+    if (keyring.has(namespace) && isSignedBy(keyring.keyOf(namespace), method, key, query as object)) {
+      return { tenant: tenantOf({ namespace, namespaceCreatedAt: catalog.createdAt(namespace) }), key };
     }
     throw new FwError("FORBIDDEN", "The URL's signature is wrong, or has expired.", {
       remedy: "Check this machine's clock.",
@@ -24,9 +24,9 @@ export function addObjectRoutes(server: FastifyInstance, { keyring, objects }: S
 
   const read = described("Read a pipeline's object, by a signed URL", { needsKey: false });
   server.get(ROUTE, read, async (request, reply) => {
-    const { namespace, key } = signedObject(request);
+    const { tenant, key } = signedObject(request);
     await using stack = new AsyncDisposableStack();
-    const file = stack.use(await openObject(objects.pathOf(namespace, key)));
+    const file = stack.use(await openObject(objects.pathOf(tenant, key)));
     const { size } = await file.stat();
     reply.type("application/octet-stream").headers({ "accept-ranges": "bytes", "x-content-type-options": "nosniff" });
     if (size === 0) return reply.send();
@@ -40,16 +40,16 @@ export function addObjectRoutes(server: FastifyInstance, { keyring, objects }: S
   });
 
   server.put(ROUTE, described("Write one", { needsKey: false }), async (request) => {
-    const { namespace, key } = signedObject(request);
+    const { tenant, key } = signedObject(request);
     const bytes = Number(request.headers["content-length"]);
     if (Number.isNaN(bytes)) throw new FwError("BAD_REQUEST", "An object needs a Content-Length.");
-    await objects.put(namespace, key, request.raw, bytes);
+    await objects.put(tenant, key, request.raw, bytes);
     return {};
   });
 
   server.delete(ROUTE, described("Delete one", { needsKey: false }), async (request) => {
-    const { namespace, key } = signedObject(request);
-    await objects.remove(objects.pathOf(namespace, key));
+    const { tenant, key } = signedObject(request);
+    await objects.remove(objects.pathOf(tenant, key));
     return {};
   });
 }

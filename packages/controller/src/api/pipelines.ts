@@ -1,5 +1,6 @@
 import { EntityName, FwError, MIB } from "@fireworks/core";
 import { drawTimeline, RunReport } from "@fireworks/pipelines/server";
+import type { Store } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
@@ -9,10 +10,14 @@ import { nameOf } from "./request-fields.ts";
 
 const KEPT_RUNS = 10;
 
+const prefixOf = (namespace: string): string => `run/${namespace}/`;
+
+export async function removeRunsOf({ delivery }: Store, namespace: string): Promise<void> {
+  for (const name of Object.keys(await delivery.notes(prefixOf(namespace)))) await delivery.setNote(name);
+}
+
 /** A run is coordinated by its user's `fw`, which reports here so that the console can show it. */
 export function addPipelineRoutes(api: FastifyInstance, { store: { delivery }, limits }: Services): void {
-  const prefixOf = (namespace: string): string => `run/${namespace}/`;
-
   /** Latest first. */
   async function runsOf(namespace: string): Promise<(RunReport & { id: string })[]> {
     const notes = Object.entries(await delivery.notes(prefixOf(namespace)));

@@ -8,6 +8,7 @@ import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { validate } from "../validation.ts";
 import { PutQuery, readPut } from "./entity-routes.ts";
+import { removeRunsOf } from "./pipelines.ts";
 import { ForceQuery, nameOf, queryOf } from "./request-fields.ts";
 
 /** The other fields are grants. They are checked once they have been laid over those that the namespace has. */
@@ -30,6 +31,11 @@ export function addTenantRoutes(
     await deployer.regrant();
   }
 
+  async function removeHistory(namespace: string): Promise<void> {
+    await store.activations.removeAll(namespace);
+    await removeRunsOf(store, namespace);
+  }
+
   api.addHook("onRequest", async ({ caller }) => {
     if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key manages namespaces.");
   });
@@ -47,10 +53,13 @@ export function addTenantRoutes(
     const { newKey: wantsNewKey, ...given } = body;
     const place = { namespace: name, name: "" };
     return changes.inTurn(place, async () => {
-      const exists = catalog.keyring.names.includes(name);
+      const exists = catalog.keyring.has(name);
       if (exists && !overwrite) throw new FwError("CONFLICT", `The namespace "${name}" already exists.`);
       const grants = validate(Grants, { ...catalog.grantsOf(name), ...given }, "The namespace");
-      await catalog.putEntity("grants", { ...place, ...grants });
+      // Calls that were running when an earlier namespace of this name was deleted have left records since.
+      if (!exists) await removeHistory(name);
+      const createdAt = exists ? catalog.createdAt(name) : Date.now();
+      await catalog.putEntity("grants", { ...place, ...grants, createdAt });
       if (exists && wantsNewKey) await store.namespaces.put({ name, key: newKey() });
       else await store.namespaces.ensure(name);
       await publish();
@@ -82,6 +91,7 @@ export function addTenantRoutes(
       await catalog.removeEntity("grants", place);
       await store.namespaces.remove(name);
       await publish();
+      await removeHistory(name);
       return found;
     });
   });

@@ -75,7 +75,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
     const extra = JSON.stringify({ __ow_headers: headers });
-    const activationId = await fireTrigger(services, nameOf(request), payload, lineageOf(headers), extra);
+    const activationId = await fireTrigger(services, nameOf(request), { payload, extra, ...lineageOf(headers) });
     if (!activationId) return reply.code(204).send();
     return reply.code(202).header("x-openwhisk-activation-id", activationId).send({ activationId });
   });

@@ -1,19 +1,22 @@
+import { setMaxListeners } from "node:events";
 import {
+  type ActivationRecord,
   type CallFacts,
   concurrencyOf,
-  type Ending,
   endingFor,
   FwError,
   inputForJson,
   type Limits,
   type Lineage,
   mergeObjectTexts,
+  namespaceDeleted,
   newTrace,
   type Outcome,
+  outcomeOfFault,
   parseExactJson,
+  retryUntilAborted,
   type StreamPart,
   type Style,
-  type Trace,
   traceBelow,
   withDeadline,
 } from "@fireworks/core";
@@ -22,9 +25,10 @@ import type { Activation, CallLink } from "../cluster/call-link.ts";
 import { type Dispatcher, type Reservation, reservationOn } from "../cluster/dispatcher.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
 import type { HeldBytes } from "../http/held-bytes.ts";
-import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
+import { activationIdFor, type LeftSequence, newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
-import { stepsOf, type Target } from "./targets.ts";
+import { isOutage, SequenceRun } from "./sequence-run.ts";
+import { askedNameOf, resolveTarget, stepsOf, type Target } from "./targets.ts";
 
 const RECORD_ON_ITS_WAY_MS = 5000;
 
@@ -41,8 +45,10 @@ export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedB
   clientContext?: string | undefined;
   /** Takes the parts of a response that is streamed. */
   onPart?: (part: StreamPart) => void;
-  /** Nobody waits for it. Only such a call is retried. */
+  /** Nobody waits for it. Only such a call is retried, and only such a sequence is stored. */
   isAsync?: boolean;
+  /** For a call that may have been started before, and must run once: the id that it has each time. */
+  fixedId?: string | undefined;
 }
 
 /** Makes a call's input once its target's style is known. `parameters` are the bound ones, as the JSON of an object. */
@@ -52,8 +58,6 @@ export const fromJson =
   (json: string, sourceIp?: string): InputMaker =>
   (style, parameters, limits) =>
     inputForJson(style, parameters, json, limits, sourceIp);
-
-type Facts = CallFacts & { trace: Trace };
 
 export interface CallStarterOptions {
   calls: CallLink;
@@ -69,12 +73,14 @@ export interface CallStarterOptions {
 /** Starts calls: a function's on an invoker, a sequence's and a built-in action's here. */
 export class CallStarter {
   readonly #options: CallStarterOptions;
+  readonly #stopping = new AbortController();
   readonly #open = new Set<Promise<unknown>>();
   /** By activation id, the calls that their clients have seen the end of, and whose records have not come yet. */
   readonly #answered = new Map<string, Promise<unknown>>();
 
   constructor(options: CallStarterOptions) {
     this.#options = options;
+    setMaxListeners(0, this.#stopping.signal);
   }
 
   start(target: Target, makeInput: InputMaker, context: CallContext): Activation {
@@ -99,14 +105,25 @@ export class CallStarter {
       release();
       throw error;
     }
-    quotas.noteOpen(caller, 1);
-    const ended: Promise<unknown> = Promise.allSettled([activation.accepted, activation.record]).then(() => {
-      quotas.noteOpen(caller, -1);
-      release();
-      this.#open.delete(ended);
-    });
-    this.#open.add(ended);
+    this.#countAsOpen(caller, [activation.accepted, activation.record]).then(release);
     return activation;
+  }
+
+  /** Goes on with a sequence that another process has left. */
+  resume({ facts, plan }: LeftSequence): void {
+    const { catalog, records } = this.#options;
+    const { namespace: caller } = facts;
+    const run = async (): Promise<Outcome> => {
+      const steps = plan.steps.map((name) => resolveTarget(catalog, caller, name));
+      return this.#runSteps(steps, plan.input, facts, { caller, depth: plan.depth, isAsync: true });
+    };
+    const runOrFail = async (): Promise<Outcome> =>
+      run().catch((error) => {
+        if (isOutage(error)) throw error;
+        return outcomeOfFault(facts, FwError.from(error));
+      });
+    const outcome = retryUntilAborted(runOrFail, this.#stopping.signal);
+    this.#countAsOpen(caller, [outcome.then((ended) => records.write({ ...facts, ...ended }, true))]);
   }
 
   noteAnswered({ id, record }: Activation): void {
@@ -121,9 +138,21 @@ export class CallStarter {
     if (arrival) await withDeadline(arrival, RECORD_ON_ITS_WAY_MS, "a record").catch(() => {});
   }
 
-  /** Resolves when every call accepted so far has ended. */
-  async settled(): Promise<void> {
+  /** Resolves when every call accepted so far has ended. A stored sequence that cannot go on is left in the store. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
     await Promise.all(this.#open);
+  }
+
+  #countAsOpen(caller: string, work: Promise<unknown>[]): Promise<unknown> {
+    const { quotas } = this.#options;
+    quotas.noteOpen(caller, 1);
+    const ended: Promise<unknown> = Promise.allSettled(work).then(() => {
+      quotas.noteOpen(caller, -1);
+      this.#open.delete(ended);
+    });
+    this.#open.add(ended);
+    return ended;
   }
 
   #begin(target: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
@@ -148,24 +177,30 @@ export class CallStarter {
     const retriesLeft = isAsync && isLive ? definition.options.retries : 0;
     const job = member && { id: member.id, rank: member.rank };
     const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job, streamKey, invokeKey };
+    if (context.fixedId) return calls.invokeOnce(call, reservation);
     return calls.invoke(call, { reservation: member ? reservationOn(member.invokerId) : reservation, isAsync, onPart });
   }
 
   /** Begins a sequence or a built-in action. The controller runs those itself, and so writes their records. */
-  #beginHere(target: Target, input: string, facts: Facts, context: CallContext): Activation {
-    const { caller, depth, isHttpTraffic } = context;
+  #beginHere(target: Target, input: string, facts: CallFacts, context: CallContext): Activation {
+    const { caller, depth, fixedId } = context;
     const { catalog, records } = this.#options;
     // The steps are found first, so that a sequence with a missing one is refused and gets no record.
     const steps = target.type === "sequence" ? stepsOf(catalog, caller, target) : undefined;
-    const run = (): Promise<Outcome> => {
-      if (!steps) return this.#runBuiltIn(target.name, input, caller);
-      const trace = traceBelow(facts.trace, facts.activationId);
-      const cause = facts.activationId;
-      return this.#runSteps(steps, input, { caller, depth, trace, cause, causedBy: "sequence", isHttpTraffic });
+    const plan = steps && isStored(context) ? { steps: steps.map(askedNameOf), input, depth } : undefined;
+    const accept = async (): Promise<ActivationRecord | undefined> => {
+      const earlier = fixedId ? await records.find(facts) : undefined;
+      if (!earlier) await records.begin(facts, plan);
+      return earlier;
     };
-    const accepted = records.begin(facts);
-    const record = accepted.then(run).then((outcome) => records.write({ ...facts, ...outcome }, true));
-    return { id: facts.activationId, accepted, record };
+    const run = async (): Promise<ActivationRecord> => {
+      const outcome = steps
+        ? await this.#runSteps(steps, input, facts, context)
+        : await this.#runBuiltIn(target.name, input, caller);
+      return records.write({ ...facts, ...outcome }, true);
+    };
+    const accepted = accept();
+    return { id: facts.activationId, accepted, record: accepted.then((earlier) => earlier ?? run()) };
   }
 
   async #runBuiltIn(name: string, input: string, caller: string): Promise<Outcome> {
@@ -182,46 +217,34 @@ export class CallStarter {
     }
   }
 
-  /** Each step gets the last one's result. While it runs, the next step's clone is restored. */
-  async #runSteps(steps: Target[], input: string, context: CallContext): Promise<Outcome> {
-    const start = Date.now();
-    /** As in OpenWhisk, the logs of a sequence are the ids of its steps' activations. */
-    const logs: string[] = [];
-    let ending: Ending = { status: "success", result: input };
-    let duration = 0;
-    let reservation: Reservation | undefined;
-    for (const [index, step] of steps.entries()) {
-      try {
-        const activation = this.#begin(step, fromJson(ending.result), context, reservation);
-        reservation = this.#reserve(steps[index + 1], step);
-        logs.push(activation.id);
-        const record = await activation.record;
-        duration += record.end - record.start;
-        const { status, result, failure, isErrorReturned } = record;
-        ending = { status, result, failure, isErrorReturned };
-      } catch (error) {
-        ending = endingFor(FwError.from(error));
-      }
-      if (ending.status !== "success") break;
-    }
-    // The next step will not run, so the room that was reserved for it is given back.
-    if (ending.status !== "success") reservation?.sent();
-    return outcomeSince(start, { ...ending, logs, duration });
-  }
-
-  #reserve(next: Target | undefined, current: Target): Reservation | undefined {
-    if (next?.type !== "function") return undefined;
-    const { version } = next.action.release;
-    const getsThisClone = current.type === "function" && current.action === next.action && !version.fresh;
-    return getsThisClone ? undefined : this.#options.dispatcher.reserve(version);
+  #runSteps(steps: Target[], input: string, facts: CallFacts, context: CallContext): Promise<Outcome> {
+    const { catalog, dispatcher } = this.#options;
+    const { caller, depth, isHttpTraffic } = context;
+    const { activationId: cause, acceptedAt } = facts;
+    const trace = traceBelow(facts.trace ?? newTrace(cause), cause);
+    const ofSteps: CallContext = { caller, depth, trace, cause, causedBy: "sequence", isHttpTraffic };
+    const run = new SequenceRun({
+      steps,
+      dispatcher,
+      stopping: isStored(context) ? this.#stopping.signal : undefined,
+      beginStep: (step, index, json, reservation) => {
+        if (catalog.predatesNamespace(facts)) throw namespaceDeleted();
+        const fixedId = isStored(context) ? activationIdFor(cause, index) : undefined;
+        return this.#begin(step, fromJson(json), { ...ofSteps, fixedId }, reservation);
+      },
+    });
+    return run.run(input, acceptedAt);
   }
 }
 
+/** A sequence whose caller waits is not stored: that caller sees any failure, and each step is spared a write. */
+const isStored = ({ isAsync, isHttpTraffic }: CallContext): boolean => isAsync === true && !isHttpTraffic;
+
 function factsOf(
   target: Target,
-  { caller, cause, causedBy, trace, http, responseRules, isHttpTraffic }: CallContext,
-): Facts {
-  const activationId = newActivationId();
+  { caller, cause, causedBy, trace, http, responseRules, isHttpTraffic, fixedId }: CallContext,
+): CallFacts {
+  const activationId = fixedId ?? newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {
     activationId,

@@ -1,4 +1,5 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import {
   type ActivationRecord,
   CallFacts,
@@ -7,6 +8,7 @@ import {
   type Outcome,
   outcomeOfFault,
   retryUntilAborted,
+  tryThenKeepTrying,
 } from "@fireworks/core";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
@@ -14,10 +16,29 @@ import { z } from "zod";
 import type { Roster } from "../cluster/roster.ts";
 
 const OPEN = "open/";
+const PLAN = "plan/";
 const Note = z.object({ controllerId: z.string(), process: z.string(), facts: CallFacts });
+type Note = z.infer<typeof Note>;
 const NO_TIME = { queue: 0, network: 0, restore: 0, wake: 0, run: 0 };
 
 export const newActivationId = (): string => randomUUID().replaceAll("-", "");
+
+/** For a call that may be asked for twice, by any controller, and must be known for the same one. */
+export const activationIdFor = (...purpose: (string | number)[]): string =>
+  createHash("sha256").update(JSON.stringify(purpose)).digest("hex").slice(0, 32);
+
+/** What another process needs in order to go on with a sequence. Its steps' records tell how far it has got. */
+export const SequencePlan = z.object({
+  steps: z.array(z.object({ namespace: z.string(), name: z.string() })),
+  input: z.string(),
+  depth: z.int(),
+});
+export type SequencePlan = z.infer<typeof SequencePlan>;
+
+export interface LeftSequence {
+  facts: CallFacts;
+  plan: SequencePlan;
+}
 
 export function outcomeSince(start: number, ending: Pick<Outcome, "status" | "result"> & Partial<Outcome>): Outcome {
   return { logs: [], start, end: Date.now(), timing: { ...NO_TIME, run: Date.now() - start }, ...ending };
@@ -32,7 +53,8 @@ export interface OwnRecordsOptions {
 
 /**
  * Writes the records of what a controller runs itself: sequences, built-in actions and the firings of triggers.
- * No journal holds such work, so a note in the store marks it as open until its record has been written.
+ * No journal holds such work, so a note in the store marks it as open until its record has been written. A sequence's
+ * plan is a note of its own, since it may be large, and every controller lists the open work regularly.
  */
 export class OwnRecords implements Disposable {
   readonly #options: OwnRecordsOptions;
@@ -43,53 +65,81 @@ export class OwnRecords implements Disposable {
 
   constructor(options: OwnRecordsOptions) {
     this.#options = options;
+    setMaxListeners(0, this.#closed.signal);
   }
 
-  /** Notes the work in the store, so that it gets a record even if this controller is lost. */
-  begin(facts: CallFacts): Promise<void> {
+  /** Notes the work in the store, so that it gets a record even if this controller is lost. With a plan, it goes on. */
+  async begin(facts: CallFacts, plan?: SequencePlan): Promise<void> {
     const { store, controllerId } = this.#options;
-    return store.delivery.setNote(
-      OPEN + facts.activationId,
-      JSON.stringify({ controllerId, process: this.#process, facts }),
-    );
+    if (plan) await store.delivery.setNote(PLAN + facts.activationId, JSON.stringify(plan));
+    const note = JSON.stringify({ controllerId, process: this.#process, facts });
+    await store.delivery.setNote(OPEN + facts.activationId, note);
   }
 
-  /** The caller does not wait for the write. */
-  write(record: ActivationRecord, wasBegun: boolean): ActivationRecord {
+  find({ namespace, activationId }: CallFacts): Promise<ActivationRecord | undefined> {
+    return this.#options.store.activations.get(namespace, activationId);
+  }
+
+  /** Resolves when the record is stored. If the store is away it resolves all the same, and the write is tried again. */
+  async write(record: ActivationRecord, wasBegun: boolean): Promise<ActivationRecord> {
     const { store, log } = this.#options;
-    const save = async (): Promise<void> => {
-      await store.activations.put(keptRecord(record));
-      if (wasBegun) await store.delivery.setNote(OPEN + record.activationId);
+    const { signal } = this.#closed;
+    const stored = tryThenKeepTrying(() => store.activations.put(keptRecord(record)), signal);
+    const close = async (): Promise<void> => {
+      await stored.done;
+      if (wasBegun) await retryUntilAborted(() => this.#removeNotes(record), signal);
     };
-    retryUntilAborted(save, this.#closed.signal).catch((err) =>
-      log.debug({ err }, "a record was left to the next controller"),
-    );
+    close().catch((err) => log.debug({ err }, "a record was left to the next controller"));
+    await stored.firstTry;
     return record;
   }
 
   /**
-   * Records as failed the work that nobody will finish: what an earlier process of this controller began, and what
-   * another controller began that has been missing from the roster at two looks in a row.
+   * Takes the work that nobody will finish: what an earlier process of this controller began, and what another
+   * controller began that has been missing from the roster at two looks in a row. A sequence that has a plan is handed
+   * to `resume`, and the rest is recorded as failed.
    */
-  async closeAbandoned(): Promise<void> {
-    const { store, roster, controllerId } = this.#options;
-    const absent = new Set<string>();
-    for (const [name, text] of Object.entries(await store.delivery.notes(OPEN))) {
-      const note = Note.parse(JSON.parse(text));
-      if (!roster.controllers.includes(note.controllerId)) absent.add(note.controllerId);
-      const isAbandoned =
-        note.controllerId === controllerId
-          ? note.process !== this.#process
-          : absent.has(note.controllerId) && this.#absent.has(note.controllerId);
-      if (!isAbandoned) continue;
-      const fault = new FwError("CONTROLLER_LOST", `The controller ${note.controllerId} was lost while this ran.`);
-      await store.activations.put(keptRecord({ ...note.facts, ...outcomeOfFault(note.facts, fault) }));
-      await store.delivery.setNote(name);
+  async takeAbandoned(resume: (left: LeftSequence) => void): Promise<void> {
+    const { store, log } = this.#options;
+    const abandoned = await this.#findAbandoned();
+    // A sequence's built-in step has a note too, and must have its record before the sequence looks for that.
+    const isSequence = ({ facts }: Note): number => Number(facts.kind === "sequence");
+    for (const { facts, controllerId } of abandoned.sort((one, other) => isSequence(one) - isSequence(other))) {
+      const [plan] = Object.values(await store.delivery.notes(PLAN + facts.activationId));
+      if (plan) {
+        log.info({ activationId: facts.activationId, from: controllerId }, "going on with a sequence");
+        await this.begin(facts);
+        resume({ facts, plan: SequencePlan.parse(JSON.parse(plan)) });
+        continue;
+      }
+      const fault = new FwError("CONTROLLER_LOST", `The controller ${controllerId} was lost while this ran.`);
+      await store.activations.put(keptRecord({ ...facts, ...outcomeOfFault(facts, fault) }));
+      await this.#removeNotes(facts);
     }
-    this.#absent = absent;
   }
 
   [Symbol.dispose](): void {
     this.#closed.abort();
+  }
+
+  /** Oldest first. */
+  async #findAbandoned(): Promise<Note[]> {
+    const { store, roster, controllerId } = this.#options;
+    const notes = Object.values(await store.delivery.notes(OPEN)).map((text) => Note.parse(JSON.parse(text)));
+    const wereAbsent = this.#absent;
+    this.#absent = new Set(notes.map((note) => note.controllerId)).difference(new Set(roster.controllers));
+    const abandoned = notes.filter((note) =>
+      note.controllerId === controllerId
+        ? note.process !== this.#process
+        : this.#absent.has(note.controllerId) && wereAbsent.has(note.controllerId),
+    );
+    return abandoned.sort((one, other) => one.facts.acceptedAt - other.facts.acceptedAt);
+  }
+
+  /** In this order, a crash in between leaves a note that is found, and not a plan that nothing leads to. */
+  async #removeNotes({ activationId, kind }: CallFacts): Promise<void> {
+    const { delivery } = this.#options.store;
+    if (kind === "sequence") await delivery.setNote(PLAN + activationId);
+    await delivery.setNote(OPEN + activationId);
   }
 }

@@ -1,4 +1,4 @@
-import { FwError } from "@fireworks/core";
+import { FwError, membersOf } from "@fireworks/core";
 import type { Action, Catalog } from "../catalog.ts";
 import {
   type Common,
@@ -7,6 +7,7 @@ import {
   mergePairs,
   type Pair,
   packageOf,
+  parseFullName,
   pathOf,
   valueIn,
 } from "../entities/schemas.ts";
@@ -94,6 +95,12 @@ export function resolveTarget(catalog: Catalog, caller: string, asked: FullName)
   };
 }
 
+/** The name that `resolveTarget` leads from to this target again. */
+export function askedNameOf({ namespace, name, binding }: Target): FullName {
+  if (!binding) return { namespace, name };
+  return parseFullName(`/${binding}${name.slice(name.indexOf("/"))}`, namespace);
+}
+
 function isBuiltIn(catalog: Catalog, name: FullName): boolean {
   if (name.namespace !== SYSTEM_NAMESPACE) return false;
   return actionsIn(catalog, packageOf(name) ?? name).some((known) => known.name === name.name);
@@ -128,7 +135,8 @@ const forbidden = (name: FullName): FwError =>
 /** With the annotation `final`, a caller may not override a bound parameter. `json` gives the caller's own. */
 export function refuseFinalParameters({ annotations, inherited, parameters }: Target, json: () => string): void {
   if (valueIn(annotations, "final") !== true) return;
-  const given = Object(JSON.parse(json() || "{}"));
-  const fixed = [...inherited, ...parameters].find(({ key }) => Object.hasOwn(given, key));
-  if (fixed) throw new FwError("BAD_REQUEST", `The parameter "${fixed.key}" is final, and a request may not set it.`);
+  const bound = new Set([...inherited, ...parameters].map(({ key }) => key));
+  const [fixed] = membersOf(json() || "{}", (name) => bound.has(name)).keys();
+  if (fixed === undefined) return;
+  throw new FwError("BAD_REQUEST", `The parameter "${fixed}" is final, and a request may not set it.`);
 }

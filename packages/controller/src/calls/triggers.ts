@@ -2,8 +2,9 @@ import { ActivationStatus, FwError, type Lineage, mergeObjectTexts, newTrace, tr
 import type { Catalog } from "../catalog.ts";
 import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
 import { type CallContext, type CallStarter, fromJson } from "./call-starter.ts";
-import { newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
+import { activationIdFor, newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
+import { isOutage } from "./sequence-run.ts";
 import { resolveTarget } from "./targets.ts";
 
 export interface TriggerServices {
@@ -16,16 +17,23 @@ export interface TriggerServices {
 export const rulesOf = (catalog: Catalog, trigger: FullName): Entities["rule"][] =>
   catalog.entities.list("rule", trigger.namespace).filter((rule) => rule.trigger.name === trigger.name);
 
-/**
- * Starts the action of each active rule, and returns the firing's id; with no such rule, nothing. If it throws, nothing
- * was started. `payload` and `extra` are JSON objects, and only the actions see `extra`.
- */
+export interface Firing extends Lineage {
+  /** A JSON object. */
+  payload: string;
+  /** A JSON object that the actions see, and the firing's record does not. */
+  extra?: string;
+  /**
+   * For a feed's event, which may be fired again, and then starts only what it has not started yet. Such a firing fails
+   * if the platform cannot take one of its calls now, where any other notes that in its record.
+   */
+  fixedId?: string;
+}
+
+/** Starts the action of each active rule, and returns the firing's id; with no such rule, nothing. */
 export async function fireTrigger(
   services: TriggerServices,
   name: FullName,
-  payload: string,
-  { depth, trace: given }: Lineage,
-  extra = "{}",
+  { payload, extra = "{}", fixedId, depth, trace: given }: Firing,
 ): Promise<string | undefined> {
   const { catalog, quotas, records } = services;
   const trigger = catalog.entities.get("trigger", name);
@@ -34,7 +42,7 @@ export async function fireTrigger(
   const rules = rulesOf(catalog, trigger).filter(({ status }) => status === "active");
   if (rules.length === 0) return undefined;
 
-  const activationId = newActivationId();
+  const activationId = fixedId ?? newActivationId();
   const start = Date.now();
   const trace = given ?? newTrace(activationId);
   const result = mergeObjectTexts(pairsAsJson(trigger.parameters), payload);
@@ -47,7 +55,11 @@ export async function fireTrigger(
     cause: activationId,
     causedBy: "trigger",
   };
-  const logs = await Promise.all(rules.map((rule) => startActionOf(services, rule, input, context)));
+  const logs = await Promise.all(
+    rules.map((rule) =>
+      startActionOf(services, rule, input, { ...context, fixedId: fixedId && activationIdFor(fixedId, rule.name) }),
+    ),
+  );
   const facts = {
     activationId,
     namespace: caller,
@@ -57,7 +69,7 @@ export async function fireTrigger(
     trace,
   };
   const outcome = outcomeSince(start, { status: "success", result, logs });
-  records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
+  await records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
   return activationId;
 }
 
@@ -75,7 +87,8 @@ async function startActionOf(
     await accepted;
     return JSON.stringify({ ...names, statusCode: 0, success: true, activationId: id });
   } catch (thrown) {
-    const { blame, message } = FwError.from(thrown);
+    const { blame, message, code } = FwError.from(thrown);
+    if (context.fixedId && (isOutage(thrown) || code === "OVERLOADED")) throw thrown;
     const status = blame === "user" ? "application error" : "whisk internal error";
     const statusCode = ActivationStatus.options.indexOf(status);
     return JSON.stringify({ ...names, statusCode, success: false, error: message });

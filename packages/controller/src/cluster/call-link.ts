@@ -4,16 +4,25 @@
  * Every call that was accepted must end in a record. A durable bus sees to that by keeping the message. The in-process
  * bus loses its messages with the process, so there the outbox keeps a copy in the store of each call that nobody waits
  * for, and the next start takes it up. A call whose caller waits needs no copy, since that caller sees the failure.
+ *
+ * A stored sequence's step and a feed's call may be asked for again, by a controller that takes over that work and
+ * cannot know how far it had got. Such a call has the same id each time, and `invokeOnce` sees to it that it runs once.
  */
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type ActivationRecord,
+  type CallFacts,
   type Invocation,
   retryUntilAborted,
   type StreamPart,
   withDeadline,
 } from "@fireworks/core";
 import type { Outbox } from "@fireworks/delivery";
+import type { ActivationStore } from "@fireworks/store";
 import { type Dispatcher, platformStopped, type Reservation } from "./dispatcher.ts";
+
+const FIRST_LOOK_MS = 1000;
+const LONGEST_LOOK_MS = 15_000;
 
 export interface Activation {
   id: string;
@@ -27,6 +36,7 @@ export interface Activation {
 
 export interface CallLinkOptions {
   dispatcher: Dispatcher;
+  activations: ActivationStore;
   /** For a bus that is not durable. */
   outbox: Outbox | undefined;
   /** How long a reply may take beyond the function's own timeout. */
@@ -49,6 +59,7 @@ interface InvokeOptions {
 }
 
 interface OpenCall {
+  activation: Activation;
   reply: PromiseWithResolvers<ActivationRecord>;
   onPart: OnPart | undefined;
 }
@@ -64,19 +75,28 @@ export class CallLink {
 
   invoke(call: Call, { reservation, isAsync, onPart }: InvokeOptions): Activation {
     const { dispatcher, outbox } = this.#options;
-    const invocation: Invocation = {
-      type: "invoke",
-      ...dispatcher.sender,
-      ...call,
-      mayHaveCopies: false,
-      mayStream: onPart !== undefined,
-    };
+    const invocation = this.#invocationOf(call, onPart !== undefined);
     if (outbox && isAsync) {
       invocation.isKept = true;
       return this.#follow(invocation, this.#keepAndSend(outbox, invocation, reservation));
     }
     const activation = this.#follow(invocation, dispatcher.sendCall(invocation, reservation), onPart);
     return { ...activation, detach: () => this.#detach(invocation, activation.record) };
+  }
+
+  /**
+   * For a call that may have been sent before. Without a durable bus, such a call has a record by now, or is open here,
+   * since `resume` has taken up the outbox. With one, it may be in any invoker's topic, so every copy must claim it.
+   */
+  invokeOnce(call: Call, reservation: Reservation | undefined): Activation {
+    const open = this.#open.get(call.facts.activationId);
+    if (open) {
+      reservation?.sent();
+      return open.activation;
+    }
+    const isKept = this.#options.outbox !== undefined;
+    const invocation = { ...this.#invocationOf(call, false), isKept, mayHaveCopies: !isKept };
+    return this.#follow(invocation, this.#sendUnlessRecorded(invocation, reservation));
   }
 
   /** Runs the calls that an earlier process accepted and left. They wait for as long as there is no invoker. */
@@ -105,6 +125,35 @@ export class CallLink {
     for (const { reply } of this.#open.values()) reply.reject(platformStopped());
   }
 
+  #invocationOf(call: Call, mayStream: boolean): Invocation {
+    return { type: "invoke", ...this.#options.dispatcher.sender, ...call, mayHaveCopies: false, mayStream };
+  }
+
+  async #sendUnlessRecorded(invocation: Invocation, reservation: Reservation | undefined): Promise<void> {
+    const { outbox, dispatcher } = this.#options;
+    const isRecorded = await this.#endIfRecorded(invocation.facts);
+    if (isRecorded) return reservation?.sent();
+    if (outbox) return this.#keepAndSend(outbox, invocation, reservation);
+    await dispatcher.sendCall(invocation, reservation);
+    this.#watchForRecord(invocation.facts);
+  }
+
+  async #endIfRecorded({ namespace, activationId }: CallFacts): Promise<boolean> {
+    const record = await this.#options.activations.get(namespace, activationId);
+    if (record) this.#open.get(activationId)?.reply.resolve(record);
+    return record !== undefined;
+  }
+
+  /** If another controller's copy has won the claim, the reply goes to that controller, and only the store tells. */
+  async #watchForRecord(facts: CallFacts): Promise<void> {
+    for (let pauseMs = FIRST_LOOK_MS; ; pauseMs = Math.min(2 * pauseMs, LONGEST_LOOK_MS)) {
+      await sleep(pauseMs, undefined, { ref: false });
+      if (!this.#open.has(facts.activationId)) return;
+      // While the store is away, the next look tries again.
+      await this.#endIfRecorded(facts).catch(() => {});
+    }
+  }
+
   async #keepAndSend(outbox: Outbox, invocation: Invocation, reservation: Reservation | undefined): Promise<void> {
     try {
       await outbox.keep(invocation);
@@ -128,14 +177,15 @@ export class CallLink {
   #follow(invocation: Invocation, accepted: Promise<unknown>, onPart?: OnPart): Activation {
     const { activationId: id, timeoutMs } = invocation.facts;
     const reply = Promise.withResolvers<ActivationRecord>();
-    this.#open.set(id, { reply, onPart });
     accepted.catch(reply.reject);
     const { patienceMs, webLifetimeMs } = this.#options;
     const longestMs = timeoutMs + (invocation.streamKey ? webLifetimeMs : 0);
     const deadlineMs = (longestMs + patienceMs) * (invocation.retriesLeft + 1);
     const record = withDeadline(reply.promise, deadlineMs, "the invoker's reply").finally(() => this.#open.delete(id));
     if (invocation.isKept) this.#releaseWhenRecorded(invocation, record);
-    return { id, accepted, record };
+    const activation = { id, accepted, record };
+    this.#open.set(id, { activation, reply, onPart });
+    return activation;
   }
 
   #releaseWhenRecorded(invocation: Invocation, record: Promise<ActivationRecord>): void {

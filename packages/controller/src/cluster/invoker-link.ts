@@ -5,6 +5,7 @@
  */
 import type { ActivationRecord, ToController } from "@fireworks/core";
 import type { Outbox } from "@fireworks/delivery";
+import type { ActivationStore } from "@fireworks/store";
 import { CallLink } from "./call-link.ts";
 import { DeployLink } from "./deploy-link.ts";
 import { Dispatcher, type DispatcherOptions } from "./dispatcher.ts";
@@ -21,6 +22,7 @@ export interface Patience {
 export interface LinkOptions extends DispatcherOptions {
   /** For a bus that is not durable. */
   outbox: Outbox | undefined;
+  activations: ActivationStore;
   patience: Patience;
   webLifetimeMs: number;
   onRecord(record: ActivationRecord): void;
@@ -36,12 +38,13 @@ export class InvokerLink implements AsyncDisposable {
   readonly #undo = new AsyncDisposableStack();
 
   private constructor(options: LinkOptions) {
-    const { roster, outbox, patience, webLifetimeMs, onRecord } = options;
+    const { roster, outbox, activations, patience, webLifetimeMs, onRecord } = options;
     this.#roster = roster;
     this.dispatcher = new Dispatcher(options);
     this.calls = new CallLink({
       dispatcher: this.dispatcher,
       outbox,
+      activations,
       patienceMs: patience.callMs,
       webLifetimeMs,
       onRecord,

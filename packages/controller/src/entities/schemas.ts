@@ -69,8 +69,8 @@ export interface Entities {
     config: Record<string, unknown>;
     updated: number;
   };
-  /** Its name is empty. */
-  grants: FullName & Grants;
+  /** Its name is empty. `createdAt` is the namespace's, and one that data format 1 made has none. */
+  grants: FullName & Grants & { createdAt?: number | undefined };
 }
 export type Kind = keyof Entities;
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FwError, parseExactJson } from "@fireworks/core";
+import { FwError, MIB, parseExactJson } from "@fireworks/core";
 import type { RequestOptions } from "nano";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
@@ -10,6 +10,8 @@ import type { FeedSource } from "./source.ts";
 const POLL_MS = 30_000;
 const REQUEST_MS = 15_000;
 const CHANGES_AT_ONCE = 100;
+/** A change may hold its document, and CouchDB takes those of up to 8 MB by default. */
+const LARGEST_CHANGE_BYTES = 9 * MIB;
 
 const Connection = z.object({
   url: z.url({ protocol: /^https?$/ }).optional(),
@@ -49,7 +51,7 @@ async function ask(parameters: unknown, reach: Reach, options: RequestOptions, s
 
   const [{ default: nano }, { Agent }] = await Promise.all([import("nano"), import("undici")]);
   const agent = new Agent({
-    maxResponseSize: reach.limits.resultBytes,
+    maxResponseSize: Math.max(reach.limits.resultBytes, LARGEST_CHANGE_BYTES),
     // It connects to the address that was checked, since a second look-up of the name could give another.
     connect: {
       lookup: (_name, { all }, done) => (all ? done(null, [{ address, family: 4 }]) : done(null, address, 4)),
@@ -89,7 +91,7 @@ async function changesSince(
   signal: AbortSignal,
 ): Promise<z.infer<typeof Changes>> {
   const { filter, query_params } = validate(Watch, config, "The feed");
-  const qs = { ...query_params, filter, since, limit: CHANGES_AT_ONCE, ...more };
+  const qs = { ...query_params, filter, since, ...more };
   const text = await ask(config, reach, { path: "_changes", qs }, signal);
   return validate(Changes, parseExactJson(text, "The reply", reach.limits.jsonDepth), "The reply");
 }
@@ -98,17 +100,25 @@ async function changesSince(
 export const couchChanges: FeedSource = {
   async start({ config }, reach) {
     const { since } = validate(Watch, config, "The feed");
-    const { last_seq } = await changesSince(config, reach, "now", { feed: "normal" }, AbortSignal.timeout(REQUEST_MS));
+    const { last_seq } = await changesSince(
+      config,
+      reach,
+      "now",
+      { feed: "normal", limit: 1 },
+      AbortSignal.timeout(REQUEST_MS),
+    );
     return JSON.stringify([since === "now" ? last_seq : since, 0]);
   },
 
   async *events({ config }, cursor, { reach, signal }) {
     const { dbname, maxTriggers } = validate(Watch, config, "The feed");
     const isUnlimited = maxTriggers < 0;
+    // Large documents may make a reply too long. Reading then fails and starts again here, so it still gets ahead.
+    let limit = 1;
     let [since, fired] = JSON.parse(cursor) as [string | number, number];
     while (isUnlimited || fired < maxTriggers) {
       const deadline = AbortSignal.any([signal, AbortSignal.timeout(POLL_MS + REQUEST_MS)]);
-      const longPoll = { feed: "longpoll", timeout: POLL_MS };
+      const longPoll = { feed: "longpoll", timeout: POLL_MS, limit };
       const { results, last_seq } = await changesSince(config, reach(), since, longPoll, deadline);
       for (const change of isUnlimited ? results : results.slice(0, maxTriggers - fired)) {
         fired++;
@@ -121,6 +131,7 @@ export const couchChanges: FeedSource = {
       // A server that answers at once with nothing must not be asked in a tight loop.
       if (results.length === 0) await sleep(1000, undefined, { signal });
       since = last_seq;
+      limit = Math.min(2 * limit, CHANGES_AT_ONCE);
     }
   },
 };

@@ -1,12 +1,13 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { FwError, regularly, retryUntilAborted } from "@fireworks/core";
 import { FEED_CURSORS, type Store } from "@fireworks/store";
 import type { Logger } from "pino";
+import { activationIdFor } from "../calls/own-records.ts";
 import { fireTrigger, rulesOf, type TriggerServices } from "../calls/triggers.ts";
 import type { Changes } from "../changes.ts";
 import { type BuiltIns, sourceNamed } from "./built-ins.ts";
 import type { Reach } from "./reach.ts";
-import type { Feed } from "./source.ts";
+import type { Feed, FeedEvent } from "./source.ts";
 
 const CHECK_MS = 500;
 
@@ -19,7 +20,7 @@ export interface FeedOptions extends TriggerServices {
   isOnDuty(): boolean;
 }
 
-/** Runs every feed. While duty passes from one controller to the next both may, so each event is claimed first. */
+/** Runs every feed. While duty passes from one controller to the next both may, and `fire` allows for that. */
 export function runFeeds(options: FeedOptions): AsyncDisposable {
   const running = new Map<string, { stop: AbortController; ended: Promise<void> }>();
 
@@ -56,18 +57,29 @@ async function follow(options: FeedOptions, feed: Feed, signal: AbortSignal): Pr
   const reach = (): Reach => builtIns.reachOf(feed.namespace);
   for await (const event of sourceNamed(feed.source).events(feed, cursor, { reach, signal })) {
     signal.throwIfAborted();
-    const digest = createHash("sha256").update(event.key).digest("hex");
-    const name = `feed/${feed.keysFrom ?? feed.id}/${digest}`;
-    const token = randomUUID();
-    const isOurs = await retryUntilAborted(() => store.delivery.claim(name, token), signal);
-    if (isOurs) {
-      await retryUntilAborted(() => fireTrigger(options, feed, JSON.stringify(event.payload), { depth: 0 }), signal);
-    }
+    await retryUntilAborted(() => fire(options, feed, event), signal);
     // A feed that was replaced or deleted meanwhile has lost its cursor, which must not be written back.
     const isCurrent = catalog.entities.find("feed", feed)?.id === feed.id;
     if (isCurrent) await store.delivery.setNote(FEED_CURSORS + feed.id, event.cursor);
   }
   await deleteIfAsked(options, feed);
+}
+
+/**
+ * The ids of an event's calls follow from the event, so firing it again starts none twice, and it is marked only once
+ * it has been fired. The mark is for a source that repeats old events, after their calls' records have been swept.
+ */
+async function fire(options: FeedOptions, feed: Feed, event: FeedEvent): Promise<void> {
+  const { delivery } = options.store;
+  const digest = createHash("sha256").update(event.key).digest("hex");
+  const mark = `feed/${feed.keysFrom ?? feed.id}/${digest}`;
+  if (await delivery.isClaimed(mark)) return;
+  await fireTrigger(options, feed, {
+    payload: JSON.stringify(event.payload),
+    fixedId: activationIdFor(mark),
+    depth: 0,
+  });
+  await delivery.claim(mark, "fired");
 }
 
 async function deleteIfAsked({ catalog, changes, builtIns }: FeedOptions, feed: Feed): Promise<void> {

@@ -1,5 +1,6 @@
 import { type ActivationRecord, ActivationSummary, MIB } from "@fireworks/core";
 import pLimit from "p-limit";
+import { type RecordShelf, removeRecordsOf, sweepRecords } from "../record-sweep.ts";
 import type { ActivationFilter, Page } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
@@ -17,10 +18,9 @@ interface Batch {
   written: Promise<void>;
 }
 
-/** Long enough for the reply to leave first, and for calls that end together to share one request. */
+/** Long enough for calls that end together to share one request. */
 const BATCH_MS = 10;
 const BATCH_BYTES = 8 * MIB;
-const SWEEP_ROWS = 200;
 
 export const ACTIVATION_VIEWS = {
   by_start: {
@@ -30,7 +30,7 @@ export const ACTIVATION_VIEWS = {
     }`,
     reduce: "_count",
   },
-  by_age: { map: "function (doc) { emit([doc.start, doc._rev], doc.bytes); }", reduce: "_stats" },
+  by_namespace: { map: "function (doc) { emit([doc.namespace, doc.start, doc._rev], doc.bytes); }", reduce: "_stats" },
 };
 
 export class CouchActivations implements ActivationStore, AsyncDisposable {
@@ -96,22 +96,12 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
     await this.#flush();
     // CouchDB updates a view only when it is read. This read keeps the one for listings from falling far behind.
     await this.#database.view("by_start", { reduce: false, limit: 1 });
-    for (let more = true; more; ) {
-      const [totals] = await this.#database.view<{ count: number; sum: number }>("by_age", {});
-      const left = totals?.value ?? { count: 0, sum: 0 };
-      const unwanted = [];
-      const oldest = await this.#database.view<number>("by_age", { reduce: false, limit: SWEEP_ROWS });
-      for (const { id, key, value } of oldest) {
-        const [start, rev] = key as [number, string];
-        const fits = left.count <= retention.activationCount && left.sum <= retention.activationBytes;
-        if (fits && start >= now - retention.activationMs) break;
-        unwanted.push({ id, rev });
-        left.count--;
-        left.sum -= value;
-      }
-      await this.#database.remove(unwanted);
-      more = unwanted.length === SWEEP_ROWS;
-    }
+    await sweepRecords(shelfIn(this.#database), now, retention);
+  }
+
+  async removeAll(namespace: string): Promise<void> {
+    await this.#flush();
+    await removeRecordsOf(shelfIn(this.#database), namespace);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -136,6 +126,24 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
     this.#batch?.sendNow();
     return this.#inTurn(() => {});
   }
+}
+
+function shelfIn(database: Database): RecordShelf<{ id: string; rev: string; start: number; bytes: number }> {
+  return {
+    async usage() {
+      const rows = await database.view<{ count: number; sum: number }>("by_namespace", { group_level: 1 });
+      return rows.map(({ key, value }) => ({ namespace: (key as [string])[0], count: value.count, bytes: value.sum }));
+    },
+    async oldest(namespace, limit) {
+      const query = { reduce: false, startkey: [namespace], endkey: [namespace, {}], limit };
+      const rows = await database.view<number>("by_namespace", query);
+      return rows.map(({ id, key, value: bytes }) => {
+        const [, start, rev] = key as [string, number, string];
+        return { id, rev, start, bytes };
+      });
+    },
+    remove: (records) => database.remove(records),
+  };
 }
 
 function fieldsOf(summary: ActivationSummary, content: Content): Fields {

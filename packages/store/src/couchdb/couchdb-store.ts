@@ -49,6 +49,8 @@ export async function openCouchDbStore(
     records.ensure(ACTIVATION_VIEWS),
     delivery.ensure(byAge),
   ]);
+  // Format 1 had this view, which CouchDB would go on keeping up to date.
+  await records.update("_design/by_age", (old) => old && { _deleted: true });
   const releases = new CouchReleases(main, retention.versions);
   const code = new CouchCode(codeParts, workFolderIn(home));
   const bundles = new CouchBundles(main);

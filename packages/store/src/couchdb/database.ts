@@ -62,10 +62,10 @@ export class Database {
     }
   }
 
-  /** Changes with every write. */
+  /** Changes with every write. On several nodes it may also change with none, and no part of it can be read. */
   async sequence(): Promise<string> {
     const info = await this.#request<{ update_seq: string }>({});
-    return info?.update_seq.split("-")[0] ?? "";
+    return info?.update_seq ?? "";
   }
 
   get<Fields>(id: string): Promise<(Doc & Fields) | undefined> {
@@ -74,12 +74,24 @@ export class Database {
 
   /** Those that exist, in the order asked for. */
   async getMany<Fields>(ids: string[]): Promise<(Doc & Fields)[]> {
-    return ids.length === 0 ? [] : this.#documents({ keys: ids });
+    const docs: (Doc & Fields)[] = [];
+    for (let at = 0; at < ids.length; at += PAGE_ROWS) {
+      docs.push(...(await this.#documents<Fields>({ keys: ids.slice(at, at + PAGE_ROWS) })));
+    }
+    return this.#withAttachments(docs);
   }
 
   /** In order of id. */
   async withPrefix<Fields>(prefix: string): Promise<(Doc & Fields)[]> {
-    return this.#documents({ startkey: prefix, endkey: `${prefix}\u{10FFFF}` });
+    const docs: (Doc & Fields)[] = [];
+    const endkey = `${prefix}\u{10FFFF}`;
+    for (let startkey: string | undefined = prefix; startkey !== undefined; ) {
+      // One more than a page is asked for, and the next page starts with it.
+      const page: (Doc & Fields)[] = await this.#documents<Fields>({ startkey, endkey, limit: PAGE_ROWS + 1 });
+      docs.push(...page.slice(0, PAGE_ROWS));
+      startkey = page[PAGE_ROWS]?._id;
+    }
+    return this.#withAttachments(docs);
   }
 
   /** Returns false if the document is not at the revision that it names. */
@@ -111,15 +123,14 @@ export class Database {
     throw new FwError("OVERLOADED", `Too many writers are changing ${id} at once.`);
   }
 
+  /** It leaves tombstones. `_purge` would not, but after it CouchDB 3.3.1 has been seen to list removed records. */
   remove(docs: { id: string; rev: string | undefined }[]): Promise<void> {
     return this.writeMany(docs.map(({ id, rev }) => ({ _id: id, _rev: rev, _deleted: true })));
   }
 
   async view<Value>(name: string, query: object): Promise<Row<Value>[]> {
     const path = `_design/${name}/_view/${name}`;
-    const request = { method: "POST", path, body: query };
-    const reply = await this.#request<{ rows: Row<Value>[] }>(request, undefined, SLOW_MS);
-    return reply?.rows ?? [];
+    return this.#rows<Row<Value>>(path, query, SLOW_MS);
   }
 
   /** Deletes the documents that a view of `time -> revision` lists before `time`, except those to `keep`. */
@@ -156,19 +167,38 @@ export class Database {
   }
 
   async #documents<Fields>(selection: object): Promise<(Doc & Fields)[]> {
-    const body = { ...selection, include_docs: true, attachments: true };
-    const reply = await this.#request<{ rows: { doc?: Doc & Fields }[] }>({ method: "POST", path: "_all_docs", body });
-    return reply?.rows.flatMap(({ doc }) => (doc ? [doc] : [])) ?? [];
+    const rows = await this.#rows<{ doc?: Doc & Fields }>("_all_docs", { ...selection, include_docs: true });
+    return rows.flatMap(({ doc }) => (doc ? [doc] : []));
+  }
+
+  /** Each is read by itself, since together they could be longer than any string. One that has gone is left out. */
+  async #withAttachments<Fields>(docs: (Doc & Fields)[]): Promise<(Doc & Fields)[]> {
+    const whole: (Doc & Fields)[] = [];
+    for (const doc of docs) {
+      const read = "_attachments" in doc ? await this.get<Fields>(doc._id) : doc;
+      if (read) whole.push(read);
+    }
+    return whole;
+  }
+
+  /** A list that is cut short must not pass for a whole one: the sweep removes whatever no list names. */
+  async #rows<Item>(path: string, body: object, ms = USUAL_MS): Promise<Item[]> {
+    const reply = await this.#request<{ rows?: Item[]; error?: string }>({ method: "POST", path, body }, undefined, ms);
+    if (!reply?.rows || reply.error) throw this.#fault(`its list is not whole: ${reply?.error ?? "it has no rows"}.`);
+    return reply.rows;
   }
 
   /** Returns undefined for the status `expected`. */
   async #request<Reply>(options: RequestOptions, expected?: number, ms = USUAL_MS): Promise<Reply | undefined> {
     try {
-      return await this.#server.request({
+      const reply = await this.#server.request({
         db: this.#name,
         ...options,
         signal: AbortSignal.timeout(ms),
       } as RequestOptions);
+      // CouchDB sends its status before a long reply, and nano gives one that then breaks off as an empty text.
+      if (typeof reply !== "object" || reply === null) throw new Error("its reply cannot be read.");
+      return reply;
     } catch (error) {
       const { statusCode, message, reason } = error as Error & { statusCode?: number; reason?: string };
       // A database that has gone must not pass for a document that is not there.

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ActivationRecord, ActivationSummary } from "@fireworks/core";
+import { type RecordShelf, removeRecordsOf, sweepRecords } from "../record-sweep.ts";
 import type { ActivationFilter, Page } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
@@ -8,19 +9,23 @@ import type { Database } from "./database.ts";
 interface Batch {
   writes: (() => void)[];
   done: PromiseWithResolvers<void>;
-  timer: NodeJS.Timeout;
+  turn: NodeJS.Immediate;
 }
 
-/** Long enough for the reply to leave first, and for calls that end together to share one transaction. */
-const BATCH_MS = 10;
-const SWEEP_ROWS = 200;
+interface StoredRow {
+  rowid: number;
+  start: number;
+  bytes: number;
+}
 
 export class SqliteActivations implements ActivationStore, Disposable {
   readonly #database: Database;
+  readonly #shelf: RecordShelf<StoredRow>;
   #batch: Batch | undefined;
 
   constructor(database: Database) {
     this.#database = database;
+    this.#shelf = shelfIn(database);
   }
 
   put(record: ActivationRecord): Promise<void> {
@@ -65,41 +70,32 @@ export class SqliteActivations implements ActivationStore, Disposable {
     return this.#database.get<{ count: number }>(sql, ...values)?.count ?? 0;
   }
 
-  /** Deletes a few rows at a time, so that calls are served in between. */
-  async sweep(now: number, retention: Retention): Promise<void> {
+  removeAll(namespace: string): Promise<void> {
     this.#flush();
-    const totalsSql = "SELECT count(*) AS count, total(bytes) AS bytes FROM activations";
-    const left = this.#database.get<{ count: number; bytes: number }>(totalsSql) ?? { count: 0, bytes: 0 };
-    const oldestSql = "SELECT rowid, start, bytes FROM activations ORDER BY start LIMIT ?";
-    for (let deleted = SWEEP_ROWS; deleted === SWEEP_ROWS; await nextTurn()) {
-      deleted = 0;
-      this.#database.transaction(() => {
-        for (const row of this.#database.all<{ rowid: number; start: number; bytes: number }>(oldestSql, SWEEP_ROWS)) {
-          const fits = left.count <= retention.activationCount && left.bytes <= retention.activationBytes;
-          if (fits && row.start >= now - retention.activationMs) return;
-          deleted += this.#database.run("DELETE FROM activations WHERE rowid = ?", row.rowid);
-          left.count--;
-          left.bytes -= row.bytes;
-        }
-      });
-    }
+    return removeRecordsOf(this.#shelf, namespace);
+  }
+
+  sweep(now: number, retention: Retention): Promise<void> {
+    this.#flush();
+    return sweepRecords(this.#shelf, now, retention);
   }
 
   [Symbol.dispose](): void {
     this.#flush();
   }
 
+  /** Replies wait for their records, so no time is spent on gathering: one turn of the event loop shares a commit. */
   #writeSoon(write: () => void): Promise<void> {
-    this.#batch ??= { writes: [], done: Promise.withResolvers(), timer: setTimeout(() => this.#flush(), BATCH_MS) };
+    this.#batch ??= { writes: [], done: Promise.withResolvers(), turn: setImmediate(() => this.#flush()) };
     this.#batch.writes.push(write);
     return this.#batch.done.promise;
   }
 
   #flush(): void {
     if (!this.#batch) return;
-    const { writes, done, timer } = this.#batch;
+    const { writes, done, turn } = this.#batch;
     this.#batch = undefined;
-    clearTimeout(timer);
+    clearImmediate(turn);
     try {
       this.#database.transaction(() => {
         for (const write of writes) write();
@@ -109,6 +105,24 @@ export class SqliteActivations implements ActivationStore, Disposable {
       done.reject(error);
     }
   }
+}
+
+function shelfIn(database: Database): RecordShelf<StoredRow> {
+  return {
+    usage: async () =>
+      database.all("SELECT namespace, count(*) AS count, total(bytes) AS bytes FROM activations GROUP BY namespace"),
+    async oldest(namespace, limit) {
+      // Each page waits for a turn of the event loop, so that calls are served in between.
+      await nextTurn();
+      const sql = "SELECT rowid, start, bytes FROM activations WHERE namespace = ? ORDER BY start LIMIT ?";
+      return database.all(sql, namespace, limit);
+    },
+    async remove(rows) {
+      database.transaction(() => {
+        for (const { rowid } of rows) database.run("DELETE FROM activations WHERE rowid = ?", rowid);
+      });
+    },
+  };
 }
 
 function readSummary(row: { summary: string }): ActivationSummary {

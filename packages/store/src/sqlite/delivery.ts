@@ -14,6 +14,10 @@ export class SqliteDelivery implements DeliveryStore {
     return this.#database.get<{ token: string }>("SELECT token FROM claims WHERE name = ?", name)?.token === token;
   }
 
+  async isClaimed(name: string): Promise<boolean> {
+    return this.#database.get("SELECT 1 FROM claims WHERE name = ?", name) !== undefined;
+  }
+
   async checkpoints(): Promise<Record<string, number>> {
     const rows = this.#database.all<{ invoker: string; position: number }>("SELECT invoker, position FROM checkpoints");
     return Object.fromEntries(rows.map(({ invoker, position }) => [invoker, position]));
@@ -29,7 +33,7 @@ export class SqliteDelivery implements DeliveryStore {
   }
 
   async notes(prefix: string): Promise<Record<string, string>> {
-    const sql = "SELECT name, text FROM notes WHERE substr(name, 1, length(?1)) = ?1";
+    const sql = "SELECT name, text FROM notes WHERE name BETWEEN ?1 AND ?1 || char(0x10FFFF)";
     return Object.fromEntries(
       this.#database.all<{ name: string; text: string }>(sql, prefix).map(({ name, text }) => [name, text]),
     );

@@ -43,5 +43,11 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX activations_by_namespace ON activations (namespace, start);
   CREATE INDEX activations_by_name ON activations (namespace, name, start)
   `,
-  "CREATE TABLE bundles (version_id TEXT PRIMARY KEY, at INTEGER NOT NULL, document TEXT NOT NULL) STRICT",
+  `
+  CREATE TABLE bundles (version_id TEXT PRIMARY KEY, at INTEGER NOT NULL, document TEXT NOT NULL) STRICT;
+
+  DROP INDEX activations_by_age;
+  DROP INDEX activations_by_namespace;
+  CREATE INDEX activations_by_namespace ON activations (namespace, start, bytes)
+  `,
 ];

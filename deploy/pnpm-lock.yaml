@@ -723,6 +723,9 @@ importers:
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
+      undici:
+        specifier: 7.30.4
+        version: 7.30.4
       zod:
         specifier: 4.6.7
         version: 4.6.7

@@ -1,5 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { connect } from "node:tls";
 import { Installation } from "@fireworks/benchmarks";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { openHost, openLan, SERVICES_ADDRESS, WITNESS_PORT } from "./support/cluster-hosts.ts";
@@ -213,6 +215,14 @@ test("an invoker joins by starting, builds its snapshots before any call, and fw
     expect(status.invokers).toMatchObject(["i1", "i2", "i3"].map((id) => ({ id, snapshots: 3, clones: { spare: 2 } })));
   });
   expect(runs).toEqual([]);
+});
+
+test("beyond loopback both services use TLS, with a certificate that only the settings make trusted", async () => {
+  const { FW_KAFKA, FW_COUCHDB } = services.variables;
+  for (const url of [`tls://${FW_KAFKA}`, FW_COUCHDB]) {
+    const socket = connect({ host: SERVICES_ADDRESS, port: Number(new URL(url).port) });
+    await expect(once(socket, "secureConnect")).rejects.toThrow(/self.signed/);
+  }
 });
 
 test("calls return to the warm clone, and a deploy on one controller is live at once on the other", async () => {

@@ -49,6 +49,10 @@ export class Installation implements AsyncDisposable {
       FW_URL: "",
       FW_KEY: "",
       FW_KAFKA: "",
+      FW_KAFKA_TLS: "",
+      FW_KAFKA_CA: "",
+      FW_KAFKA_CERT: "",
+      FW_KAFKA_KEY: "",
       FW_COUCHDB: "",
       FW_NAME: "",
     };

@@ -9,10 +9,11 @@ import { FwError, type Settings } from "@fireworks/core";
 import { birthOf, endsOn, isAlive, lock, type ProcessIdentity } from "@fireworks/native";
 import { SLOW_STEP_MS } from "../host/recipe.ts";
 import type { Say } from "../host/toolchain.ts";
+import { ensureCertificate } from "./certificate.ts";
 import { couchdb } from "./couchdb.ts";
 import { freePort } from "./free-port.ts";
 import { kafka } from "./kafka.ts";
-import { Plan, type Service } from "./service.ts";
+import { Plan, type Service, type Setting } from "./service.ts";
 
 const SERVICES = { kafka, couchdb };
 export type ServiceName = keyof typeof SERVICES;
@@ -22,6 +23,7 @@ const START_MS = 180_000;
 const STOP_MS = 60_000;
 const POLL_MS = 100;
 
+const newPassword = (): string => randomBytes(16).toString("hex");
 const folderOf = ({ home }: Settings, name = ""): string => join(home, "services", name);
 
 /** Starts those that are not running, and returns the settings with which a platform uses them. */
@@ -33,14 +35,14 @@ export async function startServices(
 ): Promise<Record<string, string>> {
   using _ = await lock(folderOf(settings, "lock"), SLOW_STEP_MS);
   const plan = await planFor(settings, choices);
-  if (!plan.host.startsWith("127.")) {
-    say(`warning: Kafka on ${plan.host} asks for no password, and neither service uses TLS.`);
-  }
+  const isLoopback = plan.host.startsWith("127.");
+  const tls = isLoopback ? undefined : await ensureCertificate(settings, say, folderOf(settings), plan.host);
+  const setting = { ...plan, tls };
   const starts = await Promise.allSettled(
-    names.map((name) => running(settings, name) ?? start(settings, say, name, plan)),
+    names.map((name) => running(settings, name) ?? start(settings, say, name, setting)),
   );
   for (const outcome of starts) if (outcome.status === "rejected") throw outcome.reason;
-  return Object.assign({}, ...names.map((name) => SERVICES[name].variables(plan)));
+  return Object.assign({}, ...names.map((name) => SERVICES[name].variables(setting)));
 }
 
 /** Returns those that were running. */
@@ -66,11 +68,11 @@ function running(settings: Settings, name: string): ProcessIdentity | undefined 
   return identity && isAlive(identity) ? identity : undefined;
 }
 
-async function start(settings: Settings, say: Say, name: ServiceName, plan: Plan): Promise<void> {
+async function start(settings: Settings, say: Say, name: ServiceName, setting: Setting): Promise<void> {
   const service = SERVICES[name];
   const folder = folderOf(settings, name);
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const { program, args, env } = await service.prepare(settings, say, folder, plan);
+  const { program, args, env } = await service.prepare(settings, say, folder, setting);
   say(`Starting ${service.title}`);
 
   await using stack = new AsyncDisposableStack();
@@ -89,14 +91,19 @@ async function start(settings: Settings, say: Say, name: ServiceName, plan: Plan
   child.unref();
   writeFileSync(join(folder, "process.json"), JSON.stringify(identity));
 
-  await waitUntilReady(service, plan, identity, logFile);
+  await waitUntilReady(service, setting, identity, logFile);
   stack.move();
 }
 
-async function waitUntilReady(service: Service, plan: Plan, identity: ProcessIdentity, logFile: string): Promise<void> {
+async function waitUntilReady(
+  service: Service,
+  setting: Setting,
+  identity: ProcessIdentity,
+  logFile: string,
+): Promise<void> {
   const deadline = Date.now() + START_MS;
   for (;;) {
-    const isReady = await service.isReady(plan, readFileSync(logFile, "utf8"));
+    const isReady = await service.isReady(setting, readFileSync(logFile, "utf8"));
     if (isReady) return;
     if (!isAlive(identity) || Date.now() >= deadline) throw startFailure(service, logFile);
     await sleep(POLL_MS);
@@ -111,13 +118,17 @@ function startFailure({ title }: Service, logFile: string): FwError {
 
 async function planFor(settings: Settings, choices: ServiceChoices): Promise<Plan> {
   const file = folderOf(settings, "plan.json");
-  const kept = existsSync(file) ? Plan.parse(JSON.parse(readFileSync(file, "utf8"))) : undefined;
+  // One that an earlier release wrote has no password for Kafka.
+  const kept = existsSync(file)
+    ? Plan.partial({ kafkaPassword: true }).parse(JSON.parse(readFileSync(file, "utf8")))
+    : undefined;
   const fresh = {
     host: "127.0.0.1",
     kafkaPort: 9092,
     kafkaControllerPort: 0,
+    kafkaPassword: newPassword(),
     couchdbPort: 5984,
-    couchdbPassword: randomBytes(16).toString("hex"),
+    couchdbPassword: newPassword(),
   };
   const { data: plan } = Plan.safeParse({ ...fresh, ...kept, ...choices });
   if (!plan || plan.host === "0.0.0.0") {
@@ -129,7 +140,7 @@ async function planFor(settings: Settings, choices: ServiceChoices): Promise<Pla
   }
   const hasChanged = kept !== undefined && JSON.stringify(plan) !== JSON.stringify(kept);
   if (hasChanged && Object.keys(SERVICES).some((name) => running(settings, name))) {
-    throw new FwError("CONFLICT", "The services are running at another address.", {
+    throw new FwError("CONFLICT", "The services are running at another address, or with no password.", {
       remedy: "Run `fw services down` first.",
     });
   }

@@ -1,14 +1,15 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseSettings } from "@fireworks/core";
 import { expect, test, vi } from "vitest";
+import { ensureKafka } from "../../../deploy/services/kafka.ts";
 import { useServices } from "../../../test/support/services.ts";
 import { createKafkaBus } from "../src/kafka/kafka-bus.ts";
 import { testBusContract } from "./bus-contract.ts";
 
-/** Beside the usual listener, one that wants TLS and a password. */
+/** Beside the usual listener, one with TLS that wants a password, and one that wants a certificate. */
 const services = useServices(["kafka", "--kafka-port", "9092"], async (host) => {
   const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
   const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "key.pem", "-out", "cert.pem"];
@@ -18,11 +19,15 @@ const services = useServices(["kafka", "--kafka-port", "9092"], async (host) => 
       .map((name) => readFileSync(join(host.folder, name)))
       .join(""),
     "home/services/kafka/extra.properties": `controller.quorum.voters=1@127.0.0.1:9093
-listeners=PLAINTEXT://127.0.0.1:9092,CONTROLLER://127.0.0.1:9093,SASL_SSL://127.0.0.1:9094
-advertised.listeners=PLAINTEXT://127.0.0.1:9092,SASL_SSL://localhost:9094
+listeners=SASL_PLAINTEXT://127.0.0.1:9092,CONTROLLER://127.0.0.1:9093,SASL_SSL://127.0.0.1:9094,SSL://127.0.0.1:9095
+advertised.listeners=SASL_PLAINTEXT://127.0.0.1:9092,SASL_SSL://localhost:9094,SSL://localhost:9095
 ssl.keystore.type=PEM
 ssl.keystore.location=server.pem
-sasl.enabled.mechanisms=PLAIN
+ssl.truststore.type=PEM
+ssl.truststore.location=${join(host.folder, "cert.pem")}
+listener.name.ssl.ssl.client.auth=required
+listener.name.sasl_ssl.sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-512
+listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
 listener.name.sasl_ssl.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_fw="right";
 `,
   });
@@ -87,4 +92,55 @@ test("TLS and SASL are used, and a wrong password or an unknown certificate is r
   await expect(wrong.toControllers.publish(topic, numbered(2))).rejects.toThrow(/authentication failed/i);
   await using trusting = busWith({ ...secure, ...user, FW_KAFKA_CA: "", FW_KAFKA_TLS: "true" });
   await expect(trusting.toControllers.publish(topic, numbered(2))).rejects.toThrow(/self.signed/i);
+});
+
+const publishWith = async (variables) => {
+  await using bus = busWith(variables);
+  return await bus.toControllers.publish(newTopic(), numbered(1));
+};
+
+test("the broker and its controller take nobody who lacks the generated password", async () => {
+  expect(services.variables.FW_KAFKA_PASSWORD).toMatch(/^[0-9a-f]{32}$/);
+  await expect(publishWith({ FW_KAFKA: services.variables.FW_KAFKA })).rejects.toMatchObject({ status: 503 });
+  for (const FW_KAFKA of [services.variables.FW_KAFKA, "127.0.0.1:9093"]) {
+    const guess = { ...services.variables, FW_KAFKA, FW_KAFKA_PASSWORD: "guess" };
+    await expect(publishWith(guess)).rejects.toThrow(/authentication failed/i);
+  }
+});
+
+test("SCRAM is used", async () => {
+  const { folder } = services.host;
+  const login = `username="fireworks" password="${services.variables.FW_KAFKA_PASSWORD}"`;
+  await services.host.write({
+    "admin.properties": `security.protocol=SASL_PLAINTEXT
+sasl.mechanism=PLAIN
+sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required ${login};`,
+  });
+  const { java, classPath } = await ensureKafka(parseSettings(services.host.env), () => {});
+  const server = ["--bootstrap-server", "127.0.0.1:9092", "--command-config", join(folder, "admin.properties")];
+  const change = ["--alter", "--user", "salted", "--add-config", "SCRAM-SHA-512=[password=right]"];
+  execFileSync(java, ["-cp", classPath, "kafka.admin.ConfigCommand", ...server, ...change], { timeout: 120_000 });
+
+  const user = { FW_KAFKA: "localhost:9094", FW_KAFKA_CA: join(folder, "cert.pem"), FW_KAFKA_USER: "salted" };
+  expect(await vi.waitFor(() => publishWith({ ...user, FW_KAFKA_PASSWORD: "right" }), { timeout: 60_000 })).toBe(0);
+  await expect(publishWith({ ...user, FW_KAFKA_PASSWORD: "wrong" })).rejects.toThrow(/authentication failed/i);
+});
+
+test("a client's certificate is used", async () => {
+  const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(services.host.folder, name));
+  const secure = { FW_KAFKA: "localhost:9095", FW_KAFKA_CA: cert };
+  expect(await publishWith({ ...secure, FW_KAFKA_CERT: cert, FW_KAFKA_KEY: key })).toBe(0);
+  await expect(publishWith(secure)).rejects.toMatchObject({ status: 503 });
+});
+
+test("services that ran with no password get one, and keep their messages", async () => {
+  const topic = newTopic();
+  await (await open()).toControllers.publish(topic, numbered(1));
+  const planFile = join(services.host.home, "services/plan.json");
+  const { kafkaPassword: _, ...earlierPlan } = JSON.parse(readFileSync(planFile, "utf8"));
+  writeFileSync(planFile, JSON.stringify(earlierPlan));
+  await expect(services.up("kafka")).rejects.toThrow("fw services down");
+  await services.down("kafka");
+  services.variables = await services.up("kafka");
+  await arrived((await read((await open()).toControllers, topic, 0)).received, [numbered(1)]);
 });

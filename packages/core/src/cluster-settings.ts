@@ -31,6 +31,7 @@ export const ClusterVariables = z.object({
   FW_KAFKA_USER: z.string().optional(),
   FW_KAFKA_PASSWORD: z.string().default(""),
   FW_COUCHDB: z.url({ protocol: /^https?$/ }).optional(),
+  FW_COUCHDB_CA: z.string().optional(),
   FW_NAME: TopicPart.optional(),
   FW_PEER_ADDRESS: z.ipv4().optional(),
   FW_PLACEMENT: anyCase(PolicyName).default("ma/mc"),
@@ -50,6 +51,8 @@ export interface KafkaSettings {
 export interface ClusterSettings {
   kafka: KafkaSettings | undefined;
   couchdb: string | undefined;
+  /** The path of a PEM file. */
+  couchdbCa: string | undefined;
   name: string | undefined;
   peerAddress: string | undefined;
   placement: PolicyName;
@@ -62,6 +65,7 @@ export function clusterSettings(env: ClusterVariables): ClusterSettings {
   return {
     kafka: kafkaSettings(env),
     couchdb: env.FW_COUCHDB,
+    couchdbCa: env.FW_COUCHDB_CA,
     name: env.FW_NAME,
     peerAddress: env.FW_PEER_ADDRESS,
     placement: env.FW_PLACEMENT,

@@ -1,6 +1,7 @@
-import { mkdir } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { FwError, workFolderIn } from "@fireworks/core";
 import nano from "nano";
+import type { Agent } from "undici";
 import { type Retention, USUAL_RETENTION } from "../retention.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
@@ -26,6 +27,7 @@ export async function openCouchDbStore(
   url: string,
   home: string,
   retention: Retention = USUAL_RETENTION,
+  caFile?: string,
 ): Promise<Store> {
   const { origin, pathname, username, password } = new URL(url);
   const prefix = pathname.replace(/^\/|\/$/g, "") || "fireworks";
@@ -33,7 +35,8 @@ export async function openCouchDbStore(
     throw new FwError("BAD_SETTING", `FW_COUCHDB's path, "${prefix}", must be lower-case letters, digits, _ and -.`);
   }
   const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  const server = nano({ url: origin, headers: username ? { Authorization: `Basic ${credentials}` } : {} });
+  const headers: Record<string, string> = username ? { Authorization: `Basic ${credentials}` } : {};
+  const server = nano({ url: origin, headers, ...(caFile && { agentOptions: await agentTrusting(caFile) }) });
   const open = (suffix: string): Database => new Database(server, prefix + suffix, origin);
   const main = open("");
   const codeParts = open("_code");
@@ -76,6 +79,14 @@ export async function openCouchDbStore(
     },
     [Symbol.asyncDispose]: () => activations[Symbol.asyncDispose](),
   };
+}
+
+async function agentTrusting(caFile: string): Promise<Agent> {
+  const ca = await readFile(caFile).catch((cause) => {
+    throw new FwError("BAD_SETTING", `FW_COUCHDB_CA cannot be read: ${cause.message}`, { cause });
+  });
+  const undici = await import("undici");
+  return new undici.Agent({ connect: { ca } });
 }
 
 /** The first host to come stamps the database with its key. Every other must have a copy of that key. */

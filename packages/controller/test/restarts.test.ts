@@ -19,7 +19,7 @@ const recordOf = ({ api }, id) =>
   });
 
 /** Starts a sequence of three steps, and stops the platform while the second waits for a clone. */
-async function leaveSequence(steps = ["/_/step", "/_/step", "/_/step"]) {
+async function leaveSequence(steps) {
   const platform = await startTestPlatform();
   const { api, deploy, invoker } = platform;
   await api("PUT", "packages/shop", {});
@@ -38,6 +38,8 @@ async function leaveSequence(steps = ["/_/step", "/_/step", "/_/step"]) {
   };
   const { activationId } = (await api("POST", "actions/thrice", { n: 0 })).json;
   await secondWaits.promise;
+  // The first step's record is swept meanwhile.
+  await platform.store.activations.removeAll("guest");
   await platform.stop();
   expect(inputsOf(platform)).toEqual([{ n: 0 }]);
   return { home: platform.home, activationId };
@@ -48,8 +50,8 @@ test("an asynchronous sequence goes on from the step that it had reached, and le
   const platform = await startTestPlatform({ home, onCall: countUp });
   const { response, logs } = await recordOf(platform, activationId);
   expect([response.result, inputsOf(platform)]).toEqual([{ n: 3 }, [{ n: 1 }, { k: 1, n: 2 }]]);
-  const steps = await Promise.all(logs.map((id) => recordOf(platform, id)));
-  expect(steps).toMatchObject([1, 2, 3].map((n) => ({ cause: activationId, response: { result: { n } } })));
+  const steps = await Promise.all(logs.slice(1).map((id) => recordOf(platform, id)));
+  expect(steps).toMatchObject([2, 3].map((n) => ({ cause: activationId, response: { result: { n } } })));
   await eventually(async () => expect(await platform.store.delivery.notes("")).toEqual({}));
 });
 

@@ -25,9 +25,16 @@ import type { Activation, CallLink } from "../cluster/call-link.ts";
 import { type Dispatcher, type Reservation, reservationOn } from "../cluster/dispatcher.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
 import type { HeldBytes } from "../http/held-bytes.ts";
-import { activationIdFor, type LeftSequence, newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
+import {
+  activationIdFor,
+  type LeftSequence,
+  newActivationId,
+  type OwnRecords,
+  outcomeSince,
+  type SequencePlan,
+} from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
-import { isOutage, SequenceRun } from "./sequence-run.ts";
+import { isOutage, type SequenceProgress, SequenceRun } from "./sequence-run.ts";
 import { askedNameOf, resolveTarget, stepsOf, type Target } from "./targets.ts";
 
 const RECORD_ON_ITS_WAY_MS = 5000;
@@ -115,7 +122,7 @@ export class CallStarter {
     const { namespace: caller } = facts;
     const run = async (): Promise<Outcome> => {
       const steps = plan.steps.map((name) => resolveTarget(catalog, caller, name));
-      return this.#runSteps(steps, plan.input, facts, { caller, depth: plan.depth, isAsync: true });
+      return this.#runSteps({ ...plan, steps }, facts, { caller, depth: plan.depth, isAsync: true });
     };
     const runOrFail = async (): Promise<Outcome> =>
       run().catch((error) => {
@@ -187,15 +194,16 @@ export class CallStarter {
     const { catalog, records } = this.#options;
     // The steps are found first, so that a sequence with a missing one is refused and gets no record.
     const steps = target.type === "sequence" ? stepsOf(catalog, caller, target) : undefined;
-    const plan = steps && isStored(context) ? { steps: steps.map(askedNameOf), input, depth } : undefined;
+    const progress = steps && { steps, input, logs: [], duration: 0 };
+    const plan = progress && isStored(context) ? planOf(progress, depth) : undefined;
     const accept = async (): Promise<ActivationRecord | undefined> => {
       const earlier = fixedId ? await records.find(facts) : undefined;
       if (!earlier) await records.begin(facts, plan);
       return earlier;
     };
     const run = async (): Promise<ActivationRecord> => {
-      const outcome = steps
-        ? await this.#runSteps(steps, input, facts, context)
+      const outcome = progress
+        ? await this.#runSteps(progress, facts, context)
         : await this.#runBuiltIn(target.name, input, caller);
       return records.write({ ...facts, ...outcome }, true);
     };
@@ -217,28 +225,32 @@ export class CallStarter {
     }
   }
 
-  #runSteps(steps: Target[], input: string, facts: CallFacts, context: CallContext): Promise<Outcome> {
-    const { catalog, dispatcher } = this.#options;
+  #runSteps(from: SequenceProgress, facts: CallFacts, context: CallContext): Promise<Outcome> {
+    const { catalog, dispatcher, records } = this.#options;
     const { caller, depth, isHttpTraffic } = context;
     const { activationId: cause, acceptedAt } = facts;
     const trace = traceBelow(facts.trace ?? newTrace(cause), cause);
     const ofSteps: CallContext = { caller, depth, trace, cause, causedBy: "sequence", isHttpTraffic };
+    const save = (progress: SequenceProgress): Promise<void> => records.savePlan(facts, planOf(progress, depth));
     const run = new SequenceRun({
-      steps,
       dispatcher,
-      stopping: isStored(context) ? this.#stopping.signal : undefined,
+      stored: isStored(context) ? { stopping: this.#stopping.signal, save } : undefined,
       beginStep: (step, index, json, reservation) => {
         if (catalog.predatesNamespace(facts)) throw namespaceDeleted();
         const fixedId = isStored(context) ? activationIdFor(cause, index) : undefined;
         return this.#begin(step, fromJson(json), { ...ofSteps, fixedId }, reservation);
       },
     });
-    return run.run(input, acceptedAt);
+    return run.run(from, acceptedAt);
   }
 }
 
 /** A sequence whose caller waits is not stored: that caller sees any failure, and each step is spared a write. */
 const isStored = ({ isAsync, isHttpTraffic }: CallContext): boolean => isAsync === true && !isHttpTraffic;
+
+function planOf({ steps, ...rest }: SequenceProgress, depth: number): SequencePlan {
+  return { ...rest, steps: steps.map(askedNameOf), depth };
+}
 
 function factsOf(
   target: Target,

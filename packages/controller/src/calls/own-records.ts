@@ -27,10 +27,14 @@ export const newActivationId = (): string => randomUUID().replaceAll("-", "");
 export const activationIdFor = (...purpose: (string | number)[]): string =>
   createHash("sha256").update(JSON.stringify(purpose)).digest("hex").slice(0, 32);
 
-/** What another process needs in order to go on with a sequence. Its steps' records tell how far it has got. */
+/** What another process needs in order to go on with a sequence. It is written again before each step. */
 export const SequencePlan = z.object({
+  /** Those that are left. The first may have begun, or even ended. */
   steps: z.array(z.object({ namespace: z.string(), name: z.string() })),
   input: z.string(),
+  /** Of the steps before those: their activations' ids, and the sum of their times. */
+  logs: z.array(z.string()),
+  duration: z.int(),
   depth: z.int(),
 });
 export type SequencePlan = z.infer<typeof SequencePlan>;
@@ -71,9 +75,13 @@ export class OwnRecords implements Disposable {
   /** Notes the work in the store, so that it gets a record even if this controller is lost. With a plan, it goes on. */
   async begin(facts: CallFacts, plan?: SequencePlan): Promise<void> {
     const { store, controllerId } = this.#options;
-    if (plan) await store.delivery.setNote(PLAN + facts.activationId, JSON.stringify(plan));
+    if (plan) await this.savePlan(facts, plan);
     const note = JSON.stringify({ controllerId, process: this.#process, facts });
     await store.delivery.setNote(OPEN + facts.activationId, note);
+  }
+
+  savePlan({ activationId }: CallFacts, plan: SequencePlan): Promise<void> {
+    return this.#options.store.delivery.setNote(PLAN + activationId, JSON.stringify(plan));
   }
 
   find({ namespace, activationId }: CallFacts): Promise<ActivationRecord | undefined> {

@@ -2,20 +2,23 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type ActivationRecord, type Ending, endingFor, FwError, type Outcome } from "@fireworks/core";
 import type { Activation } from "../cluster/call-link.ts";
 import type { Dispatcher, Reservation } from "../cluster/dispatcher.ts";
-import { outcomeSince } from "./own-records.ts";
+import { outcomeSince, type SequencePlan } from "./own-records.ts";
 import type { Target } from "./targets.ts";
 
 const OUTAGE_PAUSE_MS = 1000;
 
+/** How far a sequence has got. */
+export type SequenceProgress = Pick<SequencePlan, "input" | "logs" | "duration"> & { steps: Target[] };
+
 export interface SequenceOptions {
-  steps: Target[];
   dispatcher: Dispatcher;
+  /** `index` counts from the sequence's first step. */
   beginStep(step: Target, index: number, input: string, reservation: Reservation | undefined): Activation;
   /**
-   * Given for a stored sequence, whose steps are safe to begin twice. It waits out an outage, where a sequence whose
-   * caller waits fails. Once this is aborted it rejects instead, and is left for whoever takes it up.
+   * For a stored sequence, whose steps are safe to begin twice. It waits out an outage, where a sequence whose caller
+   * waits fails. Once `stopping` is aborted it rejects instead, and is left for whoever takes it up.
    */
-  stopping: AbortSignal | undefined;
+  stored: { stopping: AbortSignal; save(progress: SequenceProgress): Promise<void> } | undefined;
 }
 
 /** Whether the platform cannot take a call now, and later will. */
@@ -27,8 +30,6 @@ export function isOutage(thrown: unknown): boolean {
 /** One run of a sequence. Each step gets the last one's result. While it runs, the next step's clone is restored. */
 export class SequenceRun {
   readonly #options: SequenceOptions;
-  /** As in OpenWhisk, the logs of a sequence are the ids of its steps' activations. */
-  readonly #logs: string[] = [];
   /** For the next step that will be begun. */
   #reservation: Reservation | undefined;
 
@@ -36,41 +37,45 @@ export class SequenceRun {
     this.#options = options;
   }
 
-  async run(input: string, start: number): Promise<Outcome> {
-    const { steps, stopping } = this.#options;
-    let ending: Ending = { status: "success", result: input };
-    let duration = 0;
+  async run(from: SequenceProgress, start: number): Promise<Outcome> {
+    // As in OpenWhisk, the logs of a sequence are the ids of its steps' activations.
+    const logs = [...from.logs];
+    let { duration } = from;
+    let ending: Ending = { status: "success", result: from.input };
     try {
-      for (const [index, step] of steps.entries()) {
-        const record = await this.#runStep(step, index, ending.result);
+      for (const [index, step] of from.steps.entries()) {
+        const progress = { steps: from.steps.slice(index), input: ending.result, logs, duration };
+        const record = await this.#runStep(step, progress, index === 0);
+        logs.push(record.activationId);
         duration += record.end - record.start;
         const { status, result, failure, isErrorReturned } = record;
         ending = { status, result, failure, isErrorReturned };
         if (status !== "success") break;
       }
     } catch (error) {
-      if (stopping && isOutage(error)) throw error;
+      if (this.#options.stored && isOutage(error)) throw error;
       ending = endingFor(FwError.from(error));
     } finally {
       this.#giveBackReservation();
     }
-    return outcomeSince(start, { ...ending, logs: this.#logs, duration });
+    return outcomeSince(start, { ...ending, logs, duration });
   }
 
-  async #runStep(step: Target, index: number, input: string): Promise<ActivationRecord> {
-    const { steps, beginStep, stopping } = this.#options;
+  async #runStep(step: Target, progress: SequenceProgress, isSaved: boolean): Promise<ActivationRecord> {
+    const { beginStep, stored } = this.#options;
     for (;;) {
       try {
-        const activation = beginStep(step, index, input, this.#reservation);
-        this.#reservation = this.#reserve(steps[index + 1], step);
-        this.#logs[index] = activation.id;
+        // The steps' records would tell how far it has got, but those may be swept while the sequence still runs.
+        if (stored && !isSaved) await stored.save(progress);
+        const activation = beginStep(step, progress.logs.length, progress.input, this.#reservation);
+        this.#reservation = this.#reserve(progress.steps[1], step);
         return await activation.record;
       } catch (error) {
-        if (!stopping || stopping.aborted || !isOutage(error)) throw error;
+        if (!stored || stored.stopping.aborted || !isOutage(error)) throw error;
       }
       this.#giveBackReservation();
       // A stop cuts the pause short, and the next try then fails at once or goes on.
-      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: stopping }).catch(() => {});
+      await sleep(OUTAGE_PAUSE_MS, undefined, { signal: stored.stopping }).catch(() => {});
     }
   }
 

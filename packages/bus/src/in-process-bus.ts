@@ -38,6 +38,8 @@ export function createInProcessBus(onError: ErrorReporter = (error) => process.e
           },
         };
       },
+      // It keeps no message.
+      async trim() {},
     };
   }
 

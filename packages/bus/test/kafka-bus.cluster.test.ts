@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseSettings } from "@fireworks/core";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ensureKafka } from "../../../deploy/services/kafka.ts";
 import { useServices } from "../../../test/support/services.ts";
+import { createClient } from "../src/kafka/client.ts";
 import { createKafkaBus } from "../src/kafka/kafka-bus.ts";
 import { testBusContract } from "./bus-contract.ts";
 
@@ -67,6 +68,26 @@ test("while Kafka is down a publish names it, and afterwards a reader goes on wi
   await services.up("kafka");
   await vi.waitFor(() => toControllers.publish(topic, numbered(3)), { timeout: 60_000, interval: 3000 });
   await arrived(received, [1, 3].map(numbered));
+});
+
+test("a journal is synced and kept for ever, even one that an earlier release made, until it is trimmed", async () => {
+  const admin = createClient(parseSettings(services.variables).kafka).admin({ retry: { retries: 8 } });
+  await admin.connect();
+  onTestFinished(() => admin.disconnect());
+  const [topic, resource] = ["earlier", { type: 2, name: "fireworks.earlier" }];
+  const settings = { "retention.ms": "86400000", "max.message.bytes": "2000000" };
+  const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }));
+  await admin.createTopics({ topics: [{ topic: resource.name, configEntries }], waitForLeaders: false });
+
+  const { toInvokers } = await open();
+  const messages = [0, 1, 2].map((call) => ({ type: "started", call }));
+  for (const message of messages) await toInvokers.publish(topic, message);
+  const { resources } = await admin.describeConfigs({ resources: [resource] });
+  const found = Object.fromEntries(resources[0].configEntries.map((entry) => [entry.configName, entry.configValue]));
+  expect(found).toMatchObject({ "retention.ms": "-1", "flush.messages": "1", "max.message.bytes": "2000000" });
+
+  await toInvokers.trim(topic, 2);
+  await arrived((await read(toInvokers, topic, 0)).received, messages.slice(2));
 });
 
 test("an idle connection arms no millisecond timer", async () => {

@@ -15,7 +15,7 @@ import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
 import type { DeliveryOptions } from "./journal.ts";
 import { Membership } from "./membership.ts";
 import { Outbox } from "./outbox.ts";
-import type { Ownership } from "./ownership.ts";
+import type { Place } from "./ownership.ts";
 import type { Run, Runner, Withdrawal } from "./runner.ts";
 
 const FIRST_RETRY_PAUSE_MS = 1000;
@@ -91,28 +91,28 @@ export class CallConsumer implements AsyncDisposable {
     await withDeadline(emptied(), ms, "the calls in hand").catch((error) => this.#options.log.warn(error.message));
   }
 
-  #take(invocation: Invocation, position: number, ownership: Ownership): void {
+  #take(invocation: Invocation, place: Place): void {
     const { activationId } = invocation.facts;
-    const served: Promise<void> = this.#serve(invocation, position, ownership)
+    const served: Promise<void> = this.#serve(invocation, place)
       .catch((err) => this.#options.log.error({ err, activationId }, "a call was left unfinished"))
       .finally(() => this.#calls.delete(served));
     this.#calls.add(served);
   }
 
-  async #serve(given: Invocation, position: number, ownership: Ownership): Promise<void> {
+  async #serve(given: Invocation, place: Place): Promise<void> {
     const invocation = given.previous ? await this.#whenDue(given, given.previous) : given;
-    if (!invocation) return this.#abandonRetry(given, position, ownership);
-    const run = await this.#runner.run(invocation, () => this.#mayStart(invocation, position, ownership));
+    if (!invocation) return this.#abandonRetry(given, place);
+    const run = await this.#runner.run(invocation, () => this.#mayStart(invocation, place));
     if (!run) return;
-    if ("to" in run) return this.#move(given, position, ownership, run);
+    if ("to" in run) return this.#move(given, place, run);
 
     const outcome = withEarlierLogs(invocation, run.outcome);
     if (outcome.status !== "success" && invocation.retriesLeft > 0) {
       const next = nextAttempt(invocation, { ...outcome, logs: [...outcome.logs, ...(await run.lateLogs)] });
       await this.#retryUntilAborted(() => this.#membership.write(next));
-      return this.#membership.settle(position);
+      return this.#membership.settle(place);
     }
-    await this.#conclude(invocation, position, { ...invocation.facts, ...outcome }, run);
+    await this.#conclude(invocation, place, { ...invocation.facts, ...outcome }, run);
     // This is not awaited here, so that the call's input and result are let go while its leftovers run.
     return this.#appendLateLogs(invocation.facts.activationId, run.lateLogs);
   }
@@ -127,12 +127,8 @@ export class CallConsumer implements AsyncDisposable {
    * so it is never without an owner. If this invoker is lost in between, a controller places it again too, and a write
    * that is tried twice may land twice. Every such copy must claim the call in the store, so only one runs.
    */
-  async #move(
-    invocation: Invocation,
-    position: number,
-    ownership: Ownership,
-    { to, waitedMs }: Withdrawal,
-  ): Promise<void> {
+  async #move(invocation: Invocation, place: Place, { to, waitedMs }: Withdrawal): Promise<void> {
+    const { ownership } = place;
     // Once this invoker no longer owns the call, whoever reads the topic places it again.
     if (ownership.ended.aborted) return;
     const copy = { ...invocation, mayHaveCopies: true, waitedMs };
@@ -142,7 +138,7 @@ export class CallConsumer implements AsyncDisposable {
       // The retries end only when the ownership does, and then the call is placed again as above.
       return;
     }
-    this.#membership.settle(position);
+    this.#membership.settle(place);
   }
 
   /**
@@ -174,17 +170,18 @@ export class CallConsumer implements AsyncDisposable {
   }
 
   /** Records the last attempt, unless this invoker is leaving and another, or its next start, can make the next. */
-  async #abandonRetry(invocation: Invocation, position: number, ownership: Ownership): Promise<void> {
+  async #abandonRetry(invocation: Invocation, place: Place): Promise<void> {
     const { facts, previous } = invocation;
     const outlivesInvoker = this.#options.bus.isDurable || invocation.isKept;
     if (!previous || (this.#draining.signal.aborted && outlivesInvoker)) return;
-    const mayRecord = await this.#mayStart(invocation, position, ownership);
+    const mayRecord = await this.#mayStart(invocation, place);
     if (!mayRecord) return;
-    await this.#conclude(invocation, position, { ...facts, ...previous, attempts: facts.attempts - 1 });
+    await this.#conclude(invocation, place, { ...facts, ...previous, attempts: facts.attempts - 1 });
   }
 
   /** Takes the right to run an attempt, which no other invoker, and no later run of this one, can then have. */
-  async #mayStart(invocation: Invocation, position: number, ownership: Ownership): Promise<boolean> {
+  async #mayStart(invocation: Invocation, place: Place): Promise<boolean> {
+    const { position, ownership } = place;
     if (ownership.ended.aborted) return false;
     // What the outbox holds is left for the next start. A call that began now could be cut off by the stop.
     if (invocation.isKept && this.#draining.signal.aborted) return false;
@@ -196,56 +193,57 @@ export class CallConsumer implements AsyncDisposable {
     if (!(await isConfirmed)) return false;
 
     if (invocation.isKept) return this.#noteStartInOutbox(invocation);
-    if (invocation.mayHaveCopies) return this.#claim(invocation, position);
+    if (invocation.mayHaveCopies) return this.#claim(invocation, place);
     return true;
   }
 
   async #noteStartInOutbox(invocation: Invocation): Promise<boolean> {
     try {
-      await this.#retryUntilAborted(() => this.#outbox.noteStarted(invocation));
+      await retryUntilAborted(() => this.#outbox.noteStarted(invocation), this.#draining.signal, this.#noteWait);
       return true;
     } catch {
-      // The consumer has closed. The call stays in the outbox, for the next start.
+      // The invoker is stopping, and would wait for the clone that this call holds. The next start runs the call.
       return false;
     }
   }
 
   /** Returns whether this copy of the attempt is the one to run. */
-  async #claim(invocation: Invocation, position: number): Promise<boolean> {
+  async #claim(invocation: Invocation, place: Place): Promise<boolean> {
     // The token lets a claim that is tried again recognise its own earlier success.
     const token = randomUUID();
     let hasWon: boolean;
     try {
-      hasWon = await this.#retryUntilAborted(() => this.#options.store.delivery.claim(claimName(invocation), token));
+      const claim = (): Promise<boolean> => this.#options.store.delivery.claim(claimName(invocation), token);
+      hasWon = await retryUntilAborted(claim, place.ownership.ended, this.#noteWait);
     } catch {
-      // The consumer has closed. The call stays open in the topic, so the next reader rescues it.
+      // The invoker no longer owns the call, so a reader of the topic rescues it.
       return false;
     }
     if (hasWon) return true;
     // Until the topic hears of this, it says that the call started here, so it is told at once. If that write fails,
     // the next heartbeat repeats it.
-    this.#membership.settle(position);
+    this.#membership.settle(place);
     this.#membership.writeSettled().catch(() => {});
     return false;
   }
 
   /**
    * A durable topic gets the record too, so that it is not lost with this invoker while the store is slow or away.
-   * With any other, only the store outlives a kill, and so the reply, which names the record, waits for it.
+   * With any other, only the store outlives a kill. The reply names the record, and so waits for whichever keeps it.
    */
-  async #conclude({ replyTo }: Invocation, position: number, record: ActivationRecord, run?: Run): Promise<void> {
+  async #conclude({ replyTo }: Invocation, place: Place, record: ActivationRecord, run?: Run): Promise<void> {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
-    const kept = keptRecord(record);
+    const kept = await keptRecord(record);
     const stored = tryThenKeepTrying(() => store.activations.put(kept), this.#closed.signal, this.#noteWait);
-    // This copy is only a spare, so the call does not wait for it, and goes on if it cannot be written.
-    if (bus.isDurable) this.#membership.write({ type: "finished", call: position, record: kept }).catch(() => {});
+    // If the topic cannot be written, the call goes on, since the store's write is tried until it succeeds.
+    if (bus.isDurable) await this.#membership.writeFinished(place, kept).catch(() => {});
     else await stored.firstTry;
     await Promise.all([
       stored.done,
       this.#retryUntilAborted(() => bus.toControllers.publish(replyTo, { type: "completed", record, report })),
     ]);
-    this.#membership.settle(position);
+    this.#membership.settle(place);
   }
 
   #retryUntilAborted<T>(work: () => Promise<T>): Promise<T> {

@@ -30,6 +30,10 @@
  *
  * The checkpoint is a position, kept in the store, before which no call needs anything more. The invoker's next run,
  * or a controller that takes over, starts to read there. One that lags behind costs only some rereading.
+ * The topic is trimmed up to there, and keeps the rest however long that takes.
+ *
+ * If the bus loses part of a topic, a reader can no longer tell who owns what. It rescues the calls that it knows to be
+ * open, and starts afresh as a new process would.
  *
  * Without Kafka the bus is in the process, and the topic ends with it. The same steps run, but with no `finished` and
  * no checkpoint. The outbox stands in: it keeps each asynchronous call in the store, with a note of the last attempt
@@ -64,6 +68,7 @@ import { nextAttempt, withEarlierLogs } from "./attempts.ts";
 import { Ledger, type OpenCall } from "./ledger.ts";
 
 const CHECKPOINT_MS = 5000;
+const TRIM_EVERY_MESSAGES = 1000;
 
 export interface DeliveryOptions {
   invokerId: string;
@@ -74,6 +79,8 @@ export interface DeliveryOptions {
 
 export interface JournalOptions extends DeliveryOptions {
   onMessage: Receiver<ToInvoker>;
+  /** The topic has lost messages. No call that it holds now is rescued until the next `joined` or `fenced`. */
+  onBreak(): void;
   /** Gives a call to some invoker. It is asked again if it fails. */
   place(invocation: Invocation): Promise<unknown>;
 }
@@ -84,13 +91,14 @@ export interface JournalOptions extends DeliveryOptions {
  */
 export class Journal implements AsyncDisposable {
   readonly #options: JournalOptions;
-  readonly #ledger = new Ledger();
-  /** The positions of the calls whose rescue is not complete. The checkpoint must not pass them. */
-  readonly #rescuing = new Set<number>();
+  #ledger = new Ledger();
+  /** The calls whose rescue is not complete. The checkpoint must not pass them. */
+  readonly #rescuing = new Set<OpenCall>();
   readonly #closing = new AbortController();
   readonly #undo = new AsyncDisposableStack();
   #next: number;
   #savedCheckpoint: number;
+  #trimmedTo = 0;
 
   constructor(options: JournalOptions, checkpoint: number) {
     this.#options = options;
@@ -111,7 +119,8 @@ export class Journal implements AsyncDisposable {
       this.#undo.use(regularly(CHECKPOINT_MS, () => this.#saveCheckpoint(), onFault));
     }
     const receive: Receiver<ToInvoker> = (message, position) => this.#receive(message, position);
-    this.#undo.use(await bus.toInvokers.subscribe(invokerTopic(invokerId), receive, this.#next));
+    const startAfresh = (position: number): void => this.#startAfresh(position);
+    this.#undo.use(await bus.toInvokers.subscribe(invokerTopic(invokerId), receive, this.#next, startAfresh));
   }
 
   /** Closes a call that the invoker has settled, without waiting to read that back. */
@@ -127,8 +136,18 @@ export class Journal implements AsyncDisposable {
   #receive(message: ToInvoker, position: number): void {
     this.#next = position + 1;
     const orphans = this.#ledger.apply(message, position);
-    for (const call of orphans) this.#rescuing.add(call.position);
+    for (const call of orphans) this.#rescuing.add(call);
     this.#options.onMessage(message, position);
+    for (const call of orphans) this.#rescueUntilClosed(call);
+  }
+
+  #startAfresh(position: number): void {
+    const orphans = this.#ledger.apply({ type: "fenced" }, position);
+    this.#ledger = new Ledger();
+    this.#next = position;
+    this.#trimmedTo = 0;
+    for (const call of orphans) this.#rescuing.add(call);
+    this.#options.onBreak();
     for (const call of orphans) this.#rescueUntilClosed(call);
   }
 
@@ -136,7 +155,7 @@ export class Journal implements AsyncDisposable {
     const onFault = (err: unknown): void => this.#options.log.debug({ err }, "a lost call must wait");
     try {
       await retryUntilAborted(() => this.#rescue(call), this.#closing.signal, onFault);
-      this.#rescuing.delete(call.position);
+      this.#rescuing.delete(call);
     } catch {
       // The journal has been closed. The checkpoint does not pass this call, so the next reader rescues it.
     }
@@ -146,7 +165,9 @@ export class Journal implements AsyncDisposable {
     const { invokerId, place, store, bus } = this.#options;
     const { facts, replyTo, retriesLeft } = invocation;
     if (!started) {
-      await place({ ...invocation, mayHaveCopies: true });
+      // It has a record already if another copy has run, or if the bus has lost its `started`.
+      const isRecorded = await store.activations.get(facts.namespace, facts.activationId);
+      if (!isRecorded) await place({ ...invocation, mayHaveCopies: true });
       return;
     }
     const fault = new FwError("INVOKER_LOST", `The invoker ${invokerId} was lost while the call ran.`);
@@ -156,17 +177,24 @@ export class Journal implements AsyncDisposable {
       return;
     }
 
-    await store.activations.put(record ?? keptRecord({ ...facts, ...lost }));
+    await store.activations.put(record ?? (await keptRecord({ ...facts, ...lost })));
     // An invoker that was only cut off from the bus may have stored the true outcome first.
     const stored = await store.activations.get(facts.namespace, facts.activationId);
     if (stored) await bus.toControllers.publish(replyTo, { type: "completed", record: stored });
   }
 
   async #saveCheckpoint(): Promise<void> {
+    const { bus, store, invokerId } = this.#options;
     let position = this.#ledger.oldest ?? this.#next;
-    for (const rescued of this.#rescuing) position = Math.min(position, rescued);
+    for (const rescued of this.#rescuing) position = Math.min(position, rescued.position);
     if (position === this.#savedCheckpoint) return;
-    await this.#options.store.delivery.setCheckpoint(this.#options.invokerId, position);
+    const ledger = this.#ledger;
+    await store.delivery.setCheckpoint(invokerId, position);
     this.#savedCheckpoint = position;
+
+    // After a break, that position may stand for other messages.
+    if (ledger !== this.#ledger || position - this.#trimmedTo < TRIM_EVERY_MESSAGES) return;
+    this.#trimmedTo = position;
+    await bus.toInvokers.trim(invokerTopic(invokerId), position);
   }
 }

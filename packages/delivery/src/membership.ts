@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import {
+  type ActivationRecord,
   CLUSTER_TOPIC,
   HEARTBEAT_MS,
   type HostState,
@@ -13,14 +14,14 @@ import {
   withDeadline,
 } from "@fireworks/core";
 import { type DeliveryOptions, Journal } from "./journal.ts";
-import { Ownership } from "./ownership.ts";
+import { Ownership, type Place } from "./ownership.ts";
 import type { Runner } from "./runner.ts";
 
 const JOIN_MS = 300_000;
 /** Several changes to the clones then share one announcement. */
 const ANNOUNCE_DELAY_MS = 50;
 
-type CallHandler = (invocation: Invocation, position: number, ownership: Ownership) => void;
+type CallHandler = (invocation: Invocation, place: Place) => void;
 
 /**
  * An invoker's place in the cluster. It joins its topic, joins again whenever it is fenced, and reports its state.
@@ -35,7 +36,7 @@ export class Membership implements AsyncDisposable {
   readonly #runner: Runner;
   readonly #onCall: CallHandler;
   /** Tells this process's `joined` from that of an earlier run, or of another invoker with the same name. */
-  readonly #process = randomUUID();
+  #process = randomUUID();
   readonly #firstJoin = Promise.withResolvers<void>();
   readonly #leaving = new AbortController();
   readonly #undo = new AsyncDisposableStack();
@@ -63,7 +64,8 @@ export class Membership implements AsyncDisposable {
       return this.write(invocation);
     };
     const onMessage = (message: ToInvoker, position: number): void => this.#receive(message, position);
-    this.#journal = this.#undo.use(new Journal({ ...this.#options, onMessage, place }, checkpoint ?? 0));
+    const onBreak = (): void => this.#startAfresh();
+    this.#journal = this.#undo.use(new Journal({ ...this.#options, onMessage, onBreak, place }, checkpoint ?? 0));
     if (bus.isDurable) {
       // Reading rescues what an earlier run left, by writing it to this topic. Joining first makes this run its owner.
       await this.#writeJoined();
@@ -82,17 +84,23 @@ export class Membership implements AsyncDisposable {
     return this.#options.bus.toInvokers.publish(invokerTopic(this.#options.invokerId), message);
   }
 
+  async writeFinished({ position, ownership }: Place, record: ActivationRecord): Promise<void> {
+    if (!this.#isBeforeBreak(ownership)) await this.write({ type: "finished", call: position, record });
+  }
+
   /** Notes that the call needs nothing more, even if this invoker is lost. The next heartbeat tells the topic. */
-  settle(position: number): void {
+  settle({ position, ownership }: Place): void {
+    if (this.#isBeforeBreak(ownership)) return;
     this.#journal?.forget(position);
     this.#settled.push(position);
   }
 
   async writeSettled(): Promise<void> {
     const calls = this.#settled;
+    const process = this.#process;
     this.#settled = [];
     await this.write({ type: "settled", calls }).catch((error) => {
-      this.#settled = calls.concat(this.#settled);
+      if (process === this.#process) this.#settled = calls.concat(this.#settled);
       throw error;
     });
   }
@@ -152,7 +160,7 @@ export class Membership implements AsyncDisposable {
     if (!ownership) return;
     switch (message.type) {
       case "invoke":
-        this.#onCall(message, position, ownership);
+        this.#onCall(message, { position, ownership });
         break;
       case "started":
         ownership.confirmStart(message.call);
@@ -174,7 +182,7 @@ export class Membership implements AsyncDisposable {
     this.#endOwnership();
     if (this.#leaving.signal.aborted) return;
     if (message.type === "joined" && message.process === this.#process) {
-      this.#ownership = new Ownership(position);
+      this.#ownership = new Ownership(position, this.#process);
       this.announce().then(this.#firstJoin.resolve);
     } else if (wasJoined && message.type === "joined") {
       log.error(
@@ -184,9 +192,26 @@ export class Membership implements AsyncDisposable {
       this.giveUpCalls();
     } else if (wasJoined) {
       log.warn("a controller took this invoker for lost; joining again");
-      // This gives up only when the invoker is leaving, and so has no need to join.
-      retryUntilAborted(() => this.#writeJoined(), this.#leaving.signal).catch(() => {});
+      this.#joinAgain();
     }
+  }
+
+  /** It takes a new name, so that a `joined` of its own that it reads once more gives it no calls. */
+  #startAfresh(): void {
+    this.#endOwnership();
+    this.#process = randomUUID();
+    this.#settled = [];
+    if (!this.#leaving.signal.aborted) this.#joinAgain();
+  }
+
+  /** The positions of such an ownership's calls may now be those of others, so the topic is told no more of them. */
+  #isBeforeBreak(ownership: Ownership): boolean {
+    return ownership.process !== this.#process;
+  }
+
+  #joinAgain(): void {
+    // This gives up only when the invoker is leaving, and so has no need to join.
+    retryUntilAborted(() => this.#writeJoined(), this.#leaving.signal).catch(() => {});
   }
 
   #writeJoined(): Promise<number> {

@@ -1,4 +1,4 @@
-import { FwError, Invocation, keptRecord, outcomeOfFault } from "@fireworks/core";
+import { CallFacts, FwError, Invocation, keptRecord, type Outcome, outcomeOfFault } from "@fireworks/core";
 import type { Store } from "@fireworks/store";
 import { nextAttempt } from "./attempts.ts";
 
@@ -6,6 +6,11 @@ import { nextAttempt } from "./attempts.ts";
 const CALL = "accepted/";
 /** This one holds the number of the last attempt that started. */
 const STARTED = "started/";
+/** This one holds the facts of a call whose caller is given its id before it has a record. It never runs again. */
+const NAMED = "named/";
+
+const lostWithPlatform = (facts: CallFacts): Outcome =>
+  outcomeOfFault(facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
 
 /**
  * Keeps accepted calls in the store until they have records, for a bus that ends with the process. It does for such a
@@ -27,6 +32,15 @@ export class Outbox {
     return this.#store.delivery.setNote(STARTED + facts.activationId, String(facts.attempts));
   }
 
+  /** Sees to it that the call gets a record, even if this process is lost. It is cheap enough for every web request. */
+  noteNamed(facts: CallFacts): Promise<void> {
+    return this.#store.delivery.setNoteQuickly(NAMED + facts.activationId, JSON.stringify(facts));
+  }
+
+  forgetNamed({ activationId }: CallFacts): Promise<void> {
+    return this.#store.delivery.setNoteQuickly(NAMED + activationId);
+  }
+
   /** Forgets the call if it has a record, and tells whether it has. */
   async release(invocation: Invocation): Promise<boolean> {
     const { namespace, activationId } = invocation.facts;
@@ -43,6 +57,7 @@ export class Outbox {
   /** Rescues what an earlier process left: records the calls that were running, and returns those to run now. */
   async recover(): Promise<Invocation[]> {
     const { delivery } = this.#store;
+    await Promise.all(Object.values(await delivery.notes(NAMED)).map((text) => this.#recordNamed(text)));
     const calls = await delivery.notes(CALL);
     const started = await delivery.notes(STARTED);
     const waiting: Invocation[] = [];
@@ -60,6 +75,13 @@ export class Outbox {
     return waiting.sort((one, other) => one.facts.acceptedAt - other.facts.acceptedAt);
   }
 
+  /** If the call did get its own record, that one stands. */
+  async #recordNamed(text: string): Promise<void> {
+    const facts = CallFacts.parse(JSON.parse(text));
+    await this.#store.activations.put(await keptRecord({ ...facts, ...lostWithPlatform(facts) }));
+    await this.forgetNamed(facts);
+  }
+
   /** `attempts` is how many had started. Returns the attempt that is due, or else leaves the call with a record. */
   async #rescue(first: Invocation, attempts: number): Promise<Invocation | undefined> {
     const isRecorded = await this.release(first);
@@ -67,9 +89,9 @@ export class Outbox {
     if (attempts === 0) return first;
 
     const last = { ...first, facts: { ...first.facts, attempts }, retriesLeft: first.retriesLeft + 1 - attempts };
-    const lost = outcomeOfFault(last.facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
+    const lost = lostWithPlatform(last.facts);
     if (last.retriesLeft > 0) return nextAttempt(last, lost);
-    await this.#store.activations.put(keptRecord({ ...last.facts, ...lost }));
+    await this.#store.activations.put(await keptRecord({ ...last.facts, ...lost }));
     await this.release(first);
     return undefined;
   }

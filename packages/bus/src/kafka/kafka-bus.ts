@@ -3,8 +3,8 @@ import type { KafkaMessage } from "kafkajs";
 import type { z } from "zod";
 import type { Bus, Channel, ErrorReporter, PayloadStore } from "../bus.ts";
 import { createClient, unreachable } from "./client.ts";
-import { Reader } from "./reader.ts";
-import { type Positions, Topics } from "./topics.ts";
+import { Reader, type ReaderOptions } from "./reader.ts";
+import { type TopicKind, Topics } from "./topics.ts";
 import { MAX_BATCH_BYTES, Writer } from "./writer.ts";
 
 /** A message's key says how to read its value: the format's version, and whether it only names a stored payload. */
@@ -15,7 +15,7 @@ const MAX_INLINE_BYTES = MAX_BATCH_BYTES - KIB;
 export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, onError: ErrorReporter): Bus {
   const kafka = createClient(settings);
   const topics = new Topics(kafka);
-  const writer = new Writer(kafka);
+  const writer = new Writer(kafka, topics);
   const readers = new Set<Reader>();
   /** For each topic, settles when all its delayed messages have been handed to the writer, or have failed. */
   const delayed = new Map<string, Promise<unknown>>();
@@ -25,13 +25,13 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
     throw unreachable(settings, error);
   };
 
-  function publish(topic: string, value: Buffer): Promise<number> {
+  function publish(topic: string, kind: TopicKind, value: Buffer): Promise<number> {
     if (isClosed) throw new FwError("UNAVAILABLE", "The bus is closed.");
     const fits = value.length <= MAX_INLINE_BYTES;
     const ahead = delayed.get(topic);
     if (fits && !ahead && topics.exists(topic)) return writer.write(topic, { key: INLINE, value, partition: 0 });
 
-    const handedOver = handOverLater(topic, value, ahead);
+    const handedOver = handOverLater(topic, kind, value, ahead);
     const turn: Promise<void> = Promise.allSettled([handedOver, ahead]).then(() => {
       if (delayed.get(topic) === turn) delayed.delete(topic);
     });
@@ -46,12 +46,13 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
    */
   async function handOverLater(
     topic: string,
+    kind: TopicKind,
     value: Buffer,
     ahead: Promise<unknown> | undefined,
   ): Promise<{ written: Promise<number> }> {
     const storing = value.length > MAX_INLINE_BYTES ? payloads.put(value) : undefined;
     const [stored] = await Promise.all([storing, ahead]);
-    if (!topics.exists(topic)) await topics.ensure(topic);
+    if (!topics.exists(topic)) await topics.ensure(topic, kind);
     const message = stored ? { key: STORED, value: Buffer.from(stored) } : { key: INLINE, value };
     return { written: writer.write(topic, { ...message, partition: 0 }) };
   }
@@ -62,12 +63,14 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
     return String(key) === INLINE && value ? value : undefined;
   }
 
-  function channel<Message>(schema: z.ZodType<Message>): Channel<Message> {
+  function channel<Message>(schema: z.ZodType<Message>, kind: TopicKind): Channel<Message> {
     return {
       publish: async (name, message) =>
-        publish(`${settings.prefix}.${name}`, Buffer.from(JSON.stringify(message))).catch(throwUnreachable),
+        publish(`${settings.prefix}.${name}`, kind, Buffer.from(JSON.stringify(message))).catch(throwUnreachable),
 
-      async subscribe(name, receive, from) {
+      trim: (name, before) => topics.trim(`${settings.prefix}.${name}`, before).catch(throwUnreachable),
+
+      async subscribe(name, receive, from, onBreak) {
         const topic = `${settings.prefix}.${name}`;
         const read = async (message: KafkaMessage): Promise<void> => {
           const { offset } = message;
@@ -80,9 +83,18 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
             onError(error);
           }
         };
-        const start = startingPosition(await topics.ensure(topic).catch(throwUnreachable), from);
-        const report = (error: unknown): void => onError(unreachable(settings, error));
-        const options = { kafka, topic, from: start, receive: read, onError: report };
+        const options: ReaderOptions = {
+          kafka,
+          topic,
+          from,
+          look: () => topics.ensure(topic, kind),
+          receive: read,
+          onError: (error) => onError(unreachable(settings, error)),
+          onBreak(position) {
+            onError(new Error(`${topic} has lost messages, and is read again from position ${position}.`));
+            onBreak?.(position);
+          },
+        };
         const reader = await Reader.open(options).catch(throwUnreachable);
         readers.add(reader);
         return {
@@ -97,19 +109,12 @@ export function createKafkaBus(settings: KafkaSettings, payloads: PayloadStore, 
 
   return {
     isDurable: true,
-    toInvokers: channel(ToInvoker),
-    toControllers: channel(ToController),
-    announcements: channel(Announcement),
+    toInvokers: channel(ToInvoker, "journal"),
+    toControllers: channel(ToController, "passing"),
+    announcements: channel(Announcement, "passing"),
     async [Symbol.asyncDispose]() {
       isClosed = true;
       await Promise.all([...readers, writer].map((part) => part[Symbol.asyncDispose]()));
     },
   };
-}
-
-function startingPosition({ first, next }: Positions, wanted: number | undefined): number {
-  if (wanted === undefined) return next;
-  // A position past the end comes from a topic that has since been made anew.
-  if (wanted > next) return first;
-  return Math.max(first, wanted);
 }

@@ -400,6 +400,9 @@ importers:
       kafkajs:
         specifier: 2.2.4
         version: 2.2.4
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
       zod:
         specifier: 4.6.7
         version: 4.6.7
@@ -717,9 +720,6 @@ importers:
       '@fireworks/core':
         specifier: workspace:*
         version: link:../core
-      nano:
-        specifier: 11.0.8
-        version: 11.0.8
       p-limit:
         specifier: 7.3.3
         version: 7.3.3

@@ -1,4 +1,4 @@
-import { type Limits, RETAINED_MESSAGES_MS, USUAL_LIMITS } from "@fireworks/core";
+import { type Limits, USUAL_LIMITS } from "@fireworks/core";
 
 const HOUR_MS = 3_600_000;
 
@@ -11,7 +11,7 @@ export interface Retention {
   versions: number;
   /** How long dropped versions and unused code stay readable, for calls and builds still under way. */
   graceMs: number;
-  /** Claims and payloads outlast the messages that need them. */
+  /** Claims and payloads outlast the longest call. */
   deliveryMs: number;
 }
 
@@ -22,7 +22,7 @@ export function retentionFor(limits: Limits): Retention {
     activationBytes: limits.recordBytes,
     versions: 20,
     graceMs: 2 * HOUR_MS,
-    deliveryMs: RETAINED_MESSAGES_MS + 2 * HOUR_MS,
+    deliveryMs: 24 * HOUR_MS,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { ActivationRecord, ActivationSummary, Bundle } from "@fireworks/core";
+import type { ActivationRecord, ActivationSummary, Bundle, FunctionVersion } from "@fireworks/core";
 import type { ActivationFilter, Entity, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
 import type { Sealer } from "./sealer.ts";
 
@@ -24,6 +24,8 @@ export interface CodeStore {
   put(content: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string>;
   /** It throws at its end if the bytes are damaged. */
   read(sha256: string): AsyncIterable<Buffer>;
+  /** It is 0 for code that is not there. */
+  bytesOf(sha256: string): Promise<number>;
 }
 
 /** By version id. A bundle goes when its version does, and a layer when the last bundle that has it does. */
@@ -45,6 +47,8 @@ export interface ReleaseStore {
   list(namespace: string, name: string): Promise<Release[]>;
   /** Newest first. */
   history(namespace: string, name: string): Promise<LiveChange[]>;
+  /** Gives up one version that is not live. */
+  drop(version: Pick<FunctionVersion, "namespace" | "name" | "id">): Promise<void>;
   remove(namespace: string, name: string): Promise<void>;
 }
 
@@ -81,11 +85,15 @@ export interface DeliveryStore {
   setCheckpoint(invokerId: string, position: number): Promise<void>;
   /** Texts that change often. With no text, the note is removed. */
   setNote(name: string, text?: string): Promise<void>;
+  /** As `setNote`, but like a record it need only outlive this process, and not a power cut. */
+  setNoteQuickly(name: string, text?: string): Promise<void>;
   /** By name. */
   notes(prefix: string): Promise<Record<string, string>>;
   /** For a message that is too large for the bus. Returns its name. */
   putPayload(payload: Buffer): Promise<string>;
   getPayload(name: string): Promise<Buffer | undefined>;
+  /** Removes old claims and payloads. After an outage calls may still need those, so this is no part of `Store.sweep`. */
+  sweep(now: number): Promise<void>;
 }
 
 export interface Store extends AsyncDisposable {
@@ -100,6 +108,8 @@ export interface Store extends AsyncDisposable {
   readonly sealer: Sealer;
   /** Differs after another process has changed a namespace, a release or an entity. */
   revision(): Promise<string>;
+  /** For a process that does nothing else with the store meanwhile. If `work` fails or is killed, its writes go. */
+  atomically(work: (store: Store) => Promise<void>): Promise<void>;
   /** Removes what is past its retention at the time `now`. */
   sweep(now: number): Promise<void>;
 }

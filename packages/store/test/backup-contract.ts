@@ -89,6 +89,27 @@ export function testBackups(openIn) {
     expect(await contentsOf(target.store)).toEqual(expected);
   });
 
+  test("an import that fails midway leaves the store as it was", async () => {
+    const source = await filled();
+    const file = await source.backUp();
+    const { store } = await open(openIn, source.home);
+    for (const name of ["guest", "other"]) await store.namespaces.ensure(name);
+    await store.secrets.set("other", "TOKEN", "its own");
+    await store.releases.makeLive(release({ sha256: await store.code.put([Buffer.from("its own")]) }));
+    await store.activations.put(record());
+    const before = await contentsOf(store);
+
+    // Its last entry has the right shape, and so fails only when it is loaded.
+    const lastEntry = JSON.stringify({ kind: "namespace", name: "late", sealedKey: btoa("not sealed") });
+    const text = String(gunzipSync(readFileSync(file))).replace('{"kind":"end"}', `${lastEntry}\n$&`);
+    writeFileSync(file, gzipSync(text));
+    await expect(importStore(store, file, true)).rejects.toThrow("does not open the stored key of late");
+    expect(await contentsOf(store)).toEqual(before);
+
+    await importStore(store, await source.backUp(), true);
+    expect(await store.secrets.reveal("other", ["TOKEN"])).toEqual({ TOKEN: "hunter2-é" });
+  });
+
   test("a backup of format 1 opens whole", async () => {
     const { store } = await open(
       openIn,

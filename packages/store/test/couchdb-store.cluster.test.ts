@@ -8,7 +8,7 @@ import { useServices } from "../../../test/support/services.ts";
 import { openCouchDbStore } from "../src/couchdb/couchdb-store.ts";
 import { testBackups } from "./backup-contract.ts";
 import { expectWhole, fixtureOf } from "./fixtures.ts";
-import { release } from "./samples.ts";
+import { record, release } from "./samples.ts";
 import { testStoreContract } from "./store-contract.ts";
 
 const services = useServices(["couchdb"]);
@@ -92,6 +92,47 @@ test.for([
   await store.releases.makeLive(live);
   await expect(store.sweep(Date.now() + 24 * 3_600_000)).rejects.toMatchObject({ code: "SERVICE_UNREACHABLE" });
   expect(String(await buffer(store.code.read(live.version.code.sha256)))).toBe("live");
+});
+
+test("swept records, notes and claims leave no tombstones, and the records that stay are still listed", async () => {
+  const url = new URL(newUrl());
+  await using store = await openCouchDbStore(url.href, folderWith());
+  const [now, month] = [Date.now(), 30 * 24 * 3_600_000];
+  const starts = [...Array(250).fill(now - month), now + month];
+  await Promise.all(starts.map((start) => store.activations.put(record({ start }))));
+  for (const text of ["set", undefined]) await store.delivery.setNote("note", text);
+  await store.delivery.claim("call/1", "token");
+  await store.delivery.sweep(now + month);
+  await store.sweep(now);
+
+  const headers = { authorization: `Basic ${btoa(`admin:${url.password}`)}` };
+  for (const suffix of ["_activations", "_delivery", "_claims"]) {
+    const info = await (await fetch(url.origin + url.pathname + suffix, { headers })).json();
+    expect(info.doc_del_count, suffix).toBe(0);
+  }
+  const listed = await store.activations.list({ namespace: "guest" }, { limit: 1000, skip: 0 });
+  expect(listed).toMatchObject([{ start: now + month }]);
+});
+
+test("an import that was killed is undone by the next sweep after its lease, and cannot go on", async () => {
+  const [url, home] = [newUrl(), folderWith()];
+  await using importer = await openCouchDbStore(url, home);
+  await importer.secrets.set("guest", "KEPT", "old");
+  const [written, revived] = [Promise.withResolvers(), Promise.withResolvers()];
+  const importing = importer.atomically(async ({ secrets }) => {
+    for (const name of ["KEPT", "ADDED"]) await secrets.set("guest", name, "new");
+    written.resolve();
+    await revived.promise;
+  });
+  await written.promise;
+
+  await using other = await openCouchDbStore(url, home);
+  await expect(other.atomically(async () => {})).rejects.toThrow("Another import");
+  await other.sweep(Date.now() + 60_000);
+  expect(await other.secrets.list("guest")).toMatchObject([{ name: "KEPT" }]);
+  expect(await other.secrets.reveal("guest", ["KEPT"])).toEqual({ KEPT: "old" });
+  revived.resolve();
+  await expect(importing).rejects.toThrow();
 });
 
 test("a fault names CouchDB, and never its password", async () => {

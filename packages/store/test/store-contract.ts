@@ -235,10 +235,23 @@ export function testStoreContract(createPlace) {
     expect([await delivery.isClaimed("call/1"), await delivery.isClaimed("call/2")]).toEqual([true, false]);
     for (const position of [0, 7]) await delivery.setCheckpoint("one", position);
     const name = await delivery.putPayload(Buffer.from([0, 255]));
-    await store.sweep(Date.now());
+    const later = Date.now() + USUAL_RETENTION.deliveryMs + 1000;
+    await delivery.sweep(Date.now());
+    await store.sweep(later);
     expect(await delivery.getPayload(name)).toEqual(Buffer.from([0, 255]));
-    await store.sweep(Date.now() + USUAL_RETENTION.deliveryMs + 1000);
+    await delivery.sweep(later);
+    expect(await delivery.isClaimed("call/1")).toBe(false);
     expect([await delivery.getPayload(name), await delivery.checkpoints()]).toEqual([undefined, { one: 7 }]);
+  });
+
+  test("tells the size of code, and gives up a version unless it is live", async () => {
+    const { code, releases } = await open();
+    const sha256 = await code.put([Buffer.alloc(5 * 2 ** 20)]);
+    expect([await code.bytesOf(sha256), await code.bytesOf("0".repeat(64))]).toEqual([5 * 2 ** 20, 0]);
+    const [old, live] = [release(), release({ version: "0.0.2" })];
+    for (const next of [old, live]) await releases.makeLive(next);
+    for (const { version } of [old, live]) await releases.drop(version);
+    expect(await releases.list("guest", "hello")).toEqual([live]);
   });
 
   test("keeps entities apart by kind, and removes them, notes and namespaces", async () => {

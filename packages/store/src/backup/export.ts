@@ -11,7 +11,7 @@ const PAGE_ROWS = 200;
 /** Code and bundles go with the releases that use them. */
 type Part = Exclude<
   keyof Store,
-  "code" | "bundles" | "delivery" | "sealer" | "revision" | "sweep" | typeof Symbol.asyncDispose
+  "code" | "bundles" | "delivery" | "sealer" | "revision" | "atomically" | "sweep" | typeof Symbol.asyncDispose
 >;
 
 /** A part that is added to the store does not compile until it is exported here. */

@@ -10,7 +10,7 @@ import { BACKUP_FORMAT, Begin, type Counts, Entry } from "./format.ts";
 const MAX_LINE_CHARS = 300 * MIB;
 const RECORDS_AT_ONCE = 200;
 
-/** Reads the whole backup before it writes anything. With `overwrite`, the backup's functions and secrets replace others. */
+/** Writes all of the backup or none of it. With `overwrite`, the backup's functions and secrets replace others. */
 export async function importStore(store: Store, path: string, overwrite: boolean): Promise<Counts> {
   const counts: Counts = {};
   for await (const { kind } of entriesOf(store, path)) counts[kind] = (counts[kind] ?? 0) + 1;
@@ -20,7 +20,11 @@ export async function importStore(store: Store, path: string, overwrite: boolean
         "Import into an empty one, or add --force to let the backup's keys, secrets and functions replace its own.",
     });
   }
+  await store.atomically((within) => load(within, path));
+  return counts;
+}
 
+async function load(store: Store, path: string): Promise<void> {
   const replaced = new Set<string>();
   const recordsUnderWay: Promise<void>[] = [];
   const open = (label: string, base64: string): string => store.sealer.open(label, Buffer.from(base64, "base64"));
@@ -53,7 +57,6 @@ export async function importStore(store: Store, path: string, overwrite: boolean
     }
   }
   await Promise.all(recordsUnderWay);
-  return counts;
 }
 
 /** Takes the entries that follow `first` from `rest`, up to the last of that code. */

@@ -33,7 +33,7 @@ export const ACTIVATION_VIEWS = {
   by_namespace: { map: "function (doc) { emit([doc.namespace, doc.start, doc._rev], doc.bytes); }", reduce: "_stats" },
 };
 
-export class CouchActivations implements ActivationStore, AsyncDisposable {
+export class CouchActivations implements ActivationStore {
   readonly #database: Database;
   /** Writes run one at a time, so that logs are appended only after their record has been stored. */
   readonly #inTurn = pLimit(1);
@@ -78,7 +78,7 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
   async get(namespace: string, activationId: string): Promise<ActivationRecord | undefined> {
     // CouchDB would take any other id for one of its own routes.
     if (!/^[0-9a-z][\w-]*$/i.test(activationId)) return undefined;
-    await this.#flush();
+    await this.flush();
     const doc = await this.#database.get<Fields>(activationId);
     return doc?.namespace === namespace ? { ...readSummary(doc.summary), ...(unpack(doc) as Content) } : undefined;
   }
@@ -93,25 +93,21 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
   }
 
   async sweep(now: number, retention: Retention): Promise<void> {
-    await this.#flush();
+    await this.flush();
     // CouchDB updates a view only when it is read. This read keeps the one for listings from falling far behind.
     await this.#database.view("by_start", { reduce: false, limit: 1 });
     await sweepRecords(shelfIn(this.#database), now, retention);
   }
 
   async removeAll(namespace: string): Promise<void> {
-    await this.#flush();
+    await this.flush();
     await removeRecordsOf(shelfIn(this.#database), namespace);
-  }
-
-  async [Symbol.asyncDispose](): Promise<void> {
-    await this.#flush();
   }
 
   async #query<Value>(filter: ActivationFilter, options: object): Promise<Row<Value>[]> {
     const { namespace, name = "", since = 0, upto = Number.MAX_SAFE_INTEGER } = filter;
     if (since > upto) return [];
-    await this.#flush();
+    await this.flush();
     const at = (start: number): unknown[] => [namespace, name, start];
     return this.#database.view<Value>("by_start", {
       descending: true,
@@ -122,7 +118,7 @@ export class CouchActivations implements ActivationStore, AsyncDisposable {
   }
 
   /** Resolves when every write begun so far has ended. */
-  #flush(): Promise<void> {
+  flush(): Promise<void> {
     this.#batch?.sendNow();
     return this.#inTurn(() => {});
   }

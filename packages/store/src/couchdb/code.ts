@@ -48,6 +48,10 @@ export class CouchCode implements CodeStore {
     return checkedCode(sha256, this.#parts(Sha256.parse(sha256)));
   }
 
+  bytesOf(sha256: string): Promise<number> {
+    return this.#database.bytesWithPrefix(Sha256.parse(sha256));
+  }
+
   sweep(inUse: Set<string>, writtenBefore: number): Promise<void> {
     return this.#database.removeOlder("by_age", writtenBefore, (id) => inUse.has(id.split(".")[0] ?? ""));
   }

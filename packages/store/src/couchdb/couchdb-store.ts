@@ -1,18 +1,20 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { FwError, workFolderIn } from "@fireworks/core";
-import nano from "nano";
-import type { Agent } from "undici";
 import { type Retention, USUAL_RETENTION } from "../retention.ts";
 import { keyFileIn, Sealer } from "../sealer.ts";
 import type { Store } from "../store.ts";
 import { ACTIVATION_VIEWS, CouchActivations } from "./activations.ts";
 import { CouchBundles } from "./bundles.ts";
 import { CouchCode } from "./code.ts";
+import { CONFLICT_VIEWS } from "./conflicts.ts";
 import { BY_AGE, Database } from "./database.ts";
-import { couchDelivery } from "./delivery.ts";
+import { couchDelivery, moveClaims } from "./delivery.ts";
 import { couchEntities } from "./entities.ts";
 import { CouchReleases, RELEASE_VIEWS } from "./releases.ts";
 import { couchNamespaces, couchSecrets } from "./sealed-values.ts";
+import { Server } from "./server.ts";
+import { Tombstones } from "./tombstones.ts";
+import { UndoLog } from "./undo-log.ts";
 
 const FORMAT = 2;
 const STAMP = "installation";
@@ -22,44 +24,54 @@ interface Stamp {
   keyProof: string;
 }
 
-/** The URL's path names the main database, and starts the names of three more. The key to its secrets is in `home`. */
+/** The URL's path names the main database, and starts the names of the others. The key to its secrets is in `home`. */
 export async function openCouchDbStore(
   url: string,
   home: string,
   retention: Retention = USUAL_RETENTION,
   caFile?: string,
 ): Promise<Store> {
-  const { origin, pathname, username, password } = new URL(url);
+  const { origin, pathname } = new URL(url);
   const prefix = pathname.replace(/^\/|\/$/g, "") || "fireworks";
   if (!/^[a-z][a-z0-9_-]*$/.test(prefix)) {
     throw new FwError("BAD_SETTING", `FW_COUCHDB's path, "${prefix}", must be lower-case letters, digits, _ and -.`);
   }
-  const credentials = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  const headers: Record<string, string> = username ? { Authorization: `Basic ${credentials}` } : {};
-  const server = nano({ url: origin, headers, ...(caFile && { agentOptions: await agentTrusting(caFile) }) });
-  const open = (suffix: string): Database => new Database(server, prefix + suffix, origin);
+  const server = await Server.at(new URL(url), caFile);
+  const open = (suffix: string): Database => new Database(server, prefix + suffix);
   const main = open("");
   const codeParts = open("_code");
   const records = open("_activations");
   const delivery = open("_delivery");
+  const claims = open("_claims");
 
   await main.ensure();
   const sealer = await openSealer(main, home, `${origin}/${prefix}`);
   const byAge = { by_age: BY_AGE };
   await Promise.all([
-    main.ensure(RELEASE_VIEWS),
+    main.ensure({ ...RELEASE_VIEWS, ...CONFLICT_VIEWS }),
     codeParts.ensure(byAge),
     records.ensure(ACTIVATION_VIEWS),
     delivery.ensure(byAge),
+    // Copies on several nodes could each take another claim. With only one, that node puts all claims in one order.
+    claims.ensure(byAge, { n: 1 }),
   ]);
+  await moveClaims(delivery, claims);
+  const undoLog = new UndoLog(open("_import"), [main, records, delivery, codeParts]);
+  await undoLog.undoAbandoned(Date.now());
   // Format 1 had this view, which CouchDB would go on keeping up to date.
   await records.update("_design/by_age", (old) => old && { _deleted: true });
   const releases = new CouchReleases(main, retention.versions);
   const code = new CouchCode(codeParts, workFolderIn(home));
   const bundles = new CouchBundles(main);
   const activations = new CouchActivations(records);
+  // The main database keeps its own, by which a conflict with a deletion is decided.
+  const tombstones = [
+    new Tombstones(records, Object.keys(ACTIVATION_VIEWS)),
+    ...[codeParts, delivery, claims].map((database) => new Tombstones(database, Object.keys(byAge))),
+  ];
+  let settledAt: string | undefined;
 
-  return {
+  const store: Store = {
     namespaces: couchNamespaces(main, sealer),
     secrets: couchSecrets(main, sealer),
     entities: couchEntities(main),
@@ -67,26 +79,28 @@ export async function openCouchDbStore(
     bundles,
     releases,
     activations,
-    delivery: couchDelivery(delivery),
+    delivery: couchDelivery(delivery, claims, retention.deliveryMs),
     sealer,
-    revision: () => main.sequence(),
+    async revision() {
+      const sequence = await main.sequence();
+      if (sequence === settledAt) return sequence;
+      for (const { id } of await main.view("conflicts", {})) await main.settle(id);
+      settledAt = sequence;
+      return sequence;
+    },
+    atomically: (work) => undoLog.run(() => work(store).finally(() => activations.flush())),
     async sweep(now) {
+      await undoLog.undoAbandoned(now);
+      await store.revision();
       await releases.sweep(now - retention.graceMs);
       const layers = await bundles.sweep(now - retention.graceMs, releases);
       await code.sweep(layers.union(await releases.codeInUse()), now - retention.graceMs);
-      await delivery.removeOlder("by_age", now - retention.deliveryMs);
       await activations.sweep(now, retention);
+      for (const ofDatabase of tombstones) await ofDatabase.purge();
     },
-    [Symbol.asyncDispose]: () => activations[Symbol.asyncDispose](),
+    [Symbol.asyncDispose]: () => activations.flush(),
   };
-}
-
-async function agentTrusting(caFile: string): Promise<Agent> {
-  const ca = await readFile(caFile).catch((cause) => {
-    throw new FwError("BAD_SETTING", `FW_COUCHDB_CA cannot be read: ${cause.message}`, { cause });
-  });
-  const undici = await import("undici");
-  return new undici.Agent({ connect: { ca } });
+  return store;
 }
 
 /** The first host to come stamps the database with its key. Every other must have a copy of that key. */

@@ -10,16 +10,27 @@ function noteFields(name: string, text: string): NoteFields {
   return _attachments ? { name, _attachments } : { name, text };
 }
 
-export function couchDelivery(database: Database): DeliveryStore {
+/** Data format 1 kept claims in the same database as the rest. */
+export async function moveClaims(from: Database, to: Database): Promise<void> {
+  const docs = await from.withPrefix("claim:");
+  await to.writeMany(docs.map(({ _rev, ...claim }) => claim));
+  await from.remove(docs.map(({ _id, _rev }) => ({ id: _id, rev: _rev })));
+}
+
+export function couchDelivery(database: Database, claims: Database, keptMs: number): DeliveryStore {
+  const setNote: DeliveryStore["setNote"] = (name, text) =>
+    database.update<object>(`note:${name}`, (old) =>
+      text === undefined ? old && { _deleted: true } : noteFields(name, text),
+    );
+
   return {
     async claim(name, token) {
       const _id = `claim:${name}`;
-      await database.write({ _id, token, at: Date.now() });
-      // Read back even after a write that was accepted: on several nodes, two can be.
-      return (await database.get<{ token: string }>(_id))?.token === token;
+      const isFirst = await claims.write({ _id, token, at: Date.now() });
+      return isFirst || (await claims.get<{ token: string }>(_id))?.token === token;
     },
 
-    isClaimed: async (name) => (await database.get(`claim:${name}`)) !== undefined,
+    isClaimed: async (name) => (await claims.get(`claim:${name}`)) !== undefined,
 
     async checkpoints() {
       const docs = await database.withPrefix<{ invokerId: string; position: number }>("checkpoint:");
@@ -28,10 +39,8 @@ export function couchDelivery(database: Database): DeliveryStore {
 
     setCheckpoint: (invokerId, position) => database.update(`checkpoint:${invokerId}`, () => ({ invokerId, position })),
 
-    setNote: (name, text) =>
-      database.update<object>(`note:${name}`, (old) =>
-        text === undefined ? old && { _deleted: true } : noteFields(name, text),
-      ),
+    setNote,
+    setNoteQuickly: setNote,
 
     async notes(prefix) {
       const docs = await database.withPrefix<NoteFields>(`note:${prefix}`);
@@ -45,5 +54,9 @@ export function couchDelivery(database: Database): DeliveryStore {
     },
 
     getPayload: (name) => database.getBytes(`payload:${name}`),
+
+    async sweep(now) {
+      for (const holder of [database, claims]) await holder.removeOlder("by_age", now - keptMs);
+    },
   };
 }

@@ -1,3 +1,4 @@
+import type { FunctionVersion } from "@fireworks/core";
 import { type LiveChange, Release } from "../records.ts";
 import { versionsToDrop } from "../rules.ts";
 import type { ReleaseStore } from "../store.ts";
@@ -66,6 +67,12 @@ export class CouchReleases implements ReleaseStore {
 
   async history(namespace: string, name: string): Promise<LiveChange[]> {
     return (await this.#function(namespace, name)).history;
+  }
+
+  drop({ namespace, name, id }: Pick<FunctionVersion, "namespace" | "name" | "id">): Promise<void> {
+    return this.#database.update<FunctionFields>(functionId(namespace, name), (old) =>
+      old?.kept.includes(id) && old.live !== id ? drop(old, [id]) : undefined,
+    );
   }
 
   remove(namespace: string, name: string): Promise<void> {

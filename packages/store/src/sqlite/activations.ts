@@ -5,12 +5,7 @@ import type { ActivationFilter, Page } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
 import type { Database } from "./database.ts";
-
-interface Batch {
-  writes: (() => void)[];
-  done: PromiseWithResolvers<void>;
-  turn: NodeJS.Immediate;
-}
+import type { GroupCommit } from "./group-commit.ts";
 
 interface StoredRow {
   rowid: number;
@@ -18,18 +13,19 @@ interface StoredRow {
   bytes: number;
 }
 
-export class SqliteActivations implements ActivationStore, Disposable {
+export class SqliteActivations implements ActivationStore {
+  readonly #commits: GroupCommit;
   readonly #database: Database;
   readonly #shelf: RecordShelf<StoredRow>;
-  #batch: Batch | undefined;
 
-  constructor(database: Database) {
-    this.#database = database;
-    this.#shelf = shelfIn(database);
+  constructor(commits: GroupCommit) {
+    this.#commits = commits;
+    this.#database = commits.database;
+    this.#shelf = shelfIn(commits.database);
   }
 
   put(record: ActivationRecord): Promise<void> {
-    return this.#writeSoon(() => {
+    return this.#commits.write(() => {
       const { result, logs, ...summary } = record;
       const texts = [JSON.stringify(summary), JSON.stringify(logs), result];
       const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
@@ -39,7 +35,7 @@ export class SqliteActivations implements ActivationStore, Disposable {
   }
 
   appendLogs(activationId: string, logs: string[]): Promise<void> {
-    return this.#writeSoon(() => {
+    return this.#commits.write(() => {
       const row = this.#database.get<{ logs: string }>("SELECT logs FROM activations WHERE id = ?", activationId);
       if (!row) return;
       const longer = JSON.stringify(JSON.parse(row.logs).concat(logs));
@@ -50,60 +46,34 @@ export class SqliteActivations implements ActivationStore, Disposable {
   }
 
   async get(namespace: string, activationId: string): Promise<ActivationRecord | undefined> {
-    this.#flush();
+    this.#commits.flush();
     const sql = "SELECT summary, logs, result FROM activations WHERE id = ? AND namespace = ?";
     const row = this.#database.get<{ summary: string; logs: string; result: string }>(sql, activationId, namespace);
     return row && { ...readSummary(row), logs: JSON.parse(row.logs), result: row.result };
   }
 
   async list(filter: ActivationFilter, { limit, skip }: Page): Promise<ActivationSummary[]> {
-    this.#flush();
+    this.#commits.flush();
     const { condition, values } = toCondition(filter);
     const sql = `SELECT summary FROM activations WHERE ${condition} ORDER BY start DESC, rowid DESC LIMIT ? OFFSET ?`;
     return this.#database.all<{ summary: string }>(sql, ...values, limit, skip).map(readSummary);
   }
 
   async count(filter: ActivationFilter): Promise<number> {
-    this.#flush();
+    this.#commits.flush();
     const { condition, values } = toCondition(filter);
     const sql = `SELECT count(*) AS count FROM activations WHERE ${condition}`;
     return this.#database.get<{ count: number }>(sql, ...values)?.count ?? 0;
   }
 
   removeAll(namespace: string): Promise<void> {
-    this.#flush();
+    this.#commits.flush();
     return removeRecordsOf(this.#shelf, namespace);
   }
 
   sweep(now: number, retention: Retention): Promise<void> {
-    this.#flush();
+    this.#commits.flush();
     return sweepRecords(this.#shelf, now, retention);
-  }
-
-  [Symbol.dispose](): void {
-    this.#flush();
-  }
-
-  /** Replies wait for their records, so no time is spent on gathering: one turn of the event loop shares a commit. */
-  #writeSoon(write: () => void): Promise<void> {
-    this.#batch ??= { writes: [], done: Promise.withResolvers(), turn: setImmediate(() => this.#flush()) };
-    this.#batch.writes.push(write);
-    return this.#batch.done.promise;
-  }
-
-  #flush(): void {
-    if (!this.#batch) return;
-    const { writes, done, turn } = this.#batch;
-    this.#batch = undefined;
-    clearImmediate(turn);
-    try {
-      this.#database.transaction(() => {
-        for (const write of writes) write();
-      });
-      done.resolve();
-    } catch (error) {
-      done.reject(error);
-    }
   }
 }
 

@@ -32,6 +32,21 @@ export class CodeFiles implements CodeStore {
     return checkedCode(sha256, chunks());
   }
 
+  async bytesOf(sha256: string): Promise<number> {
+    return statSync(join(this.#folder, Sha256.parse(sha256)), { throwIfNoEntry: false })?.size ?? 0;
+  }
+
+  /** The code that `work` adds goes at once if it fails. After a kill, the usual sweep finds that nothing uses it. */
+  async removingOnFailure(work: () => Promise<void>): Promise<void> {
+    const before = new Set(readdirSync(this.#folder));
+    try {
+      await work();
+    } catch (error) {
+      this.sweep(before, Number.POSITIVE_INFINITY);
+      throw error;
+    }
+  }
+
   /** Synchronous, so that no deploy starts to use a file between the check and its removal. */
   sweep(inUse: Set<string>, writtenBefore: number): void {
     for (const name of readdirSync(this.#folder).filter((name) => !inUse.has(name))) {

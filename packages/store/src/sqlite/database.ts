@@ -9,6 +9,7 @@ const BUSY_TIMEOUT_MS = 5000;
 export class Database implements Disposable {
   readonly #connection: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
+  #isInLongTransaction = false;
 
   private constructor(path: string, readOnly: boolean) {
     this.#connection = new DatabaseSync(path, { readOnly, timeout: BUSY_TIMEOUT_MS });
@@ -63,10 +64,31 @@ export class Database implements Disposable {
 
   /** Returns the number of rows changed. */
   run(sql: string, ...values: SQLInputValue[]): number {
+    // On a full disk SQLite rolls back by itself, and each later write would then be committed alone.
+    if (this.#isInLongTransaction && !this.#connection.isTransaction) {
+      throw new FwError("DISK_FULL", "The host's disk is full, or cannot be written.");
+    }
     return Number(this.#statement(sql).run(...values).changes);
   }
 
+  /** All that is done on this connection until `work` ends is one transaction. */
+  async longTransaction(work: () => Promise<void>): Promise<void> {
+    this.run("BEGIN IMMEDIATE");
+    this.#isInLongTransaction = true;
+    try {
+      await work();
+      this.run("COMMIT");
+    } finally {
+      this.#isInLongTransaction = false;
+      if (this.#connection.isTransaction) this.run("ROLLBACK");
+    }
+  }
+
   transaction(work: () => void): void {
+    if (this.#isInLongTransaction) {
+      work();
+      return;
+    }
     this.run("BEGIN IMMEDIATE");
     try {
       work();

@@ -1,12 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { DeliveryStore } from "../store.ts";
 import type { Database } from "./database.ts";
+import type { GroupCommit } from "./group-commit.ts";
 
 export class SqliteDelivery implements DeliveryStore {
   readonly #database: Database;
+  readonly #durable: GroupCommit;
+  readonly #quick: GroupCommit;
+  readonly #keptMs: number;
 
-  constructor(database: Database) {
-    this.#database = database;
+  constructor(durable: GroupCommit, quick: GroupCommit, keptMs: number) {
+    this.#database = durable.database;
+    this.#durable = durable;
+    this.#quick = quick;
+    this.#keptMs = keptMs;
   }
 
   async claim(name: string, token: string): Promise<boolean> {
@@ -27,9 +34,12 @@ export class SqliteDelivery implements DeliveryStore {
     this.#database.run("REPLACE INTO checkpoints VALUES (?, ?)", invokerId, position);
   }
 
-  async setNote(name: string, text?: string): Promise<void> {
-    if (text === undefined) this.#database.run("DELETE FROM notes WHERE name = ?", name);
-    else this.#database.run("REPLACE INTO notes VALUES (?, ?)", name, text);
+  setNote(name: string, text?: string): Promise<void> {
+    return writeNote(this.#durable, name, text);
+  }
+
+  setNoteQuickly(name: string, text?: string): Promise<void> {
+    return writeNote(this.#quick, name, text);
   }
 
   async notes(prefix: string): Promise<Record<string, string>> {
@@ -50,7 +60,16 @@ export class SqliteDelivery implements DeliveryStore {
     return row && Buffer.from(row.bytes);
   }
 
-  sweep(before: number): void {
-    for (const table of ["claims", "payloads"]) this.#database.run(`DELETE FROM ${table} WHERE at < ?`, before);
+  async sweep(now: number): Promise<void> {
+    for (const table of ["claims", "payloads"]) {
+      this.#database.run(`DELETE FROM ${table} WHERE at < ?`, now - this.#keptMs);
+    }
   }
+}
+
+function writeNote(commits: GroupCommit, name: string, text: string | undefined): Promise<void> {
+  return commits.write(() => {
+    if (text === undefined) commits.database.run("DELETE FROM notes WHERE name = ?", name);
+    else commits.database.run("REPLACE INTO notes VALUES (?, ?)", name, text);
+  });
 }

@@ -65,6 +65,11 @@ export function sqliteReleases(database: Database, versionsKept: number): Sqlite
       return database.all<LiveChange>(sql, namespace, name);
     },
 
+    async drop({ id }) {
+      const sql = "UPDATE releases SET dropped_at = ? WHERE id = ? AND id NOT IN (SELECT release_id FROM live)";
+      database.run(sql, Date.now(), id);
+    },
+
     async remove(namespace, name) {
       const historySql = `DELETE FROM live_changes WHERE release_id IN (SELECT id FROM releases WHERE ${KEPT})`;
       database.transaction(() => {

@@ -9,6 +9,7 @@ import { CodeFiles } from "./code-files.ts";
 import { Database } from "./database.ts";
 import { SqliteDelivery } from "./delivery.ts";
 import { sqliteEntities } from "./entities.ts";
+import { GroupCommit } from "./group-commit.ts";
 import { sqliteNamespaces } from "./namespaces.ts";
 import { sqliteReleases } from "./releases.ts";
 import { sqliteSecrets } from "./secrets.ts";
@@ -27,17 +28,19 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
   // Activation records are many, so they get a second connection whose commits do not wait for the disk.
   const durable = undo.use(Database.open(path, "FULL"));
   const quick = undo.use(Database.open(path, "NORMAL"));
-  const activations = undo.use(new SqliteActivations(quick));
+  const durableCommits = undo.use(new GroupCommit(durable));
+  const quickCommits = undo.use(new GroupCommit(quick));
+  const activations = new SqliteActivations(quickCommits);
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
   const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
   const bundles = new SqliteBundles(durable);
   const releases = sqliteReleases(durable, retention.versions);
   const secrets = sqliteSecrets(durable, sealer);
-  const delivery = new SqliteDelivery(durable);
+  const delivery = new SqliteDelivery(durableCommits, quickCommits, retention.deliveryMs);
   const resources = undo.move();
 
-  return {
+  const store: Store = {
     namespaces: sqliteNamespaces(durable, sealer),
     entities: sqliteEntities(durable),
     code,
@@ -49,13 +52,21 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
     sealer,
     // Only one platform uses this store, and it knows of its own changes.
     revision: async () => "",
+    atomically: (work) =>
+      code.removingOnFailure(() =>
+        durable.longTransaction(async () => {
+          // A write that is still waiting for its turn must not outlive the transaction.
+          using commits = new GroupCommit(durable);
+          await work({ ...store, activations: new SqliteActivations(commits) });
+        }),
+      ),
     async sweep(now) {
       releases.sweep(now - retention.graceMs);
       bundles.sweep(now - retention.graceMs);
       code.sweep(releases.codeInUse().union(bundles.layersInUse()), now - retention.graceMs);
-      delivery.sweep(now - retention.deliveryMs);
       await activations.sweep(now, retention);
     },
     [Symbol.asyncDispose]: async () => resources.dispose(),
   };
+  return store;
 }

@@ -8,4 +8,4 @@ export { removeSetUp } from "./host/uninstall.ts";
 export { ensureBuildRoot } from "./image/guest-root.ts";
 export { ensureLayer } from "./image/layers.ts";
 export { startPostgres, startRedis } from "./services/scratch-databases.ts";
-export { startServices, stopServices } from "./services/services.ts";
+export { keepServices, startServices, stopServices } from "./services/services.ts";

@@ -1,11 +1,14 @@
 /** The driver against a stand-in. `npm run test:firecracker` runs it against the real program. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { FirecrackerApi } from "../packages/sandbox/src/firecracker/api.ts";
 import { hostStampsClocks } from "../packages/sandbox/src/firecracker/clock-stamp.ts";
 import { FirecrackerDriver } from "../packages/sandbox/src/firecracker/driver.ts";
 import { ENCLOSURES_FOLDER, Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
+import { eventually, isRunning } from "./support/platform.ts";
 import { openSandboxHost } from "./support/sandbox-host.ts";
 
 const STAND_IN = join(import.meta.dirname, "support/firecracker-stand-in.ts");
@@ -18,9 +21,11 @@ let code: string;
 beforeAll(async () => {
   bench = await openSandboxHost(stack, "qemu");
   runFolder = join(bench.settings.home, "run");
+  code = await bench.pack(await bench.folder("code"));
+});
+beforeEach(async () => {
   const assets = { ...bench.assets.sandbox, name: "firecracker", accel: "kvm", binary: "/bin/true", jailer: STAND_IN };
   driver = await FirecrackerDriver.open(assets, { addon: bench.sandbox.guests.addon, runFolder });
-  code = await bench.pack(await bench.folder("code"));
 });
 afterEach(async () => expect(await bench.leftovers()).toEqual([]));
 afterAll(() => stack.disposeAsync());
@@ -51,6 +56,7 @@ test("boot, a layered snapshot and a restore make only documented calls, in an a
     { call: "PUT /mmds" },
     { call: "PATCH /vm", body: { state: "Paused" } },
     { call: "PUT /snapshot/create", body: { snapshot_type: "Diff" } },
+    { call: "PUT /snapshot/create", body: { snapshot_type: "Full" } },
   ]);
   expect((await callsOf({ from: base }, layer))[0].body).toMatchObject({ track_dirty_pages: true });
   expect(await callsOf({ from: layer })).toMatchObject([
@@ -72,6 +78,30 @@ test.for([
   const from = await bench.folder(fault);
   for (const name of ["state", "memory"]) writeFileSync(join(from, name), fault);
   await expect(callsOf({ from })).rejects.toMatchObject({ code, message: expect.stringContaining(message) });
+});
+
+test.for([
+  ["sound diffs", "Diff"],
+  ["wrong diffs", "Full"],
+  ["no diffs", "Full"],
+])("with %s, the first snapshot is whole, and later ones are %s", async ([fault, type]) => {
+  const from = await bench.folder(fault);
+  for (const name of ["state", "memory"]) writeFileSync(join(from, name), fault);
+  const [first, second] = [await bench.folder(`${fault} 1`), await bench.folder(`${fault} 2`)];
+  await callsOf({ from }, first);
+  const later = (await callsOf({ from }, second)).filter(({ call }) => call === "PUT /snapshot/create");
+  expect(later).toMatchObject([{ body: { snapshot_type: type } }]);
+  for (const folder of [first, second]) expect(readFileSync(join(folder, "memory"), "utf8")).toMatch(/^whole/);
+});
+
+test("a tethered program dies with its parent, though it changes user as the jailer does", async () => {
+  const becomingNobody = ["setpriv", "--reuid=65534", "sh", "-c", "echo $$; exec sleep 300"];
+  const spawning = `child_process.spawn(process.argv[1], process.argv.slice(2), { stdio: ["pipe", "inherit", "inherit"] })`;
+  const parent = spawn(process.execPath, ["-e", spawning, bench.assets.sandbox.helpers.tether, ...becomingNobody]);
+  const pid = Number((await once(parent.stdout, "data"))[0]);
+  expect(isRunning(pid)).toBe(true);
+  parent.kill("SIGKILL");
+  await eventually(() => expect(isRunning(pid)).toBe(false));
 });
 
 test("a path too long for a socket is refused by name", async () => {

@@ -61,6 +61,17 @@ test("the platform's VMs are jailed, and fw down leaves none", async () => {
   expect([isRunning(pid), jailsIn(fw.home)]).toEqual([false, []]);
 });
 
+test("VMs die with a platform that is killed", async () => {
+  const { fw } = platform;
+  await fw.up();
+  await fw.call("kept");
+  const pids = await fw.vmmPids();
+  expect(pids).not.toEqual([]);
+  process.kill(fw.status.pid, "SIGKILL");
+  await eventually(() => expect(pids.filter(isRunning)).toEqual([]));
+  await fw.json("down");
+});
+
 test("a snapshot that another VMM made is rebuilt, and the log says why", async () => {
   const { fw } = platform;
   const manifests = globSync("snapshots/*/manifest.json", { cwd: fw.home });

@@ -64,7 +64,7 @@ export class ServiceUnit {
     const launcher = process.env.FW_LAUNCHER ?? join(CHECKOUT, "fw");
     const lines: Record<string, string> = {
       Description: "Fireworks",
-      Environment: literal(quoted(`HOME=${homedir()}`)),
+      Environment: `${literal(quoted(`HOME=${homedir()}`))} FW_CGROUPS=delegated`,
       EnvironmentFile: literal(this.#variablesPath),
       ExecStart: `${literal(quoted(launcher))} serve --role ${role}`,
       WantedBy: this.#isUsers ? "default.target" : "multi-user.target",

@@ -22,6 +22,7 @@ export type ServiceChoices = Partial<Pick<Plan, "host" | "kafkaPort" | "couchdbP
 const START_MS = 180_000;
 const STOP_MS = 60_000;
 const POLL_MS = 100;
+const WATCH_MS = 1000;
 
 const newPassword = (): string => randomBytes(16).toString("hex");
 const folderOf = ({ home }: Settings, name = ""): string => join(home, "services", name);
@@ -43,6 +44,24 @@ export async function startServices(
   );
   for (const outcome of starts) if (outcome.status === "rejected") throw outcome.reason;
   return Object.assign({}, ...names.map((name) => SERVICES[name].variables(setting)));
+}
+
+/** Starts again whichever of them ends, until `signal` is aborted. Then it stops them. */
+export async function keepServices(
+  settings: Settings,
+  say: Say,
+  names: ServiceName[],
+  signal: AbortSignal,
+): Promise<void> {
+  await using stack = new AsyncDisposableStack();
+  stack.defer(async () => void (await stopServices(settings, names)));
+  while (!signal.aborted) {
+    const ended = names.filter((name) => !running(settings, name));
+    // One that cannot start must not take the other down, so it is tried again.
+    if (ended.length > 0) await startServices(settings, say, ended, {}).catch((error) => say(error.message));
+    // The pause is cut short only by the signal, which also ends the loop.
+    await sleep(WATCH_MS, undefined, { signal }).catch(() => {});
+  }
 }
 
 /** Returns those that were running. */

@@ -3,7 +3,7 @@
  * Plays the jailer and Firecracker 1.16 with no VM, and refuses what their documentation does not allow: a field that
  * the API lacks, a missing file, a call out of order. A snapshot's state file names a fault to act out.
  */
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -86,6 +86,7 @@ const FAULTS = {
 
 const devices = new Set();
 let state = "new";
+let fault: string | undefined;
 
 function act({ method, url, headers }, json) {
   const [, route = url, device] = /^(\/drives|\/network-interfaces)\/(.*)$/.exec(url) ?? [];
@@ -99,14 +100,25 @@ function act({ method, url, headers }, json) {
   state = { Paused: "paused", Resumed: "running" }[given.state] ?? (given.resume_vm ? "running" : (next ?? state));
   appendFileSync(join(base, "calls.jsonl"), `${JSON.stringify({ call: `${method} ${url}`, body: given })}\n`);
   if (route === "/actions") console.log("fw-init: listening");
-  if (route === "/snapshot/create") writeFileSync(given.snapshot_path, "whole");
-  return route === "/snapshot/load" ? FAULTS[readFileSync(given.snapshot_path, "utf8")] : undefined;
+  if (route === "/snapshot/create") writeSnapshot(given);
+  if (route !== "/snapshot/load") return undefined;
+  fault = readFileSync(given.snapshot_path, "utf8");
+  return FAULTS[fault];
+}
+
+/** The guest's memory is the word "whole", and then zeros. */
+function writeSnapshot({ snapshot_type: type, snapshot_path, mem_file_path }) {
+  if (type === "Diff" && fault === "no diffs") throw new Error("unknown variant `Diff`");
+  const { size } = statSync("memory");
+  writeFileSync(snapshot_path, "whole");
+  writeFileSync(mem_file_path, type === "Diff" && fault === "wrong diffs" ? "holed" : "whole");
+  truncateSync(mem_file_path, size);
 }
 
 createServer(async (request, response) => {
   try {
-    const fault = act(request, await text(request));
-    if (fault) fault(response);
+    const actOut = act(request, await text(request));
+    if (actOut) actOut(response);
     else response.writeHead(204).end();
   } catch (error) {
     response.writeHead(400).end(JSON.stringify({ fault_message: error.message }));

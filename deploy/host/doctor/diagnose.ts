@@ -1,6 +1,7 @@
 import { FwError, type Settings } from "@fireworks/core";
 import { type Finding, warn } from "./check.ts";
 import { checkCgroups, checkDisk, checkKvm, checkPackages, checkRoot, checkVmm } from "./host-checks.ts";
+import { checkRestores, checkSwap, kernelFacts } from "./kernel-checks.ts";
 import { checkFirewall, checkForwarding, checkNftables, checkTun } from "./network-checks.ts";
 
 const CHECKS: Record<string, (settings: Settings) => Finding | Promise<Finding>> = {
@@ -9,6 +10,8 @@ const CHECKS: Record<string, (settings: Settings) => Finding | Promise<Finding>>
   KVM: checkKvm,
   VMM: checkVmm,
   cgroups: checkCgroups,
+  restores: (settings) => checkRestores(kernelFacts(settings)),
+  swap: (settings) => checkSwap(kernelFacts(settings)),
   tun: checkTun,
   nftables: checkNftables,
   disk: checkDisk,

@@ -1,7 +1,10 @@
 import { closeSync, openSync } from "node:fs";
-import { chmod, mkdir, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, open, rename, rm, stat, statfs } from "node:fs/promises";
 import { join } from "node:path";
 import { run } from "./run.ts";
+
+/** As statfs names it. */
+const TMPFS = 0x01021994;
 
 export function removeTree(path: string): Promise<void> {
   return rm(path, { recursive: true, force: true, maxRetries: 3 });
@@ -30,8 +33,22 @@ export async function copySparse(source: string, target: string): Promise<void> 
 }
 
 /** Turns the file's pages of zeros into holes. Where the filesystem cannot, the file only takes more space. */
-export async function digHoles(path: string): Promise<void> {
+async function digHoles(path: string): Promise<void> {
   await run("fallocate", ["--dig-holes", "--", path]).catch(() => {});
+}
+
+/** Takes the space for the file's first `bytes` now, and creates it if need be. */
+export async function allocate(path: string, bytes: number): Promise<void> {
+  await run("fallocate", ["--length", String(bytes), "--", path]);
+}
+
+/**
+ * For a file that will be mapped. On a disk its zeros need no space. On a tmpfs a hole takes a page when it is read, and
+ * if there is none the reader is killed, so there the file gets all of its space now.
+ */
+export async function readyForMapping(path: string): Promise<void> {
+  if ((await statfs(path)).type === TMPFS) await allocate(path, (await stat(path)).size);
+  else await digHoles(path);
 }
 
 export function isCrossDevice(error: unknown): boolean {

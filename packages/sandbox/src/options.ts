@@ -2,7 +2,7 @@ import type { ApiAddress, HostAssets, Settings } from "@fireworks/core";
 import type { Logger } from "pino";
 
 export interface SandboxOptions {
-  settings: Pick<Settings, "home" | "egress" | "limits">;
+  settings: Pick<Settings, "home" | "cgroups" | "egress" | "limits">;
   assets: HostAssets;
   apiAddress(): ApiAddress;
   log: Logger;

@@ -8,6 +8,8 @@ const LINE_OVERHEAD_BYTES = 34;
 const SHORTEST_MASKED_SECRET = 6;
 const SHOWN_LINES = 12;
 
+const prefixFor = (stream: LogStream): string => `${new Date().toISOString()} ${stream}: `;
+
 /** Collects an agent's output as timestamped lines, up to the limit. */
 export class LogBuffer {
   /** Values that no line may show. */
@@ -47,7 +49,9 @@ export class LogBuffer {
       this.#streams[name].partial = "";
     }
     if (this.#bytes > this.#maxBytes) this.#addLine("stderr", `Output past ${this.#maxBytes} bytes was dropped.`);
-    const lines = this.#lines.map(({ prefix, text }) => prefix + this.mask(text));
+    // They are masked as one text, which is one search for each secret, however many lines there are.
+    const texts = this.mask(this.#lines.map(({ text }) => text).join("\n")).split("\n");
+    const lines = this.#lines.map(({ prefix }, index) => prefix + texts[index]);
     this.#lines = [];
     this.#bytes = 0;
     return lines;
@@ -74,9 +78,10 @@ export class LogBuffer {
     if (room > 0) {
       const lines = (stream.partial + stream.decoder.write(chunk.subarray(0, room))).split("\n");
       stream.partial = lines.pop() ?? "";
+      const prefix = prefixFor(name);
       for (const line of lines) {
         if (this.#bytes > this.#maxBytes) break;
-        this.#addLine(name, line.endsWith("\r") ? line.slice(0, -1) : line);
+        this.#lines.push({ prefix, text: line.endsWith("\r") ? line.slice(0, -1) : line });
         this.#bytes += LINE_OVERHEAD_BYTES;
       }
     }
@@ -84,6 +89,6 @@ export class LogBuffer {
   }
 
   #addLine(stream: LogStream, text: string): void {
-    this.#lines.push({ prefix: `${new Date().toISOString()} ${stream}: `, text });
+    this.#lines.push({ prefix: prefixFor(stream), text });
   }
 }

@@ -66,8 +66,5 @@ export const PAUSE: ApiCall = { method: "PATCH", path: "/vm", body: { state: "Pa
 export const RESUME: ApiCall = { method: "PATCH", path: "/vm", body: { state: "Resumed" } };
 
 /** A Diff writes only the pages that changed, in place: over holes after a boot, over a copy of the base after a load. */
-export const CREATE_SNAPSHOT: ApiCall = put("/snapshot/create", {
-  snapshot_type: "Diff",
-  snapshot_path: SNAPSHOT_FILES.state,
-  mem_file_path: SNAPSHOT_FILES.memory,
-});
+export const createSnapshot = (type: "Diff" | "Full", memoryFile: string): ApiCall =>
+  put("/snapshot/create", { snapshot_type: type, snapshot_path: SNAPSHOT_FILES.state, mem_file_path: memoryFile });

@@ -10,8 +10,9 @@ import { BOOT_MS, INIT_LISTENING, type Launch } from "../guest/launch.ts";
 import type { VmmCommand } from "../guest/vmm-process.ts";
 import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
 import { type ApiCall, FirecrackerApi } from "./api.ts";
-import { CREATE_SNAPSHOT, configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
+import { configureBoot, fillMmds, JAILED, loadSnapshot, PAUSE, RESUME, START } from "./calls.ts";
 import { hasClockStamp, noteClockStamp } from "./clock-stamp.ts";
+import { DiffSnapshots } from "./diff-snapshots.ts";
 import { startPager } from "./pager.ts";
 import { SharedFiles } from "./shared-files.ts";
 
@@ -34,6 +35,7 @@ export class FirecrackerDriver implements Driver {
   readonly packCode = packCodeDrive;
   readonly #options: FirecrackerOptions;
   readonly #shared: SharedFiles;
+  readonly #diffs = new DiffSnapshots();
 
   private constructor(version: string, options: FirecrackerOptions, shared: SharedFiles) {
     this.version = version;
@@ -81,9 +83,14 @@ export class FirecrackerDriver implements Driver {
         await send([fillMmds(metadata())]);
       },
       kill: () => vmm.kill(),
-      async snapshot(folder) {
-        await send([PAUSE, CREATE_SNAPSHOT], SNAPSHOT_MS);
-        await vmm[Symbol.asyncDispose]();
+      snapshot: async (folder) => {
+        await send([PAUSE]);
+        await this.#diffs.write({
+          jail,
+          isRestored: launch.from !== undefined,
+          send: (call) => send([call], SNAPSHOT_MS),
+          end: () => vmm[Symbol.asyncDispose](),
+        });
         await enclosure.collectSnapshot(folder, MEMORY_MODE);
         await noteClockStamp(folder);
       },
@@ -111,11 +118,12 @@ export class FirecrackerDriver implements Driver {
     if (willSnapshot) await enclosure.addOwnFile(memory, from && join(from, memory), size.memoryMb * MIB);
   }
 
-  /** The jailer becomes Firecracker in place, so it keeps the pid, the control group and the slot's namespace. */
+  /** Each program becomes the next in place, so it keeps the pid, the control group and the slot's namespace. */
   #command({ id, userId, jail }: Enclosure): VmmCommand {
-    const { binary, jailer, runFolder } = this.#options;
+    const { binary, jailer, helpers, runFolder } = this.#options;
     const confinement = ["--id", id, "--uid", String(userId), "--gid", String(userId), "--chroot-base-dir", runFolder];
     const firecracker = ["--api-sock", API_SOCKET, "--level", "Warning"];
-    return { program: jailer, args: [...confinement, "--exec-file", binary, "--", ...firecracker], cwd: jail };
+    const args = [jailer, ...confinement, "--exec-file", binary, "--", ...firecracker];
+    return { program: helpers.tether, args, isTethered: true, cwd: jail };
   }
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MIB } from "@fireworks/core";
 
 const CGROUP_ROOT = "/sys/fs/cgroup";
+const PLATFORMS_GROUP = "platform";
 const PERIOD_US = 100_000;
 const REMOVE_ATTEMPTS = 100;
 
@@ -19,6 +20,8 @@ type Files = Record<string, string | number>;
 
 interface Hierarchy {
   mount: string;
+  /** As /proc/self/cgroup names it. */
+  controller: string;
   forMemory?(bytes: number): Files;
   forCpu?(quotaUs: number): Files;
   /** The file that counts the processes that were killed for memory, as `oom_kill`. */
@@ -32,6 +35,7 @@ const NO_SWAP = "memory.swap.max";
 const VERSION_2: Hierarchy[] = [
   {
     mount: CGROUP_ROOT,
+    controller: "",
     forMemory: (bytes) => ({ "memory.max": bytes, [NO_SWAP]: 0 }),
     forCpu: (quotaUs) => ({ "cpu.max": `${quotaUs} ${PERIOD_US}` }),
     events: "memory.events",
@@ -41,10 +45,11 @@ const VERSION_2: Hierarchy[] = [
 const VERSION_1: Hierarchy[] = [
   {
     mount: join(CGROUP_ROOT, "memory"),
+    controller: "memory",
     forMemory: (bytes) => ({ "memory.limit_in_bytes": bytes, "memory.swappiness": 0 }),
     events: "memory.oom_control",
   },
-  { mount: join(CGROUP_ROOT, "cpu"), forCpu: (quotaUs) => ({ "cpu.cfs_quota_us": quotaUs }) },
+  { mount: join(CGROUP_ROOT, "cpu"), controller: "cpu", forCpu: (quotaUs) => ({ "cpu.cfs_quota_us": quotaUs }) },
 ];
 
 /** Which version has both the memory and the cpu controller. */
@@ -65,37 +70,62 @@ export function isCgroupWritable(): boolean {
   }
 }
 
+/** The folder of the group that this process is in. */
+function ownGroup({ mount, controller }: Hierarchy): string {
+  for (const line of readFileSync("/proc/self/cgroup", "utf8").split("\n")) {
+    const [, controllers, path] = /^\d+:([^:]*):(.*)$/.exec(line) ?? [];
+    if (path && controllers?.split(",").includes(controller)) return join(mount, path);
+  }
+  throw new Error("this process is in no control group");
+}
+
+/** In version 2, a group that hands its controllers on may hold no process itself. */
+function vacate(group: string): void {
+  const leaf = join(group, PLATFORMS_GROUP);
+  mkdirSync(leaf, { recursive: true });
+  for (const pid of readFileSync(join(group, "cgroup.procs"), "utf8").split("\n").filter(Boolean)) {
+    writeFileSync(join(leaf, "cgroup.procs"), pid);
+  }
+}
+
 /** One installation's control groups: a parent, and in it one for each VM. */
 export class Cgroups implements AsyncDisposable {
-  readonly #hierarchies: Hierarchy[];
-  readonly #parent: string;
+  readonly #hierarchies: (Hierarchy & { parent: string })[];
 
-  /** Throws if the host has none to give. */
-  constructor(installationId: string) {
+  /**
+   * The parent goes at the root or, if `isDelegated`, in this process's own group. A service manager then stops the VMs
+   * with the platform, and its limits cover them. Throws if the host has no groups to give.
+   */
+  constructor(installationId: string, isDelegated: boolean) {
     const version = cgroupVersion();
     if (!version) throw new Error("the memory and cpu controllers are not mounted");
-    this.#hierarchies = version === 2 ? VERSION_2 : VERSION_1;
-    this.#parent = `fireworks-${installationId}`;
-    if (version === 2) writeFileSync(join(CGROUP_ROOT, "cgroup.subtree_control"), "+memory +cpu");
-    for (const { mount } of this.#hierarchies) mkdirSync(join(mount, this.#parent), { recursive: true });
-    if (version === 2) writeFileSync(join(CGROUP_ROOT, this.#parent, "cgroup.subtree_control"), "+memory +cpu");
+    this.#hierarchies = (version === 2 ? VERSION_2 : VERSION_1).map((hierarchy) => {
+      const above = isDelegated ? ownGroup(hierarchy) : hierarchy.mount;
+      const parent = join(above, `fireworks-${installationId}`);
+      mkdirSync(parent, { recursive: true });
+      if (version === 2) {
+        if (isDelegated) vacate(above);
+        for (const group of [above, parent]) writeFileSync(join(group, "cgroup.subtree_control"), "+memory +cpu");
+      }
+      return { ...hierarchy, parent };
+    });
   }
 
   /** Returns the group's folders, one in each hierarchy. */
   async create(name: string, limits: CgroupLimits): Promise<string[]> {
-    const groups = this.#hierarchies.map(({ mount }) => join(mount, this.#parent, name));
+    const groups = this.#hierarchies.map(({ parent }) => join(parent, name));
     await Promise.all(groups.map((group) => mkdir(group)));
     await this.limit(name, limits);
     return groups;
   }
 
   async limit(name: string, { memoryMb, cpus }: CgroupLimits): Promise<void> {
-    for (const { mount, forMemory, forCpu } of this.#hierarchies) {
+    for (const { parent, forMemory, forCpu } of this.#hierarchies) {
       const files: Files = {};
       if (memoryMb) Object.assign(files, forMemory?.(memoryMb * MIB));
       if (cpus) Object.assign(files, forCpu?.(Math.round(cpus * PERIOD_US)));
       for (const [file, value] of Object.entries(files)) {
-        const path = join(mount, this.#parent, name, file);
+        const path = join(parent, name, file);
         if (file !== NO_SWAP || existsSync(path)) await writeFile(path, String(value));
       }
     }
@@ -108,20 +138,19 @@ export class Cgroups implements AsyncDisposable {
   }
 
   hasKilledForMemory(name: string): boolean {
-    return this.#hierarchies.some(({ mount, events }) => {
+    return this.#hierarchies.some(({ parent, events }) => {
       if (!events) return false;
-      const path = join(mount, this.#parent, name, events);
+      const path = join(parent, name, events);
       return existsSync(path) && /^oom_kill [1-9]/m.test(readFileSync(path, "utf8"));
     });
   }
 
   async remove(name: string): Promise<void> {
-    for (const { mount } of this.#hierarchies) await removeGroup(join(mount, this.#parent, name));
+    for (const { parent } of this.#hierarchies) await removeGroup(join(parent, name));
   }
 
   async removeAll(): Promise<void> {
-    for (const { mount } of this.#hierarchies) {
-      const parent = join(mount, this.#parent);
+    for (const { parent } of this.#hierarchies) {
       for (const entry of readdirSync(parent, { withFileTypes: true })) {
         if (entry.isDirectory()) await removeGroup(join(parent, entry.name));
       }
@@ -130,7 +159,7 @@ export class Cgroups implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.removeAll();
-    for (const { mount } of this.#hierarchies) await removeGroup(join(mount, this.#parent));
+    for (const { parent } of this.#hierarchies) await removeGroup(parent);
   }
 }
 

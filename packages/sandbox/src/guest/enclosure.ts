@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { FwError, MIB } from "@fireworks/core";
 import {
   copySparse,
-  digHoles,
   extendSparse,
   GROUP_ID,
   isRootless,
   moveSparse,
+  readyForMapping,
   removeTree,
   run,
   USER_ID,
@@ -132,7 +132,7 @@ export class Enclosure implements AsyncDisposable {
       await takeRegularFile(join(this.jail, name), join(folder, name));
       await chmod(join(folder, name), name === memory ? memoryMode : 0o444);
     }
-    await digHoles(join(folder, memory));
+    await readyForMapping(join(folder, memory));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

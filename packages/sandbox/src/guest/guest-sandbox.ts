@@ -74,10 +74,10 @@ export async function openGuestSandbox(
   };
 }
 
-function openCgroups(installationId: string, { withoutCgroups, log }: SandboxOptions): Cgroups | undefined {
+function openCgroups(installationId: string, { settings, withoutCgroups, log }: SandboxOptions): Cgroups | undefined {
   if (withoutCgroups) return undefined;
   try {
-    return new Cgroups(installationId);
+    return new Cgroups(installationId, settings.cgroups === "delegated");
   } catch (error) {
     log.warn(`Guests have only the limits that need no control groups, since those are not usable: ${error}`);
     return undefined;

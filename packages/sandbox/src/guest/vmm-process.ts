@@ -19,6 +19,8 @@ export interface VmmCommand {
   args: string[];
   /** The child's descriptors from 3 on. */
   descriptors?: (number | "pipe" | "ignore")[];
+  /** Gives it as standard input a socket that stays open and silent for as long as the platform lives. */
+  isTethered?: boolean;
   cwd: string;
   /** Of the platform's own environment it gets only PATH. */
   env?: Record<string, string>;
@@ -47,7 +49,7 @@ export class VmmProcess implements AsyncDisposable {
       cwd,
       env: { ...env, PATH: process.env.PATH },
       detached: true,
-      stdio: ["ignore", "pipe", "pipe", ...descriptors],
+      stdio: [command.isTethered ? "pipe" : "ignore", "pipe", "pipe", ...descriptors],
     });
     this.child.stdout?.on("data", onStdout ?? ((chunk: Buffer) => this.#keepOutput(chunk)));
     this.child.stderr?.on("data", (chunk: Buffer) => {
@@ -65,7 +67,13 @@ export class VmmProcess implements AsyncDisposable {
         resolve(this.#withOutput(code, `${name} ended (${how}).`));
       });
     });
-    if (this.child.pid) writeFileSync(pidFile, `${this.pid} ${birthOf(this.pid)}`);
+    try {
+      if (this.child.pid) writeFileSync(pidFile, `${this.pid} ${birthOf(this.pid)}`);
+    } catch (error) {
+      // As on a full disk. The caller gets nothing that it could dispose of.
+      this.kill();
+      throw error;
+    }
   }
 
   get pid(): number {

@@ -1,9 +1,7 @@
-import { execFileSync } from "node:child_process";
-import { globSync, mkdirSync, readdirSync, rmSync, statfsSync, truncateSync, writeFileSync } from "node:fs";
+import { globSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Installation } from "@fireworks/benchmarks";
 import { cacheKey, processTree } from "@fireworks/native";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { eventually, isRunning, jailsIn, recorder, usePlatform } from "./support/platform.ts";
 import { snapshotsIn } from "./support/restores.ts";
 
@@ -114,13 +112,17 @@ test("after a kill, sequences go on, no step runs twice, and each answered call 
   }
   await platform.deploy("quick.js", answering(5), ...QUICK);
   const answered = (await fw.post("quick")).headers.get("x-fw-activation-id");
+  const site = `require("http").createServer((_, response) => response.write("begun")).listen(3000)`;
+  await platform.deploy("site.js", site, ...QUICK);
+  const begun = (await fw.request("site")).headers.get("x-fw-activation-id");
 
   await crash();
   release();
-  expect(await Promise.all([...ids, answered].map(recordOf))).toMatchObject([
+  expect(await Promise.all([...ids, answered, begun].map(recordOf))).toMatchObject([
     { failure: { code: "INVOKER_LOST" } },
     { response: { result: { n: 2 } } },
     { response: { success: true } },
+    { failure: { code: "INVOKER_LOST" }, http: { method: "GET", path: "/" } },
   ]);
   expect(paths).toEqual(["/running0", "/waiting0", "/waiting1"]);
 });
@@ -154,37 +156,4 @@ test("a snapshot that is damaged or removed while the platform runs is rebuilt",
     expect(await fw.call("other")).toEqual({ answer: 4 });
   }
   expect(neighbour.log().match(/rebuilding the snapshot of other/g)).toHaveLength(harms.length);
-});
-
-test("a full disk fails the deploy by name, and the old version keeps serving", async () => {
-  const fw = await Installation.create({ FW_VMM: "qemu" });
-  mkdirSync(fw.home);
-  execFileSync("mount", ["-t", "tmpfs", "-o", "size=700m", "small", fw.home]);
-  onTestFinished(async () => {
-    await fw.json("down");
-    execFileSync("umount", [fw.home]);
-    await fw[Symbol.asyncDispose]();
-  });
-  await fw.up();
-  await fw.write({ "f.js": answering(1) });
-  await fw.deploy("f.js", ...QUICK);
-  await fw.call("f");
-  // Unlike a disk, tmpfs takes space when a mapped hole is read, so that is done while there is some.
-  const readHoles = "import mmap, os, sys; mmap.mmap(os.open(sys.argv[1], 0), 0, prot=mmap.PROT_READ)[::4096]";
-  execFileSync("python3", ["-c", readHoles, join(snapshotsIn(fw.home)[0].folder, "memory")]);
-  await fw.write({ "f.js": answering(2) });
-  for (const leftBytes of [50 * 2 ** 20, 0]) {
-    // The platform may write between the look and the taking.
-    await eventually(() => {
-      const { bavail, bsize } = statfsSync(fw.home);
-      execFileSync("fallocate", ["-l", String(bavail * bsize - leftBytes), join(fw.home, `ballast-${leftBytes}`)]);
-    });
-    const { status, stdout } = await fw.run(["deploy", "f.js", "--json"]);
-    expect([status, JSON.parse(stdout).reason]).toEqual([1, "DISK_FULL"]);
-    expect(await fw.call("f")).toEqual({ answer: 1 });
-    expect(readdirSync(join(fw.home, "work"))).toEqual([]);
-  }
-  for (const name of globSync("ballast-*", { cwd: fw.home })) rmSync(join(fw.home, name));
-  await fw.deploy("f.js", ...QUICK);
-  expect(await fw.call("f")).toEqual({ answer: 2 });
 });

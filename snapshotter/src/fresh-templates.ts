@@ -58,7 +58,7 @@ export class FreshTemplates implements Templates {
     const scratch = await temporaryFolder(stack, workFolderIn(this.#host.settings.home));
     await mkdir(join(scratch, "packed"));
     await this.sandbox.packCode(code.root, join(scratch, "packed"));
-    const folder = await this.#folders.adopt(version.id, join(scratch, "packed"));
+    const folder = await this.#folders.adopt(version, join(scratch, "packed"));
 
     const startMachine = await this.#wayToStart(request, stages);
     const start = (): Promise<Machine> =>

@@ -91,7 +91,7 @@ export class SnapshotTemplates implements Templates {
     };
     const made = await makeSnapshot(order, scratch);
     await request.approve?.(this.#templateOf(request, made));
-    const folder = await this.#folders.adopt(request.version.id, made.folder);
+    const folder = await this.#folders.adopt(request.version, made.folder);
     return this.#templateOf(request, { folder, details: made.details });
   }
 

@@ -2,14 +2,16 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rename, stat, utimes } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { type Settings, workFolderIn } from "@fireworks/core";
-import { allocatedBytes, removeTree } from "@fireworks/native";
+import { type FunctionVersion, type Settings, workFolderIn } from "@fireworks/core";
+import { allocatedBytes, cacheKey, removeTree } from "@fireworks/native";
 import { CODE_FOLDER } from "@fireworks/sandbox";
 
 /** How exactly a folder's time of last use is kept across a restart. */
 const STAMP_MS = 60_000;
 
 interface Entry {
+  /** Stands for the version's namespace. */
+  owner: string;
   folder: string;
   bytes: number;
   stampedAt: number;
@@ -23,8 +25,8 @@ interface Holders {
 }
 
 /**
- * Finished templates, named `VERSION-ID.RANDOM`: a rebuilt one never takes a name that a restore may be reading.
- * Past the quota, those that were used longest ago are deleted.
+ * Finished templates, named `VERSION-ID.RANDOM.OWNER`: a rebuilt one never takes a name that a restore may be reading.
+ * Past the quota, the namespace that holds the most loses the one that it used longest ago.
  */
 export class TemplateFolders {
   readonly #parent: string;
@@ -56,7 +58,8 @@ export class TemplateFolders {
       const folder = join(parent, entry);
       // One that cannot be read is found damaged when it is checked, and replaced then.
       const bytes = await allocatedBytes(folder).catch(() => 0);
-      found.push([entry.split(".")[0] ?? "", { folder, bytes, stampedAt: (await stat(folder)).mtimeMs }]);
+      const [versionId = "", , owner = ""] = entry.split(".");
+      found.push([versionId, { owner, folder, bytes, stampedAt: (await stat(folder)).mtimeMs }]);
     }
     found.sort(([, one], [, other]) => one.stampedAt - other.stampedAt);
     for (const [versionId, entry] of found) await folders.#add(versionId, entry);
@@ -102,11 +105,15 @@ export class TemplateFolders {
   }
 
   /** Moves a finished folder in, in place of the version's old one. */
-  async adopt(versionId: string, finished: string): Promise<string> {
-    const folder = join(this.#parent, `${versionId}.${randomBytes(4).toString("hex")}`);
+  async adopt(
+    { id: versionId, namespace }: Pick<FunctionVersion, "id" | "namespace">,
+    finished: string,
+  ): Promise<string> {
+    const owner = cacheKey(namespace).slice(0, 12);
+    const folder = join(this.#parent, [versionId, randomBytes(4).toString("hex"), owner].join("."));
     const bytes = await allocatedBytes(finished);
     await rename(finished, folder);
-    await this.#add(versionId, { folder, bytes, stampedAt: Date.now() });
+    await this.#add(versionId, { owner, folder, bytes, stampedAt: Date.now() });
     return folder;
   }
 
@@ -119,11 +126,27 @@ export class TemplateFolders {
     const deletions = [this.#delete(versionId)];
     this.#entries.set(versionId, entry);
     this.#bytes += entry.bytes;
-    for (const oldest of this.#entries.keys()) {
-      if (this.#bytes <= this.#quotaBytes || oldest === versionId) break;
-      deletions.push(this.#delete(oldest));
+    while (this.#bytes > this.#quotaBytes) {
+      const unwanted = this.#nextToEvict(versionId);
+      if (!unwanted) break;
+      deletions.push(this.#delete(unwanted));
     }
     await Promise.all(deletions);
+  }
+
+  /** A namespace that holds no more than an equal share loses nothing. */
+  #nextToEvict(newcomer: string): string | undefined {
+    const byOwner = Map.groupBy(this.#entries, ([, { owner }]) => owner);
+    let mostBytes = this.#quotaBytes / byOwner.size;
+    let unwanted: string | undefined;
+    for (const entries of byOwner.values()) {
+      const bytes = entries.reduce((sum, [, entry]) => sum + entry.bytes, 0);
+      const [oldest] = entries.find(([versionId]) => versionId !== newcomer) ?? [];
+      if (oldest === undefined || bytes <= mostBytes) continue;
+      mostBytes = bytes;
+      unwanted = oldest;
+    }
+    return unwanted;
   }
 
   async #delete(versionId: string): Promise<void> {

@@ -64,15 +64,19 @@ test("a pages file holds each faulted page once, in order", async () => {
   expect(file.subarray(PAGE_BYTES).equals(Buffer.concat([1, 2, 4].map(page)))).toBe(true);
 });
 
-test("past the quota the snapshot that was used longest ago goes, and a newcomer always stays", async () => {
-  const home = folderWith();
-  const folders = await TemplateFolders.open({ home }, "snapshots", 250_000);
-  const add = async (id, bytes) => {
+async function openFolders(quotaBytes, home = folderWith()) {
+  const folders = await TemplateFolders.open({ home }, "snapshots", quotaBytes);
+  const add = async (id, bytes, namespace = "guest") => {
     await mkdir(join(home, id));
     await writeFile(join(home, id, "memory"), Buffer.alloc(bytes, 1), { flush: true });
-    await folders.adopt(id, join(home, id));
+    await folders.adopt({ id, namespace }, join(home, id));
     return (await readdir(join(home, "snapshots"))).map((name) => name.split(".")[0]);
   };
+  return { home, folders, add };
+}
+
+test("past the quota the snapshot that was used longest ago goes, and a newcomer always stays", async () => {
+  const { folders, add } = await openFolders(250_000);
   await add("a", 100_000);
   expect(folders.hasRoom).toBe(true);
   await add("b", 100_000);
@@ -80,4 +84,15 @@ test("past the quota the snapshot that was used longest ago goes, and a newcomer
   folders.noteUse("a");
   expect(await add("c", 100_000)).toEqual(["a", "c"]);
   expect(await add("d", 400_000)).toEqual(["d"]);
+});
+
+test("a busy namespace pushes out only its own snapshots, after a restart too", async () => {
+  const before = await openFolders(350_000);
+  await before.add("a", 100_000, "quiet");
+  await before.add("b", 100_000, "busy");
+  const { add } = await openFolders(350_000, before.home);
+  await add("c", 100_000, "busy");
+  expect(await add("d", 100_000, "busy")).toEqual(["a", "c", "d"]);
+  expect(await add("e", 100_000, "new")).toEqual(["a", "d", "e"]);
+  expect(await add("f", 400_000, "busy")).toEqual(["a", "e", "f"]);
 });

@@ -16,6 +16,7 @@ import {
   Route,
   type Runtime,
   Style,
+  stringifyOutline,
   VariableName,
 } from "@fireworks/core";
 import { z } from "zod";
@@ -186,7 +187,7 @@ export function toFunctionVersion(
 ): FunctionVersion {
   const initVariables = parameters
     .filter(({ init }) => init)
-    .map(({ key, value }) => [key, typeof value === "string" ? value : JSON.stringify(value)]);
+    .map(({ key, value }) => [key, typeof value === "string" ? value : stringifyOutline(value)]);
   const takesEvents = options.event !== undefined || options.routes?.some(({ event }) => event);
   if (takesEvents && options.style && options.style !== "lambda") {
     throw new FwError(
@@ -212,7 +213,7 @@ export function toFunctionVersion(
     timeoutMs: limits.timeout,
     parameters: pairsAsJson(parameters.filter(({ init }) => !init)),
     warmup: {
-      samples: options.warmup?.map((sample) => JSON.stringify(sample)) ?? [DEFAULT_SAMPLE],
+      samples: options.warmup?.map((sample) => stringifyOutline(sample)) ?? [DEFAULT_SAMPLE],
       network: options.warmupNetwork,
       isAsked: options.warmup !== undefined,
     },
@@ -237,7 +238,7 @@ export function toFunctionVersion(
 }
 
 function checkSize(what: string, value: unknown, maxBytes: number): void {
-  if (Buffer.byteLength(JSON.stringify(value)) > maxBytes) {
+  if (Buffer.byteLength(stringifyOutline(value)) > maxBytes) {
     throw new FwError("TOO_LARGE", `${what} are larger than ${maxBytes / MIB} MB.`);
   }
 }

@@ -1,8 +1,9 @@
-import { type CallFacts, FwError, parseStoredJson, type Route } from "@fireworks/core";
+import { type CallFacts, FwError, giveWayNowAndThen, MIB, type Route, stringifyOutline } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import pLimit from "p-limit";
 import type { ActionDefinition } from "./action-definition.ts";
 import { EntityTable } from "./entities/entity-table.ts";
+import { parseStoredDefinition } from "./entities/outlines.ts";
 import { type Entities, type FullName, Grants, type Kind, pathOf } from "./entities/schemas.ts";
 import { Keyring } from "./keyring.ts";
 import { apiLabel, originLabel } from "./origins.ts";
@@ -12,8 +13,8 @@ export interface Action {
   definition: ActionDefinition;
 }
 
-export function toAction(release: Release): Action {
-  return { release, definition: parseStoredJson(release.definition) as ActionDefinition };
+export async function toAction(release: Release): Promise<Action> {
+  return { release, definition: (await parseStoredDefinition(release.definition)) as ActionDefinition };
 }
 
 interface DomainClaim extends FullName {
@@ -32,6 +33,7 @@ export class Catalog {
   /** FW_DOMAIN, under which the functions have their origins. */
   readonly domain: string;
   readonly #store: Store;
+  readonly #definedBytes: number;
   #live = new Map<string, Action>();
   #entities = new EntityTable();
   /** By domain. It is worked out from `#live` when it is needed. */
@@ -46,8 +48,9 @@ export class Catalog {
   /** Reads and writes of the store take turns, since a listing read before a change must not be applied after it. */
   readonly #inTurn = pLimit(1);
 
-  constructor(store: Store, domain: string) {
+  constructor(store: Store, domain: string, definedBytes: number) {
     this.#store = store;
+    this.#definedBytes = definedBytes;
     this.domain = domain;
   }
 
@@ -110,14 +113,33 @@ export class Catalog {
     return action;
   }
 
+  /** Throws if the namespace's definitions may not grow by so much. */
+  admitGrowth(namespace: string, bytes: number): void {
+    if (bytes <= 0) return;
+    const own = this.#live.values().filter(({ release }) => release.version.namespace === namespace);
+    const total = own.reduce((sum, { release }) => sum + release.definition.length, this.#entities.bytesIn(namespace));
+    if (total + bytes <= this.#definedBytes) return;
+    throw new FwError(
+      "TOO_LARGE",
+      `A namespace's parameters and other settings may take ${this.#definedBytes / MIB} MB.`,
+      { remedy: "Delete some. The operator sets the limit with FW_LIMIT_DEFINITIONS_MB." },
+    );
+  }
+
   /** Takes in what other processes have changed. */
   refresh(force = false): Promise<void> {
     return this.#inTurn(async () => {
       const revision = await this.#store.revision();
       if (force || revision !== this.#revision) {
         const [live, namespaces] = await Promise.all([this.#store.releases.listLive(), this.#store.namespaces.list()]);
-        this.#entities = new EntityTable(await this.#store.entities.list());
-        this.#live = new Map(live.toReversed().map((release) => [pathOf(release.version), toAction(release)]));
+        const entities = await EntityTable.of(await this.#store.entities.list());
+        const actions = new Map<string, Action>();
+        for (const [index, release] of live.toReversed().entries()) {
+          await giveWayNowAndThen(index, release.definition);
+          actions.set(pathOf(release.version), await toAction(release));
+        }
+        this.#entities = entities;
+        this.#live = actions;
         this.#forgetHosts();
         this.keyring.replace(namespaces);
         this.#revision = revision;
@@ -156,13 +178,14 @@ export class Catalog {
 
   putEntity<Of extends Kind>(kind: Of, entity: Entities[Of]): Promise<void> {
     return this.#inTurn(async () => {
-      await this.#store.entities.put({
-        kind,
-        namespace: entity.namespace,
-        name: entity.name,
-        document: JSON.stringify(entity),
-      });
-      this.#entities.set(kind, entity);
+      const { namespace, name } = entity;
+      const document = stringifyOutline(entity);
+      // The operator must always be able to change what a namespace is granted.
+      if (kind !== "grants")
+        this.admitGrowth(namespace, document.length - this.#entities.bytesOf(this.#entities.find(kind, entity)));
+      await giveWayNowAndThen(0, document);
+      await this.#store.entities.put({ kind, namespace, name, document });
+      this.#entities.set(kind, entity, document.length);
       if (kind === "sequence") this.#forgetHosts();
     });
   }

@@ -4,6 +4,7 @@ import {
   type ApiAddress,
   FwError,
   keptRecord,
+  LIMITS,
   OPERATOR_NAMESPACE,
   regularly,
   type Settings,
@@ -16,6 +17,7 @@ import type { Store } from "@fireworks/store";
 import { Switchboard } from "@fireworks/streams";
 import type { FastifyInstance } from "fastify";
 import type { Logger } from "pino";
+import { ActionCode } from "./action-code.ts";
 import { addApi } from "./api/api.ts";
 import { addObjectRoutes } from "./api/objects.ts";
 import { describeRoutes } from "./api/openapi.ts";
@@ -28,6 +30,7 @@ import { clonesView, clusterView } from "./cluster/cluster-view.ts";
 import { InvokerLink, type Patience } from "./cluster/invoker-link.ts";
 import { recoverLostInvokers } from "./cluster/recovery.ts";
 import { Roster } from "./cluster/roster.ts";
+import { CodeQuota } from "./code-quota.ts";
 import { Deployer } from "./deployer.ts";
 import { isFunctionsHost } from "./domains.ts";
 import { BuiltIns } from "./feeds/built-ins.ts";
@@ -71,6 +74,8 @@ export interface ControllerOptions {
   describe: () => object;
   /** Called when the operator's key may have been replaced. */
   onKeys?: (() => void) | undefined;
+  /** Throws while this host's disk has no room for new work. */
+  requireRoom?: (() => void) | undefined;
   /** Adds routes that are no part of the API, such as the console's. */
   addPages?: (server: FastifyInstance) => void;
   patience?: Partial<Patience>;
@@ -90,10 +95,10 @@ export interface Controller extends AsyncDisposable {
 }
 
 export async function startController(options: ControllerOptions): Promise<Controller> {
-  const { id: controllerId, settings, bus, store, log } = options;
+  const { id: controllerId, settings, bus, store, log, requireRoom = () => {} } = options;
   const { limits } = settings;
   await store.namespaces.ensure(OPERATOR_NAMESPACE);
-  const catalog = new Catalog(store, settings.domain);
+  const catalog = new Catalog(store, settings.domain, limits.definedBytes);
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
@@ -104,6 +109,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     held,
     trustedProxies: settings.trustedProxies,
     isDraining: () => draining,
+    requireRoom,
     isFunctionsHost: (host) => isFunctionsHost(catalog, host),
     onError: (reason) => metrics.noteError(reason),
   });
@@ -126,8 +132,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
       controllerId,
       patience,
       webLifetimeMs: limits.webLifetimeMs,
-      onRecord(record) {
-        if (!catalog.predatesNamespace(record)) metrics.noteCall(keptRecord(record));
+      async onRecord(record) {
+        if (!catalog.predatesNamespace(record)) metrics.noteCall(await keptRecord(record));
       },
       api: () => advertised,
     }),
@@ -135,7 +141,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const changes = new Changes(catalog, roster);
   const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress, limits });
   const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
-  const quotas = new Quotas(catalog);
+  const quotas = new Quotas(catalog, requireRoom);
   const callStarter = new CallStarter({
     calls: link.calls,
     dispatcher: link.dispatcher,
@@ -147,6 +153,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     runBuiltIn: (...args) => builtIns.run(...args),
   });
   const objects = new ObjectFolder(join(settings.home, "objects"), limits.objectBytes);
+  const quota = new CodeQuota(store, catalog, limits.storedCodeBytes);
+  const code = new ActionCode(store.sealer, quota, limits.codeBytes);
   const services: Services = {
     store,
     catalog,
@@ -164,7 +172,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
-    deployer: new Deployer(store, catalog, link, changes, limits),
+    deployer: new Deployer({ store, catalog, link, changes, code, quota, limits }),
+    code,
     blockingMs: settings.blockingMs,
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,
     describe: () => ({ ...clusterView(roster), tlsUrl: advertised.tls && urlOfApi(advertised), ...options.describe() }),
@@ -189,7 +198,10 @@ export async function startController(options: ControllerOptions): Promise<Contr
     undo.use(regularly(ms, work, (err) => logUpkeepFault(log, err)));
   };
   every(SWEEP_EVERY_MS, async () => {
-    if (isInCharge()) await store.sweep(Date.now());
+    if (!isInCharge()) return;
+    await store.sweep(Date.now());
+    // Calls from before an outage need their payloads and claims, however old, until they have been taken over and begun.
+    if (roster.servingMs > lostMs + 2 * LIMITS.queueMs) await store.delivery.sweep(Date.now());
   });
   every(OBJECT_SWEEP_MS, () => objects.sweep(Date.now()));
   every(REFRESH_EVERY_MS, () => catalog.refresh());

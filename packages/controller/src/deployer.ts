@@ -3,17 +3,20 @@ import {
   type BuildReport,
   type FunctionVersion,
   FwError,
+  giveWay,
   type Limits,
   type Progress,
   type Reuse,
+  stringifyOutline,
 } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
-import { codeOfUpdate } from "./action-code.ts";
+import type { ActionCode } from "./action-code.ts";
 import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
 import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
 import { type Action, type Catalog, toAction } from "./catalog.ts";
 import type { Changes } from "./changes.ts";
 import type { InvokerLink } from "./cluster/invoker-link.ts";
+import type { CodeQuota, VersionName } from "./code-quota.ts";
 import { checkDomains } from "./domains.ts";
 import { type FullName, nextPatch, parseFullName, updateCommon } from "./entities/schemas.ts";
 
@@ -25,19 +28,33 @@ export interface DeployChoices {
   reinstall: boolean;
 }
 
+export interface DeployerOptions {
+  store: Store;
+  catalog: Catalog;
+  link: InvokerLink;
+  changes: Changes;
+  code: ActionCode;
+  quota: CodeQuota;
+  limits: Limits;
+}
+
 /** Changes which actions are live. A version goes live only once it has built. */
 export class Deployer {
   readonly #store: Store;
   readonly #catalog: Catalog;
   readonly #link: InvokerLink;
   readonly #changes: Changes;
+  readonly #code: ActionCode;
+  readonly #quota: CodeQuota;
   readonly #limits: Limits;
 
-  constructor(store: Store, catalog: Catalog, link: InvokerLink, changes: Changes, limits: Limits) {
+  constructor({ store, catalog, link, changes, code, quota, limits }: DeployerOptions) {
     this.#store = store;
     this.#catalog = catalog;
     this.#link = link;
     this.#changes = changes;
+    this.#code = code;
+    this.#quota = quota;
     this.#limits = limits;
   }
 
@@ -59,15 +76,17 @@ export class Deployer {
   ): Promise<void> {
     const old = this.#catalog.find(name);
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
-    const newCode = await codeOfUpdate(this.#store, name.namespace, update.exec, this.#limits.codeBytes);
+    const newCode = await this.#code.ofUpdate(name.namespace, update.exec);
     const definition = defineAction(update, newCode, old?.definition, this.#limits);
+    await giveWay();
     const namespaceCreatedAt = this.#catalog.createdAt(name.namespace);
     const identity = { ...name, namespaceCreatedAt, id: randomUUID(), version: number };
     const version = toFunctionVersion(identity, definition, this.#catalog.grantsOf(name.namespace).allow);
     checkDomains(this.#catalog, name, definition.options.domains);
-    const isSame =
-      JSON.stringify(definition) === old?.release.definition &&
-      String(version.allow) === String(old.release.version.allow);
+    await giveWay();
+    const text = stringifyOutline(definition);
+    this.#catalog.admitGrowth(name.namespace, text.length - (old?.release.definition.length ?? 0));
+    const isSame = text === old?.release.definition && String(version.allow) === String(old.release.version.allow);
     if (choices.unlessSame && isSame && !choices.reinstall) return;
     const keepsBundle = old && !newCode && !choices.reinstall && isBuiltAlike(version, old.release.version);
     const reuse = { bundleOf: keepsBundle ? old.release.version.id : undefined, reinstall: choices.reinstall };
@@ -75,7 +94,7 @@ export class Deployer {
       toAction({
         version,
         report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
-        definition: JSON.stringify(definition),
+        definition: text,
         replaces: old?.release.version.id,
         createdAt: Date.now(),
       }),
@@ -156,17 +175,19 @@ export class Deployer {
     version: FunctionVersion,
     reuse: Reuse,
     onProgress: Progress,
-    describe: (report: BuildReport) => Action,
+    describe: (report: BuildReport) => Promise<Action>,
   ): Promise<void> {
     // A missing secret is cheaper to find now than after the build, or at the first call.
     const secretNames = version.secrets.map(({ name }) => name);
     await this.#store.secrets.reveal(version.namespace, secretNames);
 
     let replaced: FunctionVersion | undefined;
+    let crowdedOut: VersionName[];
     try {
       const invokerId = await this.#link.deploys.build(version, reuse, onProgress);
+      crowdedOut = await this.#quota.admit(version);
       const report = await this.#link.deploys.snapshot(version, invokerId, onProgress);
-      replaced = await this.#goLive(describe(report));
+      replaced = await this.#goLive(await describe(report));
     } catch (error) {
       // The invoker may hold its code or its snapshot, or may still be making them.
       await this.#retire(version);
@@ -175,6 +196,7 @@ export class Deployer {
     await this.#link.dispatcher.tellAll({ type: "adopt", versionId: version.id });
     await this.#changes.spread();
     if (replaced && replaced.id !== version.id) await this.#retireOlder(version, replaced);
+    await this.#quota.drop(crowdedOut);
   }
 
   /** Returns the version that was live until now. */

@@ -2,6 +2,7 @@ import type { InvokerReport, Limits } from "@fireworks/core";
 import type { ObjectFolder } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
 import type { Switchboard } from "@fireworks/streams";
+import type { ActionCode } from "./action-code.ts";
 import type { TriggerServices } from "./calls/triggers.ts";
 import type { Changes } from "./changes.ts";
 import type { ClonesView } from "./cluster/cluster-view.ts";
@@ -18,6 +19,7 @@ export interface Services extends TriggerServices {
   keyring: Keyring;
   changes: Changes;
   deployer: Deployer;
+  code: ActionCode;
   builtIns: BuiltIns;
   /** How long a blocking call is waited for, before the reply is a 202. */
   blockingMs: number;

@@ -17,6 +17,8 @@ export async function startTestPlatform({
   limits = {},
   logLevel = "warn",
   onCall = undefined,
+  bus = createInProcessBus(),
+  invokerId = "i",
   ...more
 } = {}) {
   const resources = new AsyncDisposableStack();
@@ -25,7 +27,7 @@ export async function startTestPlatform({
   const logged = [];
   const log = pino({ level: logLevel }, { write: (line) => logged.push(line) });
   const store = resources.use(await openSqliteStore(home));
-  const bus = resources.use(createInProcessBus());
+  resources.use(bus);
   const settings = {
     home,
     host: "127.0.0.1",
@@ -41,7 +43,7 @@ export async function startTestPlatform({
   };
   const options = { id: "c", settings, bus, store, log, describe: () => ({ home }), patience };
   const controller = resources.use(await startController(options));
-  const invoker = resources.use(await startScriptedInvoker({ invokerId: "i", bus, store, log, retryPauseMs }, onCall));
+  const invoker = resources.use(await startScriptedInvoker({ invokerId, bus, store, log, retryPauseMs }, onCall));
   const bearer = `Bearer ${controller.key}`;
   const basic = `Basic ${btoa(controller.key)}`;
 

@@ -23,12 +23,14 @@ export function parseExactJson(text: string, what: string, maxDepth: number): un
   }
 }
 
-/** For what was accepted earlier, perhaps under a higher limit. */
-export const parseStoredJson = (text: string): unknown =>
-  parseExactJson(text, "The stored JSON", Number.POSITIVE_INFINITY);
+/** For the text of one number. */
+export const exactNumber = (source: string): unknown => keepSpelling("", Number(source), { source });
 
+export const isSpelledNumber = (value: unknown): boolean => SourceJson.isRawJSON(value);
+
+/** Whether it is an object whose members can be read. */
 export function isJsonObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !SourceJson.isRawJSON(value);
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
 }
 
 function keepSpelling(_key: string, value: unknown, { source }: { source?: string }): unknown {

@@ -11,16 +11,13 @@ export type InputLimits = Pick<Limits, "payloadBytes" | "jsonDepth">;
 
 const LOOPBACK = "127.0.0.1";
 
-/** `parameters` are the bound ones, as the JSON text of an object. */
-export function inputForRequest(style: Style, parameters: string, request: WebRequest, limits: InputLimits): string {
-  if (style === "http") return withinLimit(eventOf(request), limits);
-  if (style === "lambda") return withinLimit(mergeObjectTexts(parameters, eventOf(request)), limits);
-  const fromQuery = formToJson(request.query);
-  const fromBody = bodyParameters(request, limits.jsonDepth);
-  return withinLimit(mergeObjectTexts(parameters, fromQuery, fromBody), limits);
+/** What the request itself gives a function that is no web app, as the JSON text of an object. */
+export async function inputOfRequest(style: Style, request: WebRequest, limits: InputLimits): Promise<string> {
+  if (style === "lambda") return eventOf(request);
+  return mergeObjectTexts(formToJson(request.query), await bodyParameters(request, limits.jsonDepth));
 }
 
-/** `json` is checked JSON text, or "" for none. */
+/** `parameters` are the bound ones, as the JSON text of an object. `json` is checked JSON text, or "" for none. */
 export function inputForJson(
   style: Style,
   parameters: string,
@@ -60,7 +57,7 @@ export function inputForSample(style: Style, parameters: string, sample: string,
     body: Buffer.from(event.body, event.isBase64Encoded ? "base64" : "utf8"),
     sourceIp: LOOPBACK,
   };
-  return inputForRequest(style, parameters, request, limits);
+  return withinLimit(eventOf(request), limits);
 }
 
 function withinLimit(input: string, limits: InputLimits): string {
@@ -85,12 +82,12 @@ export function formToJson(form: string): string {
   return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
 }
 
-function bodyParameters({ headers, body }: WebRequest, maxDepth: number): string {
+async function bodyParameters({ headers, body }: WebRequest, maxDepth: number): Promise<string> {
   if (body.length === 0) return "{}";
   const type = mediaTypeOf(headers["content-type"]);
   // `curl -d '{...}'` calls its JSON a form.
   const isUnlabelledJson = (type === FORM || type === "") && isObjectText(body.toString("utf8", 0, 64).trimStart());
-  if (isJsonType(type) || isUnlabelledJson) return asParameters(checkedJson(body, maxDepth));
+  if (isJsonType(type) || isUnlabelledJson) return asParameters(await checkedJson(body, maxDepth));
   if (type === FORM) return formToJson(body.toString());
   return JSON.stringify({ __ow_body: body.toString(isText(type, body) ? "utf8" : "base64") });
 }

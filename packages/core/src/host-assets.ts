@@ -3,6 +3,7 @@ export interface Helpers {
   addon: string;
   pager: string;
   launcher: string;
+  tether: string;
 }
 
 export interface MicroVmImage {

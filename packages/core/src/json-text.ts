@@ -1,7 +1,6 @@
 /** Users' JSON travels as text, which keeps the spelling of numbers and the order of keys. */
 import { isUtf8 } from "node:buffer";
 import { FwError } from "./errors.ts";
-import { isJsonObject, parseExactJson } from "./exact-json.ts";
 import { checkJson } from "./json-walk.ts";
 
 export function decodeText(body: Buffer): string {
@@ -10,16 +9,10 @@ export function decodeText(body: Buffer): string {
 }
 
 /** Checks a body that holds JSON, and returns it without BOM or padding. An empty body gives "". */
-export function checkedJson(body: Buffer, maxDepth: number): string {
+export async function checkedJson(body: Buffer, maxDepth: number): Promise<string> {
   const text = decodeText(body).trim();
-  if (text) checkJson(text, "The body", maxDepth);
+  if (text) await checkJson(text, "The body", maxDepth);
   return text;
-}
-
-export function parseJsonObject(body: Buffer, maxDepth: number): Record<string, unknown> {
-  const value = parseExactJson(decodeText(body).trim() || "{}", "The body", maxDepth);
-  if (!isJsonObject(value)) throw new FwError("BAD_REQUEST", "The body must be a JSON object.");
-  return value;
 }
 
 /** For valid JSON without padding. */

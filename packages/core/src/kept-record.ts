@@ -6,11 +6,11 @@ import { describedResponse } from "./response-rules.ts";
 const BAD_GATEWAY = 502;
 
 /** The record as it is stored and counted: with its HTTP status, failed if that is a 5xx, and without the response. */
-export function keptRecord(record: ActivationRecord): ActivationRecord {
+export async function keptRecord(record: ActivationRecord): Promise<ActivationRecord> {
   const { http, omitsResult, status } = record;
   if (!http && !omitsResult && !record.thrown) return record;
   const kept = { ...record, thrown: undefined };
-  if (http) kept.http = { ...http, status: http.status ?? httpStatusOf(record) };
+  if (http) kept.http = { ...http, status: http.status ?? (await httpStatusOf(record)) };
   if (status !== "success") return kept;
 
   const httpStatus = kept.http?.status ?? 0;
@@ -25,11 +25,16 @@ export function keptRecord(record: ActivationRecord): ActivationRecord {
 }
 
 /** The status with which a controller answers for a function's result. */
-function httpStatusOf({ status, failure, result, responseRules = "openwhisk" }: ActivationRecord): number {
+async function httpStatusOf({
+  status,
+  failure,
+  result,
+  responseRules = "openwhisk",
+}: ActivationRecord): Promise<number> {
   if (failure) return ERRORS[failure.code].status;
   if (status !== "success") return BAD_GATEWAY;
   try {
-    return describedResponse(result, responseRules)?.statusCode ?? 200;
+    return (await describedResponse(result, responseRules))?.statusCode ?? 200;
   } catch {
     // The controller tells the caller what is wrong with it.
     return BAD_GATEWAY;

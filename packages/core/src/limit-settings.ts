@@ -9,6 +9,8 @@ const VARIABLES = {
   resultBytes: ["FW_LIMIT_RESULT_MB", MIB],
   codeBytes: ["FW_LIMIT_CODE_MB", MIB],
   unpackedBytes: ["FW_LIMIT_UNPACKED_MB", MIB],
+  storedCodeBytes: ["FW_LIMIT_STORED_CODE_MB", MIB],
+  definedBytes: ["FW_LIMIT_DEFINITIONS_MB", MIB],
   buildMs: ["FW_LIMIT_BUILD_SECONDS", SECOND_MS],
   buildMemoryMb: ["FW_LIMIT_BUILD_MEMORY_MB", 1],
   buildDiskMb: ["FW_LIMIT_BUILD_DISK_MB", 1],

@@ -11,6 +11,10 @@ export const CONFIGURABLE_LIMITS = {
   /** It travels as base64 in one string, and V8's strings end at 512 MB. */
   codeBytes: { usual: 100 * MIB, most: 200 * MIB },
   unpackedBytes: { usual: 1 * GIB, most: 3 * GIB },
+  /** The sources and bundles of all kept versions, for each namespace. */
+  storedCodeBytes: { usual: 75 * GIB, most: 10_240 * GIB },
+  /** For each namespace: its live functions' definitions, its packages and the like, which controllers hold in memory. */
+  definedBytes: { usual: 256 * MIB, most: 16 * GIB },
   buildMs: { usual: 1_200_000, most: HOUR_MS },
   buildMemoryMb: { usual: 3072, most: 65_536 },
   buildDiskMb: { usual: 8192, most: 65_536 },
@@ -21,7 +25,7 @@ export const CONFIGURABLE_LIMITS = {
   /** Of a web app's request or WebSocket, in each direction. */
   webBytes: { usual: 16 * GIB, most: 1024 * GIB },
   webIdleMs: { usual: 600_000, most: 12 * HOUR_MS },
-  /** It must end well before a durable bus forgets its call. */
+  /** It must end well before the store forgets its call's claim. */
   webLifetimeMs: { usual: 6 * HOUR_MS, most: 12 * HOUR_MS },
   /** For each namespace. */
   queueLength: { usual: 1000, most: 100_000 },
@@ -52,6 +56,8 @@ export const LIMITS = {
   recordedBodyBytes: 1 * MIB,
   /** Of a form that the platform turns into parameters. */
   formFields: 20_000,
+  /** Of an action, a package or the like. A parameter's or an annotation's value counts as one, however large it is. */
+  definitionFields: 50_000,
   routes: 300,
   domains: 32,
   jobMembers: 1000,
@@ -87,9 +93,6 @@ export const LIMITS = {
   /** A host's cache of what builds have installed, for each namespace. */
   cachedLayerBytes: 8 * GIB,
 } as const;
-
-/** How long a durable bus keeps a message, and so how long a whole cluster may be down and lose no call. */
-export const RETAINED_MESSAGES_MS = 24 * HOUR_MS;
 
 export const DEFAULTS = {
   memoryMb: { nodejs: 256, python: 512 },

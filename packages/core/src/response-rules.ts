@@ -20,9 +20,9 @@ export interface DescribedResponse {
 }
 
 /** Returns nothing if the result is only a body. Throws if it should describe a response, and does not. */
-export function describedResponse(result: string, rules: ResponseRules): DescribedResponse | undefined {
+export async function describedResponse(result: string, rules: ResponseRules): Promise<DescribedResponse | undefined> {
   if (rules !== "v1" && !result.includes('"statusCode"')) return undefined;
-  const fields = rules === "v1" ? fieldsOfRestResponse(result) : membersOf(result, isResponseField);
+  const fields = await (rules === "v1" ? fieldsOfRestResponse(result) : membersOf(result, isResponseField));
 
   const given = fields.get("statusCode") ?? "null";
   if (rules === "v1" && given === "null") return { statusCode: 200, fields };
@@ -36,9 +36,9 @@ export function describedResponse(result: string, rules: ResponseRules): Describ
   return { statusCode, fields };
 }
 
-function fieldsOfRestResponse(result: string): Map<string, string> {
+async function fieldsOfRestResponse(result: string): Promise<Map<string, string>> {
   if (!isObjectText(result)) throw new Error("a REST API's must be an object.");
-  const fields = membersOf(result, (name) => {
+  const fields = await membersOf(result, (name) => {
     if (REST_FIELDS.includes(name)) return true;
     throw new Error(`a REST API's has no field "${name.slice(0, SHOWN_CHARS)}".`);
   });

@@ -9,7 +9,9 @@ import {
   membersOf,
   parseAllowRule,
   parseExactJson,
+  parseOutline,
   parseSettings,
+  stringifyOutline,
   USUAL_LIMITS,
 } from "../src/index.ts";
 
@@ -62,17 +64,16 @@ describe("exact JSON", () => {
   });
 });
 
-describe("the walk through JSON", () => {
-  const succeeds = (work) => {
-    try {
-      work();
-      return true;
-    } catch {
-      return false;
-    }
-  };
+const OUTLINE = { what: "It", maxDepth: 100, maxValues: 10_000, staysText: () => false };
 
-  test("accepts exactly what JSON.parse does", () => {
+describe("the walk through JSON", () => {
+  const succeeds = (work) =>
+    Promise.try(work).then(
+      () => true,
+      () => false,
+    );
+
+  test("accepts exactly what JSON.parse does", async () => {
     const piece = fc.constantFrom(...'"\\,:{}[]+-.0129eEtu \t\n\r\0\u00a0é', "", "null", "\\u00e", "\\/", "fals");
     const damaged = fc
       .tuple(fc.json({ stringUnit: "binary-ascii" }), fc.nat(), fc.nat(1), piece)
@@ -80,30 +81,69 @@ describe("the walk through JSON", () => {
         const at = place % (text.length + 1);
         return text.slice(0, at) + added + text.slice(at + cut);
       });
-    fc.assert(
-      fc.property(fc.oneof(damaged, fc.string({ unit: piece, maxLength: 6 })), (text) => {
-        expect(succeeds(() => checkJson(text, "It", 100))).toBe(succeeds(() => JSON.parse(text)));
+    await fc.assert(
+      fc.asyncProperty(fc.oneof(damaged, fc.string({ unit: piece, maxLength: 6 })), async (text) => {
+        const isJson = await succeeds(() => JSON.parse(text));
+        expect(await succeeds(() => checkJson(text, "It", 100))).toBe(isJson);
+        // An outline passes over padding that JSON does not allow, as a body's check does.
+        if (text === text.trim()) expect(await succeeds(() => parseOutline(text, OUTLINE))).toBe(isJson);
       }),
       { numRuns: 10_000 },
     );
   });
 
-  test("finds the members that JSON.parse does, as they were written", () => {
-    fc.assert(
-      fc.property(fc.dictionary(fc.string(), fc.jsonValue()), fc.nat(2), (object, indent) => {
+  test("finds the members that JSON.parse does, as they were written", async () => {
+    await fc.assert(
+      fc.asyncProperty(fc.dictionary(fc.string(), fc.jsonValue()), fc.nat(2), async (object, indent) => {
         const text = JSON.stringify(object, null, indent);
-        const members = [...membersOf(text, () => true)].map(([name, json]) => [name, JSON.parse(json)]);
+        const members = [...(await membersOf(text, () => true))].map(([name, json]) => [name, JSON.parse(json)]);
         expect(members).toEqual(Object.entries(JSON.parse(text)));
       }),
     );
     const tricky = String.raw`{"a":1,"b":{"a":2},"\u0061": 1.0 }`;
-    expect([...membersOf(tricky, (name) => name === "a")]).toEqual([["a", "1.0"]]);
+    expect([...(await membersOf(tricky, (name) => name === "a"))]).toEqual([["a", "1.0"]]);
   });
 
-  test("says where the text goes wrong, and limits nesting", () => {
-    expect(() => checkJson('{"a":1,}', "It", 2)).toThrow('It is not valid JSON: "}" is not expected at position 7.');
-    expect(() => checkJson('[["a', "It", 2)).toThrow("it ends early");
-    expect(() => checkJson("[[[]]]", "It", 2)).toThrow("nests deeper than 2");
+  test("says where the text goes wrong, and limits nesting", async () => {
+    const position = 'It is not valid JSON: "}" is not expected at position 7.';
+    await expect(checkJson('{"a":1,}', "It", 2)).rejects.toThrow(position);
+    await expect(checkJson('[["a', "It", 2)).rejects.toThrow("it ends early");
+    await expect(checkJson("[[[]]]", "It", 2)).rejects.toThrow("nests deeper than 2");
+  });
+
+  test("lets other work run while it walks a long text, and finds members across its slices", async () => {
+    const object = Object.fromEntries(Array.from({ length: 40_000 }, (_, n) => [`k${n}`, [n, { é: `"${n}` }]]));
+    let turns = 0;
+    const count = () => {
+      turns++;
+      turn = setImmediate(count);
+    };
+    let turn = setImmediate(count);
+    const members = await membersOf(JSON.stringify(object), () => true);
+    clearImmediate(turn);
+    expect(turns).toBeGreaterThan(5);
+    expect(`{${[...members].map(([name, json]) => `"${name}":${json}`)}}`).toBe(JSON.stringify(object));
+  });
+});
+
+describe("an outline", () => {
+  test("is written out again as the same value, whichever parts stay text", async () => {
+    await fc.assert(
+      fc.asyncProperty(fc.jsonValue(), fc.nat(2), fc.integer({ min: 1, max: 9 }), async (value, indent, level) => {
+        const text = JSON.stringify(value, null, indent);
+        const outline = await parseOutline(text, { ...OUTLINE, staysText: (path) => path.length === level });
+        expect(stringifyOutline(outline)).not.toContain("\n");
+        expect(JSON.stringify(JSON.parse(stringifyOutline(outline)))).toBe(JSON.stringify(value));
+        expect(JSON.stringify(outline)).toBe(JSON.stringify(value));
+      }),
+    );
+  });
+
+  test("keeps the spelling of numbers, and counts only the values that it makes", async () => {
+    const text = '{"a":1.0,"b":[1e3,12345678901234567890,-0],"__proto__":2}';
+    const rules = { ...OUTLINE, maxValues: 3, staysText: (path) => path[0] === "b" };
+    expect(stringifyOutline(await parseOutline(text, rules))).toBe(text);
+    await expect(parseOutline(text, { ...OUTLINE, maxValues: 3 })).rejects.toThrow("more than 3 fields");
   });
 });
 

@@ -50,6 +50,7 @@ export const EXAMPLES = [
   "service install",
   "service uninstall",
   "services up",
+  "services serve",
   "services down kafka",
   "bench start --rounds 5",
   "bench paper --out figures",

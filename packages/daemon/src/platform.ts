@@ -2,7 +2,7 @@ import { hostname } from "node:os";
 import { type Bus, createInProcessBus, loadKafkaBus } from "@fireworks/bus";
 import type { Endpoint } from "@fireworks/cli/api-client.ts";
 import { addConsole } from "@fireworks/console";
-import { type Controller, startController } from "@fireworks/controller";
+import { type Controller, type ControllerOptions, startController } from "@fireworks/controller";
 import { FwError, type Role, type Settings } from "@fireworks/core";
 import type { Invoker } from "@fireworks/invoker";
 import { cacheKey } from "@fireworks/native";
@@ -27,7 +27,7 @@ export async function startPlatform(
   settings: Settings,
   role: Role,
   log: Logger,
-  onKeys?: () => void,
+  hooks: Pick<ControllerOptions, "onKeys" | "requireRoom"> = {},
 ): Promise<Platform> {
   const { home, egress, kafka, couchdb } = settings;
   const id = settings.name ?? defaultName(home);
@@ -44,7 +44,7 @@ export async function startPlatform(
   const bus = undo.use(await openBus(settings, store, log));
   const common = { id, settings, bus, store, log };
   if (role !== "invoker") {
-    controller = undo.use(await startController({ ...common, describe, onKeys, addPages: addConsole }));
+    controller = undo.use(await startController({ ...common, ...hooks, describe, addPages: addConsole }));
   }
   if (role !== "controller") invoker = await startHostInvoker(undo, common, controller);
   // The controller stays until the invoker has gone, to pass on its last replies.

@@ -4,6 +4,7 @@ import { FwError, type Role, type Settings } from "@fireworks/core";
 import { tryLock } from "@fireworks/native";
 import { destination, type Logger, pino } from "pino";
 import { announceDaemon, findDaemon, withdrawDaemon } from "./daemon-file.ts";
+import { DiskReserve } from "./disk-reserve.ts";
 import { createHome } from "./home.ts";
 import { type Platform, startPlatform } from "./platform.ts";
 
@@ -28,6 +29,7 @@ export async function serve(
     });
   }
   await using undo = new AsyncDisposableStack();
+  const { requireRoom } = undo.use(await DiskReserve.open(home));
   announceDaemon(settings, role);
   undo.defer(() => withdrawDaemon(home));
 
@@ -37,7 +39,7 @@ export async function serve(
   function announceEndpoint(): void {
     if (serving) announceDaemon(settings, role, serving.endpoint);
   }
-  const platform = undo.use(await startPlatform(settings, role, log, announceEndpoint));
+  const platform = undo.use(await startPlatform(settings, role, log, { onKeys: announceEndpoint, requireRoom }));
   serving = platform;
   announceEndpoint();
   undo.defer(() => {

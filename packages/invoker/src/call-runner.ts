@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
+  FwError,
   type HostState,
   type Invocation,
   LIMITS,
@@ -21,6 +23,8 @@ import { passRequest } from "./request-passer.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Tenancy } from "./tenancy.ts";
 import type { Versions } from "./versions.ts";
+
+const FULL_DISK_PAUSE_MS = 2000;
 
 export interface CallRunnerOptions extends InvokerOptions {
   scheduler: Scheduler;
@@ -68,7 +72,7 @@ export class CallRunner {
     const arrivedAt = performance.now();
     let pooled: PooledClone;
     try {
-      pooled = await this.#responsiveCloneFor(invocation);
+      pooled = await this.#cloneOnceThereIsRoom(invocation);
     } catch (error) {
       if (!(error instanceof CallWithdrawn)) return this.#refuse(invocation, error, mayStart);
       const waitedHereMs = performance.now() - arrivedAt;
@@ -120,6 +124,20 @@ export class CallRunner {
     const { streamKey } = invocation;
     if (streamKey) return passRequest({ ...options, dialer, streamKey, patienceMs });
     return passParameters(options, (part) => this.#sendPart(invocation, part));
+  }
+
+  /** An asynchronous call has been promised a run, so it waits out a full disk as it would any wait for a clone. */
+  async #cloneOnceThereIsRoom(invocation: Invocation): Promise<PooledClone> {
+    const deadline = performance.now() + LIMITS.queueMs;
+    for (;;) {
+      try {
+        return await this.#responsiveCloneFor(invocation);
+      } catch (error) {
+        const canWait = invocation.isKept && performance.now() < deadline;
+        if (!canWait || FwError.from(error).code !== "DISK_FULL") throw error;
+      }
+      await sleep(FULL_DISK_PAUSE_MS, undefined, { signal: this.#options.stopping });
+    }
   }
 
   /**

@@ -41,7 +41,7 @@ export async function passParameters(options: PassOptions, sendPart: (part: Stre
     const ending =
       status === "too large"
         ? endingFor(parts > 0 ? streamTooLarge() : resultTooLarge(limits))
-        : checkedEnding({ ...result, status }, limits);
+        : await checkedEnding({ ...result, status }, limits);
     const leftMs = pending ? Math.max(0, timeoutMs - passage.timing.run) : undefined;
     return passage.finish({ ...ending, parts: parts || undefined }, true, leftMs);
   } catch (error) {

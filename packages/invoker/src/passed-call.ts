@@ -103,14 +103,14 @@ function xRayHeader(traceparent: string): string {
 }
 
 /** The text is later set into records and replies as it stands, so it must be the JSON that it claims to be. */
-export function checkedEnding(
+export async function checkedEnding(
   { status, body, isErrorReturned, thrown }: Result & Pick<Outcome, "status">,
   { jsonDepth }: Limits,
-): Ending {
+): Promise<Ending> {
   const result = body.trim();
   let members: Map<string, string>;
   try {
-    members = checkJson(result, "The result", jsonDepth, status === "success" ? undefined : among("error"));
+    members = await checkJson(result, "The result", jsonDepth, status === "success" ? undefined : among("error"));
   } catch (error) {
     throw new FwError("FUNCTION_FAILED", FwError.from(error).message);
   }

@@ -110,7 +110,7 @@ async function failureOf(
   if (exhaustion) return { ending: endingFor(exhaustion), isExhausted: true };
   const { status } = result.value;
   if (status !== "success" && status !== "too large") {
-    return { ending: checkedEnding({ ...result.value, status }, limits) };
+    return { ending: await checkedEnding({ ...result.value, status }, limits) };
   }
   const message = `The app's connection ended without a whole response: ${ending.cause.message}`;
   return { ending: endingFor(new FwError("FUNCTION_FAILED", message)) };

@@ -41,12 +41,7 @@ export function actionSummary(target: Target, site: Site, limits: Limits) {
 }
 
 /** `options` may hold variables and addresses, so only the owner sees them. */
-export function actionView(
-  target: Target,
-  site: Site,
-  limits: Limits,
-  { code, isOwner = true }: { code?: Buffer | undefined; isOwner?: boolean } = {},
-) {
+export function actionView(target: Target, site: Site, limits: Limits, isOwner = true) {
   const definition = target.type === "function" ? target.action.definition : undefined;
   const summary = actionSummary(target, site, limits);
   const exec = {
@@ -54,7 +49,6 @@ export function actionView(
     main: definition?.main,
     fileName: definition?.code.fileName,
     folder: definition?.code.folder,
-    code: code?.toString(summary.exec.binary ? "base64" : "utf8"),
     components: target.type === "sequence" ? target.components.map((component) => `/${pathOf(component)}`) : undefined,
   };
   return {

@@ -1,21 +1,23 @@
-import { buffer } from "node:stream/consumers";
-import type { Limits, Progress } from "@fireworks/core";
+import { Readable } from "node:stream";
+import { decodeText, MIB, type Progress, stringifyOutline } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import { storeUpload } from "../action-code.ts";
-import { ActionBody } from "../action-definition.ts";
+import { inPieces } from "../action-code.ts";
+import { ActionBody, type ActionUpdate } from "../action-definition.ts";
 import { actionsIn, packageFor, resolveTarget, type Target } from "../calls/targets.ts";
+import { parseDefinition } from "../entities/outlines.ts";
 import type { FullName } from "../entities/schemas.ts";
-import { noteError } from "../http/replies.ts";
+import { readChunks } from "../http/body.ts";
+import { JSON_TYPE, noteError } from "../http/replies.ts";
 import { described } from "../http/route-description.ts";
+import { actionWithCode, splitLargeAction } from "../inline-code.ts";
 import type { Services } from "../services.ts";
+import { validate } from "../validation.ts";
 import { actionSummary, actionView, type DeployEvent, type Site, type VersionView } from "./action-view.ts";
-import { listReply, PutQuery, readPut } from "./entity-routes.ts";
+import { listReply, PutQuery } from "./entity-routes.ts";
 import { ACTION_PATHS, flag, ListQuery, nameOf, queryOf } from "./request-fields.ts";
 
 const NDJSON = "application/x-ndjson";
-/** The code in base64, with parameters, annotations and samples. */
-const maxActionBytes = (limits: Limits): number => (limits.codeBytes * 4) / 3 + 3 * limits.payloadBytes;
 
 const PutActionQuery = PutQuery.extend({ unlessSame: flag, reinstall: flag });
 const GetQuery = z.object({ code: z.stringbool().default(true) });
@@ -32,31 +34,49 @@ function siteOf({ protocol, host, port, socket }: FastifyRequest, { catalog, tls
   };
 }
 
+async function readAction(request: FastifyRequest, { code, limits }: Services): Promise<ActionUpdate> {
+  const { caller } = request;
+  const parse = async (json: string): Promise<ActionUpdate> =>
+    validate(ActionBody, await parseDefinition(json, limits.jsonDepth), "The action");
+  // Beside the code in base64, there are parameters, annotations and samples.
+  const settingsBytes = 3 * limits.payloadBytes;
+  const chunks = await readChunks(request, (limits.codeBytes * 4) / 3 + settingsBytes, caller);
+  const bytes = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  if (bytes <= limits.payloadBytes) return parse(decodeText(Buffer.concat(chunks)));
+
+  const split = await splitLargeAction(chunks, limits.jsonDepth, settingsBytes + MIB);
+  const action = await parse(split.json);
+  if (action.exec && split.code) action.exec.upload = await code.upload(caller, inPieces(split.code));
+  return action;
+}
+
 export function addActionRoutes(api: FastifyInstance, services: Services): void {
   const { store, catalog, deployer, clonesOf, limits } = services;
 
-  function list(request: FastifyRequest, names: FullName[]): unknown {
+  function list(reply: FastifyReply, names: FullName[]): FastifyReply {
+    const { request } = reply;
     const targets = names.map((name) => resolveTarget(catalog, request.caller, name));
-    return listReply(request, "actions", targets, (target) => actionSummary(target, siteOf(request, services), limits));
+    return listReply(reply, "actions", targets, (target) => actionSummary(target, siteOf(request, services), limits));
   }
 
-  api.get("/actions", described("List actions", { query: ListQuery }), (request) =>
-    list(request, catalog.actionNames(request.caller)),
+  api.get("/actions", described("List actions", { query: ListQuery }), (request, reply) =>
+    list(reply, catalog.actionNames(request.caller)),
   );
 
   for (const path of ACTION_PATHS) {
-    api.get(path, described("Describe an action", { query: GetQuery, isShared: true }), async (request) => {
+    api.get(path, described("Describe an action", { query: GetQuery, isShared: true }), (request, reply) => {
       const { caller } = request;
       // As in OpenWhisk, /actions/NAME/ with a slash at its end lists the actions of the package NAME.
       const endsInSlash = /^[^?]*\/(?:\?|$)/.test(request.url);
       if (endsInSlash && !nameOf(request).name.includes("/")) {
         const found = packageFor(catalog, caller, nameOf(request));
-        return list(request, actionsIn(catalog, found.binding ?? found));
+        return list(reply, actionsIn(catalog, found.binding ?? found));
       }
       const target = resolveTarget(catalog, caller, nameOf(request));
-      const wantsCode = queryOf(request, GetQuery).code && target.type === "function";
-      const code = wantsCode ? await buffer(store.code.read(target.action.definition.code.sha256)) : undefined;
-      return actionView(target, siteOf(request, services), limits, { code, isOwner: target.namespace === caller });
+      const view = actionView(target, siteOf(request, services), limits, target.namespace === caller);
+      if (!queryOf(request, GetQuery).code || target.type !== "function") return view;
+      const text = actionWithCode(view, store.code.read(target.action.definition.code.sha256));
+      return reply.type(JSON_TYPE).send(Readable.from(text, { objectMode: false }));
     });
 
     const deploy = described("Deploy an action, and reply when it is live", {
@@ -64,9 +84,10 @@ export function addActionRoutes(api: FastifyInstance, services: Services): void 
       body: ActionBody,
     });
     api.put(path, deploy, async (request, reply) => {
-      const { body } = await readPut(request, limits, ActionBody, "The action", maxActionBytes(limits));
+      const choices = queryOf(request, PutActionQuery);
+      const body = await readAction(request, services);
       return replyWhenLive(reply, services, (onProgress) =>
-        deployer.deploy(nameOf(request), body, queryOf(request, PutActionQuery), onProgress),
+        deployer.deploy(nameOf(request), body, choices, onProgress),
       );
     });
 
@@ -78,7 +99,7 @@ export function addActionRoutes(api: FastifyInstance, services: Services): void 
   api.post("/uploads", described("Store a function's source, for an action's exec.upload"), async ({ caller, raw }) => {
     // A refusal must leave the connection open, or the client would not see it.
     const content = raw.iterator({ destroyOnReturn: false });
-    return { upload: await storeUpload(store, caller, content, limits.codeBytes) };
+    return { upload: await services.code.upload(caller, content) };
   });
 
   // Not under /actions/NAME/, where the next segment names an action in a package.
@@ -116,7 +137,7 @@ async function replyWhenLive(
 
   reply.hijack();
   reply.raw.writeHead(200, { "content-type": NDJSON, "cache-control": "no-store" }).flushHeaders();
-  const send = (event: DeployEvent): boolean => reply.raw.write(`${JSON.stringify(event)}\n`);
+  const send = (event: DeployEvent): boolean => reply.raw.write(`${stringifyOutline(event)}\n`);
   try {
     const action = await change(send);
     send({ type: "done", action: actionView(action, site, limits) });

@@ -32,7 +32,7 @@ export function addBurstRoute(api: FastifyInstance, services: Services): void {
     if (target.type !== "function") {
       throw new FwError("BAD_REQUEST", `"${target.name}" is a ${target.type}, and a job is one function's.`);
     }
-    refuseFinalParameters(target, () => json);
+    await refuseFinalParameters(target, json);
     const plan = planJob(target.action.release.version, size, readyInvokers());
     const { depth, trace = newTrace(plan.id.replaceAll("-", "")) } = lineageOf(request.headers);
 

@@ -25,7 +25,7 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blo
     if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
     const json = await readJsonBody(request, limits);
     const target = resolveTarget(catalog, request.caller, nameOf(request));
-    refuseFinalParameters(target, () => json);
+    await refuseFinalParameters(target, json);
 
     const context = {
       caller: request.caller,

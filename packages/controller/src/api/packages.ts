@@ -33,12 +33,12 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     return binding;
   }
 
-  api.get("/packages", described("List packages", { query: ListQuery, isShared: true }), (request) => {
+  api.get("/packages", described("List packages", { query: ListQuery, isShared: true }), (request, reply) => {
     const { caller, namespace } = request;
     const all: Entities["package"][] =
       namespace === SYSTEM_NAMESPACE ? systemPackages() : catalog.entities.list("package", namespace);
     const visible = all.filter(({ publish, binding }) => namespace === caller || (publish && !binding));
-    return listReply(request, "packages", visible, (found) => ({
+    return listReply(reply, "packages", visible, (found) => ({
       ...withoutParameters(found),
       binding: found.binding ?? false,
     }));

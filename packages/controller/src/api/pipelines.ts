@@ -1,4 +1,4 @@
-import { EntityName, FwError, MIB } from "@fireworks/core";
+import { EntityName, FwError, giveWayNowAndThen, MIB } from "@fireworks/core";
 import { drawTimeline, RunReport } from "@fireworks/pipelines/server";
 import type { Store } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
@@ -20,10 +20,12 @@ export async function removeRunsOf({ delivery }: Store, namespace: string): Prom
 export function addPipelineRoutes(api: FastifyInstance, { store: { delivery }, limits }: Services): void {
   /** Latest first. */
   async function runsOf(namespace: string): Promise<(RunReport & { id: string })[]> {
-    const notes = Object.entries(await delivery.notes(prefixOf(namespace)));
-    return notes
-      .map(([name, text]) => ({ id: name.slice(prefixOf(namespace).length), ...(JSON.parse(text) as RunReport) }))
-      .sort((one, other) => other.startedAt - one.startedAt);
+    const runs: (RunReport & { id: string })[] = [];
+    for (const [name, text] of Object.entries(await delivery.notes(prefixOf(namespace)))) {
+      await giveWayNowAndThen(runs.length, text);
+      runs.push({ id: name.slice(prefixOf(namespace).length), ...(JSON.parse(text) as RunReport) });
+    }
+    return runs.sort((one, other) => other.startedAt - one.startedAt);
   }
 
   api.get("/pipelines", described("List the latest pipeline runs"), async ({ caller }) => {

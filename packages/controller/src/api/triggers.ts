@@ -35,8 +35,8 @@ const ruleView = (rule: Entities["rule"]): object => ({
 export function addTriggerRoutes(api: FastifyInstance, services: Services): void {
   const { catalog, changes, builtIns, limits } = services;
 
-  api.get("/triggers", described("List triggers", { query: ListQuery }), (request) =>
-    listReply(request, "triggers", catalog.entities.list("trigger", request.caller), withoutParameters),
+  api.get("/triggers", described("List triggers", { query: ListQuery }), (request, reply) =>
+    listReply(reply, "triggers", catalog.entities.list("trigger", request.caller), withoutParameters),
   );
 
   api.get("/triggers/:name", described("Describe a trigger"), (request) => {
@@ -82,8 +82,8 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
 }
 
 export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }: Services): void {
-  api.get("/rules", described("List rules", { query: ListQuery }), (request) =>
-    listReply(request, "rules", catalog.entities.list("rule", request.caller), ruleView),
+  api.get("/rules", described("List rules", { query: ListQuery }), (request, reply) =>
+    listReply(reply, "rules", catalog.entities.list("rule", request.caller), ruleView),
   );
   api.get("/rules/:name", described("Describe a rule"), (request) =>
     ruleView(catalog.entities.get("rule", nameOf(request))),

@@ -13,16 +13,17 @@ import {
   newTrace,
   type Outcome,
   outcomeOfFault,
-  parseExactJson,
   retryUntilAborted,
   type StreamPart,
   type Style,
+  stringifyOutline,
   traceBelow,
   withDeadline,
 } from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import type { Activation, CallLink } from "../cluster/call-link.ts";
 import { type Dispatcher, type Reservation, reservationOn } from "../cluster/dispatcher.ts";
+import { parseBuiltInsInput } from "../entities/outlines.ts";
 import { pairsAsJson, valueIn } from "../entities/schemas.ts";
 import type { HeldBytes } from "../http/held-bytes.ts";
 import {
@@ -215,8 +216,8 @@ export class CallStarter {
     const { runBuiltIn, limits } = this.#options;
     const start = Date.now();
     try {
-      const result = await runBuiltIn(name, parseExactJson(input, "The JSON", limits.jsonDepth), caller);
-      return outcomeSince(start, { status: "success", result: JSON.stringify(result) });
+      const result = await runBuiltIn(name, await parseBuiltInsInput(input, limits.jsonDepth), caller);
+      return outcomeSince(start, { status: "success", result: stringifyOutline(result) });
     } catch (thrown) {
       const error = FwError.from(thrown);
       if (error.blame !== "user") return outcomeSince(start, endingFor(error));

@@ -92,7 +92,8 @@ export class OwnRecords implements Disposable {
   async write(record: ActivationRecord, wasBegun: boolean): Promise<ActivationRecord> {
     const { store, log } = this.#options;
     const { signal } = this.#closed;
-    const stored = tryThenKeepTrying(() => store.activations.put(keptRecord(record)), signal);
+    const kept = await keptRecord(record);
+    const stored = tryThenKeepTrying(() => store.activations.put(kept), signal);
     const close = async (): Promise<void> => {
       await stored.done;
       if (wasBegun) await retryUntilAborted(() => this.#removeNotes(record), signal);
@@ -121,7 +122,7 @@ export class OwnRecords implements Disposable {
         continue;
       }
       const fault = new FwError("CONTROLLER_LOST", `The controller ${controllerId} was lost while this ran.`);
-      await store.activations.put(keptRecord({ ...facts, ...outcomeOfFault(facts, fault) }));
+      await store.activations.put(await keptRecord({ ...facts, ...outcomeOfFault(facts, fault) }));
       await this.#removeNotes(facts);
     }
   }

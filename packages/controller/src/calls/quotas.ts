@@ -7,16 +7,19 @@ const REMEDY = "Try again shortly. `fw namespace set` raises the limit.";
 /** Holds each namespace to its grants. */
 export class Quotas {
   readonly #catalog: Catalog;
+  readonly #requireRoom: () => void;
   readonly #open = new Map<string, number>();
   readonly #thisMinute = new Map<string, number>();
   #minute = 0;
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: Catalog, requireRoom: () => void) {
     this.#catalog = catalog;
+    this.#requireRoom = requireRoom;
   }
 
   /** Counts a call or a firing, or refuses it. */
   admit(namespace: string, depth: number, rate: "callsPerMinute" | "firesPerMinute"): void {
+    this.#requireRoom();
     if (depth > LIMITS.callDepth) throw new FwError("TOO_DEEP", `Calls may nest ${LIMITS.callDepth} deep.`);
     const grants = this.#catalog.grantsOf(namespace);
     if (this.openCalls(namespace) >= grants.concurrent) {

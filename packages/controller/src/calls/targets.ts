@@ -132,11 +132,14 @@ export function stepsOf(catalog: Catalog, caller: string, sequence: FullName & {
 const forbidden = (name: FullName): FwError =>
   new FwError("FORBIDDEN", `/${pathOf(name)} is not in the key's namespace, or in a shared package.`);
 
-/** With the annotation `final`, a caller may not override a bound parameter. `json` gives the caller's own. */
-export function refuseFinalParameters({ annotations, inherited, parameters }: Target, json: () => string): void {
+/** With the annotation `final`, a caller may not override a bound parameter. `json` has the caller's own. */
+export async function refuseFinalParameters(
+  { annotations, inherited, parameters }: Target,
+  json: string,
+): Promise<void> {
   if (valueIn(annotations, "final") !== true) return;
   const bound = new Set([...inherited, ...parameters].map(({ key }) => key));
-  const [fixed] = membersOf(json() || "{}", (name) => bound.has(name)).keys();
+  const [fixed] = (await membersOf(json || "{}", (name) => bound.has(name))).keys();
   if (fixed === undefined) return;
   throw new FwError("BAD_REQUEST", `The parameter "${fixed}" is final, and a request may not set it.`);
 }

@@ -4,6 +4,7 @@
  * Every call that was accepted must end in a record. A durable bus sees to that by keeping the message. The in-process
  * bus loses its messages with the process, so there the outbox keeps a copy in the store of each call that nobody waits
  * for, and the next start takes it up. A call whose caller waits needs no copy, since that caller sees the failure.
+ * But a caller who is given the call's id must find a record, so such a call is noted before its response begins.
  *
  * A stored sequence's step and a feed's call may be asked for again, by a controller that takes over that work and
  * cannot know how far it had got. Such a call has the same id each time, and `invokeOnce` sees to it that it runs once.
@@ -62,6 +63,9 @@ interface OpenCall {
   activation: Activation;
   reply: PromiseWithResolvers<ActivationRecord>;
   onPart: OnPart | undefined;
+  facts: CallFacts;
+  /** Once the outbox has been asked to note the call. */
+  noted?: Promise<void>;
 }
 
 export class CallLink {
@@ -80,8 +84,16 @@ export class CallLink {
       invocation.isKept = true;
       return this.#follow(invocation, this.#keepAndSend(outbox, invocation, reservation));
     }
-    const activation = this.#follow(invocation, dispatcher.sendCall(invocation, reservation), onPart);
-    return { ...activation, detach: () => this.#detach(invocation, activation.record) };
+    const send = (): Promise<void> => dispatcher.sendCall(invocation, reservation);
+    if (outbox && call.streamKey) {
+      // A web app's response does not pass through here, so it cannot be held back until the note is made.
+      const noted = outbox.noteNamed(call.facts);
+      const activation = this.#follow(invocation, noted.then(send));
+      this.#forgetWhenOver(call.facts, activation);
+      return activation;
+    }
+    const activation = this.#follow(invocation, send(), onPart);
+    return { ...activation, detach: async () => this.#noteNamed(this.#open.get(activation.id)) };
   }
 
   /**
@@ -111,14 +123,17 @@ export class CallLink {
   }
 
   hearPart(part: StreamPart): void {
-    this.#open.get(part.activationId)?.onPart?.(part);
+    const call = this.#open.get(part.activationId);
+    if (!call?.onPart) return;
+    this.#noteNamed(call);
+    afterNote(call, () => call.onPart?.(part));
   }
 
   hearRecord(record: ActivationRecord): void {
     const call = this.#open.get(record.activationId);
     if (!call) return;
     this.#options.onRecord(record);
-    call.reply.resolve(record);
+    afterNote(call, () => call.reply.resolve(record));
   }
 
   stop(): void {
@@ -165,13 +180,19 @@ export class CallLink {
     }
   }
 
-  /** The copy is marked as started and has no input, so the next start records it as lost and does not run it again. */
-  async #detach(invocation: Invocation, record: Promise<ActivationRecord>): Promise<void> {
+  #noteNamed(call: OpenCall | undefined): Promise<void> | undefined {
     const { outbox } = this.#options;
-    if (!outbox) return;
-    await outbox.noteStarted(invocation);
-    await outbox.keep({ ...invocation, input: "", env: {} });
-    this.#releaseWhenRecorded(invocation, record);
+    if (call && outbox && !call.noted) {
+      call.noted = outbox.noteNamed(call.facts);
+      this.#forgetWhenOver(call.facts, call.activation);
+    }
+    return call?.noted;
+  }
+
+  /** The note stays for a call whose record never comes, and if this fails. The next start then deals with it. */
+  #forgetWhenOver(facts: CallFacts, { accepted, record }: Activation): void {
+    const forget = (): Promise<void> | undefined => this.#options.outbox?.forgetNamed(facts);
+    record.then(forget, () => accepted.catch(forget)).catch(() => {});
   }
 
   #follow(invocation: Invocation, accepted: Promise<unknown>, onPart?: OnPart): Activation {
@@ -184,7 +205,7 @@ export class CallLink {
     const record = withDeadline(reply.promise, deadlineMs, "the invoker's reply").finally(() => this.#open.delete(id));
     if (invocation.isKept) this.#releaseWhenRecorded(invocation, record);
     const activation = { id, accepted, record };
-    this.#open.set(id, { activation, reply, onPart });
+    this.#open.set(id, { activation, reply, onPart, facts: invocation.facts });
     return activation;
   }
 
@@ -192,4 +213,10 @@ export class CallLink {
     // If either fails, the copy stays in the outbox, and the next start looks for the call's record and releases it.
     record.then(() => this.#options.outbox?.release(invocation)).catch(() => {});
   }
+}
+
+/** Keeps a response's parts and its record in order. A response goes on even if the store could not take the note. */
+function afterNote({ noted }: OpenCall, pass: () => void): void {
+  if (noted) noted.then(pass, pass);
+  else pass();
 }

@@ -16,6 +16,8 @@ import type { Logger } from "pino";
 /** After so many silent heartbeats an invoker gets no new calls, and a controller is not waited for. */
 const DOUBTED_BEATS = 4;
 const APPLY_MS = 5000;
+/** With no heartbeat for so long, the bus was down. */
+const BREAK_MS = 60_000;
 /** An invoker that was last heard at this heartbeat counts as lost at once. */
 const LONG_AGO = Number.NEGATIVE_INFINITY;
 
@@ -49,6 +51,8 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
   readonly #controllersHeardAt = new Map<string, number>();
   readonly #onApplied = new Map<string, (controllerId: string) => void>();
   #beats = 0;
+  /** The times of this controller's own heartbeats, in the present unbroken run of those at which an invoker was ready. */
+  #serving: { since: number; lastBeatAt: number } | undefined;
 
   private constructor(options: RosterOptions) {
     super();
@@ -82,6 +86,12 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
 
   get controllers(): string[] {
     return [...this.#controllersHeardAt.keys()].sort();
+  }
+
+  /** For how long the bus has worked and some invoker has taken calls, without a break. */
+  get servingMs(): number {
+    const now = Date.now();
+    return this.#serving && now - this.#serving.lastBeatAt < BREAK_MS ? now - this.#serving.since : 0;
   }
 
   /** For an invoker that has never been heard, silence is counted from the first time that this is asked. */
@@ -161,6 +171,8 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
 
   #countOwnBeat(): void {
     this.#beats++;
+    const isServing = this.invokers.some(({ isDraining, isSilent }) => !isDraining && !isSilent);
+    this.#serving = isServing ? { since: Date.now() - this.servingMs, lastBeatAt: Date.now() } : undefined;
     for (const [other, heardAt] of this.#controllersHeardAt) {
       if (this.#beats - heardAt > DOUBTED_BEATS) this.#controllersHeardAt.delete(other);
     }

@@ -1,10 +1,10 @@
-import { AllowText, FwError, LIMITS } from "@fireworks/core";
+import { AllowText, FwError, isSpelledNumber, LIMITS, stringifyOutline } from "@fireworks/core";
 import { z } from "zod";
 
-/** `parseExactJson` turns a number such as 256.0 into an opaque object. For a field of the API, this gives its value. */
+/** `parseOutline` turns a number such as 256.0 into an opaque object. For a field of the API, this gives its value. */
 export const numeric = <Schema extends z.ZodType>(schema: Schema) =>
   z.preprocess(
-    (value: z.input<Schema>) => (typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value),
+    (value: z.input<Schema>) => (isSpelledNumber(value) ? JSON.parse(JSON.stringify(value)) : value),
     schema,
   );
 
@@ -105,7 +105,7 @@ export const mergePairs = (...lists: Pair[][]): Pair[] => [
 ];
 
 export const pairsAsJson = (pairs: Pair[]): string =>
-  JSON.stringify(Object.fromEntries(pairs.map(({ key, value }) => [key, value])));
+  stringifyOutline(Object.fromEntries(pairs.map(({ key, value }) => [key, value])));
 
 export const nextPatch = (version: string): string => version.replace(/\d+$/, (patch) => String(Number(patch) + 1));
 

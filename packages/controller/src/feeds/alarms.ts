@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ACCOUNT_ID, FwError, USUAL_REGION } from "@fireworks/core";
+import { ACCOUNT_ID, FwError, stringifyOutline, USUAL_REGION } from "@fireworks/core";
 import { parseCron } from "@fireworks/core/cron";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
@@ -71,7 +71,7 @@ function alarm(scheduleOf: (config: unknown, createdAt: number) => Schedule): Fe
     async *events({ config, updated }, cursor, { signal }) {
       const next = bounded(config, updated);
       const { trigger_payload: given = {}, eventBridgeRule: rule } = config;
-      const payload = JSON.stringify(given).startsWith("{") ? given : { payload: given };
+      const payload = stringifyOutline(given).startsWith("{") ? given : { payload: given };
       for (let due = next(Number(cursor)); due !== undefined; due = next(Math.max(due, Date.now()))) {
         while (Date.now() < due) await sleep(Math.min(due - Date.now(), LONGEST_SLEEP_MS), undefined, { signal });
         // All the times that were missed while no controller ran fire as one.

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FwError, MIB, parseExactJson } from "@fireworks/core";
+import { checkJson, FwError, type JsonPath, JsonText, LIMITS, MIB, parseOutline } from "@fireworks/core";
 import type { RequestOptions } from "nano";
 import { z } from "zod";
 import { numeric } from "../entities/schemas.ts";
@@ -80,7 +80,8 @@ export async function readDocument(parameters: unknown, reach: Reach): Promise<u
   if (!id) throw new FwError("BAD_REQUEST", "Give the document's `docid` or `id`.");
   const path = encodeURIComponent(docid ?? id).replace(/^_design%2F/, "_design/");
   const text = await ask(parameters, reach, { path }, AbortSignal.timeout(REQUEST_MS));
-  return parseExactJson(text, "The document", reach.limits.jsonDepth);
+  await checkJson(text, "The document", reach.limits.jsonDepth);
+  return new JsonText(text);
 }
 
 async function changesSince(
@@ -93,7 +94,9 @@ async function changesSince(
   const { filter, query_params } = validate(Watch, config, "The feed");
   const qs = { ...query_params, filter, since, ...more };
   const text = await ask(config, reach, { path: "_changes", qs }, signal);
-  return validate(Changes, parseExactJson(text, "The reply", reach.limits.jsonDepth), "The reply");
+  const isDocument = (path: JsonPath): boolean => path[2] === "doc";
+  const rules = { what: "The reply", maxDepth: reach.limits.jsonDepth, maxValues: LIMITS.definitionFields };
+  return validate(Changes, await parseOutline(text, { ...rules, staysText: isDocument }), "The reply");
 }
 
 /** Its cursor is JSON: the sequence that the database has been read up to, and how many events have been fired. */

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { FwError, regularly, retryUntilAborted } from "@fireworks/core";
+import { FwError, regularly, retryUntilAborted, stringifyOutline } from "@fireworks/core";
 import { FEED_CURSORS, type Store } from "@fireworks/store";
 import type { Logger } from "pino";
 import { activationIdFor } from "../calls/own-records.ts";
@@ -75,7 +75,7 @@ async function fire(options: FeedOptions, feed: Feed, event: FeedEvent): Promise
   const mark = `feed/${feed.keysFrom ?? feed.id}/${digest}`;
   if (await delivery.isClaimed(mark)) return;
   await fireTrigger(options, feed, {
-    payload: JSON.stringify(event.payload),
+    payload: stringifyOutline(event.payload),
     fixedId: activationIdFor(mark),
     depth: 0,
   });

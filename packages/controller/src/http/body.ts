@@ -19,7 +19,7 @@ export async function discardBody(request: IncomingMessage): Promise<void> {
  * The body counts against the namespace until the reply has gone. Past a limit this refuses at once, and the rest is
  * read and dropped so that the client gets to see the refusal.
  */
-export function readBody(request: FastifyRequest, limitBytes: number, namespace: string): Promise<Buffer> {
+export function readChunks(request: FastifyRequest, limitBytes: number, namespace: string): Promise<Buffer[]> {
   const { raw } = request;
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -48,7 +48,7 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
       }
     }
     raw.on("data", collect);
-    raw.on("end", () => resolve(Buffer.concat(chunks.splice(0))));
+    raw.on("end", () => resolve(chunks.splice(0)));
     raw.on("error", (cause) => reject(new FwError("BAD_REQUEST", "The body ended early.", { cause })));
     try {
       holdUpTo(Number(raw.headers["content-length"] ?? 0));
@@ -56,6 +56,10 @@ export function readBody(request: FastifyRequest, limitBytes: number, namespace:
       refuse(error);
     }
   });
+}
+
+export async function readBody(request: FastifyRequest, limitBytes: number, namespace: string): Promise<Buffer> {
+  return Buffer.concat(await readChunks(request, limitBytes, namespace));
 }
 
 /** The body as checked JSON text, or "" if there is none. It counts against the caller's namespace. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { METHODS as ALL_METHODS, type Server } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { FwError, LIMITS } from "@fireworks/core";
+import { FwError, LIMITS, stringifyOutline } from "@fireworks/core";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, type FastifyRequest, LogController } from "fastify";
 import { discardBody, hasBody } from "./body.ts";
 import type { HeldBytes } from "./held-bytes.ts";
@@ -35,13 +35,14 @@ export interface ServerOptions {
   /** Those whose X-Forwarded-* headers are believed. */
   trustedProxies: string[];
   isDraining(): boolean;
+  requireRoom(): void;
   /** Whether every path under this Host belongs to a function. */
   isFunctionsHost(host: string | undefined): boolean;
   onError(reason: string): void;
 }
 
 export function createServer(options: ServerOptions): FastifyInstance {
-  const { log, held, trustedProxies, isDraining, isFunctionsHost, onError } = options;
+  const { log, held, trustedProxies, isDraining, requireRoom, isFunctionsHost, onError } = options;
   const server = Fastify({
     loggerInstance: log,
     logController: new LogController({ disableRequestLogging: true }),
@@ -57,6 +58,7 @@ export function createServer(options: ServerOptions): FastifyInstance {
   // Routes read their own bodies: after checking the key, byte for byte, and whatever the content type says.
   for (const method of FUNCTION_METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
 
+  server.setReplySerializer(stringifyOutline);
   server.decorateRequest("hold");
   server.addHook("onRequest", (request, { raw }, next) => {
     const releases: (() => void)[] = [];
@@ -73,6 +75,8 @@ export function createServer(options: ServerOptions): FastifyInstance {
     if (request.url !== REWRITTEN_URL) {
       limitReceiving(request);
       askForBody(raw);
+      // Reading and deleting go on when the disk is full.
+      if (request.method === "PUT" || request.method === "POST") requireRoom();
     }
     next(isDraining() ? new FwError("UNAVAILABLE", "The platform is stopping.") : undefined);
   });

@@ -1,5 +1,6 @@
-import { type ActivationRecord, FwError, inputForRequest, type Style, type WebRequest } from "@fireworks/core";
+import { type ActivationRecord, FwError, inputOfRequest, type WebRequest } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { fromJson } from "../calls/call-starter.ts";
 import { refuseFinalParameters } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { activationHeaders } from "../http/replies.ts";
@@ -58,26 +59,24 @@ async function callFunction(services: Services, reply: FastifyReply, first: Admi
   }
   const added = responseHeaders(request, match?.route.cors);
   reply.headers(added);
-  const makeInput = (style: Style, parameters: string): string => {
-    if (style === "openwhisk") refuseFinalParameters(target, () => inputForRequest(style, "{}", web, limits));
-    return inputForRequest(style, parameters, web, limits);
-  };
+  const input = await inputOfRequest(styleOf(target), web, limits);
+  if (styleOf(target) === "openwhisk") await refuseFinalParameters(target, input);
   const stream = new ResponseStream(reply, context.caller, added);
-  const activation = callStarter.start(target, makeInput, { ...context, onPart: stream.write });
+  const activation = callStarter.start(target, fromJson(input), { ...context, onPart: stream.write });
   let record: ActivationRecord;
   try {
     record = await activation.record;
   } catch (error) {
-    stream.end(undefined);
+    await stream.end(undefined);
     // Once the head has gone, the client can only be cut off, and `end` has done that.
     if (stream.hasBegun) return reply;
     throw error;
   }
-  stream.end(record);
+  await stream.end(record);
   if (stream.hasBegun) return reply;
   if (record.status !== "success") return sendFailure(reply, record, isOwner);
   try {
-    const response = toWebResponse(record.result, rules);
+    const response = await toWebResponse(record.result, rules);
     addHeaders(response.headers, added);
     return sendWebResponse(reply, response, record);
   } catch (error) {

@@ -12,6 +12,8 @@ export class ResponseStream {
   #hasBegun = false;
   #parts = 0;
   #fault: unknown;
+  /** Resolves when every part that has come is written. */
+  #written = Promise.resolve();
 
   constructor(reply: FastifyReply, namespace: string, added: Record<string, string>) {
     this.#reply = reply;
@@ -26,23 +28,19 @@ export class ResponseStream {
 
   /** This is called by the bus's reader, so a fault is kept for `end` and not thrown. */
   readonly write = (part: StreamPart): void => {
-    if (this.#fault || this.#reply.raw.destroyed) return;
-    try {
-      const expectedIndex = this.#parts;
-      this.#parts++;
-      if (part.index !== expectedIndex) throw lostPart();
-      if (part.kind === "head" && !this.#hasBegun) this.#writeHead(part);
-      else if (part.kind === "chunk" && this.#hasBegun) this.#writeChunk(part);
-    } catch (error) {
-      this.#fault = error;
-    }
+    this.#written = this.#written
+      .then(() => this.#writePart(part))
+      .catch((error) => {
+        this.#fault = error;
+      });
   };
 
   /**
    * A response that failed midway is cut off, so that no client takes it for whole. One that failed before its head
    * throws the fault, and the client gets that as an ordinary error.
    */
-  end(record: ActivationRecord | undefined): void {
+  async end(record: ActivationRecord | undefined): Promise<void> {
+    await this.#written;
     if ((record?.parts ?? 0) > this.#parts) this.#fault ??= lostPart();
     if (!this.#hasBegun) {
       if (this.#fault) throw this.#fault;
@@ -52,8 +50,17 @@ export class ResponseStream {
     else this.#reply.raw.socket?.destroySoon();
   }
 
-  #writeHead({ activationId, startKind, data }: StreamPart): void {
-    const { status, headers } = toWebResponse(data, "url");
+  async #writePart(part: StreamPart): Promise<void> {
+    if (this.#fault || this.#reply.raw.destroyed) return;
+    const expectedIndex = this.#parts;
+    this.#parts++;
+    if (part.index !== expectedIndex) throw lostPart();
+    if (part.kind === "head" && !this.#hasBegun) await this.#writeHead(part);
+    else if (part.kind === "chunk" && this.#hasBegun) this.#writeChunk(part);
+  }
+
+  async #writeHead({ activationId, startKind, data }: StreamPart): Promise<void> {
+    const { status, headers } = await toWebResponse(data, "url");
     addHeaders(headers, this.#added);
     headers.delete("content-length");
     headers.set("x-fw-activation-id", [activationId]);

@@ -32,22 +32,25 @@ const badResult = (message: string): FwError =>
   new FwError("BAD_REQUEST", message, { remedy: "See the activation's record." });
 
 /** Turns a result into a response, as the URL's extension asks. An application's error is rendered in its place. */
-export function renderWebAction({ status, result, failure }: ActivationRecord, extension: string): WebResponse {
+export async function renderWebAction(
+  { status, result, failure }: ActivationRecord,
+  extension: string,
+): Promise<WebResponse> {
   if (failure && status === "whisk internal error") throw FwError.fromFailure(failure);
   // Whoever calls has no key, and so is not shown what went wrong.
   if (status === "action developer error") throw badResult(NO_DETAILS);
-  const json = status === "success" ? result : (membersOf(result, among("error")).get("error") ?? "null");
+  const json = status === "success" ? result : ((await membersOf(result, among("error"))).get("error") ?? "null");
   if (extension === "json") {
     if (!isObjectText(json) && !json.startsWith("[")) throw badResult(NO_DETAILS);
     return textResponse(JSON_TYPE, json);
   }
   if (!isObjectText(json) && status !== "success") throw badResult(NO_DETAILS);
   const fields = isObjectText(json)
-    ? membersOf(json, among("statusCode", "headers", "body", extension))
+    ? await membersOf(json, among("statusCode", "headers", "body", extension))
     : new Map([["body", json]]);
   if (extension !== "http") return renderText(fields, extension);
   try {
-    return renderHttp(fields);
+    return await renderHttp(fields);
   } catch (error) {
     throw badResult((error as Error).message);
   }
@@ -64,7 +67,7 @@ function renderText(fields: Map<string, string>, extension: string): WebResponse
   return textResponse(TYPES[extension] ?? "", text ?? json);
 }
 
-function renderHttp(fields: Map<string, string>): WebResponse {
+async function renderHttp(fields: Map<string, string>): Promise<WebResponse> {
   const headers = parseHeaders(fields.get("headers"));
   const given = isJsonObject(headers) ? headers : {};
   const typeHeader = Object.entries(given).find(([name]) => name.toLowerCase() === "content-type");

@@ -12,6 +12,7 @@ import {
   mediaTypeOf,
   membersOf,
   mergeObjectTexts,
+  stringifyOutline,
   withMember,
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
@@ -78,7 +79,7 @@ export function addWebActions(
       __ow_user: user,
     };
     const body = await readBody(request, limits.payloadBytes, caller);
-    const given = argumentsOf(target, query, body, mediaTypeOf(headers["content-type"]), limits.jsonDepth);
+    const given = await argumentsOf(target, query, body, mediaTypeOf(headers["content-type"]), limits.jsonDepth);
 
     const json = mergeObjectTexts(given, JSON.stringify(facts));
     const activation = callStarter.start(target, fromJson(json, request.ip), { caller, ...lineageOf(headers) });
@@ -90,7 +91,7 @@ export function addWebActions(
       const notReady = { code: request.id, error: "The response is not ready yet.", activationId: activation.id };
       return reply.code(202).send(notReady);
     }
-    const response = renderWebAction(record, extension);
+    const response = await renderWebAction(record, extension);
     for (const [header, value] of Object.entries({ ...cors, ...identity })) {
       if (!response.headers.has(header)) response.headers.set(header, [value]);
     }
@@ -120,26 +121,32 @@ function checkAuthority({ headers }: FastifyRequest, required: unknown, hasKey: 
 
 function isSecret(given: unknown, secret: unknown): boolean {
   if (typeof given !== "string") return false;
-  const secretText = typeof secret === "string" ? secret : JSON.stringify(secret);
+  const secretText = typeof secret === "string" ? secret : stringifyOutline(secret);
   // A comparison in constant time needs equal lengths, which digests have.
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   return timingSafeEqual(digest(given), digest(secretText));
 }
 
 /** The parameters that a request brings, as the JSON text of an object. */
-function argumentsOf(target: Target, query: string, body: Buffer, type: string, maxDepth: number): string {
+async function argumentsOf(
+  target: Target,
+  query: string,
+  body: Buffer,
+  type: string,
+  maxDepth: number,
+): Promise<string> {
   if (valueIn(target.annotations, "raw-http") === true) {
     return JSON.stringify({ __ow_query: query, __ow_body: bodyAsText(body, type) });
   }
 
-  const json = isJsonType(type) ? checkedJson(body, maxDepth) : "";
+  const json = isJsonType(type) ? await checkedJson(body, maxDepth) : "";
   let fromBody: string | undefined;
   if (type === FORM) fromBody = formToJson(body.toString());
   else if (isObjectText(json)) fromBody = json;
   const merged = mergeObjectTexts(formToJson(query), fromBody ?? "{}");
-  const [reserved] = membersOf(merged, among(...RESERVED)).keys();
+  const [reserved] = (await membersOf(merged, among(...RESERVED))).keys();
   if (reserved) throw new FwError("BAD_REQUEST", `A request may not set ${reserved}.`);
-  refuseFinalParameters(target, () => merged);
+  await refuseFinalParameters(target, merged);
   if (body.length === 0 || fromBody !== undefined) return merged;
   return mergeObjectTexts(merged, withMember({}, "__ow_body", json || JSON.stringify(bodyAsText(body, type))));
 }

@@ -29,9 +29,9 @@ const MAX_HEADER_JSON_CHARS = 6 * MAX_HEADER_BYTES;
 const BASE64 = /^[A-Za-z0-9+/_\-\s]*={0,2}\s*$/;
 
 /** A result with a `statusCode` describes the response. Any other is the body of a 200. */
-export function toWebResponse(result: string, rules: ResponseRules): WebResponse {
+export async function toWebResponse(result: string, rules: ResponseRules): Promise<WebResponse> {
   try {
-    const value = describedResponse(result, rules);
+    const value = await describedResponse(result, rules);
     if (!value) {
       // An HTTP API sends a text as it is, without the quotes of its JSON.
       const text = rules === "v2" ? (stringIn(result) ?? result) : result;

@@ -11,7 +11,11 @@ const ERROR_TYPES: Partial<Record<ErrorCode, string>> = {
   RESULT_TOO_LARGE: "Function.ResponseSizeTooLarge",
 };
 
-export function sendRecord(reply: FastifyReply, record: ActivationRecord, wantsTail: boolean): FastifyReply {
+export async function sendRecord(
+  reply: FastifyReply,
+  record: ActivationRecord,
+  wantsTail: boolean,
+): Promise<FastifyReply> {
   const { status, failure, version, result } = record;
   reply.headers(activationHeaders(record));
   if (failure && status === "whisk internal error") throw FwError.fromFailure(failure);
@@ -19,11 +23,11 @@ export function sendRecord(reply: FastifyReply, record: ActivationRecord, wantsT
   if (wantsTail) reply.header("x-amz-log-result", logTail(record));
   if (status === "success") return sendJsonText(reply, 200, result);
   // The function's failure is no failure of the request.
-  return reply.header("x-amz-function-error", "Unhandled").send(errorOf(record));
+  return reply.header("x-amz-function-error", "Unhandled").send(await errorOf(record));
 }
 
-function errorOf({ activationId, kind, result, failure, thrown }: ActivationRecord): object {
-  const error = membersOf(result, among("error")).get("error");
+async function errorOf({ activationId, kind, result, failure, thrown }: ActivationRecord): Promise<object> {
+  const error = (await membersOf(result, among("error"))).get("error");
   const errorMessage = stringIn(error) ?? error;
   if (failure) return { errorType: ERROR_TYPES[failure.code] ?? "Runtime.Unknown", errorMessage };
   const { type: errorType = "Error", stack = [] } = thrown ?? {};

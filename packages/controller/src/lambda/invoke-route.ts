@@ -50,7 +50,7 @@ export function addLambdaInvoke(
     if (!release || live.type !== "function") {
       throw new LambdaError(404, "ResourceNotFoundException", `"${name}" has no version ${qualifier}.`);
     }
-    const action = toAction(release);
+    const action = await toAction(release);
     const { parameters, annotations } = action.definition;
     return { ...live, action, version, parameters, annotations };
   }
@@ -63,9 +63,9 @@ export function addLambdaInvoke(
     const choices = parsed(Choices, request.headers);
     const type = choices["x-amz-invocation-type"];
     const target = await targetOf(request, caller);
-    const json = checkedJson(body, limits.jsonDepth);
-    refuseFinalParameters(target, () => json);
-    const clientContext = clientContextOf(choices["x-amz-client-context"], limits.jsonDepth);
+    const json = await checkedJson(body, limits.jsonDepth);
+    await refuseFinalParameters(target, json);
+    const clientContext = await clientContextOf(choices["x-amz-client-context"], limits.jsonDepth);
     if (type === "DryRun") return reply.code(204).send();
 
     const context = { caller, ...lineageOf(request.headers), isAsync: type === "Event", clientContext };
@@ -91,9 +91,9 @@ function parsed<Schema extends z.ZodType>(schema: Schema, given: unknown): z.out
   return data;
 }
 
-function clientContextOf(header: string | undefined, maxDepth: number): string | undefined {
+async function clientContextOf(header: string | undefined, maxDepth: number): Promise<string | undefined> {
   if (header === undefined) return undefined;
-  const json = checkedJson(Buffer.from(header, "base64"), maxDepth);
+  const json = await checkedJson(Buffer.from(header, "base64"), maxDepth);
   if (isObjectText(json)) return json;
   throw new LambdaError(400, "InvalidRequestContentException", "The client context must be a JSON object in base64.");
 }

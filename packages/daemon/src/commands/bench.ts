@@ -12,6 +12,8 @@ const OTHERS: SuiteName[] = [
   "kafka",
   "scheduler",
   "soak",
+  "soak-services",
+  "stalls",
   "particle",
   "packages",
   "builds",

@@ -25,6 +25,17 @@ export const servicesCommand: AddCommand = (program, output) => {
     });
 
   services
+    .command("serve")
+    .description("run them in the foreground, as `up` last did, and start again whichever ends")
+    .addArgument(which())
+    .action(async (service) => {
+      const { keepServices } = await import("@fireworks/deploy");
+      const stop = new AbortController();
+      for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop.abort());
+      await keepServices(currentSettings(), output.say, service ? [service] : [...SERVICES], stop.signal);
+    });
+
+  services
     .command("down")
     .description("stop them; their data stays")
     .addArgument(which())

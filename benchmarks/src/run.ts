@@ -6,6 +6,7 @@ import type { Report } from "./report/section.ts";
 import { writeReport } from "./report/write.ts";
 import { scheduler } from "./scheduling/simulations.ts";
 import { serverlessbench } from "./serverlessbench/bench.ts";
+import { soak, soakOnServices } from "./soak/soak.ts";
 import { builds } from "./suites/builds.ts";
 import { bursts } from "./suites/bursts.ts";
 import { control } from "./suites/control.ts";
@@ -16,7 +17,7 @@ import { jobNetwork } from "./suites/job-network.ts";
 import { kafka } from "./suites/kafka.ts";
 import { paper } from "./suites/paper.ts";
 import { python } from "./suites/python.ts";
-import { soak } from "./suites/soak.ts";
+import { stalls } from "./suites/stalls.ts";
 import { start } from "./suites/start.ts";
 import type { BenchOptions } from "./suites/suite.ts";
 import { web } from "./suites/web.ts";
@@ -36,6 +37,8 @@ const SUITES = {
   kafka,
   scheduler,
   soak,
+  "soak-services": soakOnServices,
+  stalls,
   particle: jobNetwork,
   packages: packageSurvey,
 };

@@ -1,11 +1,10 @@
-import { deepStrictEqual, strictEqual } from "node:assert";
-import { randomUUID } from "node:crypto";
-import { inParallel, OPERATOR_NAMESPACE } from "@fireworks/core";
-import { openSqliteStore } from "@fireworks/store";
+import { deepStrictEqual } from "node:assert";
+import { inParallel } from "@fireworks/core";
 import { postJson } from "../http.ts";
 import { Installation } from "../installation.ts";
 import { spread, timed, workloadPath } from "../measure.ts";
 import { atLeast, atMost } from "../report/section.ts";
+import { fillStore } from "./filled-store.ts";
 import { PLAIN_PROXY, startPlain } from "./plain-server.ts";
 import type { Suite } from "./suite.ts";
 
@@ -29,32 +28,10 @@ async function startEcho(stack: AsyncDisposableStack): Promise<Installation> {
   return platform;
 }
 
-/** Copies the one function and the one record, straight into the store. */
-async function fillStore(platform: Installation): Promise<void> {
-  await platform.json("down");
-  {
-    await using store = await openSqliteStore(platform.home);
-    const release = await store.releases.getLive(OPERATOR_NAMESPACE, "echo");
-    const [summary] = await store.activations.list({ namespace: OPERATOR_NAMESPACE }, { limit: 1, skip: 0 });
-    if (!release || !summary) throw new Error("The store lacks the function or its record.");
-    for (let index = 1; index < STORED.functions; index++) {
-      await store.releases.makeLive({
-        ...release,
-        version: { ...release.version, id: randomUUID(), name: `f${index}` },
-      });
-    }
-    await inParallel(STORED.records - 1, 10_000, (index) => {
-      const identity = { activationId: randomUUID().replaceAll("-", ""), name: `f${index % STORED.functions}` };
-      return store.activations.put({ ...summary, ...identity, result: `{"id":${index}}`, logs: [] });
-    });
-  }
-  strictEqual((await platform.up()).functions, STORED.functions);
-}
-
 export const control: Suite = async (stack, { rounds }) => {
   const small = await startEcho(stack);
   const large = await startEcho(stack);
-  await fillStore(large);
+  await fillStore(large, STORED);
   const callerOf =
     (platform: Installation): Caller =>
     (id) =>

@@ -33,7 +33,7 @@ async function onSmallDisk(type, megabytes, settings = {}) {
   }
   onTestFinished(async () => {
     await fw.json("down");
-    execFileSync("umount", [fw.home]);
+    execFileSync("umount", ["--lazy", fw.home]);
     await fw[Symbol.asyncDispose]();
   });
   return fw;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const START_TIME_FIELD = 19;
+const THREADS_FIELD = 17;
 const POLL_MS = 25;
 
 export interface ProcessIdentity {
@@ -15,7 +16,9 @@ export function birthOf(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    if (fields[0] === "Z" || fields[0] === "X") return undefined;
+    // The first thread may be a zombie while the others, as they end, still hold the process's files and locks.
+    const isDead = (fields[0] === "Z" || fields[0] === "X") && Number(fields[THREADS_FIELD]) <= 1;
+    if (isDead) return undefined;
     return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${fields[START_TIME_FIELD]}`;
   } catch {
     // A process that has been collected has no folder in /proc.

@@ -209,6 +209,7 @@ export class Deployer {
   /** The version that was live keeps its snapshot, so that a rollback builds nothing. */
   async #retireOlder(live: FunctionVersion, replaced: FunctionVersion): Promise<void> {
     await this.#retire(replaced, true);
+    await giveWay();
     for (const { version } of await this.#store.releases.list(live.namespace, live.name)) {
       if (version.id !== live.id && version.id !== replaced.id) await this.#retire(version);
     }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
 import { eventOf, isText, type WebRequest } from "./gateway-events.ts";
+import { giveWayNowAndThen } from "./give-way.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
 import { LIMITS, type Limits, MIB } from "./limits.ts";
 import { FORM, isJsonType, mediaTypeOf } from "./media-types.ts";
@@ -14,7 +15,7 @@ const LOOPBACK = "127.0.0.1";
 /** What the request itself gives a function that is no web app, as the JSON text of an object. */
 export async function inputOfRequest(style: Style, request: WebRequest, limits: InputLimits): Promise<string> {
   if (style === "lambda") return eventOf(request);
-  return mergeObjectTexts(formToJson(request.query), await bodyParameters(request, limits.jsonDepth));
+  return mergeObjectTexts(await formToJson(request.query), await bodyParameters(request, limits.jsonDepth));
 }
 
 /** `parameters` are the bound ones, as the JSON text of an object. `json` is checked JSON text, or "" for none. */
@@ -75,11 +76,16 @@ function asParameters(json: string): string {
   return json || "{}";
 }
 
-export function formToJson(form: string): string {
-  if (form.split("&", LIMITS.formFields + 1).length > LIMITS.formFields) {
-    throw new FwError("TOO_LARGE", `A form may have ${LIMITS.formFields} fields.`);
+export async function formToJson(form: string): Promise<string> {
+  const fields = form.split("&", LIMITS.formFields + 1);
+  if (fields.length > LIMITS.formFields) throw new FwError("TOO_LARGE", `A form may have ${LIMITS.formFields} fields.`);
+  const pairs: [string, string][] = [];
+  for (const [index, field] of fields.entries()) {
+    await giveWayNowAndThen(index, field);
+    // Without the "&", a "?" at the start of the field would be taken for the start of a query.
+    pairs.push(...new URLSearchParams(index === 0 ? field : `&${field}`));
   }
-  return form ? JSON.stringify(Object.fromEntries(new URLSearchParams(form))) : "{}";
+  return JSON.stringify(Object.fromEntries(pairs));
 }
 
 async function bodyParameters({ headers, body }: WebRequest, maxDepth: number): Promise<string> {

@@ -30,5 +30,7 @@ export function mergeObjectTexts(...objects: string[]): string {
 
 /** The JSON of `object` with one more member, whose value is JSON already. */
 export function withMember(object: object, key: string, valueText: string): string {
-  return mergeObjectTexts(JSON.stringify(object), `{${JSON.stringify(key)}:${valueText}}`);
+  // The value may be megabytes long. It is only joined on, which copies nothing.
+  const before = JSON.stringify(object).slice(0, -1);
+  return `${before}${before === "{" ? "" : ","}${JSON.stringify(key)}:${valueText}}`;
 }

@@ -147,10 +147,10 @@ describe("an outline", () => {
   });
 });
 
-test("a form may have so many fields, and no more", () => {
+test("a form may have so many fields, and no more", async () => {
   const form = (fields) => Array.from({ length: fields }, (_, index) => `k${index}=1`).join("&");
-  expect(Object.keys(JSON.parse(formToJson(form(20_000))))).toHaveLength(20_000);
-  expect(() => formToJson(form(20_001))).toThrow("20000 fields");
+  expect(Object.keys(JSON.parse(await formToJson(form(20_000))))).toHaveLength(20_000);
+  await expect(formToJson(form(20_001))).rejects.toThrow("20000 fields");
 });
 
 describe("allow rules", () => {

@@ -12,6 +12,17 @@ const NAMED = "named/";
 const lostWithPlatform = (facts: CallFacts): Outcome =>
   outcomeOfFault(facts, new FwError("INVOKER_LOST", "The platform ended while the call ran."));
 
+/** The input follows on a line of its own, as it is: escaping megabytes of it would hold up other callers. */
+const toNote = (invocation: Invocation): string =>
+  `${JSON.stringify({ ...invocation, input: "" })}\n${invocation.input}`;
+
+function fromNote(text: string): Invocation {
+  const lineEnd = text.indexOf("\n");
+  // Data format 1 has the input inside the first line.
+  if (lineEnd < 0) return Invocation.parse(JSON.parse(text));
+  return Invocation.parse({ ...JSON.parse(text.slice(0, lineEnd)), input: text.slice(lineEnd + 1) });
+}
+
 /**
  * Keeps accepted calls in the store until they have records, for a bus that ends with the process. It does for such a
  * bus what an invoker's topic does for a durable one.
@@ -24,7 +35,7 @@ export class Outbox {
   }
 
   keep(invocation: Invocation): Promise<void> {
-    return this.#store.delivery.setNote(CALL + invocation.facts.activationId, JSON.stringify(invocation));
+    return this.#store.delivery.setNote(CALL + invocation.facts.activationId, toNote(invocation));
   }
 
   /** Must be done before the attempt runs. */
@@ -62,7 +73,7 @@ export class Outbox {
     const started = await delivery.notes(STARTED);
     const waiting: Invocation[] = [];
     for (const text of Object.values(calls)) {
-      const first = Invocation.parse(JSON.parse(text));
+      const first = fromNote(text);
       const attempts = Number(started[STARTED + first.facts.activationId] ?? 0);
       const due = await this.#rescue(first, attempts);
       if (due) waiting.push(due);

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ActivationRecord, type ActivationSummary, FwError } from "@fireworks/core";
+import { type ActivationRecord, type ActivationSummary, FwError, giveWayNowAndThen } from "@fireworks/core";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { JSON_TYPE, sendJsonText } from "../http/replies.ts";
@@ -46,10 +46,13 @@ export function addActivationRoutes(
   async function* fullRecords(summaries: ActivationSummary[]): AsyncGenerator<string> {
     let separator = "";
     yield "[";
-    for (const { namespace, activationId } of summaries) {
+    for (const [index, { namespace, activationId }] of summaries.entries()) {
       const record = await activations.get(namespace, activationId);
       if (!record) continue;
-      yield separator + activationText(record, limits);
+      await giveWayNowAndThen(index, record.result);
+      const text = activationText(record, limits);
+      yield separator + text;
+      await giveWayNowAndThen(index, text);
       separator = ",";
     }
     yield "]";

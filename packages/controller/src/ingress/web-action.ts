@@ -141,9 +141,9 @@ async function argumentsOf(
 
   const json = isJsonType(type) ? await checkedJson(body, maxDepth) : "";
   let fromBody: string | undefined;
-  if (type === FORM) fromBody = formToJson(body.toString());
+  if (type === FORM) fromBody = await formToJson(body.toString());
   else if (isObjectText(json)) fromBody = json;
-  const merged = mergeObjectTexts(formToJson(query), fromBody ?? "{}");
+  const merged = mergeObjectTexts(await formToJson(query), fromBody ?? "{}");
   const [reserved] = (await membersOf(merged, among(...RESERVED))).keys();
   if (reserved) throw new FwError("BAD_REQUEST", `A request may not set ${reserved}.`);
   await refuseFinalParameters(target, merged);

@@ -6,6 +6,7 @@ import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
 import type { Database } from "./database.ts";
 import type { GroupCommit } from "./group-commit.ts";
+import type { Searcher } from "./searcher.ts";
 
 interface StoredRow {
   rowid: number;
@@ -16,12 +17,14 @@ interface StoredRow {
 export class SqliteActivations implements ActivationStore {
   readonly #commits: GroupCommit;
   readonly #database: Database;
+  readonly #searcher: Searcher;
   readonly #shelf: RecordShelf<StoredRow>;
 
-  constructor(commits: GroupCommit) {
+  constructor(commits: GroupCommit, searcher: Searcher) {
     this.#commits = commits;
     this.#database = commits.database;
-    this.#shelf = shelfIn(commits.database);
+    this.#searcher = searcher;
+    this.#shelf = shelfIn(commits.database, searcher);
   }
 
   put(record: ActivationRecord): Promise<void> {
@@ -55,15 +58,20 @@ export class SqliteActivations implements ActivationStore {
   async list(filter: ActivationFilter, { limit, skip }: Page): Promise<ActivationSummary[]> {
     this.#commits.flush();
     const { condition, values } = toCondition(filter);
-    const sql = `SELECT summary FROM activations WHERE ${condition} ORDER BY start DESC, rowid DESC LIMIT ? OFFSET ?`;
-    return this.#database.all<{ summary: string }>(sql, ...values, limit, skip).map(readSummary);
+    const latestFirst = "ORDER BY start DESC, rowid DESC";
+    // The inner query skips rows in the index alone.
+    const page = `SELECT rowid FROM activations WHERE ${condition} ${latestFirst} LIMIT ? OFFSET ?`;
+    const sql = `SELECT summary FROM activations WHERE rowid IN (${page}) ${latestFirst}`;
+    const rows = await this.#searcher.all<{ summary: string }>(sql, ...values, limit, skip);
+    return rows.map(readSummary);
   }
 
   async count(filter: ActivationFilter): Promise<number> {
     this.#commits.flush();
     const { condition, values } = toCondition(filter);
     const sql = `SELECT count(*) AS count FROM activations WHERE ${condition}`;
-    return this.#database.get<{ count: number }>(sql, ...values)?.count ?? 0;
+    const [row] = await this.#searcher.all<{ count: number }>(sql, ...values);
+    return row?.count ?? 0;
   }
 
   removeAll(namespace: string): Promise<void> {
@@ -77,10 +85,10 @@ export class SqliteActivations implements ActivationStore {
   }
 }
 
-function shelfIn(database: Database): RecordShelf<StoredRow> {
+function shelfIn(database: Database, searcher: Searcher): RecordShelf<StoredRow> {
   return {
-    usage: async () =>
-      database.all("SELECT namespace, count(*) AS count, total(bytes) AS bytes FROM activations GROUP BY namespace"),
+    usage: () =>
+      searcher.all("SELECT namespace, count(*) AS count, total(bytes) AS bytes FROM activations GROUP BY namespace"),
     async oldest(namespace, limit) {
       // Each page waits for a turn of the event loop, so that calls are served in between.
       await nextTurn();

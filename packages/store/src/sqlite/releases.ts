@@ -1,3 +1,4 @@
+import { giveWayNowAndThen } from "@fireworks/core";
 import { type LiveChange, Release } from "../records.ts";
 import { versionsToDrop } from "../rules.ts";
 import type { ReleaseStore } from "../store.ts";
@@ -12,9 +13,21 @@ export interface SqliteReleases extends ReleaseStore {
 }
 
 export function sqliteReleases(database: Database, versionsKept: number): SqliteReleases {
-  function select(sql: string, ...values: (string | null)[]): Release[] {
-    const rows = database.all<{ document: string }>(sql, ...values);
-    return rows.map((row) => Release.parse(JSON.parse(row.document)));
+  function get(id: string): Release | undefined {
+    const row = database.get<{ document: string }>("SELECT document FROM releases WHERE id = ?", id);
+    return row && Release.parse(JSON.parse(row.document));
+  }
+
+  /** `sql` selects ids. Each release may have megabytes of parameters, so other callers are served in between. */
+  async function select(sql: string, ...values: (string | null)[]): Promise<Release[]> {
+    const releases: Release[] = [];
+    for (const [index, { id }] of database.all<{ id: string }>(sql, ...values).entries()) {
+      const release = get(id);
+      if (!release) continue;
+      releases.push(release);
+      await giveWayNowAndThen(index, release.definition);
+    }
+    return releases;
   }
 
   function dropOldVersions(release: Release): void {
@@ -31,8 +44,10 @@ export function sqliteReleases(database: Database, versionsKept: number): Sqlite
       const { id, namespace, name, version, code } = release.version;
       const sql = `INSERT INTO releases (id, namespace, name, version, code_sha256, document) VALUES (?, ?, ?, ?, ?, ?)
                    ON CONFLICT (id) DO UPDATE SET dropped_at = NULL`;
+      const document = JSON.stringify(release);
+      await giveWayNowAndThen(0, document);
       database.transaction(() => {
-        database.run(sql, id, namespace, name, version, code.sha256, JSON.stringify(release));
+        database.run(sql, id, namespace, name, version, code.sha256, document);
         database.run("REPLACE INTO live VALUES (?, ?, ?)", namespace, name, id);
         database.run("INSERT INTO live_changes (release_id, at) VALUES (?, ?)", id, at);
         dropOldVersions(release);
@@ -40,23 +55,22 @@ export function sqliteReleases(database: Database, versionsKept: number): Sqlite
     },
 
     async getLive(namespace, name) {
-      const sql = `SELECT document FROM live JOIN releases ON id = release_id
-                   WHERE live.namespace = ? AND live.name = ?`;
-      return select(sql, namespace, name)[0];
+      const sql = "SELECT release_id AS id FROM live WHERE namespace = ? AND name = ?";
+      const row = database.get<{ id: string }>(sql, namespace, name);
+      return row && get(row.id);
     },
 
     async listLive(namespace) {
-      const sql = `SELECT document FROM live JOIN releases ON id = release_id
-                   WHERE ?1 IS NULL OR live.namespace = ?1 ORDER BY live.rowid DESC`;
+      const sql = "SELECT release_id AS id FROM live WHERE ?1 IS NULL OR namespace = ?1 ORDER BY rowid DESC";
       return select(sql, namespace ?? null);
     },
 
     async get(id) {
-      return select("SELECT document FROM releases WHERE id = ?", id)[0];
+      return get(id);
     },
 
     async list(namespace, name) {
-      return select(`SELECT document FROM releases WHERE ${KEPT} ORDER BY sequence DESC`, namespace, name);
+      return select(`SELECT id FROM releases WHERE ${KEPT} ORDER BY sequence DESC`, namespace, name);
     },
 
     async history(namespace, name) {

@@ -12,6 +12,7 @@ import { sqliteEntities } from "./entities.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { sqliteNamespaces } from "./namespaces.ts";
 import { sqliteReleases } from "./releases.ts";
+import { Searcher } from "./searcher.ts";
 import { sqliteSecrets } from "./secrets.ts";
 
 const PRIVATE = 0o700;
@@ -24,13 +25,14 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
   await mkdir(join(folder, "code"), { recursive: true, mode: PRIVATE });
   await chmod(home, PRIVATE);
 
-  using undo = new DisposableStack();
+  await using undo = new AsyncDisposableStack();
   // Activation records are many, so they get a second connection whose commits do not wait for the disk.
   const durable = undo.use(Database.open(path, "FULL"));
   const quick = undo.use(Database.open(path, "NORMAL"));
   const durableCommits = undo.use(new GroupCommit(durable));
   const quickCommits = undo.use(new GroupCommit(quick));
-  const activations = new SqliteActivations(quickCommits);
+  const searcher = undo.use(new Searcher(path));
+  const activations = new SqliteActivations(quickCommits, searcher);
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
   const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
@@ -57,7 +59,7 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
         durable.longTransaction(async () => {
           // A write that is still waiting for its turn must not outlive the transaction.
           using commits = new GroupCommit(durable);
-          await work({ ...store, activations: new SqliteActivations(commits) });
+          await work({ ...store, activations: new SqliteActivations(commits, searcher) });
         }),
       ),
     async sweep(now) {
@@ -66,7 +68,7 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
       code.sweep(releases.codeInUse().union(bundles.layersInUse()), now - retention.graceMs);
       await activations.sweep(now, retention);
     },
-    [Symbol.asyncDispose]: async () => resources.dispose(),
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
   return store;
 }

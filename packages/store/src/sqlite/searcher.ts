@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
+
+const SEARCH_MS = 120_000;
+
+export interface Search {
+  sql: string;
+  values: (string | number)[];
+}
+
+/** Runs queries whose time grows with the number of records, one at a time, in a thread of its own. */
+export class Searcher implements AsyncDisposable {
+  readonly #path: string;
+  #worker: Worker | undefined;
+  #lastInLine: Promise<unknown> = Promise.resolve();
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** It sees what was committed before the call. */
+  all<Row>(sql: string, ...values: Search["values"]): Promise<Row[]> {
+    const rows = this.#lastInLine.then(() => this.#ask<Row>({ sql, values }));
+    // A failure belongs to its own caller.
+    this.#lastInLine = rows.catch(() => {});
+    return rows;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#lastInLine;
+    await this.#endWorker();
+  }
+
+  async #ask<Row>(search: Search): Promise<Row[]> {
+    this.#worker ??= new Worker(new URL("./search-worker.ts", import.meta.url), { workerData: this.#path });
+    const worker = this.#worker;
+    worker.ref();
+    worker.postMessage(search);
+    try {
+      const [rows] = await once(worker, "message", { signal: AbortSignal.timeout(SEARCH_MS) });
+      // An idle thread must not keep the process alive.
+      worker.unref();
+      return rows;
+    } catch (error) {
+      await this.#endWorker();
+      throw error;
+    }
+  }
+
+  async #endWorker(): Promise<void> {
+    const worker = this.#worker;
+    this.#worker = undefined;
+    await worker?.terminate();
+  }
+}

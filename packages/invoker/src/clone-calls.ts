@@ -75,6 +75,8 @@ export class CloneCalls {
 
   begin(caller: Caller, onWaiting: () => void): OpenCall {
     const { clone, secrets } = this.#options;
+    // It may have died while the call waited for the right to start. A request to it would hang until its timeout.
+    if (this.#death) throw this.#death;
     if (clone.agent.hasUnread) throw new FwError("GUEST_PROTOCOL", "The guest sent messages that nobody asked for.");
     if (this.hasLeftovers && this.#running.size === 0) this.#leftovers.addToNewest(clone.logs.take());
     if (caller.apiKey) {
@@ -82,7 +84,6 @@ export class CloneCalls {
     }
     const call = new OpenCall(caller.activationId, onWaiting);
     this.#running.set(call.id, { call, acting: clone.actFor(caller) });
-    if (this.#death) call.end(this.#death);
     return call;
   }
 

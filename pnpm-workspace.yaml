@@ -8,3 +8,4 @@ packages:
   - snapshotter
 allowBuilds:
   esbuild: true
+  protobufjs: false

@@ -36,7 +36,7 @@ export class ServiceUnit {
       throw new FwError("HOST_UNSUPPORTED", "systemd does not manage this host, or this user.", { remedy, cause });
     });
     const variables = Object.entries({ ...process.env, ...variablesFor(settings) })
-      .filter(([name, value]) => value && name.startsWith("FW_") && !NOT_FOR_A_SERVER.test(name))
+      .filter(([name, value]) => value && /^(?:FW|OTEL)_/.test(name) && !NOT_FOR_A_SERVER.test(name))
       .map(([name, value]) => `${name}=${quoted(value ?? "")}\n`);
     await mkdir(dirname(this.path), { recursive: true });
     await writeFile(this.#variablesPath, variables.join(""), { mode: 0o600 });

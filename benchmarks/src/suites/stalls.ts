@@ -82,6 +82,8 @@ const CASES: Case[] = [
   { name: "logs: 29,000 lines", path: `${API}/actions/emit?wait=true`, body: emitting({ lines: LOG_LINES }) },
   { name: "records: those, in full", method: "GET", path: `${API}/activations?docs=true&limit=200` },
   { name: "records: the last page of 100,000", method: "GET", path: `${API}/activations?skip=99000&limit=200` },
+  { name: "records: a search for text", method: "GET", path: `${API}/activations?text=absent&by=end` },
+  { name: "records: their statistics", method: "GET", path: `${API}/statistics/echo` },
   { name: "records: their count", method: "GET", path: `${API}/activations?count=true` },
   {
     name: "package: 1.5 million numbers",

@@ -5,7 +5,12 @@ import { expect, onTestFinished, test, vi } from "vitest";
 export function testBusContract(createBus, { deliveryMs = 1000 } = {}) {
   const newTopic = () => `test.${randomUUID()}`;
   const versionId = randomUUID();
-  const numbered = (n) => ({ type: "progress", versionId, event: { type: "progress", stage: String(n) } });
+  const numbered = (n) => ({
+    type: "progress",
+    versionId,
+    invokerId: "i",
+    event: { type: "progress", stage: String(n) },
+  });
   const arrived = (received, expected) =>
     vi.waitFor(() => expect(received).toEqual(expected), { timeout: deliveryMs, interval: 5 });
 

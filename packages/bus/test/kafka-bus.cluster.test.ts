@@ -8,6 +8,7 @@ import { ensureKafka } from "../../../deploy/services/kafka.ts";
 import { useServices } from "../../../test/support/services.ts";
 import { createClient } from "../src/kafka/client.ts";
 import { createKafkaBus } from "../src/kafka/kafka-bus.ts";
+import { endsOfTopic } from "../src/kafka/users-topic.ts";
 import { testBusContract } from "./bus-contract.ts";
 
 /** Beside the usual listener, one with TLS that wants a password, and one that wants a certificate. */
@@ -164,4 +165,19 @@ test("services that ran with no password get one, and keep their messages", asyn
   await services.down("kafka");
   services.variables = await services.up("kafka");
   await arrived((await read((await open()).toControllers, topic, 0)).received, [numbered(1)]);
+});
+
+test("a user's brokers are reached with TLS, at checked addresses, and only under their certificate's name", async () => {
+  await (await open()).toControllers.publish("of-a-user", numbered(1));
+  const asked = new Set();
+  const users = {
+    brokers: ["localhost:9094"],
+    topic: "fireworks.of-a-user",
+    tls: { ca: readFileSync(join(services.host.folder, "cert.pem"), "utf8") },
+    sasl: { mechanism: "plain", username: "fw", password: "right" },
+    addressOf: async (host, port) => asked.add(`${host}:${port}`) && "127.0.0.1",
+  };
+  expect([await endsOfTopic(users), [...asked]]).toEqual([{ first: { 0: "0" }, next: { 0: "1" } }, ["localhost:9094"]]);
+  await expect(endsOfTopic({ ...users, brokers: ["127.0.0.1:9094"] })).rejects.toThrow("does not match");
+  await expect(endsOfTopic({ ...users, tls: { ca: undefined } })).rejects.toThrow(/self.signed/);
 });

@@ -2,11 +2,13 @@ import type { ActivationView } from "@fireworks/controller";
 import { type ApiClient, ownPath } from "./api-client.ts";
 
 export const LARGEST_PAGE = 200;
-/** The API cannot filter by status or text, so that is done here, on at most this many of the latest calls. */
-const SEARCHED = 2000;
+
+/** How long after its call's end a record may appear, with the difference between two hosts' clocks. */
+const LATE_MS = 600_000;
 
 export interface ActivationFilter {
   name?: string | undefined;
+  atVersion?: string | undefined;
   /** In ms before now. */
   since?: number | undefined;
   status?: "success" | "error" | undefined;
@@ -30,14 +32,13 @@ export class ActivationFeed {
   }
 
   /** Oldest first. */
-  async latest(count: number): Promise<ActivationView[]> {
+  async latest(count: number, isWanted = (_summary: ActivationView): boolean => true): Promise<ActivationView[]> {
     const found: ActivationView[] = [];
-    for (let skip = 0; found.length < count && skip < SEARCHED; skip += LARGEST_PAGE) {
+    for (let skip = 0; found.length < count; skip += LARGEST_PAGE) {
       const page = await this.#page(skip);
       for (const summary of page) {
         // Calls that end meanwhile shift the pages, so one may come twice.
-        const isWanted = found.length < count && !this.#seen.has(summary.activationId);
-        if (isWanted && (await this.#matches(summary))) found.push(summary);
+        if (found.length < count && !this.#seen.has(summary.activationId) && isWanted(summary)) found.push(summary);
         this.#seen.add(summary.activationId);
       }
       if (page.length < LARGEST_PAGE) break;
@@ -47,14 +48,14 @@ export class ActivationFeed {
 
   /** The records, as JSON, that have appeared since the last read. */
   async next(): Promise<string[]> {
-    const page = await this.#page(0);
+    // Only what has ended lately can be new, so a search for text need not read the older records again.
+    const since = this.#filter.grep ? Math.max(this.#since ?? 0, Date.now() - LATE_MS) : this.#since;
+    const page = await this.#page(0, since);
     const unseen = page.filter(({ activationId }) => !this.#seen.has(activationId)).reverse();
     this.#seen = new Set(page.map(({ activationId }) => activationId));
     if (unseen.length === LARGEST_PAGE) this.onGap();
     const texts = [];
-    for (const summary of unseen) {
-      if (await this.#matches(summary)) texts.push(await this.recordOf(summary));
-    }
+    for (const summary of unseen) texts.push(await this.recordOf(summary));
     return texts;
   }
 
@@ -62,19 +63,11 @@ export class ActivationFeed {
     return (await this.#api.send({ path: ownPath("activations", activationId) })).text;
   }
 
-  #page(skip: number): Promise<ActivationView[]> {
+  #page(skip: number, since = this.#since): Promise<ActivationView[]> {
+    const { name, atVersion: version, status, grep: text } = this.#filter;
     return this.#api.json({
       path: ownPath("activations"),
-      query: { name: this.#filter.name, since: this.#since, limit: LARGEST_PAGE, skip },
+      query: { name, version, status, text, by: "end", since, limit: LARGEST_PAGE, skip },
     });
-  }
-
-  async #matches(summary: ActivationView): Promise<boolean> {
-    const { status, grep } = this.#filter;
-    const endedAs = summary.statusCode === 0 ? "success" : "error";
-    if (status && status !== endedAs) return false;
-    if (!grep) return true;
-    const { logs, response }: ActivationView = JSON.parse(await this.recordOf(summary));
-    return [...logs, JSON.stringify(response.result)].some((line) => line.toLowerCase().includes(grep.toLowerCase()));
   }
 }

@@ -1,6 +1,8 @@
 import type { ActivationView } from "@fireworks/controller";
 import { formatMs, formatTime } from "./format.ts";
 
+const RESULT_KEY = ',"result":';
+
 /** A heading, the call's output and, if it failed, the error. */
 export function formatActivation(activation: ActivationView): string {
   const { activationId, name, version, start, duration, startKind, attempts, request, logs, response } = activation;
@@ -12,6 +14,10 @@ export function formatActivation(activation: ActivationView): string {
   const error = response.success ? [] : [`error: ${errorOf(activation)}`];
   return [`--- ${formatTime(start)} ${activationId}: ${facts.join(", ")}`, ...logs, ...error].join("\n");
 }
+
+/** The result is a record's last member. Cut from the text, it stays as the function wrote it. */
+export const resultIn = (recordText: string): string =>
+  recordText.slice(recordText.indexOf(RESULT_KEY) + RESULT_KEY.length, -"}}".length);
 
 export function errorOf({ response }: ActivationView): string {
   const { error } = response.result as { error: unknown };

@@ -65,6 +65,11 @@ export class ApiClient implements Endpoint {
     return (this.publicUrl ?? this.url) + new URL(action.url).pathname;
   }
 
+  /** It always needs a key, which also names the namespace. */
+  urlOfVersion({ path, version }: Pick<ActionView, "path" | "version">): string {
+    return `${this.publicUrl ?? this.url}/fn/${encodeURIComponent(path)}@${version}`;
+  }
+
   /** Throws the API's errors. A function's own failure, which is a 502 with an activation id, is a reply. */
   async send(request: ApiRequest): Promise<ApiReply> {
     return this.#read(await this.#open(request, "application/json"));

@@ -30,6 +30,7 @@ export type DeployResult = ReturnType<typeof deployResult>;
 
 export function formatDeploy(
   { name, version, style, handler, snapshot, jit, url, origin }: DeployResult,
+  isLive: boolean,
   curl: string,
 ): string {
   const skipped = jit.skipped.map((entry) => `${entry.name}: ${entry.reason}`);
@@ -40,9 +41,14 @@ export function formatDeploy(
     ["compiled", abridged(jit.compiled).join(", ") || "nothing"],
     ...abridged(skipped).map((line, index) => [index === 0 ? "skipped" : "", line]),
     ["url", url],
-    ...(style === "http" ? [["origin", origin]] : []),
+    ...(style === "http" && isLive ? [["origin", origin]] : []),
   ];
-  return `${name} ${version} is live\n${formatTable(rows.map((row) => ["", ...row]))}\n\n${curl}`;
+  return `${name} ${version} is ${isLive ? "live" : "ready"}\n${formatTable(rows.map((row) => ["", ...row]))}\n\n${curl}`;
+}
+
+export function howToPromote({ name, version }: Pick<DeployResult, "name" | "version">, cron?: string): string {
+  const how = `\`fw promote ${shellWord(name)} ${version}\` makes it live.`;
+  return cron ? `${how} A schedule is no part of a version: \`fw config --cron\` sets it.` : how;
 }
 
 function abridged(items: string[]): string[] {

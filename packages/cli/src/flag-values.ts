@@ -41,6 +41,8 @@ export const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 
+export const percentage = (text: string): number => wholeNumber(0, 100)(text.replace(/%$/, ""));
+
 export function timeoutInMs(seconds: string): number {
   const { min, max } = LIMITS.timeoutMs;
   const ms = Math.round(Number(seconds) * 1000);

@@ -112,7 +112,7 @@ async function deployStages(api: ApiClient, memory: number, allow: string[], out
   } as const;
   const packed = await pack({ path: pipelines.STAGES_FOLDER, flags: { ...flags, memory, allow } });
   using stages = stagePrinter(output);
-  await deployFunction(api, packed, { unlessSame: true, onProgress: stages.onProgress });
+  await deployFunction(api, packed, { unlessSame: true, promote: true, onProgress: stages.onProgress });
 }
 
 async function invoke(api: ApiClient, name: string, parameters: object, signal: AbortSignal): Promise<unknown> {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { FwError } from "@fireworks/core";
+import { FwError, type Progress } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "./api-client.ts";
 
 export interface Feed {
@@ -65,11 +65,28 @@ export async function deleteTrigger(api: ApiClient, name: string): Promise<void>
   }
 }
 
+/** For refusing a bad schedule before its function is deployed, and not after. */
+export async function checkCron(cron: string | undefined): Promise<void> {
+  if (cron === undefined) return;
+  const { parseCron } = await import("@fireworks/core/cron");
+  parseCron(cron);
+}
+
 export const feedsOfCron = (cron: string | undefined): Feed[] =>
   cron ? [{ action: "alarms/alarm", parameters: { cron } }] : [];
 
 /** Gives a function these schedules, in place of those that earlier deploys gave it. */
-export async function setSchedules(api: ApiClient, functionName: string, feeds: Feed[]): Promise<void> {
+export async function setSchedules(
+  api: ApiClient,
+  functionName: string,
+  feeds: Feed[],
+  onProgress: Progress,
+): Promise<void> {
+  if (feeds.length === 0) {
+    // A key for one function may not look at triggers, so its deploys leave them as they are.
+    const access = await api.json<{ function?: string }>({ path: ["key"] });
+    if (access.function !== undefined) return;
+  }
   for (let index = 0; ; index++) {
     const name = derivedName(functionName, index === 0 ? "fw-cron" : `fw-cron-${index + 1}`);
     const feed = feeds[index];
@@ -79,5 +96,6 @@ export async function setSchedules(api: ApiClient, functionName: string, feeds: 
     if (isSame && Object.keys(old?.rules ?? {}).length > 0) continue;
     if (old) await deleteTrigger(api, name);
     if (feed) await createTrigger(api, name, { actions: [functionName], feed });
+    if (old) onProgress({ type: "output", lines: [`${functionName}: a schedule ${feed ? "changes" : "is dropped"}`] });
   }
 }

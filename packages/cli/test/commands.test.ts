@@ -1,43 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { Readable } from "node:stream";
 import { FwError } from "@fireworks/core";
-import { afterEach, describe, expect, test, vi } from "vitest";
-import { folderWith } from "../../../test/support/folder.ts";
+import { describe, expect, test, vi } from "vitest";
 import { failedOutcome, outcome } from "../../controller/test/scripted-invoker.ts";
-import { startTestPlatform } from "../../controller/test/test-platform.ts";
-import { runCli } from "../../daemon/src/program.ts";
 import { shellWord } from "../src/format.ts";
-
-afterEach(() => {
-  vi.unstubAllEnvs();
-  vi.restoreAllMocks();
-});
-
-async function fw(...args) {
-  const seen = { stdout: "", stderr: "" };
-  const spies = Object.keys(seen).map((stream) =>
-    vi.spyOn(process[stream], "write").mockImplementation((text) => {
-      seen[stream] += text;
-      return true;
-    }),
-  );
-  await runCli(args);
-  for (const spy of spies) spy.mockRestore();
-  const status = process.exitCode ?? 0;
-  process.exitCode = undefined;
-  return { ...seen, status, json: args.includes("--json") ? JSON.parse(seen.stdout) : undefined };
-}
-
-/** Points the commands at a controller with a scripted invoker. */
-async function remotePlatform(files = {}) {
-  const platform = await startTestPlatform();
-  vi.stubEnv("FW_URL", `${platform.controller.url}/`);
-  vi.stubEnv("FW_KEY", platform.controller.key);
-  const folder = folderWith({ "hello.js": "function main() {}", ...files });
-  const built = () => platform.invoker.received("build").at(-1).version;
-  return { ...platform, folder, hello: join(folder, "hello.js"), built };
-}
+import { fw, remotePlatform } from "./fw.ts";
 
 describe("deploy", () => {
   test("shows stages on stderr, and the report with a curl line on stdout", async () => {

@@ -31,7 +31,7 @@ const versionFields = FunctionVersion.shape;
 const Parameter = Pair.extend({ init: z.boolean().optional() });
 
 /** What a deploy can say that OpenWhisk has no field for. */
-const DeployOptions = z.strictObject({
+export const DeployOptions = z.strictObject({
   style: Style.optional(),
   build: BuildSettings.optional(),
   warmup: z.array(z.unknown()).max(LIMITS.warmupSamples).optional(),

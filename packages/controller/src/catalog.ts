@@ -17,6 +17,12 @@ export async function toAction(release: Release): Promise<Action> {
   return { release, definition: (await parseStoredDefinition(release.definition)) as ActionDefinition };
 }
 
+/** A version that takes some of its function's calls from the live one. */
+export interface Share {
+  action: Action;
+  percent: number;
+}
+
 interface DomainClaim extends FullName {
   domain: string;
 }
@@ -26,16 +32,21 @@ export interface RouteClaim extends FullName {
 }
 
 const USUAL_GRANTS = Grants.parse({});
+const MOST_REMEMBERED_VERSIONS = 20;
 
 /** This controller's copy of the keys, the entities and the live versions, so that a call needs no read of the store. */
 export class Catalog {
-  readonly keyring = new Keyring();
+  readonly keyring: Keyring;
   /** FW_DOMAIN, under which the functions have their origins. */
   readonly domain: string;
   readonly #store: Store;
   readonly #definedBytes: number;
   #live = new Map<string, Action>();
   #entities = new EntityTable();
+  /** By path, as `#live` is. */
+  #shares = new Map<string, Share>();
+  /** Some of the versions that calls have asked for by number, by `PATH@VERSION`. */
+  #askedFor = new Map<string, Action>();
   /** By domain. It is worked out from `#live` when it is needed. */
   #claims: Map<string, FullName[]> | undefined;
   /** By the label of their origins. It too is worked out when it is needed. */
@@ -50,6 +61,7 @@ export class Catalog {
 
   constructor(store: Store, domain: string, definedBytes: number) {
     this.#store = store;
+    this.keyring = new Keyring(store.sealer);
     this.#definedBytes = definedBytes;
     this.domain = domain;
   }
@@ -113,6 +125,32 @@ export class Catalog {
     return action;
   }
 
+  shareOf(name: FullName): Share | undefined {
+    return this.#shares.get(pathOf(name));
+  }
+
+  /** Any version that is kept. */
+  async getVersion(name: FullName, number: string): Promise<Action> {
+    const live = this.get(name);
+    if (live.release.version.version === number) return live;
+    // If the catalog changes during the read, what was read goes to the map that has been given up.
+    const askedFor = this.#askedFor;
+    const key = `${pathOf(name)}@${number}`;
+    const remembered = askedFor.get(key);
+    if (remembered) return remembered;
+
+    const kept = await this.#store.releases.list(name.namespace, name.name);
+    const release = kept.find(({ version }) => version.version === number);
+    if (!release) {
+      const remedy = `Its versions are ${kept.map(({ version }) => version.version).join(", ")}.`;
+      throw new FwError("NOT_FOUND", `"${name.name}" has no version ${number}.`, { remedy });
+    }
+    const action = await toAction(release);
+    if (askedFor.size >= MOST_REMEMBERED_VERSIONS) askedFor.clear();
+    askedFor.set(key, action);
+    return action;
+  }
+
   /** Throws if the namespace's definitions may not grow by so much. */
   admitGrowth(namespace: string, bytes: number): void {
     if (bytes <= 0) return;
@@ -138,10 +176,13 @@ export class Catalog {
           await giveWayNowAndThen(index, release.definition);
           actions.set(pathOf(release.version), await toAction(release));
         }
+        const shares = new Map<string, Share>();
+        for (const rollout of entities.list("rollout")) await this.#noteShare(shares, rollout);
+        this.#shares = shares;
         this.#entities = entities;
         this.#live = actions;
-        this.#forgetHosts();
-        this.keyring.replace(namespaces);
+        this.#forgetDerived();
+        this.keyring.replace(namespaces, entities.list("key"));
         this.#revision = revision;
       }
       this.#fault = undefined;
@@ -164,7 +205,7 @@ export class Catalog {
       // Deleting it first moves it to the end, so that the map stays in order of change.
       this.#live.delete(pathOf(action.release.version));
       this.#live.set(pathOf(action.release.version), action);
-      this.#forgetHosts();
+      this.#forgetDerived();
     });
   }
 
@@ -172,7 +213,7 @@ export class Catalog {
     return this.#inTurn(async () => {
       await this.#store.releases.remove(name.namespace, name.name);
       this.#live.delete(pathOf(name));
-      this.#forgetHosts();
+      this.#forgetDerived();
     });
   }
 
@@ -180,13 +221,13 @@ export class Catalog {
     return this.#inTurn(async () => {
       const { namespace, name } = entity;
       const document = stringifyOutline(entity);
-      // The operator must always be able to change what a namespace is granted.
-      if (kind !== "grants")
-        this.admitGrowth(namespace, document.length - this.#entities.bytesOf(this.#entities.find(kind, entity)));
+      const growth = document.length - this.#entities.bytesOf(this.#entities.find(kind, entity));
+      // However full a namespace is, its grants can be changed and a rollout can be moved on.
+      if (kind !== "grants" && kind !== "rollout") this.admitGrowth(namespace, growth);
       await giveWayNowAndThen(0, document);
       await this.#store.entities.put({ kind, namespace, name, document });
       this.#entities.set(kind, entity, document.length);
-      if (kind === "sequence") this.#forgetHosts();
+      await this.#afterChange(kind, entity);
     });
   }
 
@@ -194,8 +235,22 @@ export class Catalog {
     return this.#inTurn(async () => {
       await this.#store.entities.remove({ kind, namespace, name });
       this.#entities.delete(kind, { namespace, name });
-      if (kind === "sequence") this.#forgetHosts();
+      await this.#afterChange(kind, { namespace, name });
     });
+  }
+
+  /** Brings up to date what is worked out from the entities. */
+  async #afterChange(kind: Kind, name: FullName): Promise<void> {
+    if (kind === "sequence" || kind === "rollout") this.#forgetDerived();
+    if (kind === "key") this.keyring.replaceNarrowKeys(this.#entities.list("key"));
+    if (kind === "rollout") await this.#noteShare(this.#shares, this.#entities.find("rollout", name) ?? name);
+  }
+
+  async #noteShare(shares: Map<string, Share>, rollout: Entities["rollout"]): Promise<void> {
+    const { share } = rollout;
+    const release = share && (await this.#store.releases.get(share.versionId));
+    if (share && release) shares.set(pathOf(rollout), { action: await toAction(release), percent: share.percent });
+    else shares.delete(pathOf(rollout));
   }
 
   #allActionNames(): FullName[] {
@@ -203,7 +258,8 @@ export class Catalog {
     return [...functions, ...this.entities.list("sequence")].map(({ namespace, name }) => ({ namespace, name }));
   }
 
-  #forgetHosts(): void {
+  #forgetDerived(): void {
+    this.#askedFor = new Map();
     this.#claims = undefined;
     this.#origins = undefined;
     this.#apiRoutes = undefined;

@@ -8,6 +8,8 @@ import { validate } from "./validation.ts";
 /** One namespace's changes that may run or wait at once. Each holds its request in memory. */
 export const MAX_OPEN_CHANGES = 64;
 
+const LOWER_LIMITS: Partial<Record<Kind, number>> = { feed: LIMITS.feeds, key: LIMITS.keys };
+
 /** The kinds of thing that share one space of names. An action is a function or a sequence. */
 type NamedKind = "action" | "package" | "trigger" | "rule";
 
@@ -83,7 +85,7 @@ export class Changes {
 
   async put<Of extends Kind>(kind: Of, entity: Entities[Of]): Promise<Entities[Of]> {
     const { entities } = this.#catalog;
-    const limit = kind === "feed" ? LIMITS.feeds : LIMITS.entities;
+    const limit = LOWER_LIMITS[kind] ?? LIMITS.entities;
     if (!entities.find(kind, entity) && entities.list(kind, entity.namespace).length >= limit) {
       throw new FwError("TOO_LARGE", `A namespace may have ${limit} of the kind "${kind}".`);
     }

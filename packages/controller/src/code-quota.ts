@@ -1,6 +1,7 @@
 import { type FunctionVersion, FwError, MIB } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
 import type { Catalog } from "./catalog.ts";
+import type { FullName } from "./entities/schemas.ts";
 
 /** How long an upload that no version has taken up counts. The store keeps it for that long. */
 const UPLOAD_MS = 2 * 3_600_000;
@@ -28,7 +29,7 @@ export class CodeQuota {
   readonly #store: Store;
   readonly #catalog: Catalog;
   readonly #limitBytes: number;
-  /** By namespace, and then by the id of a function's live version. Its other versions change only with that one. */
+  /** By namespace, and then by `#stateOf` a function. */
   readonly #kept = new Map<string, Map<string, KeptVersion[]>>();
   /** Those that came through this controller, and are in no version yet. */
   #uploads: { namespace: string; sha256: string; bytes: number; at: number }[] = [];
@@ -54,13 +55,16 @@ export class CodeQuota {
   }
 
   /** For a version that has been built. Throws if it cannot fit, and otherwise returns the old ones that must go. */
-  async admit(version: FunctionVersion): Promise<VersionName[]> {
+  async admit(version: FunctionVersion, goesLive: boolean): Promise<VersionName[]> {
     const { namespace, name, code } = version;
     const own = await this.#sizesOf(version);
     const kept = await this.#keptIn(namespace);
     const replacedId = this.#catalog.find(version)?.release.version.id;
-    const isNeeded = (old: KeptVersion): boolean =>
-      old.version.name === name ? [replacedId, version.id].includes(old.version.id) : old.isNeeded;
+    const isNeeded = (old: KeptVersion): boolean => {
+      const { id } = old.version;
+      if (goesLive && old.version.name === name) return id === replacedId || id === version.id;
+      return old.isNeeded || id === this.#catalog.shareOf(old.version)?.action.release.version.id;
+    };
     const needed = [own, ...kept.filter(isNeeded).map(({ sizes }) => sizes)];
     if (totalOf(needed) > this.#limitBytes) throw this.#refusal();
     this.#uploads = this.#uploads.filter((upload) => upload.namespace !== namespace || upload.sha256 !== code.sha256);
@@ -81,7 +85,7 @@ export class CodeQuota {
   async drop(versions: VersionName[]): Promise<void> {
     for (const version of versions) {
       await this.#store.releases.drop(version);
-      this.#kept.get(version.namespace)?.delete(this.#catalog.find(version)?.release.version.id ?? "");
+      this.#kept.get(version.namespace)?.delete(this.#stateOf(version));
     }
   }
 
@@ -90,10 +94,17 @@ export class CodeQuota {
     const current = new Map<string, KeptVersion[]>();
     for (const name of this.#catalog.actionNames(namespace)) {
       const live = this.#catalog.find(name)?.release;
-      if (live) current.set(live.version.id, known?.get(live.version.id) ?? (await this.#keptWith(live)));
+      const state = this.#stateOf(name);
+      if (live) current.set(state, known?.get(state) ?? (await this.#keptWith(live)));
     }
     this.#kept.set(namespace, current);
     return [...current.values()].flat();
+  }
+
+  /** A function gets another version only as its live one or as its staged one. */
+  #stateOf(name: FullName): string {
+    const stagedId = this.#catalog.entities.find("rollout", name)?.stagedId;
+    return `${this.#catalog.find(name)?.release.version.id} ${stagedId}`;
   }
 
   async #keptWith({ version: { namespace, name, id: liveId }, replaces }: Release): Promise<KeptVersion[]> {

@@ -3,6 +3,7 @@ import type { Bus } from "@fireworks/bus";
 import {
   type ApiAddress,
   FwError,
+  type InvokerReport,
   keptRecord,
   LIMITS,
   OPERATOR_NAMESPACE,
@@ -42,7 +43,9 @@ import { addFunctionRoutes } from "./ingress/function-routes.ts";
 import { addWebActions } from "./ingress/web-action.ts";
 import { addLambdaInvoke } from "./lambda/invoke-route.ts";
 import { Metrics } from "./metrics.ts";
+import { Releaser } from "./releaser.ts";
 import type { Services } from "./services.ts";
+import { openTracer } from "./tracing/call-tracer.ts";
 
 const MINUTE_MS = 60_000;
 const SWEEP_EVERY_MS = MINUTE_MS;
@@ -102,6 +105,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   let draining = false;
 
   await using undo = new AsyncDisposableStack();
+  const tracer = undo.use(await openTracer(log));
   const metrics: Metrics = new Metrics(() => clusterView(roster));
   const held = new HeldBytes(limits.heldBytes);
   const server = createServer({
@@ -133,14 +137,18 @@ export async function startController(options: ControllerOptions): Promise<Contr
       patience,
       webLifetimeMs: limits.webLifetimeMs,
       async onRecord(record) {
-        if (!catalog.predatesNamespace(record)) metrics.noteCall(await keptRecord(record));
+        const kept = await keptRecord(record);
+        if (!catalog.predatesNamespace(record)) metrics.noteCall(kept);
+        tracer.noteCall(kept);
       },
       api: () => advertised,
     }),
   );
   const changes = new Changes(catalog, roster);
   const builtIns = new BuiltIns({ catalog, changes, store, egress: settings.egress, limits });
-  const records = undo.use(new OwnRecords({ controllerId, store, roster, log }));
+  const records = undo.use(
+    new OwnRecords({ controllerId, store, roster, log, onRecord: (record) => tracer.noteCall(record) }),
+  );
   const quotas = new Quotas(catalog, requireRoom);
   const callStarter = new CallStarter({
     calls: link.calls,
@@ -150,11 +158,15 @@ export async function startController(options: ControllerOptions): Promise<Contr
     held,
     records,
     limits,
+    beginTrace: (traceId) => tracer.beginTrace(traceId),
     runBuiltIn: (...args) => builtIns.run(...args),
   });
   const objects = new ObjectFolder(join(settings.home, "objects"), limits.objectBytes);
   const quota = new CodeQuota(store, catalog, limits.storedCodeBytes);
   const code = new ActionCode(store.sealer, quota, limits.codeBytes);
+  const readyInvokers = (): InvokerReport[] =>
+    roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent);
+  const releaser = new Releaser({ store, catalog, link, changes, quota, readyInvokers });
   const services: Services = {
     store,
     catalog,
@@ -164,15 +176,16 @@ export async function startController(options: ControllerOptions): Promise<Contr
     quotas,
     callStarter,
     metrics,
+    tracer,
     objects,
     switchboard,
     tlsPort: () => (advertised.tls ? advertised.port : undefined),
     limits,
     jobs: link.jobs,
-    readyInvokers: () => roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent),
+    readyInvokers,
     clonesOf: (versionId) => clonesView(roster, versionId),
     keyring: catalog.keyring,
-    deployer: new Deployer({ store, catalog, link, changes, code, quota, limits }),
+    deployer: new Deployer({ store, catalog, link, changes, code, releaser, limits }),
     code,
     blockingMs: settings.blockingMs,
     recordLagMs: bus.isDurable ? RECORD_LAG_MS : 0,

@@ -6,19 +6,26 @@ import {
   giveWay,
   type Limits,
   type Progress,
-  type Reuse,
   stringifyOutline,
 } from "@fireworks/core";
 import type { Release, Store } from "@fireworks/store";
+import { type Access, requireFunction, requireScope, requireTrusted } from "./access.ts";
 import type { ActionCode } from "./action-code.ts";
-import { type ActionUpdate, defineAction, mergeAnnotations, toFunctionVersion } from "./action-definition.ts";
-import { resolveTarget, stepsOf, type Target } from "./calls/targets.ts";
+import {
+  type ActionDefinition,
+  type ActionUpdate,
+  defineAction,
+  mergeAnnotations,
+  toFunctionVersion,
+} from "./action-definition.ts";
+import { resolveTarget, stepsOf, type Target, withAction } from "./calls/targets.ts";
 import { type Action, type Catalog, toAction } from "./catalog.ts";
 import type { Changes } from "./changes.ts";
 import type { InvokerLink } from "./cluster/invoker-link.ts";
-import type { CodeQuota, VersionName } from "./code-quota.ts";
 import { checkDomains } from "./domains.ts";
-import { type FullName, nextPatch, parseFullName, updateCommon } from "./entities/schemas.ts";
+import { type FullName, nextPatch, parseFullName, updateCommon, valueIn } from "./entities/schemas.ts";
+import { describeChanges, requireSameInterface } from "./function-settings.ts";
+import type { Candidate, Releaser } from "./releaser.ts";
 
 export interface DeployChoices {
   overwrite: boolean;
@@ -26,6 +33,9 @@ export interface DeployChoices {
   unlessSame: boolean;
   /** Its build takes nothing from earlier ones. */
   reinstall: boolean;
+  /** Without it the new version is kept, and the live one stays. */
+  promote: boolean;
+  by: Access;
 }
 
 export interface DeployerOptions {
@@ -34,27 +44,27 @@ export interface DeployerOptions {
   link: InvokerLink;
   changes: Changes;
   code: ActionCode;
-  quota: CodeQuota;
+  releaser: Releaser;
   limits: Limits;
 }
 
-/** Changes which actions are live. A version goes live only once it has built. */
+/** Turns what a user asks for into versions and sequences. Each change returns the action as it has made it. */
 export class Deployer {
   readonly #store: Store;
   readonly #catalog: Catalog;
   readonly #link: InvokerLink;
   readonly #changes: Changes;
   readonly #code: ActionCode;
-  readonly #quota: CodeQuota;
+  readonly #releaser: Releaser;
   readonly #limits: Limits;
 
-  constructor({ store, catalog, link, changes, code, quota, limits }: DeployerOptions) {
+  constructor({ store, catalog, link, changes, code, releaser, limits }: DeployerOptions) {
     this.#store = store;
     this.#catalog = catalog;
     this.#link = link;
     this.#changes = changes;
     this.#code = code;
-    this.#quota = quota;
+    this.#releaser = releaser;
     this.#limits = limits;
   }
 
@@ -62,9 +72,23 @@ export class Deployer {
     return this.#changes.inTurn(name, async () => {
       this.#changes.checkName("action", name, choices.overwrite);
       const isSequence = update.exec ? update.exec.kind === "sequence" : this.#catalog.entities.find("sequence", name);
-      if (isSequence) await this.#putSequence(name, update);
-      else await this.#putFunction(name, update, choices, onProgress);
-      return this.#resolve(name);
+      return isSequence
+        ? this.#putSequence(name, update, choices)
+        : this.#putFunction(name, update, choices, onProgress);
+    });
+  }
+
+  /** `updateOf` is given the live definition when it is this change's turn, so that no other change is lost. */
+  reconfigure(
+    name: FullName,
+    updateOf: (live: ActionDefinition) => ActionUpdate,
+    { promote, by }: Pick<DeployChoices, "promote" | "by">,
+    onProgress: Progress,
+  ): Promise<Target> {
+    return this.#changes.inTurn(name, async () => {
+      const update = updateOf(this.#catalog.get(name).definition);
+      const choices = { overwrite: true, unlessSame: true, reinstall: false, promote, by };
+      return this.#putFunction(name, update, choices, onProgress);
     });
   }
 
@@ -73,11 +97,18 @@ export class Deployer {
     update: ActionUpdate,
     choices: DeployChoices,
     onProgress: Progress,
-  ): Promise<void> {
+  ): Promise<Target> {
     const old = this.#catalog.find(name);
+    if (!old && !choices.promote) {
+      throw new FwError("CONFLICT", `"${name.name}" has no live version that could go on serving.`, {
+        remedy: "Deploy the first version without --no-promote.",
+      });
+    }
     const number = versionNumber(update.version, await this.#store.releases.list(name.namespace, name.name));
     const newCode = await this.#code.ofUpdate(name.namespace, update.exec);
     const definition = defineAction(update, newCode, old?.definition, this.#limits);
+    // Such a function is given the namespace's own key, which it could hand to whoever wrote it.
+    if (valueIn(definition.annotations, "provide-api-key")) requireScope(choices.by, "owner");
     await giveWay();
     const namespaceCreatedAt = this.#catalog.createdAt(name.namespace);
     const identity = { ...name, namespaceCreatedAt, id: randomUUID(), version: number };
@@ -87,27 +118,42 @@ export class Deployer {
     const text = stringifyOutline(definition);
     this.#catalog.admitGrowth(name.namespace, text.length - (old?.release.definition.length ?? 0));
     const isSame = text === old?.release.definition && String(version.allow) === String(old.release.version.allow);
-    if (choices.unlessSame && isSame && !choices.reinstall) return;
+    if (choices.unlessSame && isSame && !choices.reinstall) return this.#resolve(name);
+
     const keepsBundle = old && !newCode && !choices.reinstall && isBuiltAlike(version, old.release.version);
-    const reuse = { bundleOf: keepsBundle ? old.release.version.id : undefined, reinstall: choices.reinstall };
-    await this.#release(version, reuse, onProgress, (report) =>
-      toAction({
-        version,
-        report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
-        definition: text,
-        replaces: old?.release.version.id,
-        createdAt: Date.now(),
-      }),
-    );
+    const candidate: Candidate = {
+      version,
+      reuse: { bundleOf: keepsBundle ? old.release.version.id : undefined, reinstall: choices.reinstall },
+      onProgress,
+      describe: (report) =>
+        toAction({
+          version,
+          report: { ...report, warnings: [...report.warnings, ...warningsOn(version, report, update)] },
+          definition: text,
+          replaces: old?.release.version.id,
+          deployedBy: choices.by.keyId,
+          createdAt: Date.now(),
+        }),
+    };
+    this.#tellChanges(name, definition, choices.promote, onProgress);
+    if (!choices.promote) {
+      return withAction(this.#resolve(name), await this.#releaser.stage(candidate));
+    }
+    await this.#releaser.makeLive(candidate);
     await this.#changes.remove("sequence", name);
+    return this.#resolve(name);
   }
 
-  async #putSequence(name: FullName, update: ActionUpdate): Promise<void> {
+  async #putSequence(name: FullName, update: ActionUpdate, { promote, by }: DeployChoices): Promise<Target> {
+    if (!promote) throw new FwError("BAD_REQUEST", "A sequence keeps no versions, so it is always promoted.");
+    // A sequence would let the key call other functions.
+    requireFunction(by, undefined);
     const old = this.#catalog.entities.find("sequence", name);
     const components = update.exec
       ? update.exec.components?.map((text) => parseFullName(text, name.namespace))
       : old?.components;
     if (!components?.length) throw new FwError("BAD_REQUEST", "A sequence needs exec.components.");
+    for (const component of components) requireTrusted(by, component);
     const annotations = mergeAnnotations(update, old?.annotations, "sequence");
     const sequence = { ...updateCommon(name, update, old), annotations, components, parameters: [] };
     try {
@@ -118,25 +164,66 @@ export class Deployer {
       throw new FwError("BAD_REQUEST", `A step of the sequence is missing. ${error.message}`);
     }
     await this.#changes.put("sequence", sequence);
-    await this.#removeFunction(name);
+    await this.#releaser.remove(name);
+    return this.#resolve(name);
   }
 
-  /** Goes to the version named, or else to the one that the live version replaced. */
+  /** Gives a kept version so many of every hundred calls. */
+  promote(name: FullName, number: string, percent: number, onProgress: Progress): Promise<Target> {
+    return this.#changes.inTurn(name, async () => {
+      const live = this.#catalog.get(name);
+      const action = await this.#catalog.getVersion(name, number);
+      const { version } = action.release;
+      if (isSameVersion(action, live)) {
+        if (percent < 100) throw new FwError("CONFLICT", `${number} is live, and takes what no other version does.`);
+        await this.#releaser.endShare(name);
+      } else if (percent === 100) {
+        const release = { ...action.release, replaces: live.release.version.id };
+        await this.#goTo({ ...action, release }, false, onProgress);
+      } else if (percent > 0) {
+        requireSameInterface(live, action);
+        await this.#releaser.share({ version, describe: async () => action, onProgress }, percent);
+      } else if (this.#catalog.shareOf(name)?.action.release.version.id === version.id) {
+        await this.#releaser.endShare(name);
+      }
+      return withAction(this.#resolve(name), action);
+    });
+  }
+
+  /** Goes to the version named. With none, it ends a share, or else goes to the version that the live one replaced. */
   rollBack(name: FullName, to: string | undefined, onProgress: Progress): Promise<Target> {
     return this.#changes.inTurn(name, async () => {
       const live = this.#catalog.get(name);
-      const kept = await this.#store.releases.list(name.namespace, name.name);
-      const target = kept.find(({ version }) => (to ? version.version === to : version.id === live.release.replaces));
-      if (!target) {
-        const remedy = `Its versions are ${kept.map(({ version }) => version.version).join(", ")}.`;
-        if (to) throw new FwError("NOT_FOUND", `"${name.name}" has no version ${to}.`, { remedy });
-        throw new FwError("CONFLICT", `"${name.name}" has no earlier version.`, { remedy });
-      }
-      if (target.version.id !== live.release.version.id) {
-        await this.#release(target.version, {}, onProgress, () => toAction(target));
-      }
+      const usual = (): Action | Promise<Action> => (this.#catalog.shareOf(name) ? live : this.#replacedBy(live));
+      const action = await (to ? this.#catalog.getVersion(name, to) : usual());
+      if (isSameVersion(action, live)) await this.#releaser.endShare(name);
+      else await this.#goTo(action, true, onProgress);
       return this.#resolve(name);
     });
+  }
+
+  async #replacedBy({ release: { version: live, replaces } }: Action): Promise<Action> {
+    const kept = await this.#store.releases.list(live.namespace, live.name);
+    const release = kept.find(({ version }) => version.id === replaces);
+    if (release) return toAction(release);
+    const remedy = `Its versions are ${kept.map(({ version }) => version.version).join(", ")}.`;
+    throw new FwError("CONFLICT", `"${live.name}" has no earlier version.`, { remedy });
+  }
+
+  async #goTo(action: Action, isUrgent: boolean, onProgress: Progress): Promise<void> {
+    const { version } = action.release;
+    // Another function may have taken one of its domains since it was deployed.
+    if (!isUrgent) checkDomains(this.#catalog, version, action.definition.options.domains);
+    this.#tellChanges(version, action.definition, true, onProgress);
+    await this.#releaser.makeLive({ version, describe: async () => action, isUrgent, onProgress });
+  }
+
+  #tellChanges(name: FullName, definition: ActionDefinition, goesLive: boolean, onProgress: Progress): void {
+    const live = this.#catalog.find(name);
+    const changes = live ? describeChanges(live.definition, definition) : [];
+    const share = goesLive ? this.#catalog.shareOf(name) : undefined;
+    if (share) changes.push(`the share of ${share.percent}% for ${share.action.release.version.version} ends`);
+    if (changes.length > 0) onProgress({ type: "output", lines: changes.map((change) => `${name.name}: ${change}`) });
   }
 
   remove(name: FullName): Promise<Target> {
@@ -144,7 +231,7 @@ export class Deployer {
       const removed = this.#resolve(name);
       if (removed.binding) throw new FwError("BAD_REQUEST", "An action cannot be deleted through a binding.");
       await this.#changes.remove("sequence", name);
-      await this.#removeFunction(name);
+      await this.#releaser.remove(name);
       return removed;
     });
   }
@@ -154,71 +241,12 @@ export class Deployer {
     return this.#link.dispatcher.tellAll({ type: "regrant" });
   }
 
-  async #removeFunction(name: FullName): Promise<void> {
-    const live = this.#catalog.find(name);
-    if (!live) return;
-    const kept = await this.#store.releases.list(name.namespace, name.name);
-    await this.#catalog.remove(name);
-    await this.#changes.spread();
-    for (const { version } of kept) await this.#retire(version);
-  }
-
   #resolve(name: FullName): Target {
     return resolveTarget(this.#catalog, name.namespace, name);
   }
-
-  /**
-   * The steps of every deploy and rollback. Until the last one the old version serves, and nothing that fails changes
-   * that. packages/invoker/src/preparer.ts is the invoker's side of the first two.
-   */
-  async #release(
-    version: FunctionVersion,
-    reuse: Reuse,
-    onProgress: Progress,
-    describe: (report: BuildReport) => Promise<Action>,
-  ): Promise<void> {
-    // A missing secret is cheaper to find now than after the build, or at the first call.
-    const secretNames = version.secrets.map(({ name }) => name);
-    await this.#store.secrets.reveal(version.namespace, secretNames);
-
-    let replaced: FunctionVersion | undefined;
-    let crowdedOut: VersionName[];
-    try {
-      const invokerId = await this.#link.deploys.build(version, reuse, onProgress);
-      crowdedOut = await this.#quota.admit(version);
-      const report = await this.#link.deploys.snapshot(version, invokerId, onProgress);
-      replaced = await this.#goLive(await describe(report));
-    } catch (error) {
-      // The invoker may hold its code or its snapshot, or may still be making them.
-      await this.#retire(version);
-      throw error;
-    }
-    await this.#link.dispatcher.tellAll({ type: "adopt", versionId: version.id });
-    await this.#changes.spread();
-    if (replaced && replaced.id !== version.id) await this.#retireOlder(version, replaced);
-    await this.#quota.drop(crowdedOut);
-  }
-
-  /** Returns the version that was live until now. */
-  async #goLive(action: Action): Promise<FunctionVersion | undefined> {
-    const replaced = this.#catalog.find(action.release.version);
-    await this.#catalog.makeLive(action);
-    return replaced?.release.version;
-  }
-
-  /** The version that was live keeps its snapshot, so that a rollback builds nothing. */
-  async #retireOlder(live: FunctionVersion, replaced: FunctionVersion): Promise<void> {
-    await this.#retire(replaced, true);
-    await giveWay();
-    for (const { version } of await this.#store.releases.list(live.namespace, live.name)) {
-      if (version.id !== live.id && version.id !== replaced.id) await this.#retire(version);
-    }
-  }
-
-  #retire({ id: versionId }: FunctionVersion, keepsSnapshot = false): Promise<void> {
-    return this.#link.dispatcher.tellAll({ type: "retire", versionId, keepsSnapshot });
-  }
 }
+
+const isSameVersion = (one: Action, other: Action): boolean => one.release.version.id === other.release.version.id;
 
 /** Whether two versions of the same source have the same entry, and ask the same of their builds. */
 function isBuiltAlike(one: FunctionVersion, other: FunctionVersion): boolean {

@@ -1,22 +1,47 @@
 import { timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { FwError } from "@fireworks/core";
-import type { Namespace } from "@fireworks/store";
+import type { Namespace, Sealer } from "@fireworks/store";
+import type { Access } from "./access.ts";
+import type { Entities, FullName } from "./entities/schemas.ts";
+
+export const narrowKeyLabel = ({ namespace, name }: FullName): string => `key ${name} of ${namespace}`;
 
 /** The keys that this controller accepts. */
 export class Keyring {
   onChange = (): void => {};
-  readonly #byKeyId = new Map<string, { name: string; key: Buffer }>();
-  readonly #byName = new Map<string, string>();
+  readonly #sealer: Sealer;
+  #byKeyId = new Map<string, { access: Access; key: Buffer }>();
+  /** Each namespace's own key. */
+  #byName = new Map<string, string>();
 
-  replace(namespaces: Namespace[]): void {
-    this.#byKeyId.clear();
-    this.#byName.clear();
-    for (const { name, key } of namespaces) {
-      this.#byKeyId.set(keyIdOf(key), { name, key: Buffer.from(key) });
-      this.#byName.set(name, key);
-    }
+  constructor(sealer: Sealer) {
+    this.#sealer = sealer;
+  }
+
+  replace(namespaces: Namespace[], narrowKeys: Entities["key"][]): void {
+    this.#byName = new Map(namespaces.map(({ name, key }) => [name, key]));
+    this.replaceNarrowKeys(narrowKeys);
     this.onChange();
+  }
+
+  replaceNarrowKeys(narrowKeys: Entities["key"][]): void {
+    const known = this.#byKeyId;
+    this.#byKeyId = new Map();
+    for (const [namespace, key] of this.#byName) {
+      const keyId = keyIdOf(key);
+      this.#byKeyId.set(keyId, { access: { namespace, keyId, scope: "owner" }, key: Buffer.from(key) });
+    }
+    for (const stored of narrowKeys.filter(({ namespace }) => this.has(namespace))) {
+      const { namespace, name: keyId, scope } = stored;
+      // A key never changes, so each is decrypted only once.
+      const key = known.get(keyId)?.key ?? this.#open(stored);
+      this.#byKeyId.set(keyId, { access: { namespace, keyId, scope, function: stored.function }, key });
+    }
+  }
+
+  #open(stored: Entities["key"]): Buffer {
+    return Buffer.from(this.#sealer.open(narrowKeyLabel(stored), Buffer.from(stored.sealed, "base64")));
   }
 
   get names(): string[] {
@@ -33,19 +58,19 @@ export class Keyring {
     return key;
   }
 
-  /** The namespace whose key an Authorization header holds, as Bearer or as Basic. */
-  identify(authorization: string | undefined): string | undefined {
+  /** What the key may do that an Authorization header holds, as Bearer or as Basic. */
+  identify(authorization: string | undefined): Access | undefined {
     const [, scheme, credentials = ""] = /^(bearer|basic) +(\S+)$/i.exec(authorization ?? "") ?? [];
     const given = Buffer.from(credentials, scheme?.toLowerCase() === "basic" ? "base64" : "utf8");
     // The id and the length are no secret. The rest is compared in constant time.
     const known = this.#byKeyId.get(keyIdOf(given.toString()));
-    return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.name : undefined;
+    return known?.key.length === given.length && timingSafeEqual(known.key, given) ? known.access : undefined;
   }
 
   /** For a signature, which names a key by its id alone. */
-  find(keyId: string): { namespace: string; secret: string } | undefined {
+  find(keyId: string): { access: Access; secret: string } | undefined {
     const known = this.#byKeyId.get(keyId);
-    return known && { namespace: known.name, secret: known.key.toString("utf8", keyId.length + 1) };
+    return known && { access: known.access, secret: known.key.toString("utf8", keyId.length + 1) };
   }
 
   /** Leaves out each header that holds a key, so that none reaches a function. */
@@ -70,7 +95,7 @@ const KEY_LENGTH = 101;
 /** Text that may be a key: as it is, with its colon percent-encoded, or in base64. */
 const KEY_OR_BASE64 = /[0-9a-f-]{36}(?::|%3[Aa])[0-9a-f]{64}|[A-Za-z0-9+/]{135}=?/g;
 
-const keyIdOf = (key: string): string => key.split(":", 1)[0] as string;
+export const keyIdOf = (key: string): string => key.split(":", 1)[0] as string;
 
 export function unauthorized(authorization: string | undefined): FwError {
   return new FwError("UNAUTHORIZED", authorization ? "The key is not valid." : "The request has no key.");

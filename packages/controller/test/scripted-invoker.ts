@@ -51,7 +51,8 @@ export async function startScriptedInvoker(options, onCall = async (call) => out
       await consumer[Symbol.asyncDispose]();
     },
   };
-  const reply = ({ replyTo }, message) => options.bus.toControllers.publish(replyTo, message);
+  const reply = ({ replyTo }, message) =>
+    options.bus.toControllers.publish(replyTo, { ...message, invokerId: options.invokerId });
 
   async function snapshot(message) {
     const { id: versionId, handler = "main", style = "openwhisk" } = message.version;

@@ -68,6 +68,10 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
+/** How a call's input was made from what its caller sent. `callersJson` undoes that. */
+export const InputShape = z.object({ isRequest: z.boolean(), boundChars: z.int() });
+export type InputShape = z.infer<typeof InputShape>;
+
 /** What is known of a call before it runs. */
 export const CallFacts = z.object({
   activationId: z.string(),
@@ -92,16 +96,26 @@ export const CallFacts = z.object({
   responseRules: ResponseRules.optional(),
   /** Whether the result is a response to HTTP traffic, which is not to be stored. */
   omitsResult: z.boolean().optional(),
+  /** Only an asynchronous call has it. If that fails, its record keeps its input. */
+  inputShape: InputShape.optional(),
+  /** The id of the failed call that this one repeats. */
+  replayOf: z.string().optional(),
   /** In a record of data format 1, the method and the path of a call that came over HTTP. */
   request: z.string().optional(),
 });
 export type CallFacts = z.infer<typeof CallFacts>;
 
-export const ActivationRecord = Outcome.extend(CallFacts.shape);
+export const ActivationRecord = Outcome.extend(CallFacts.shape).extend({
+  /** Of an asynchronous call that failed: encrypted, in base64. */
+  sealedInput: z.string().optional(),
+});
 export type ActivationRecord = z.infer<typeof ActivationRecord>;
 
-export const ActivationSummary = ActivationRecord.omit({ result: true, logs: true });
+export const ActivationSummary = ActivationRecord.omit({ result: true, logs: true, sealedInput: true });
 export type ActivationSummary = z.infer<typeof ActivationSummary>;
+
+export const isReplayable = ({ inputShape, status }: ActivationSummary): boolean =>
+  inputShape !== undefined && status !== "success";
 
 /** How a call ended, without its logs and times. */
 export type Ending = Pick<Outcome, "status" | "result" | "failure" | "isErrorReturned" | "thrown">;

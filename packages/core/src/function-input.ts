@@ -1,5 +1,7 @@
 /** What a function of each style receives, for an HTTP request and for a call with plain JSON. */
+
 import { z } from "zod";
+import type { InputShape } from "./activation.ts";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
 import { eventOf, isText, type WebRequest } from "./gateway-events.ts";
@@ -34,6 +36,19 @@ export function inputForJson(
   }
   if (style === "lambda" && json && !isObjectText(json)) return json;
   return withinLimit(mergeObjectTexts(parameters, asParameters(json)), limits);
+}
+
+/** For an input that `inputForJson` makes with this style and these bound parameters. */
+export const inputShapeOf = (style: Style, parameters: string): InputShape => ({
+  isRequest: style === "http",
+  boundChars: parameters.slice(1, -1).trim().length,
+});
+
+/** What `inputForJson` was given, so that a replay gets the bound parameters of its own time. */
+export function callersJson(input: string, { isRequest, boundChars }: InputShape): string {
+  if (isRequest) return JSON.parse(input).body ?? "";
+  if (boundChars === 0 || !isObjectText(input)) return input;
+  return `{${input.slice(1 + boundChars).replace(/^,/, "")}`;
 }
 
 /** The parts of a function-URL event that describe a request. */

@@ -23,6 +23,7 @@ export * from "./json-outline.ts";
 export * from "./json-text.ts";
 export * from "./json-walk.ts";
 export * from "./kept-record.ts";
+export * from "./key-scope.ts";
 export * from "./lambda.ts";
 export * from "./limit-settings.ts";
 export * from "./limits.ts";

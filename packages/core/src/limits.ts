@@ -58,6 +58,10 @@ export const LIMITS = {
   formFields: 20_000,
   /** Of an action, a package or the like. A parameter's or an annotation's value counts as one, however large it is. */
   definitionFields: 50_000,
+  /** Of one namespace, beside its own. */
+  keys: 1000,
+  /** A search for text looks at so many of the latest calls that fit its other filters. */
+  searchedRecords: 10_000,
   routes: 300,
   domains: 32,
   jobMembers: 1000,

@@ -83,7 +83,7 @@ export const InvokerCommand = z.discriminatedUnion("type", [
   z.object({ type: z.literal("job-end"), replyTo: z.string(), plan: JobPlan }),
   /** The operator has changed what some namespace may reach. */
   z.object({ type: z.literal("regrant") }),
-  /** The version has gone live. */
+  /** The version takes calls from now on. */
   z.object({ type: z.literal("adopt"), versionId: z.uuid() }),
   /** The version takes no new calls. Those in flight finish; then its clones go and, unless it is kept, its snapshot. */
   z.object({ type: z.literal("retire"), versionId: z.uuid(), keepsSnapshot: z.boolean().optional() }),
@@ -115,6 +115,9 @@ export const StreamPart = z.object({
 });
 export type StreamPart = z.infer<typeof StreamPart>;
 
+/** Several invokers may work on one version at once. */
+const OfStep = z.object({ versionId: z.uuid(), invokerId: z.string() });
+
 export const ToController = z.discriminatedUnion("type", [
   StreamPart,
   z.object({
@@ -124,10 +127,10 @@ export const ToController = z.discriminatedUnion("type", [
     stage: z.enum(["admitted", "ended"]),
     failure: Failure.optional(),
   }),
-  z.object({ type: z.literal("progress"), versionId: z.uuid(), event: ProgressEvent }),
+  OfStep.extend({ type: z.literal("progress"), event: ProgressEvent }),
   /** The answer to `build` or to `snapshot`. Only the second has a report. */
-  z.object({ type: z.literal("step-done"), versionId: z.uuid(), report: BuildReport.optional() }),
-  z.object({ type: z.literal("step-failed"), versionId: z.uuid(), failure: Failure }),
+  OfStep.extend({ type: z.literal("step-done"), report: BuildReport.optional() }),
+  OfStep.extend({ type: z.literal("step-failed"), failure: Failure }),
   /** May come more than once. `report` covers only the call's own version. */
   z.object({ type: z.literal("completed"), record: ActivationRecord, report: InvokerReport.optional() }),
 ]);

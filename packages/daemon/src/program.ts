@@ -1,18 +1,23 @@
 /** The `fw` program. It joins the CLI's commands, which only call the API, with those that run or manage a platform. */
+
 import { Command, CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import type { AddCommand } from "@fireworks/cli/command.ts";
 import { activationCommand } from "@fireworks/cli/commands/activation.ts";
 import { burstCommand } from "@fireworks/cli/commands/burst.ts";
+import { configCommand } from "@fireworks/cli/commands/config.ts";
 import { consoleCommand } from "@fireworks/cli/commands/console.ts";
 import { deleteCommand } from "@fireworks/cli/commands/delete.ts";
 import { deployCommand } from "@fireworks/cli/commands/deploy.ts";
 import { initCommand } from "@fireworks/cli/commands/init.ts";
 import { inspectCommand } from "@fireworks/cli/commands/inspect.ts";
 import { invokeCommand } from "@fireworks/cli/commands/invoke.ts";
+import { keyCommand } from "@fireworks/cli/commands/key.ts";
 import { listCommand } from "@fireworks/cli/commands/list.ts";
 import { activationsCommand, logsCommand } from "@fireworks/cli/commands/logs.ts";
 import { namespaceCommand } from "@fireworks/cli/commands/namespace.ts";
 import { pipelineCommand } from "@fireworks/cli/commands/pipeline.ts";
+import { promoteCommand } from "@fireworks/cli/commands/promote.ts";
+import { replayCommand } from "@fireworks/cli/commands/replay.ts";
 import { rollbackCommand } from "@fireworks/cli/commands/rollback.ts";
 import { secretCommand } from "@fireworks/cli/commands/secret.ts";
 import { sequenceCommand } from "@fireworks/cli/commands/sequence.ts";
@@ -51,9 +56,13 @@ const COMMANDS: Record<string, AddCommand[]> = {
     activationsCommand,
     activationCommand,
     consoleCommand,
+    replayCommand,
+    configCommand,
     versionsCommand,
+    promoteCommand,
     rollbackCommand,
     deleteCommand,
+    keyCommand,
     namespaceCommand,
     exportCommand,
     importCommand,

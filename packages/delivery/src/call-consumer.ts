@@ -11,6 +11,7 @@ import {
   tryThenKeepTrying,
   withDeadline,
 } from "@fireworks/core";
+import { withKeptInput } from "@fireworks/store";
 import { claimName, nextAttempt, withEarlierLogs } from "./attempts.ts";
 import type { DeliveryOptions } from "./journal.ts";
 import { Membership } from "./membership.ts";
@@ -231,10 +232,10 @@ export class CallConsumer implements AsyncDisposable {
    * A durable topic gets the record too, so that it is not lost with this invoker while the store is slow or away.
    * With any other, only the store outlives a kill. The reply names the record, and so waits for whichever keeps it.
    */
-  async #conclude({ replyTo }: Invocation, place: Place, record: ActivationRecord, run?: Run): Promise<void> {
+  async #conclude({ replyTo, input }: Invocation, place: Place, record: ActivationRecord, run?: Run): Promise<void> {
     const { store, bus } = this.#options;
     const report = run && this.#membership.report(run.state, false);
-    const kept = await keptRecord(record);
+    const kept = withKeptInput(store.sealer, await keptRecord(record), input);
     const stored = tryThenKeepTrying(() => store.activations.put(kept), this.#closed.signal, this.#noteWait);
     // If the topic cannot be written, the call goes on, since the store's write is tried until it succeeds.
     if (bus.isDurable) await this.#membership.writeFinished(place, kept).catch(() => {});

@@ -62,7 +62,7 @@ import {
   retryUntilAborted,
   type ToInvoker,
 } from "@fireworks/core";
-import type { Store } from "@fireworks/store";
+import { type Store, withKeptInput } from "@fireworks/store";
 import type { Logger } from "pino";
 import { nextAttempt, withEarlierLogs } from "./attempts.ts";
 import { Ledger, type OpenCall } from "./ledger.ts";
@@ -73,7 +73,7 @@ const TRIM_EVERY_MESSAGES = 1000;
 export interface DeliveryOptions {
   invokerId: string;
   bus: Bus;
-  store: Pick<Store, "activations" | "delivery" | "releases">;
+  store: Pick<Store, "activations" | "delivery" | "releases" | "sealer">;
   log: Logger;
 }
 
@@ -177,7 +177,8 @@ export class Journal implements AsyncDisposable {
       return;
     }
 
-    await store.activations.put(record ?? (await keptRecord({ ...facts, ...lost })));
+    const kept = record ?? withKeptInput(store.sealer, await keptRecord({ ...facts, ...lost }), invocation.input);
+    await store.activations.put(kept);
     // An invoker that was only cut off from the bus may have stored the true outcome first.
     const stored = await store.activations.get(facts.namespace, facts.activationId);
     if (stored) await bus.toControllers.publish(replyTo, { type: "completed", record: stored });

@@ -1,5 +1,5 @@
 import { CallFacts, FwError, Invocation, keptRecord, type Outcome, outcomeOfFault } from "@fireworks/core";
-import type { Store } from "@fireworks/store";
+import { type Store, withKeptInput } from "@fireworks/store";
 import { nextAttempt } from "./attempts.ts";
 
 /** The store's notes are named by one of these and the activation's id. This one holds the call's first attempt. */
@@ -28,9 +28,9 @@ function fromNote(text: string): Invocation {
  * bus what an invoker's topic does for a durable one.
  */
 export class Outbox {
-  readonly #store: Pick<Store, "activations" | "delivery">;
+  readonly #store: Pick<Store, "activations" | "delivery" | "sealer">;
 
-  constructor(store: Pick<Store, "activations" | "delivery">) {
+  constructor(store: Pick<Store, "activations" | "delivery" | "sealer">) {
     this.#store = store;
   }
 
@@ -102,7 +102,8 @@ export class Outbox {
     const last = { ...first, facts: { ...first.facts, attempts }, retriesLeft: first.retriesLeft + 1 - attempts };
     const lost = lostWithPlatform(last.facts);
     if (last.retriesLeft > 0) return nextAttempt(last, lost);
-    await this.#store.activations.put(await keptRecord({ ...last.facts, ...lost }));
+    const record = await keptRecord({ ...last.facts, ...lost });
+    await this.#store.activations.put(withKeptInput(this.#store.sealer, record, first.input));
     await this.release(first);
     return undefined;
   }

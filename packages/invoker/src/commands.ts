@@ -68,13 +68,13 @@ export class Commands {
 
   async #runDeployStep(step: DeployStep): Promise<void> {
     const { version, replyTo } = step;
-    const { versions, preparer, settings, bus, log } = this.#options;
-    const versionId = version.id;
+    const { id: invokerId, versions, preparer, settings, bus, log } = this.#options;
+    const ofStep = { versionId: version.id, invokerId };
     const pool = versions.poolOf(version);
     const progress: Progress = (event) => {
       // Each stage counts as a use, so that the clone that proves the snapshot is kept as a spare after a long deploy.
       pool.noteUse(settings.idleMs);
-      const message = { type: "progress", versionId, event } as const;
+      const message = { type: "progress", ...ofStep, event } as const;
       bus.toControllers.publish(replyTo, message).catch((err) => log.debug({ err }, "a deploy's progress was lost"));
     };
 
@@ -88,9 +88,9 @@ export class Commands {
       }
     } catch (error) {
       const failure = noteFault(this.#options, error).toFailure();
-      return this.#answer(replyTo, { type: "step-failed", versionId, failure });
+      return this.#answer(replyTo, { type: "step-failed", ...ofStep, failure });
     }
-    return this.#answer(replyTo, { type: "step-done", versionId, report });
+    return this.#answer(replyTo, { type: "step-done", ...ofStep, report });
   }
 
   async #adopt(versionId: string): Promise<void> {

@@ -1,12 +1,13 @@
 import { type FunctionVersion, FwError, type Learning, retryUntilAborted } from "@fireworks/core";
 import type { Templates } from "@fireworks/snapshotter";
-import type { Release, Store } from "@fireworks/store";
+import type { Store } from "@fireworks/store";
 import pLimit from "p-limit";
 import { CloneSource, type CloneSourceContext } from "./clone-source.ts";
 import { describeLearning } from "./learning.ts";
 import { Pool } from "./pool.ts";
 import type { Preparer } from "./preparer.ts";
 import type { Scheduler } from "./scheduler.ts";
+import { readWantedVersions, type WantedVersions } from "./wanted-versions.ts";
 
 /** A version that is not live is kept this long after its last use: a controller may be about to make it live. */
 const NOT_LIVE_MS = 120_000;
@@ -34,7 +35,7 @@ export class Versions {
   readonly #inBackground = pLimit(1);
   readonly #regrants = pLimit(1);
   #lastRegrant = Promise.resolve();
-  #live: { revision: string; releases: Release[] } | undefined;
+  #wanted: (WantedVersions & { revision: string }) | undefined;
 
   constructor(options: VersionsOptions) {
     this.#options = options;
@@ -119,24 +120,24 @@ export class Versions {
     if (!keepsSnapshot) await templates.remove((id) => id === versionId && !this.#pools.has(id));
   }
 
-  /** Adopts what is live in the store, and lets the rest go. */
+  /** Adopts what the store says takes calls, and lets the rest go. */
   async reconcile(): Promise<void> {
     const { store, templates } = this.#options;
-    const isFirst = !this.#live;
+    const isFirst = !this.#wanted;
     const revision = await store.revision();
     // A store with no revision is changed only by this process, whose commands all arrive. Only a call to a version
     // that had been replaced can leave a pool that no command will retire.
     if (!isFirst && revision === "" && this.#pools.values().every((pool) => this.#adopted.has(pool))) return;
-    if (this.#live?.revision !== revision || revision === "") {
+    if (this.#wanted?.revision !== revision || revision === "") {
       await this.#applyGrants();
-      this.#live = { revision, releases: await store.releases.listLive() };
+      this.#wanted = { revision, ...(await readWantedVersions(store)) };
     }
-    const liveIds = new Set(this.#live.releases.map(({ version }) => version.id));
-    const replacedIds = new Set(this.#live.releases.map(({ replaces }) => replaces));
-    if (isFirst) await templates.remove((id) => !liveIds.has(id) && !replacedIds.has(id));
-    for (const { version } of this.#live.releases) this.adopt(this.poolOf(version));
+    const { serving, standbyIds } = this.#wanted;
+    const servingIds = new Set(serving.map(({ id }) => id));
+    if (isFirst) await templates.remove((id) => !servingIds.has(id) && !standbyIds.has(id));
+    for (const version of serving) this.adopt(this.poolOf(version));
     for (const id of this.#pools.keys()) {
-      if (!liveIds.has(id) && !this.#isInUse(id)) this.inTurn(id, () => this.retire(id, replacedIds.has(id)));
+      if (!servingIds.has(id) && !this.#isInUse(id)) this.inTurn(id, () => this.retire(id, standbyIds.has(id)));
     }
   }
 

@@ -2,6 +2,7 @@ export * from "./backup/export.ts";
 export type { Counts } from "./backup/format.ts";
 export * from "./backup/import.ts";
 export { writeAndHash } from "./durable-file.ts";
+export * from "./kept-input.ts";
 export * from "./open-store.ts";
 export * from "./records.ts";
 export * from "./retention.ts";

@@ -15,12 +15,13 @@ export const missingSecret = (name: string): FwError =>
     remedy: `Store it with \`fw secret set ${name}\`.`,
   });
 
-/**
- * The ids of the versions that a function loses when `release` goes live. `kept` is newest first, and includes it.
- * The version that it replaced stays, however old, so that one rollback is always possible.
- */
-export function versionsToDrop(kept: string[], release: Release, versionsKept: number): string[] {
-  const isNeeded = (id: string): boolean => id === release.version.id || id === release.replaces;
+/** The version that a live one replaced stays, however old, so that one rollback is always possible. */
+export const neededWith = ({ version, replaces }: Release): string[] =>
+  replaces ? [version.id, replaces] : [version.id];
+
+/** The ids of the versions that a function loses when it gets another. `kept` is newest first, and includes that one. */
+export function versionsToDrop(kept: string[], spared: string[], versionsKept: number): string[] {
+  const isNeeded = (id: string): boolean => spared.includes(id);
   const needed = kept.filter(isNeeded);
   const others = kept.filter((id) => !isNeeded(id));
   return [...needed, ...others].slice(versionsKept);

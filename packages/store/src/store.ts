@@ -1,5 +1,14 @@
 import type { ActivationRecord, ActivationSummary, Bundle, FunctionVersion } from "@fireworks/core";
-import type { ActivationFilter, Entity, LiveChange, Namespace, Page, Release, SecretSummary } from "./records.ts";
+import type {
+  ActivationFilter,
+  Entity,
+  LiveChange,
+  Namespace,
+  Page,
+  Release,
+  SecretSummary,
+  Tally,
+} from "./records.ts";
 import type { Sealer } from "./sealer.ts";
 
 export interface NamespaceStore {
@@ -36,14 +45,16 @@ export interface BundleStore {
 }
 
 export interface ReleaseStore {
-  /** Stores the release if it is new, and points its name at it, in one durable step. */
+  /** Stores the release, and points its name at it, in one durable step. */
   makeLive(release: Release, at?: number): Promise<void>;
+  /** Keeps a release without making it live. To make room, none of the `spared` ids is dropped. */
+  add(release: Release, spared: string[]): Promise<void>;
   getLive(namespace: string, name: string): Promise<Release | undefined>;
   /** Most recently changed first; of every namespace if none is given. */
   listLive(namespace?: string): Promise<Release[]>;
   /** By version id. Finds a version that was replaced or deleted, too, until it is swept. */
   get(id: string): Promise<Release | undefined>;
-  /** The versions that a function can go back to, and the live one, newest first. */
+  /** The versions that are kept, the live one among them, newest first. */
   list(namespace: string, name: string): Promise<Release[]>;
   /** Newest first. */
   history(namespace: string, name: string): Promise<LiveChange[]>;
@@ -59,9 +70,11 @@ export interface ActivationStore {
   /** Does nothing if there is no such record. */
   appendLogs(activationId: string, logs: string[]): Promise<void>;
   get(namespace: string, activationId: string): Promise<ActivationRecord | undefined>;
-  /** Latest start first. */
+  /** Latest first. */
   list(filter: ActivationFilter, page: Page): Promise<ActivationSummary[]>;
   count(filter: ActivationFilter): Promise<number>;
+  /** Of all of one function's records, in no order. */
+  tally(namespace: string, name: string): Promise<Tally[]>;
   removeAll(namespace: string): Promise<void>;
 }
 

@@ -58,7 +58,9 @@ export function testBackups(openIn) {
     const another = release({ name: "another", sha256: first.version.code.sha256 });
     await source.store.bundles.add(second.version.id, await bundleOf(source.store, Buffer.alloc(5 * 2 ** 20, "layer")));
     for (const [at, next] of [first, second, another, first].entries()) await releases.makeLive(next, at + 1);
-    await Promise.all(Array.from({ length: 450 }, (_, index) => activations.put(record({ start: index % 2 }))));
+    await releases.add(release({ version: "0.0.3", sha256: first.version.code.sha256 }), []);
+    await activations.put(record({ status: "application error", sealedInput: "c2VhbGVk" }));
+    await Promise.all(Array.from({ length: 449 }, (_, index) => activations.put(record({ start: index % 2 }))));
     return source;
   }
 
@@ -74,6 +76,7 @@ export function testBackups(openIn) {
       code: 3,
       "code-part": 4,
       bundle: 1,
+      version: 4,
       release: 4,
       entity: 1,
       cursor: 1,

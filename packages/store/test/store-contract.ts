@@ -150,6 +150,17 @@ export function testStoreContract(createPlace) {
       expect(await buffer(store.code.read(sha256))).toEqual(Buffer.from("building"));
     });
 
+    test("keeps a version that is not promoted, and drops none that is spared to make room for it", async () => {
+      const { releases } = await open({ versions: 3 });
+      const [live, sharing, older, staged] = ["1", "2", "3", "4"].map((version) => release({ version }));
+      await releases.makeLive(live);
+      for (const added of [sharing, older, staged]) await releases.add(added, [live.version.id, sharing.version.id]);
+      expect(numbers(await releases.list("guest", "hello"))).toEqual(["4", "2", "1"]);
+      expect(numbers(await releases.listLive())).toEqual(["1"]);
+      await releases.makeLive({ ...staged, replaces: live.version.id });
+      expect(await releases.getLive("guest", "hello")).toEqual({ ...staged, replaces: live.version.id });
+    });
+
     test("drops the oldest versions, but never the one just replaced", async () => {
       const { releases } = await open({ versions: 3 });
       const early = ["0.0.1", "0.0.2", "0.0.3"].map((version) => release({ version }));
@@ -208,6 +219,38 @@ export function testStoreContract(createPlace) {
       for (let start = 1; start <= 450; start++) store.activations.put(record({ start, result }));
       await store.sweep(451);
       expect(starts(await store.activations.list(GUEST, PAGE))).toEqual([450, 449]);
+    });
+
+    test("are found by outcome, version and text, in order of their ends, and summed by the minute", async () => {
+      const { activations } = await open();
+      const failed = { status: "application error", version: "2" };
+      const quick = Array.from({ length: 600 }, (_, n) => record({ start: 10 + n, acceptedAt: 10 + n, end: 20 + n }));
+      const slow = record({ ...failed, start: 1, end: 60_001, logs: ['no "CAFÉ" here'] });
+      const escaped = record({ ...failed, start: 2, end: 3, result: '{"error":"caf\\u00e9"}' });
+      const web = record({ name: "site", start: 3, end: 4, http: { method: "GET", path: "/café", status: 200 } });
+      await Promise.all(
+        [...quick, slow, escaped, web, record({ ...failed, namespace: "other" })].map((one) => activations.put(one)),
+      );
+
+      for (const [filter, expected] of [
+        [{ isFailure: true }, [2, 1]],
+        [{ isFailure: true, by: "end" }, [1, 2]],
+        [{ version: "2", by: "end", upto: 60_000 }, [2]],
+        [{ isFailure: false, by: "end", upto: 20 }, [10, 3]],
+        [{ text: "Café", by: "end" }, [1, 3, 2]],
+        [{ text: '"café"', name: "hello", isFailure: true }, [2, 1]],
+        [{ text: "%" }, []],
+      ]) {
+        expect(starts(await activations.list({ ...GUEST, ...filter }, PAGE)), JSON.stringify(filter)).toEqual(expected);
+        expect(await activations.count({ ...GUEST, ...filter })).toBe(expected.length);
+      }
+      const page = await activations.list({ ...GUEST, version: "0.0.1", by: "end" }, { skip: 499, limit: 3 });
+      expect(starts(page)).toEqual([110, 109, 108]);
+      expect((await activations.tally("guest", "hello")).sort((one, other) => one.totalMs - other.totalMs)).toEqual([
+        { minute: 0, version: "2", isFailure: true, calls: 1, totalMs: 2, longestMs: 2 },
+        { minute: 0, version: "0.0.1", isFailure: false, calls: 600, totalMs: 6000, longestMs: 10 },
+        { minute: 1, version: "2", isFailure: true, calls: 1, totalMs: 60_000, longestMs: 60_000 },
+      ]);
     });
 
     test("are swept from whoever is over its share, and all go with their namespace", async () => {

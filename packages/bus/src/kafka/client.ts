@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { FwError, type KafkaSettings } from "@fireworks/core";
-import kafkajs, { type Kafka, type SASLOptions } from "kafkajs";
+import kafkajs, { type ISocketFactory, type Kafka, type SASLOptions } from "kafkajs";
 // @ts-expect-error kafkajs has no types for its internals.
 import RequestQueue from "kafkajs/src/network/requestQueue/index.js";
 
@@ -14,12 +14,16 @@ RequestQueue.prototype.scheduleCheckPendingRequests = function (this: { pending:
 };
 
 /** The client retries only enough to find a broker, since only its users know what is safe to repeat. */
-export function createClient({ brokers, tls, sasl }: KafkaSettings): Kafka {
+export function createClient(
+  { brokers, tls, sasl }: Omit<KafkaSettings, "prefix">,
+  socketFactory?: ISocketFactory,
+): Kafka {
   return new kafkajs.Kafka({
     clientId: "fireworks",
     brokers,
     ssl: tls && { ca: readPem(tls.ca), cert: readPem(tls.cert), key: readPem(tls.key) },
     sasl: sasl as SASLOptions | undefined,
+    socketFactory,
     connectionTimeout: REQUEST_MS,
     authenticationTimeout: REQUEST_MS,
     requestTimeout: REQUEST_MS,

@@ -13,6 +13,6 @@ export const deleteCommand: AddCommand = (program, output, connector) =>
       const request = { method: "DELETE", path: ownPath("actions", name), patienceMs: LONG_PATIENCE_MS } as const;
       const { version } = await api.json<ActionView>(request);
       const { setSchedules } = await import("../triggers.ts");
-      await setSchedules(api, name, []);
+      await setSchedules(api, name, [], () => {});
       output.result({ name, version }, `Deleted ${name}.`);
     });

@@ -1,19 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "@commander-js/extra-typings";
 import { formatActivation } from "../activation-report.ts";
+import { withCallFilters } from "../call-filters.ts";
 import type { AddCommand } from "../command.ts";
-import { ageInMs, wholeNumber } from "../flag-values.ts";
+import { wholeNumber } from "../flag-values.ts";
 import { formatMs, formatTable, formatTime } from "../format.ts";
 
 const POLL_MS = 500;
 
 const withFilters = (command: Command) =>
-  command
-    .argument("[name]", "default: every function")
-    .option("-n, --limit <calls>", "how many calls", wholeNumber(1, 200), 20)
-    .option("--since <age>", "only the last 30s, 5m, 2h or 1d", ageInMs)
-    .addOption(new Option("--status <status>", "only calls that ended so").choices(["success", "error"] as const))
-    .option("--grep <text>", "only calls with this in their logs or result, in any letter case");
+  withCallFilters(command.argument("[name]", "default: every function")).option(
+    "-n, --limit <calls>",
+    "how many calls",
+    wholeNumber(1, 200),
+    20,
+  );
 
 export const logsCommand: AddCommand = (program, output, connector) =>
   withFilters(program.command("logs").description("print the output of the latest calls, oldest first"))

@@ -5,7 +5,7 @@ export const rollbackCommand: AddCommand = (program, output, connector) =>
     .command("rollback")
     .description("make an earlier version live again")
     .argument("<name>")
-    .argument("[version]", "default: the one that the live version replaced")
+    .argument("[version]", "default: end a share, or else go to the one that the live version replaced")
     .action(async (name, to) => {
       const { ownPath } = await import("../api-client.ts");
       const { deployResult, stagePrinter } = await import("../deploy-report.ts");

@@ -6,7 +6,7 @@ import { formatTable } from "../format.ts";
 import type { TriggerPlan, TriggerView } from "../triggers.ts";
 
 const PAGE = 200;
-const FEEDS = ["cron", "every", "at", "changes"];
+const FEEDS = ["cron", "every", "at", "changes", "kafka"];
 const others = (feed: string): string[] => FEEDS.filter((other) => other !== feed);
 
 function feedOf(flags: {
@@ -14,6 +14,9 @@ function feedOf(flags: {
   every?: number;
   at?: string;
   changes?: string;
+  kafka?: string;
+  topic?: string;
+  kafkaOptions?: string;
   timezone?: string;
   payload?: string;
 }): TriggerPlan["feed"] {
@@ -23,6 +26,11 @@ function feedOf(flags: {
   }
   if (flags.every) return { action: "alarms/interval", parameters: { minutes: flags.every, trigger_payload } };
   if (flags.at) return { action: "alarms/once", parameters: { date: flags.at, trigger_payload } };
+  if (flags.kafka) {
+    const options = parseJson(flags.kafkaOptions ?? "{}") as object;
+    return { action: "messaging/kafkaFeed", parameters: { ...options, brokers: flags.kafka, topic: flags.topic } };
+  }
+  if (flags.topic || flags.kafkaOptions) throw new FwError("BAD_REQUEST", "--topic and --kafka-options need --kafka.");
   if (!flags.changes) return undefined;
   const [, url, dbname] = /^(\w+:\/\/.+)\/([^/]+)\/?$/.exec(flags.changes) ?? [];
   if (!dbname) {
@@ -34,7 +42,7 @@ function feedOf(flags: {
 export const triggerCommand: AddCommand = (program, output, connector) => {
   const trigger = program
     .command("trigger")
-    .description("call functions on a schedule, on a database's changes, or on an event");
+    .description("call functions on a schedule, on a database's changes, on Kafka's messages, or on an event");
 
   trigger
     .command("create")
@@ -53,6 +61,14 @@ export const triggerCommand: AddCommand = (program, output, connector) => {
         ...others("changes"),
       ]),
     )
+    .addOption(
+      new Option("--kafka <brokers>", "on each message of a topic there: HOST:PORT, with commas between").conflicts([
+        "payload",
+        ...others("kafka"),
+      ]),
+    )
+    .option("--topic <name>", "for --kafka")
+    .option("--kafka-options <json|@file>", "such as isJSONData, user, password and tls", jsonText)
     .option("--payload <json|@file>", "what an alarm's calls receive", jsonText)
     .action(async (name, { action: actions, ...flags }) => {
       const { createTrigger } = await import("../triggers.ts");

@@ -19,6 +19,7 @@ export async function deployProject(
   functions: Packed[],
   sequences: Project["sequences"],
   onProgress: Progress,
+  promote = true,
 ): Promise<Deployed[]> {
   const deployed: Deployed[] = [];
   const failureOf = (name: string) => (thrown: unknown) => {
@@ -29,12 +30,15 @@ export async function deployProject(
     const progress: Progress = (event) =>
       onProgress(event.type === "progress" ? { ...event, stage: `${packed.name}: ${event.stage}` } : event);
     deployed.push(
-      await deployFunction(api, packed, { unlessSame: true, onProgress: progress }).catch(failureOf(packed.name)),
+      await deployFunction(api, packed, { unlessSame: true, promote, onProgress: progress }).catch(
+        failureOf(packed.name),
+      ),
     );
   }
-  for (const { name, steps, cron } of sequences) {
+  // A sequence keeps no versions, so any change to it would be live at once.
+  for (const { name, steps, cron } of promote ? sequences : []) {
     deployed.push(await deploySequence(api, name, steps, true).catch(failureOf(name)));
-    await setSchedules(api, name, feedsOfCron(cron)).catch(failureOf(name));
+    await setSchedules(api, name, feedsOfCron(cron), onProgress).catch(failureOf(name));
   }
   return deployed;
 }

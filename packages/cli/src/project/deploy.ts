@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { ActionBody, ActionView } from "@fireworks/controller";
+import type { ActionBody, ActionView, DeployOptions } from "@fireworks/controller";
 import { FwError, type Progress, type Route } from "@fireworks/core";
 import { type ApiClient, ownPath, unlessMissing } from "../api-client.ts";
 import { type DeployResult, deployResult } from "../deploy-report.ts";
@@ -7,7 +7,7 @@ import { parseJson } from "../flag-values.ts";
 import { shellWord } from "../format.ts";
 import type { LambdaLayer } from "../source/lambda-layers.ts";
 import { inlineSource, readSource, type Source } from "../source/read-source.ts";
-import { type Feed, feedsOfCron, setSchedules } from "../triggers.ts";
+import { checkCron, type Feed, feedsOfCron, setSchedules } from "../triggers.ts";
 import { readEnvFile } from "./env-file.ts";
 import type { FunctionFlags } from "./function-flags.ts";
 
@@ -39,11 +39,7 @@ export const SERVICE_ANNOTATION = "fw-service";
 export async function pack(plan: FunctionPlan): Promise<Packed> {
   const { path, flags, service } = plan;
   if (flags.value) throw new FwError("BAD_REQUEST", "--value is for a SAM template or a serverless.yml.");
-  if (flags.cron) {
-    // A bad schedule is refused before the function is deployed, not after.
-    const { parseCron } = await import("@fireworks/core/cron");
-    parseCron(flags.cron);
-  }
+  await checkCron(flags.cron);
   const source =
     service?.inlineCode !== undefined && flags.runtime
       ? inlineSource(service.inlineCode, flags.runtime)
@@ -56,11 +52,18 @@ export function findAction(api: ApiClient, name: string): Promise<ActionView | u
   return unlessMissing(api.json<ActionView>({ path: ownPath("actions", name), query: { code: false } }));
 }
 
-/** With `unlessSame`, a function that is live just as it is described gets no new version. */
+export interface DeployChoices {
+  /** A function that is live just as it is described gets no new version. */
+  unlessSame: boolean;
+  /** Without it, nothing that is live changes: neither the version nor its schedules. */
+  promote: boolean;
+  onProgress: Progress;
+}
+
 export async function deployFunction(
   api: ApiClient,
   { path, flags, service, name, source, action }: Packed,
-  { unlessSame, onProgress }: { unlessSame: boolean; onProgress: Progress },
+  { unlessSame, promote, onProgress }: DeployChoices,
 ): Promise<DeployResult & { changed: boolean }> {
   const before = unlessSame ? await findAction(api, name) : undefined;
   const { upload } = await api.json<{ upload: string }>({
@@ -70,14 +73,15 @@ export async function deployFunction(
   });
   const put = {
     path: ownPath("actions", name),
-    query: { overwrite: true, unlessSame, reinstall: flags.reinstall },
+    query: { overwrite: true, unlessSame, promote, reinstall: flags.reinstall },
     body: JSON.stringify({ ...action, exec: { ...action.exec, upload } }),
   };
   const live = await api.change({ method: "PUT", ...put }, onProgress).catch((error) => {
     throw source.isSingleFile ? withFolderRemedy(FwError.from(error), path) : error;
   });
-  await setSchedules(api, name, service?.schedules ?? feedsOfCron(flags.cron));
-  return { ...deployResult(live, api.urlOf(live)), changed: live.version !== before?.version };
+  if (promote) await setSchedules(api, name, service?.schedules ?? feedsOfCron(flags.cron), onProgress);
+  const url = promote ? api.urlOf(live) : api.urlOfVersion(live);
+  return { ...deployResult(live, url), changed: live.version !== before?.version };
 }
 
 interface DeployedSequence {
@@ -116,7 +120,7 @@ function withFolderRemedy(error: FwError, path: string): FwError {
 
 /** States every setting, so that a deploy depends on its flags and never on the version before. */
 function describeAction({ runtime, fileName, folder }: Source, { flags, service }: FunctionPlan): ActionBody {
-  const { style, warmupNetwork, jit, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
+  const options = optionsOf(flags);
   return {
     exec: { kind: `${runtime}:default`, main: flags.handler, fileName, folder },
     parameters: flags.param ?? [],
@@ -125,28 +129,37 @@ function describeAction({ runtime, fileName, folder }: Source, { flags, service 
       : { delAnnotations: [SERVICE_ANNOTATION] }),
     limits: { timeout: flags.timeout ?? null, memory: flags.memory ?? null, concurrency: flags.concurrency ?? null },
     options: {
-      style,
+      ...options,
       build: { command: flags.build, apt: flags.apt, secrets: flags.buildSecret },
-      warmupNetwork,
-      jit,
-      fresh,
-      spares,
-      restore,
-      cpus,
-      maxClones,
-      retries,
-      allow,
-      warmup: flags.warmup === false ? [] : flags.warmup?.map(parseJson),
-      diskMb: flags.disk,
-      env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
-      secrets: flags.secret,
-      public: flags.public,
-      recordBodies: flags.recordBodies,
-      event: flags.event,
-      routes: service?.routes ?? flags.route?.map((key) => ({ key })),
-      invokeApi: flags.invokeApi,
-      layers: flags.layer && [flags.layer],
-      domains: flags.domain,
+      routes: service?.routes ?? options.routes,
     },
+  };
+}
+
+/** All but the build's. One whose flag was left out is undefined. */
+export function optionsOf(flags: FunctionFlags): Omit<DeployOptions, "build"> {
+  const { style, warmupNetwork, fresh, spares, restore, cpus, maxClones, retries, allow } = flags;
+  return {
+    style,
+    warmupNetwork,
+    jit: flags.jit ? undefined : false,
+    fresh,
+    spares,
+    restore,
+    cpus,
+    maxClones,
+    retries,
+    allow,
+    warmup: flags.warmup === false ? [] : flags.warmup?.map(parseJson),
+    diskMb: flags.disk,
+    env: Object.fromEntries([...(flags.envFile ?? []).flatMap(readEnvFile), ...(flags.env ?? [])]),
+    secrets: flags.secret,
+    public: flags.public,
+    recordBodies: flags.recordBodies,
+    event: flags.event,
+    routes: flags.route?.map((key) => ({ key })),
+    invokeApi: flags.invokeApi,
+    layers: flags.layer && [flags.layer],
+    domains: flags.domain,
   };
 }

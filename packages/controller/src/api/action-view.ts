@@ -1,13 +1,26 @@
 import { concurrencyOf, type Failure, type Limits, MIB, OPERATOR_NAMESPACE, type ProgressEvent } from "@fireworks/core";
+import type { FastifyRequest } from "fastify";
 import type { Target } from "../calls/targets.ts";
 import { mergePairs, pathOf, shownName } from "../entities/schemas.ts";
 import { apiLabel, originLabel } from "../origins.ts";
+import type { Services } from "../services.ts";
 
 /** Where the platform is, as the client that asks reaches it. */
 export interface Site {
   url: string;
   /** The URL of the origin with this label. */
   originAt(label: string): string;
+}
+
+/** With TLS, this host's own clients use a plain port that no other host can reach, and origins are given without it. */
+export function siteOf({ protocol, host, port, socket }: FastifyRequest, { catalog, tlsPort }: Services): Site {
+  const isLocalPort = protocol === "http" && tlsPort() !== undefined && port === socket.localPort;
+  const scheme = isLocalPort ? "https" : protocol;
+  const shownPort = isLocalPort ? tlsPort() : port;
+  return {
+    url: `${protocol}://${host}`,
+    originAt: (label) => new URL(`${scheme}://${label}.${catalog.domain}:${shownPort || ""}`).origin,
+  };
 }
 
 /** A request with no key is taken to be for the operator's namespace, so a tenant's public URL names its own. */
@@ -59,14 +72,6 @@ export function actionView(target: Target, site: Site, limits: Limits, isOwner =
   };
 }
 export type ActionView = ReturnType<typeof actionView>;
-
-export interface VersionView {
-  version: string;
-  live: boolean;
-  created: number;
-  /** Each time it went live, newest first. */
-  wentLive: number[];
-}
 
 /** One line of a deploy's streamed reply. The last is `done` or `failed`. */
 export type DeployEvent = ProgressEvent | { type: "done"; action: ActionView } | { type: "failed"; failure: Failure };

@@ -2,6 +2,7 @@ import {
   type ActivationRecord,
   ActivationStatus,
   type ActivationSummary,
+  isReplayable,
   type Limits,
   MIB,
   withMember,
@@ -19,6 +20,7 @@ export function activationSummary(summary: ActivationSummary, limits: Limits) {
     start,
     cause: summary.cause,
     name: name.slice(name.indexOf("/") + 1),
+    path: name,
     // In OpenWhisk, the record of a trigger's firing has no end.
     end: summary.kind === "trigger" ? undefined : end,
     duration: summary.duration ?? end - start,
@@ -31,6 +33,8 @@ export function activationSummary(summary: ActivationSummary, limits: Limits) {
     http,
     request: http ? `${http.method} ${http.path}` : summary.request,
     traceId: summary.trace?.traceId,
+    replayable: isReplayable(summary),
+    replayOf: summary.replayOf,
     parentSpanId: summary.trace?.parentId,
   };
 }

@@ -3,7 +3,7 @@ import { planJob } from "@fireworks/jobs";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 import { fromJson } from "../calls/call-starter.ts";
-import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
+import { refuseFinalParameters, resolveVersioned } from "../calls/targets.ts";
 import { readJsonBody } from "../http/body.ts";
 import { sendJsonText } from "../http/replies.ts";
 import { ANY_JSON, described } from "../http/route-description.ts";
@@ -23,12 +23,16 @@ export interface BurstView {
 /** Runs a function as a job, for as long as the client waits. The first member to fail ends it. */
 export function addBurstRoute(api: FastifyInstance, services: Services): void {
   const { catalog, callStarter, jobs, readyInvokers, limits } = services;
-  const burst = described("Run a function as a job, and gather its results", { query: BurstQuery, body: ANY_JSON });
+  const burst = described("invoke", "Run a function as a job, and gather its results", {
+    forOneFunction: "if named",
+    query: BurstQuery,
+    body: ANY_JSON,
+  });
   api.post("/bursts/:name", burst, async (request, reply) => {
     const { caller } = request;
     const { size } = queryOf(request, BurstQuery);
     const json = await readJsonBody(request, limits);
-    const target = resolveTarget(catalog, caller, nameOf(request));
+    const target = await resolveVersioned(catalog, caller, nameOf(request));
     if (target.type !== "function") {
       throw new FwError("BAD_REQUEST", `"${target.name}" is a ${target.type}, and a job is one function's.`);
     }

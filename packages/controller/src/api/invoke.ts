@@ -1,8 +1,9 @@
 import { type ActivationRecord, FwError, lineageOf } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { requireCall } from "../access.ts";
 import { fromJson } from "../calls/call-starter.ts";
-import { refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
+import { askedNameOf, refuseFinalParameters, resolveVersioned } from "../calls/targets.ts";
 import { waitForRecord } from "../calls/wait-for-record.ts";
 import { readJsonBody } from "../http/body.ts";
 import { activationHeaders, sendJsonText } from "../http/replies.ts";
@@ -24,7 +25,8 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blo
     const { blocking, result, timeout = blockingMs, wait } = queryOf(request, InvokeQuery);
     if (timeout > blockingMs) throw new FwError("BAD_REQUEST", `timeout may be up to ${blockingMs} ms.`);
     const json = await readJsonBody(request, limits);
-    const target = resolveTarget(catalog, request.caller, nameOf(request));
+    const target = await resolveVersioned(catalog, request.caller, nameOf(request));
+    requireCall(request.access, askedNameOf(target).name, target);
     await refuseFinalParameters(target, json);
 
     const context = {
@@ -46,7 +48,12 @@ export function addInvokeRoute(api: FastifyInstance, { catalog, callStarter, blo
     return sendJsonText(reply, statusOf(record), result ? record.result : activationText(record, limits));
   }
 
-  const options = described("Invoke an action", { query: InvokeQuery, body: ANY_JSON, isShared: true });
+  const options = described("invoke", "Invoke an action", {
+    forOneFunction: "if named",
+    query: InvokeQuery,
+    body: ANY_JSON,
+    isShared: true,
+  });
   for (const path of ACTION_PATHS) api.post(path, options, invoke);
 }
 

@@ -22,7 +22,7 @@ export function addObjectRoutes(server: FastifyInstance, { catalog, keyring, obj
     });
   }
 
-  const read = described("Read a pipeline's object, by a signed URL", { needsKey: false });
+  const read = described("none", "Read a pipeline's object, by a signed URL");
   server.get(ROUTE, read, async (request, reply) => {
     const { tenant, key } = signedObject(request);
     await using stack = new AsyncDisposableStack();
@@ -39,7 +39,7 @@ export function addObjectRoutes(server: FastifyInstance, { catalog, keyring, obj
     return reply.header("content-length", end + 1 - start).send(file.createReadStream({ start, end }));
   });
 
-  server.put(ROUTE, described("Write one", { needsKey: false }), async (request) => {
+  server.put(ROUTE, described("none", "Write one"), async (request) => {
     const { tenant, key } = signedObject(request);
     const bytes = Number(request.headers["content-length"]);
     if (Number.isNaN(bytes)) throw new FwError("BAD_REQUEST", "An object needs a Content-Length.");
@@ -47,7 +47,7 @@ export function addObjectRoutes(server: FastifyInstance, { catalog, keyring, obj
     return {};
   });
 
-  server.delete(ROUTE, described("Delete one", { needsKey: false }), async (request) => {
+  server.delete(ROUTE, described("none", "Delete one"), async (request) => {
     const { tenant, key } = signedObject(request);
     await objects.remove(objects.pathOf(tenant, key));
     return {};

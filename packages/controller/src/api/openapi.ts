@@ -46,17 +46,18 @@ export async function describeRoutes(server: FastifyInstance): Promise<void> {
   });
 
   let document: object | undefined;
-  server.get("/openapi.json", described("This document", { needsKey: false }), () => {
+  server.get("/openapi.json", described("none", "This document"), () => {
     document ??= finishDocument(server.swagger());
     return document;
   });
 }
 
 function schemaOfRoute({ config = {} }: RouteOptions): FastifySchema {
-  const { summary, query, body, needsKey = true } = config;
+  const { summary, query, body, scope } = config;
   return {
     summary,
-    security: needsKey ? KEY : [],
+    description: `Scope: ${scope}.`,
+    security: scope === "none" ? [] : KEY,
     querystring: query && jsonSchemaOf(query, "input"),
     body: body && jsonSchemaOf(body, "input"),
     consumes: [body instanceof z.ZodString ? "text/plain" : "application/json"],

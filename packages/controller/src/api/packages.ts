@@ -1,7 +1,8 @@
 import { FwError } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { actionsIn, packageFor, resolveTarget, SYSTEM_NAMESPACE, systemPackages } from "../calls/targets.ts";
+import { requireTrusted, SYSTEM_NAMESPACE } from "../access.ts";
+import { actionsIn, packageFor, resolveTarget, systemPackages } from "../calls/targets.ts";
 import {
   CommonBody,
   type Entities,
@@ -33,7 +34,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     return binding;
   }
 
-  api.get("/packages", described("List packages", { query: ListQuery, isShared: true }), (request, reply) => {
+  api.get("/packages", described("read", "List packages", { query: ListQuery, isShared: true }), (request, reply) => {
     const { caller, namespace } = request;
     const all: Entities["package"][] =
       namespace === SYSTEM_NAMESPACE ? systemPackages() : catalog.entities.list("package", namespace);
@@ -44,7 +45,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     }));
   });
 
-  api.get("/packages/:name", described("Describe a package", { isShared: true }), (request) => {
+  api.get("/packages/:name", described("read", "Describe a package", { isShared: true }), (request) => {
     const found = packageFor(catalog, request.caller, nameOf(request));
     const source = found.binding ? packageFor(catalog, request.caller, found.binding) : found;
     const members = actionsIn(catalog, source).map((name) => {
@@ -56,7 +57,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     return { ...view(found), parameters: mergePairs(source.parameters, found.parameters), actions, feeds };
   });
 
-  const put = described("Create or change a package", { query: PutQuery, body: PackageBody });
+  const put = described("deploy", "Create or change a package", { query: PutQuery, body: PackageBody });
   api.put("/packages/:name", put, async (request) => {
     const name = nameOf(request);
     const { body, overwrite } = await readPut(request, limits, PackageBody, "The package");
@@ -65,6 +66,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
       changes.checkName("package", name, overwrite);
       const old = catalog.entities.find("package", name);
       const binding = body.binding?.name ? checkedBinding(request.caller, body.binding) : old?.binding;
+      if (binding) requireTrusted(request.access, binding);
       if (old && binding && !old.binding) {
         throw new FwError("CONFLICT", `The package "${name.name}" cannot become a binding.`);
       }
@@ -72,7 +74,7 @@ export function addPackageRoutes(api: FastifyInstance, { catalog, changes, deplo
     });
   });
 
-  api.delete("/packages/:name", described("Delete a package", { query: ForceQuery }), (request) => {
+  api.delete("/packages/:name", described("deploy", "Delete a package", { query: ForceQuery }), (request) => {
     const name = nameOf(request);
     const { force } = queryOf(request, ForceQuery);
     return changes.inTurn(name, async () => {

@@ -28,23 +28,27 @@ export function addPipelineRoutes(api: FastifyInstance, { store: { delivery }, l
     return runs.sort((one, other) => other.startedAt - one.startedAt);
   }
 
-  api.get("/pipelines", described("List the latest pipeline runs"), async ({ caller }) => {
+  api.get("/pipelines", described("read", "List the latest pipeline runs"), async ({ caller }) => {
     const runs = await runsOf(caller);
     return runs.map(({ attempts: _, ...summary }) => summary);
   });
 
-  api.put("/pipelines/:name", described("Report a pipeline run's progress", { body: RunReport }), async (request) => {
-    const { namespace, name } = nameOf(request);
-    const { body } = await readPut(request, limits, RunReport, "The report", MIB);
-    validate(EntityName, name, "The run's id");
-    await delivery.setNote(prefixOf(namespace) + name, JSON.stringify(body));
-    const runs = await runsOf(namespace);
-    // Setting a note without a text removes it.
-    for (const { id } of runs.slice(KEPT_RUNS)) await delivery.setNote(prefixOf(namespace) + id);
-    return {};
-  });
+  api.put(
+    "/pipelines/:name",
+    described("owner", "Report a pipeline run's progress", { body: RunReport }),
+    async (request) => {
+      const { namespace, name } = nameOf(request);
+      const { body } = await readPut(request, limits, RunReport, "The report", MIB);
+      validate(EntityName, name, "The run's id");
+      await delivery.setNote(prefixOf(namespace) + name, JSON.stringify(body));
+      const runs = await runsOf(namespace);
+      // Setting a note without a text removes it.
+      for (const { id } of runs.slice(KEPT_RUNS)) await delivery.setNote(prefixOf(namespace) + id);
+      return {};
+    },
+  );
 
-  api.get("/pipelines/:name/timeline", described("Draw a run's workers, as SVG"), async (request, reply) => {
+  api.get("/pipelines/:name/timeline", described("read", "Draw a run's workers, as SVG"), async (request, reply) => {
     const run = (await runsOf(request.caller)).find(({ id }) => id === nameOf(request).name);
     if (!run) throw new FwError("NOT_FOUND", "There is no such run.", { remedy: `The last ${KEPT_RUNS} are kept.` });
     return reply.type("image/svg+xml").send(drawTimeline(run));

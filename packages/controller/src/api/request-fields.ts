@@ -8,6 +8,7 @@ const PAGE = { usual: 30, largest: 200 };
 export const flag = z.stringbool().default(false);
 export const whole = z.coerce.number().int().min(0);
 
+export const PromoteQuery = z.object({ promote: z.stringbool().default(true) });
 export const ForceQuery = z.object({ force: flag });
 
 /** As in OpenWhisk, a limit of 0 asks for the largest page. */

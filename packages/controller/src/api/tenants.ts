@@ -2,7 +2,7 @@ import { EntityName, FwError, OPERATOR_NAMESPACE } from "@fireworks/core";
 import { newKey } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
-import { SYSTEM_NAMESPACE } from "../calls/targets.ts";
+import { requireOperator, SYSTEM_NAMESPACE } from "../access.ts";
 import { Grants } from "../entities/schemas.ts";
 import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
@@ -36,15 +36,13 @@ export function addTenantRoutes(
     await removeRunsOf(store, namespace);
   }
 
-  api.addHook("onRequest", async ({ caller }) => {
-    if (caller !== OPERATOR_NAMESPACE) throw new FwError("FORBIDDEN", "Only the operator's key manages namespaces.");
-  });
+  api.addHook("onRequest", async ({ access }) => requireOperator(access, "manages namespaces"));
 
-  api.get("/tenants", described("List namespaces, for the operator"), () => catalog.keyring.names.map(view));
-  api.get("/tenants/:name", described("Describe a namespace"), (request) => view(nameOf(request).name));
+  api.get("/tenants", described("owner", "List namespaces, for the operator"), () => catalog.keyring.names.map(view));
+  api.get("/tenants/:name", described("owner", "Describe a namespace"), (request) => view(nameOf(request).name));
 
   const wholeBody = Grants.partial().extend(TenantBody.shape);
-  const put = described("Create or change a namespace", { query: PutQuery, body: wholeBody });
+  const put = described("owner", "Create or change a namespace", { query: PutQuery, body: wholeBody });
   api.put("/tenants/:name", put, async (request) => {
     const { name } = nameOf(request);
     validate(EntityName, name, `The name "${name}"`);
@@ -67,7 +65,7 @@ export function addTenantRoutes(
     });
   });
 
-  api.delete("/tenants/:name", described("Delete a namespace", { query: ForceQuery }), (request) => {
+  api.delete("/tenants/:name", described("owner", "Delete a namespace", { query: ForceQuery }), (request) => {
     const { name } = nameOf(request);
     const { force } = queryOf(request, ForceQuery);
     if (name === OPERATOR_NAMESPACE) throw new FwError("BAD_REQUEST", "The operator's namespace cannot be deleted.");
@@ -82,6 +80,7 @@ export function addTenantRoutes(
           remedy: "--force deletes all that is in it.",
         });
       }
+      for (const key of catalog.entities.list("key", name)) await catalog.removeEntity("key", key);
       for (const action of actions) await deployer.remove(action);
       for (const { kind, entity } of entities) {
         if (kind === "feed") await builtIns.removeFeed(entity);

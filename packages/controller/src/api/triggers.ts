@@ -1,6 +1,7 @@
 import { FwError, isObjectText, lineageOf } from "@fireworks/core";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
+import { requireTrusted } from "../access.ts";
 import { resolveTarget } from "../calls/targets.ts";
 import { fireTrigger, rulesOf } from "../calls/triggers.ts";
 import {
@@ -35,11 +36,11 @@ const ruleView = (rule: Entities["rule"]): object => ({
 export function addTriggerRoutes(api: FastifyInstance, services: Services): void {
   const { catalog, changes, builtIns, limits } = services;
 
-  api.get("/triggers", described("List triggers", { query: ListQuery }), (request, reply) =>
+  api.get("/triggers", described("read", "List triggers", { query: ListQuery }), (request, reply) =>
     listReply(reply, "triggers", catalog.entities.list("trigger", request.caller), withoutParameters),
   );
 
-  api.get("/triggers/:name", described("Describe a trigger"), (request) => {
+  api.get("/triggers/:name", described("read", "Describe a trigger"), (request) => {
     const trigger = catalog.entities.get("trigger", nameOf(request));
     const rules = rulesOf(catalog, trigger).map((rule) => [
       pathOf(rule),
@@ -48,7 +49,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     return { ...trigger, limits: {}, rules: Object.fromEntries(rules) };
   });
 
-  const put = described("Create or change a trigger", { query: PutQuery, body: CommonBody });
+  const put = described("deploy", "Create or change a trigger", { query: PutQuery, body: CommonBody });
   api.put("/triggers/:name", put, async (request) => {
     const name = nameOf(request);
     const { body, overwrite } = await readPut(request, limits, CommonBody, "The trigger");
@@ -60,7 +61,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     });
   });
 
-  api.delete("/triggers/:name", described("Delete a trigger"), (request) => {
+  api.delete("/triggers/:name", described("deploy", "Delete a trigger"), (request) => {
     const name = nameOf(request);
     return changes.inTurn(name, async () => {
       const trigger = catalog.entities.get("trigger", name);
@@ -70,7 +71,7 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
     });
   });
 
-  api.post("/triggers/:name", described("Fire a trigger", { body: ANY_JSON }), async (request, reply) => {
+  api.post("/triggers/:name", described("invoke", "Fire a trigger", { body: ANY_JSON }), async (request, reply) => {
     const payload = (await readJsonBody(request, limits)) || "{}";
     if (!isObjectText(payload)) throw new FwError("BAD_REQUEST", "The payload must be a JSON object.");
     const { authorization: _, ...headers } = request.headers;
@@ -82,14 +83,14 @@ export function addTriggerRoutes(api: FastifyInstance, services: Services): void
 }
 
 export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }: Services): void {
-  api.get("/rules", described("List rules", { query: ListQuery }), (request, reply) =>
+  api.get("/rules", described("read", "List rules", { query: ListQuery }), (request, reply) =>
     listReply(reply, "rules", catalog.entities.list("rule", request.caller), ruleView),
   );
-  api.get("/rules/:name", described("Describe a rule"), (request) =>
+  api.get("/rules/:name", described("read", "Describe a rule"), (request) =>
     ruleView(catalog.entities.get("rule", nameOf(request))),
   );
 
-  const put = described("Create or change a rule", { query: PutQuery, body: RuleBody });
+  const put = described("deploy", "Create or change a rule", { query: PutQuery, body: RuleBody });
   api.put("/rules/:name", put, async (request) => {
     const name = nameOf(request);
     const { caller } = request;
@@ -103,6 +104,7 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }
       if (trigger.namespace !== caller) {
         throw new FwError("FORBIDDEN", `/${pathOf(trigger)} is not in the key's namespace.`);
       }
+      requireTrusted(request.access, action);
       // Each of these throws if what the rule names does not exist.
       catalog.entities.get("trigger", trigger);
       resolveTarget(catalog, caller, action);
@@ -111,7 +113,7 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }
     });
   });
 
-  api.post("/rules/:name", described("Turn a rule on or off", { body: RuleState }), async (request) => {
+  api.post("/rules/:name", described("deploy", "Turn a rule on or off", { body: RuleState }), async (request) => {
     const name = nameOf(request);
     const { body } = await readPut(request, limits, RuleState, "The rule's state");
     return changes.inTurn(name, async () =>
@@ -119,7 +121,7 @@ export function addRuleRoutes(api: FastifyInstance, { catalog, changes, limits }
     );
   });
 
-  api.delete("/rules/:name", described("Delete a rule"), (request) => {
+  api.delete("/rules/:name", described("deploy", "Delete a rule"), (request) => {
     const name = nameOf(request);
     return changes.inTurn(name, async () => {
       const rule = catalog.entities.get("rule", name);

@@ -6,6 +6,7 @@ import {
   endingFor,
   FwError,
   inputForJson,
+  inputShapeOf,
   type Limits,
   type Lineage,
   mergeObjectTexts,
@@ -17,6 +18,7 @@ import {
   type StreamPart,
   type Style,
   stringifyOutline,
+  type Trace,
   traceBelow,
   withDeadline,
 } from "@fireworks/core";
@@ -36,11 +38,13 @@ import {
 } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
 import { isOutage, type SequenceProgress, SequenceRun } from "./sequence-run.ts";
-import { askedNameOf, resolveTarget, stepsOf, type Target } from "./targets.ts";
+import { askedNameOf, resolveTarget, stepsOf, type Target, withShare } from "./targets.ts";
 
 const RECORD_ON_ITS_WAY_MS = 5000;
 
-export interface CallContext extends Lineage, Pick<CallFacts, "cause" | "causedBy" | "http" | "responseRules"> {
+export interface CallContext
+  extends Lineage,
+    Pick<CallFacts, "cause" | "causedBy" | "http" | "responseRules" | "replayOf"> {
   /** The namespace whose call it is, and so whose record. */
   caller: string;
   /** For a member of a job, which must go to the invoker that holds its clone. */
@@ -75,6 +79,8 @@ export interface CallStarterOptions {
   held: HeldBytes;
   records: OwnRecords;
   limits: Limits;
+  /** For a call that comes with no trace. */
+  beginTrace(traceId: string): Trace;
   runBuiltIn(name: string, parameters: unknown, caller: string): Promise<unknown>;
 }
 
@@ -121,9 +127,10 @@ export class CallStarter {
   resume({ facts, plan }: LeftSequence): void {
     const { catalog, records } = this.#options;
     const { namespace: caller } = facts;
+    const { firstInput = plan.input } = plan;
     const run = async (): Promise<Outcome> => {
       const steps = plan.steps.map((name) => resolveTarget(catalog, caller, name));
-      return this.#runSteps({ ...plan, steps }, facts, { caller, depth: plan.depth, isAsync: true });
+      return this.#runSteps({ ...plan, steps, firstInput }, facts, { caller, depth: plan.depth, isAsync: true });
     };
     const runOrFail = async (): Promise<Outcome> =>
       run().catch((error) => {
@@ -131,7 +138,7 @@ export class CallStarter {
         return outcomeOfFault(facts, FwError.from(error));
       });
     const outcome = retryUntilAborted(runOrFail, this.#stopping.signal);
-    this.#countAsOpen(caller, [outcome.then((ended) => records.write({ ...facts, ...ended }, true))]);
+    this.#countAsOpen(caller, [outcome.then((ended) => records.write({ ...facts, ...ended }, true, firstInput))]);
   }
 
   noteAnswered({ id, record }: Activation): void {
@@ -163,26 +170,30 @@ export class CallStarter {
     return ended;
   }
 
-  #begin(target: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
-    const facts = factsOf(target, context);
+  #begin(asked: Target, makeInput: InputMaker, context: CallContext, reservation?: Reservation): Activation {
+    // A job's clones have been started already, from one version.
+    const target = context.member ? asked : withShare(this.#options.catalog, asked);
+    const facts = factsOf(target, context, this.#options.beginTrace);
     const inherited = pairsAsJson(target.inherited);
     const { calls, catalog, limits } = this.#options;
     const { caller, depth, member, isAsync, onPart, streamKey, clientContext } = context;
     if (target.type !== "function") {
+      if (target.type === "sequence" && isStored(context)) facts.inputShape = inputShapeOf("openwhisk", inherited);
       return this.#beginHere(target, makeInput("openwhisk", inherited, limits), facts, context);
     }
 
     const { release, definition } = target.action;
     const parameters = mergeObjectTexts(inherited, release.version.parameters);
     const input = makeInput(release.report.style, parameters, limits);
+    if (isAsync) facts.inputShape = inputShapeOf(release.report.style, parameters);
     const env: Record<string, string> = {};
     if (facts.owner) env.__OW_NAMESPACE = caller;
     if (valueIn(target.annotations, "provide-api-key")) env.__OW_API_KEY = catalog.keyring.keyOf(caller);
     if (clientContext) env.FW_CLIENT_CONTEXT = clientContext;
     const invokeKey = release.version.invokeApi ? catalog.keyring.keyOf(caller) : undefined;
-    // A retry goes to the live version, so a call of another one gets none.
-    const isLive = catalog.find(release.version) === target.action;
-    const retriesLeft = isAsync && isLive ? definition.options.retries : 0;
+    // A retry goes to the live version, so a call that asked for another one gets none.
+    const mayRetry = !target.isPinned || catalog.find(release.version)?.release.version.id === release.version.id;
+    const retriesLeft = isAsync && mayRetry ? definition.options.retries : 0;
     const job = member && { id: member.id, rank: member.rank };
     const call = { facts, versionId: release.version.id, input, env, retriesLeft, depth, job, streamKey, invokeKey };
     if (context.fixedId) return calls.invokeOnce(call, reservation);
@@ -206,7 +217,7 @@ export class CallStarter {
       const outcome = progress
         ? await this.#runSteps(progress, facts, context)
         : await this.#runBuiltIn(target.name, input, caller);
-      return records.write({ ...facts, ...outcome }, true);
+      return records.write({ ...facts, ...outcome }, true, input);
     };
     const accepted = accept();
     return { id: facts.activationId, accepted, record: accepted.then((earlier) => earlier ?? run()) };
@@ -232,7 +243,9 @@ export class CallStarter {
     const { activationId: cause, acceptedAt } = facts;
     const trace = traceBelow(facts.trace ?? newTrace(cause), cause);
     const ofSteps: CallContext = { caller, depth, trace, cause, causedBy: "sequence", isHttpTraffic };
-    const save = (progress: SequenceProgress): Promise<void> => records.savePlan(facts, planOf(progress, depth));
+    const { firstInput = from.input } = from;
+    const save = (progress: SequenceProgress): Promise<void> =>
+      records.savePlan(facts, planOf({ ...progress, firstInput }, depth));
     const run = new SequenceRun({
       dispatcher,
       stored: isStored(context) ? { stopping: this.#stopping.signal, save } : undefined,
@@ -255,13 +268,14 @@ function planOf({ steps, ...rest }: SequenceProgress, depth: number): SequencePl
 
 function factsOf(
   target: Target,
-  { caller, cause, causedBy, trace, http, responseRules, isHttpTraffic, fixedId }: CallContext,
+  { caller, cause, causedBy, trace, http, responseRules, isHttpTraffic, fixedId, replayOf }: CallContext,
+  beginTrace: CallStarterOptions["beginTrace"],
 ): CallFacts {
   const activationId = fixedId ?? newActivationId();
   const own = target.type === "function" ? target.action : undefined;
   return {
     activationId,
-    trace: trace ?? newTrace(activationId),
+    trace: trace ?? beginTrace(activationId),
     http,
     responseRules,
     omitsResult: isHttpTraffic && !own?.definition.options.recordBodies,
@@ -278,5 +292,6 @@ function factsOf(
     concurrency: own && concurrencyOf(own.release.version, own.release.report),
     cause,
     causedBy,
+    replayOf,
   };
 }

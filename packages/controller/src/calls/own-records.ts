@@ -10,7 +10,7 @@ import {
   retryUntilAborted,
   tryThenKeepTrying,
 } from "@fireworks/core";
-import type { Store } from "@fireworks/store";
+import { type Store, withKeptInput } from "@fireworks/store";
 import type { Logger } from "pino";
 import { z } from "zod";
 import type { Roster } from "../cluster/roster.ts";
@@ -32,6 +32,8 @@ export const SequencePlan = z.object({
   /** Those that are left. The first may have begun, or even ended. */
   steps: z.array(z.object({ namespace: z.string(), name: z.string() })),
   input: z.string(),
+  /** From the second step on: the sequence's own input, which its record keeps if it fails. */
+  firstInput: z.string().optional(),
   /** Of the steps before those: their activations' ids, and the sum of their times. */
   logs: z.array(z.string()),
   duration: z.int(),
@@ -53,6 +55,7 @@ export interface OwnRecordsOptions {
   store: Store;
   roster: Roster;
   log: Logger;
+  onRecord(record: ActivationRecord): void;
 }
 
 /**
@@ -89,10 +92,11 @@ export class OwnRecords implements Disposable {
   }
 
   /** Resolves when the record is stored. If the store is away it resolves all the same, and the write is tried again. */
-  async write(record: ActivationRecord, wasBegun: boolean): Promise<ActivationRecord> {
-    const { store, log } = this.#options;
+  async write(record: ActivationRecord, wasBegun: boolean, input = ""): Promise<ActivationRecord> {
+    const { store, log, onRecord } = this.#options;
     const { signal } = this.#closed;
-    const kept = await keptRecord(record);
+    const kept = withKeptInput(store.sealer, await keptRecord(record), input);
+    onRecord(kept);
     const stored = tryThenKeepTrying(() => store.activations.put(kept), signal);
     const close = async (): Promise<void> => {
       await stored.done;

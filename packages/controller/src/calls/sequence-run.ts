@@ -8,7 +8,7 @@ import type { Target } from "./targets.ts";
 const OUTAGE_PAUSE_MS = 1000;
 
 /** How far a sequence has got. */
-export type SequenceProgress = Pick<SequencePlan, "input" | "logs" | "duration"> & { steps: Target[] };
+export type SequenceProgress = Pick<SequencePlan, "input" | "firstInput" | "logs" | "duration"> & { steps: Target[] };
 
 export interface SequenceOptions {
   dispatcher: Dispatcher;

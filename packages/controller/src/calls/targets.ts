@@ -1,4 +1,5 @@
 import { FwError, membersOf } from "@fireworks/core";
+import { SYSTEM_NAMESPACE } from "../access.ts";
 import type { Action, Catalog } from "../catalog.ts";
 import {
   type Common,
@@ -12,20 +13,23 @@ import {
   valueIn,
 } from "../entities/schemas.ts";
 
-export const SYSTEM_NAMESPACE = "whisk.system";
-
 /** The actions that the controller itself carries out, by package. `cloudant` is OpenWhisk's name for the same. */
 const BUILT_INS = new Map([
   ["alarms", ["alarm", "interval", "once"]],
   ["couchdb", ["changes", "read"]],
   ["cloudant", ["changes", "read"]],
+  ["messaging", ["kafkaFeed"]],
 ]);
+
+const AT_A_VERSION = /^(?<name>.+)@(?<version>\d+\.\d+\.\d+)$/;
 
 /** The action that a name leads to. If it was reached through a binding, `name` is still the action's own. */
 export type Target = Common & {
   binding: string | undefined;
   /** The package's parameters, with the binding's laid over them. */
   inherited: Pair[];
+  /** Set where the caller has chosen the version, so that no other takes the call. */
+  isPinned?: boolean;
 } & ({ type: "function"; action: Action } | { type: "sequence"; components: FullName[] } | { type: "built-in" });
 
 /** A built-in package or action. Every built-in action but `read` is a feed. */
@@ -79,24 +83,50 @@ export function resolveTarget(catalog: Catalog, caller: string, asked: FullName)
   if (isBuiltIn(catalog, name)) return { ...systemEntity(name.name), ...context, type: "built-in" };
   const sequence = catalog.entities.find("sequence", name);
   if (sequence) return { ...sequence, ...context, type: "sequence" };
-  const action = catalog.get(name);
+  return { ...name, ...context, ...fieldsOf(catalog.get(name)) };
+}
+
+function fieldsOf(action: Action) {
   const { publish, parameters, annotations } = action.definition;
   const { version, createdAt: updated } = action.release;
-  return {
-    ...name,
-    ...context,
-    type: "function",
-    action,
-    version: version.version,
-    publish,
-    parameters,
-    annotations,
-    updated,
-  };
+  return { type: "function", action, version: version.version, publish, parameters, annotations, updated } as const;
+}
+
+export const withAction = (target: Target, action: Action): Target => ({ ...target, ...fieldsOf(action) });
+
+/** Reads `NAME@VERSION`. A name may have an "@" of its own, and an action that has the whole name comes first. */
+export function withoutVersion(catalog: Catalog, asked: FullName): FullName & { version?: string | undefined } {
+  const { name, version } = AT_A_VERSION.exec(asked.name)?.groups ?? {};
+  if (!name || catalog.find(asked) || catalog.entities.find("sequence", asked)) return asked;
+  return { namespace: asked.namespace, name, version };
+}
+
+/** With no version, it stays the live one. */
+export async function atVersion(catalog: Catalog, live: Target, version: string | undefined): Promise<Target> {
+  if (version === undefined) return live;
+  if (live.type === "function") return { ...withAction(live, await catalog.getVersion(live, version)), isPinned: true };
+  if (version === live.version) return live;
+  throw new FwError("NOT_FOUND", `"${live.name}" has no version ${version}.`, {
+    remedy: "Only functions keep versions.",
+  });
+}
+
+/** As `resolveTarget`, for a name that may end in a version. What is shared is shared only as it is live. */
+export async function resolveVersioned(catalog: Catalog, caller: string, asked: FullName): Promise<Target> {
+  const { version, ...name } = withoutVersion(catalog, asked);
+  const live = resolveTarget(catalog, caller, name);
+  if (version !== undefined && live.namespace !== caller) throw forbidden(asked);
+  return atVersion(catalog, live, version);
+}
+
+/** Draws the version that takes one call. */
+export function withShare(catalog: Catalog, target: Target): Target {
+  const share = target.type === "function" && !target.isPinned ? catalog.shareOf(target) : undefined;
+  return share && Math.random() * 100 < share.percent ? withAction(target, share.action) : target;
 }
 
 /** The name that `resolveTarget` leads from to this target again. */
-export function askedNameOf({ namespace, name, binding }: Target): FullName {
+export function askedNameOf({ namespace, name, binding }: FullName & { binding?: string | undefined }): FullName {
   if (!binding) return { namespace, name };
   return parseFullName(`/${binding}${name.slice(name.indexOf("/"))}`, namespace);
 }

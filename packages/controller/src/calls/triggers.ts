@@ -1,6 +1,15 @@
-import { ActivationStatus, FwError, type Lineage, mergeObjectTexts, newTrace, traceBelow } from "@fireworks/core";
+import {
+  ActivationStatus,
+  type Ending,
+  FwError,
+  type Lineage,
+  mergeObjectTexts,
+  traceBelow,
+  withMember,
+} from "@fireworks/core";
 import type { Catalog } from "../catalog.ts";
 import { type Entities, type FullName, pairsAsJson, pathOf } from "../entities/schemas.ts";
+import type { CallTracer } from "../tracing/call-tracer.ts";
 import { type CallContext, type CallStarter, fromJson } from "./call-starter.ts";
 import { activationIdFor, newActivationId, type OwnRecords, outcomeSince } from "./own-records.ts";
 import type { Quotas } from "./quotas.ts";
@@ -12,6 +21,7 @@ export interface TriggerServices {
   quotas: Quotas;
   callStarter: CallStarter;
   records: OwnRecords;
+  tracer: CallTracer;
 }
 
 export const rulesOf = (catalog: Catalog, trigger: FullName): Entities["rule"][] =>
@@ -27,15 +37,27 @@ export interface Firing extends Lineage {
    * if the platform cannot take one of its calls now, where any other notes that in its record.
    */
   fixedId?: string;
+  /** For a feed's event that no action could take: why. The firing starts nothing, and is recorded as failed. */
+  fault?: string | undefined;
+}
+
+/** A line of a firing's log, which says whether one rule's action was started. */
+interface RuleOutcome {
+  rule: string;
+  action: string;
+  statusCode: number;
+  success: boolean;
+  activationId?: string;
+  error?: string;
 }
 
 /** Starts the action of each active rule, and returns the firing's id; with no such rule, nothing. */
 export async function fireTrigger(
   services: TriggerServices,
   name: FullName,
-  { payload, extra = "{}", fixedId, depth, trace: given }: Firing,
+  { payload, extra = "{}", fixedId, fault, depth, trace: given }: Firing,
 ): Promise<string | undefined> {
-  const { catalog, quotas, records } = services;
+  const { catalog, quotas, records, tracer } = services;
   const trigger = catalog.entities.get("trigger", name);
   const caller = trigger.namespace;
   quotas.admit(caller, depth, "firesPerMinute");
@@ -44,7 +66,7 @@ export async function fireTrigger(
 
   const activationId = fixedId ?? newActivationId();
   const start = Date.now();
-  const trace = given ?? newTrace(activationId);
+  const trace = given ?? tracer.beginTrace(activationId);
   const result = mergeObjectTexts(pairsAsJson(trigger.parameters), payload);
   const input = mergeObjectTexts(result, extra);
   const context: CallContext = {
@@ -55,8 +77,8 @@ export async function fireTrigger(
     cause: activationId,
     causedBy: "trigger",
   };
-  const logs = await Promise.all(
-    rules.map((rule) =>
+  const started = await Promise.all(
+    (fault ? [] : rules).map((rule) =>
       startActionOf(services, rule, input, { ...context, fixedId: fixedId && activationIdFor(fixedId, rule.name) }),
     ),
   );
@@ -68,29 +90,33 @@ export async function fireTrigger(
     kind: "trigger",
     trace,
   };
-  const outcome = outcomeSince(start, { status: "success", result, logs });
+  // Nobody hears how a feed's firing went, so one that lost its event must be found among the failures.
+  const error = fixedId && (fault ?? started.find(({ success }) => !success)?.error);
+  const ending: Ending = error
+    ? { status: "application error", result: withMember({ error }, "event", result) }
+    : { status: "success", result };
+  const outcome = outcomeSince(start, { ...ending, logs: started.map((line) => JSON.stringify(line)) });
   await records.write({ ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: start, attempts: 1, ...outcome }, false);
   return activationId;
 }
 
-/** Returns the line of the firing's log that says whether the rule's action was started. */
 async function startActionOf(
   { catalog, callStarter }: TriggerServices,
   rule: Entities["rule"],
   input: string,
   context: CallContext,
-): Promise<string> {
+): Promise<RuleOutcome> {
   const names = { rule: pathOf(rule), action: pathOf(rule.action) };
   try {
     const target = resolveTarget(catalog, context.caller, rule.action);
     const { id, accepted } = callStarter.start(target, fromJson(input), context);
     await accepted;
-    return JSON.stringify({ ...names, statusCode: 0, success: true, activationId: id });
+    return { ...names, statusCode: 0, success: true, activationId: id };
   } catch (thrown) {
     const { blame, message, code } = FwError.from(thrown);
     if (context.fixedId && (isOutage(thrown) || code === "OVERLOADED")) throw thrown;
     const status = blame === "user" ? "application error" : "whisk internal error";
     const statusCode = ActivationStatus.options.indexOf(status);
-    return JSON.stringify({ ...names, statusCode, success: false, error: message });
+    return { ...names, statusCode, success: false, error: message };
   }
 }

@@ -20,6 +20,7 @@ type StepMessage = Extract<ToController, { type: "progress" | "step-done" | "ste
 interface OpenStep {
   reply: PromiseWithResolvers<BuildReport | undefined>;
   onProgress: Progress;
+  versionId: string;
   /** Empty until an invoker has been chosen. */
   invokerId: string;
 }
@@ -28,8 +29,7 @@ interface OpenStep {
 export class DeployLink {
   readonly #dispatcher: Dispatcher;
   readonly #patienceMs: number;
-  /** By version id. */
-  readonly #open = new Map<string, OpenStep>();
+  readonly #open = new Set<OpenStep>();
 
   constructor(dispatcher: Dispatcher, patienceMs: number) {
     this.#dispatcher = dispatcher;
@@ -50,11 +50,12 @@ export class DeployLink {
   }
 
   hear(message: StepMessage): void {
-    const step = this.#open.get(message.versionId);
-    if (!step) return;
-    if (message.type === "progress") step.onProgress(message.event);
-    else if (message.type === "step-done") step.reply.resolve(message.report);
-    else step.reply.reject(FwError.fromFailure(message.failure));
+    for (const step of this.#open) {
+      if (step.versionId !== message.versionId || step.invokerId !== message.invokerId) continue;
+      if (message.type === "progress") step.onProgress(message.event);
+      else if (message.type === "step-done") step.reply.resolve(message.report);
+      else step.reply.reject(FwError.fromFailure(message.failure));
+    }
   }
 
   noteLost(invokerId: string): void {
@@ -76,11 +77,11 @@ export class DeployLink {
     reservation?: Reservation,
   ): Promise<{ invokerId: string; report: BuildReport | undefined }> {
     const { version } = command;
-    const step: OpenStep = { reply: Promise.withResolvers(), onProgress, invokerId: "" };
+    const step: OpenStep = { reply: Promise.withResolvers(), onProgress, versionId: version.id, invokerId: "" };
     const onChosen = (invokerId: string): void => {
       step.invokerId = invokerId;
     };
-    this.#open.set(version.id, step);
+    this.#open.add(step);
     try {
       const request = placementRequestFor(version.id, version, version.size.memoryMb);
       const message = { ...command, ...this.#dispatcher.sender };
@@ -88,7 +89,7 @@ export class DeployLink {
       const report = await withDeadline(step.reply.promise, this.#patienceMs, `the build of ${version.name}`);
       return { invokerId: step.invokerId, report };
     } finally {
-      this.#open.delete(version.id);
+      this.#open.delete(step);
     }
   }
 }

@@ -1,4 +1,13 @@
-import { AllowText, FwError, isSpelledNumber, LIMITS, stringifyOutline } from "@fireworks/core";
+import {
+  AllowText,
+  EntityName,
+  FwError,
+  isSpelledNumber,
+  type KeyScope,
+  LIMITS,
+  stringifyOutline,
+} from "@fireworks/core";
+import type { Rollout } from "@fireworks/store";
 import { z } from "zod";
 
 /** `parseOutline` turns a number such as 256.0 into an opaque object. For a field of the API, this gives its value. */
@@ -12,6 +21,12 @@ export const Pair = z.object({ key: z.string(), value: z.unknown().default(null)
 export type Pair = z.infer<typeof Pair>;
 
 export const SemanticVersion = z.string().regex(/^\d{1,9}\.\d{1,9}\.\d{1,9}$/, "must look like 1.2.3");
+
+/** `NAME` or `PACKAGE/NAME`. */
+export const FunctionName = z.string().refine((name) => {
+  const parts = name.split("/");
+  return parts.length <= 2 && parts.every((part) => EntityName.safeParse(part).success);
+}, "must be the name of a function");
 
 /** What the body of every PUT may hold. */
 export const CommonBody = z.object({
@@ -69,6 +84,10 @@ export interface Entities {
     config: Record<string, unknown>;
     updated: number;
   };
+  /** Named by its id. `sealed` is the whole key, encrypted, since a signature can be checked only with the secret. */
+  key: FullName & { scope: KeyScope; function?: string | undefined; sealed: string; created: number };
+  /** Named as its function is. */
+  rollout: Rollout;
   /** Its name is empty. `createdAt` is the namespace's, and one that data format 1 made has none. */
   grants: FullName & Grants & { createdAt?: number | undefined };
 }

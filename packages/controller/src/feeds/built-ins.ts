@@ -8,10 +8,11 @@ import { type FullName, parseFullName } from "../entities/schemas.ts";
 import { validate } from "../validation.ts";
 import { ALARMS } from "./alarms.ts";
 import { couchChanges, readDocument } from "./couchdb.ts";
+import { kafkaMessages } from "./kafka.ts";
 import type { Reach } from "./reach.ts";
 import type { Feed, FeedSource } from "./source.ts";
 
-const SOURCES: Record<string, FeedSource> = { ...ALARMS, changes: couchChanges };
+const SOURCES: Record<string, FeedSource> = { ...ALARMS, changes: couchChanges, kafkaFeed: kafkaMessages };
 
 const Lifecycle = z.looseObject({
   lifecycleEvent: z.enum(["CREATE", "READ", "UPDATE", "DELETE"]).default("CREATE"),
@@ -75,8 +76,9 @@ export class BuiltIns {
 
   async #putFeed(feed: Feed, old: Feed | undefined, isUpdate: boolean): Promise<void> {
     const { changes, store } = this.#options;
-    const firstCursor = await sourceNamed(feed.source).start(feed, this.reachOf(feed.namespace));
-    if (isUpdate && old && watchesSameChanges(feed, old)) {
+    const source = sourceNamed(feed.source);
+    const firstCursor = await source.start(feed, this.reachOf(feed.namespace));
+    if (isUpdate && old?.source === feed.source && source.continues?.(feed, old)) {
       // It goes on from where the old one was, so that a new filter or password skips no change that is still to come.
       const [cursor = firstCursor] = Object.values(await store.delivery.notes(FEED_CURSORS + old.id));
       await store.delivery.setNote(FEED_CURSORS + feed.id, cursor);
@@ -94,8 +96,4 @@ export class BuiltIns {
     await changes.remove("feed", trigger);
     if (feed) await store.delivery.setNote(FEED_CURSORS + feed.id);
   }
-}
-
-function watchesSameChanges({ source, config }: Feed, old: Feed): boolean {
-  return source === "changes" && config.dbname === old.config.dbname && config.since === old.config.since;
 }

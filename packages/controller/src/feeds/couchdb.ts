@@ -101,6 +101,8 @@ async function changesSince(
 
 /** Its cursor is JSON: the sequence that the database has been read up to, and how many events have been fired. */
 export const couchChanges: FeedSource = {
+  continues: ({ config }, old) => config.dbname === old.config.dbname && config.since === old.config.since,
+
   async start({ config }, reach) {
     const { since } = validate(Watch, config, "The feed");
     const { last_seq } = await changesSince(

@@ -74,11 +74,13 @@ async function fire(options: FeedOptions, feed: Feed, event: FeedEvent): Promise
   const digest = createHash("sha256").update(event.key).digest("hex");
   const mark = `feed/${feed.keysFrom ?? feed.id}/${digest}`;
   if (await delivery.isClaimed(mark)) return;
-  await fireTrigger(options, feed, {
+  const firing = await fireTrigger(options, feed, {
     payload: stringifyOutline(event.payload),
+    fault: event.fault,
     fixedId: activationIdFor(mark),
     depth: 0,
   });
+  if (!firing && sourceNamed(feed.source).waitsForRule) throw new Error("its trigger has no active rule");
   await delivery.claim(mark, "fired");
 }
 

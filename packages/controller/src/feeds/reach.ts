@@ -17,7 +17,7 @@ import {
 export interface Reach {
   egress: Settings["egress"];
   allow: string[];
-  limits: Pick<Limits, "resultBytes" | "jsonDepth">;
+  limits: Pick<Limits, "payloadBytes" | "resultBytes" | "jsonDepth">;
 }
 
 function isIn(address: string, cidrs: string[]): boolean {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { RouteScope } from "../access.ts";
 
 /**
  * What a route says of itself, from which api/openapi.ts makes /openapi.json. It stands in the route's `config` and not
@@ -8,8 +9,12 @@ export interface RouteDescription {
   summary: string;
   query?: z.ZodObject;
   body?: z.ZodType;
-  /** False for a route that answers without a key. */
-  needsKey?: boolean;
+  scope: RouteScope;
+  /**
+   * How a key for one function may use it: if `:name` is that function, or with the route showing it only what is that
+   * function's. Any other route refuses such a key.
+   */
+  forOneFunction?: "if named" | "filtered";
   /** For a route whose own path ends in a wildcard, the path that the document shows. */
   shownPath?: string;
   /** Whether other namespaces may use it on a shared package. Such a route checks their right itself. */
@@ -24,8 +29,9 @@ export const ANY_JSON = z.unknown();
 
 /** The options of a route with this description. */
 export function described(
+  scope: RouteScope,
   summary: string,
-  details: Omit<RouteDescription, "summary"> = {},
+  details: Omit<RouteDescription, "scope" | "summary"> = {},
 ): { config: RouteDescription } {
-  return { config: { summary, ...details } };
+  return { config: { scope, summary, ...details } };
 }

@@ -58,6 +58,9 @@ export function createServer(options: ServerOptions): FastifyInstance {
   // Routes read their own bodies: after checking the key, byte for byte, and whatever the content type says.
   for (const method of FUNCTION_METHODS) server.addHttpMethod(method, { hasBody: false, overrideExisting: true });
 
+  server.addHook("onRoute", ({ method, url, config }) => {
+    if (!config?.scope) throw new Error(`The route ${method} ${url} names no scope.`);
+  });
   server.setReplySerializer(stringifyOutline);
   server.decorateRequest("hold");
   server.addHook("onRequest", (request, { raw }, next) => {

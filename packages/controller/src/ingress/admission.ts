@@ -1,4 +1,5 @@
 /** Finds what a request is for, by its address and any routes, and checks that it may call that. */
+
 import {
   FwError,
   lineageOf,
@@ -9,8 +10,9 @@ import {
   type Style,
 } from "@fireworks/core";
 import type { FastifyRequest } from "fastify";
+import { mayCall, requireCall } from "../access.ts";
 import type { CallContext } from "../calls/call-starter.ts";
-import { resolveTarget, type Target } from "../calls/targets.ts";
+import { askedNameOf, atVersion, resolveTarget, type Target, withoutVersion } from "../calls/targets.ts";
 import type { RouteClaim } from "../catalog.ts";
 import { apiAtHost } from "../domains.ts";
 import { unauthorized } from "../keyring.ts";
@@ -34,7 +36,7 @@ export interface Admitted {
   place: Destination["place"];
   target: Target;
   match: RouteMatch | undefined;
-  /** Whether it has the namespace's key. */
+  /** Whether it has a key that may call the target. */
   isOwner: boolean;
   context: CallContext & { responseRules: ResponseRules };
 }
@@ -44,14 +46,22 @@ export const styleOf = (target: Target): Style =>
 
 const optionsOf = (target: Target) => (target.type === "function" ? target.action.definition.options : undefined);
 
-export function destinationOf({ catalog, keyring }: Services, request: FastifyRequest): Destination {
+export async function destinationOf({ catalog, keyring }: Services, request: FastifyRequest): Promise<Destination> {
   const ofApi = apiAtHost(catalog, request.headers.host);
   if (ofApi?.[0]) {
     return { place: placeAtHost(request.originalUrl), target: undefined, caller: ofApi[0].namespace, routes: ofApi };
   }
-  const { namespace, name, ...place } = addressOf(catalog, request);
-  const caller = namespace ?? keyring.identify(request.headers.authorization) ?? OPERATOR_NAMESPACE;
-  const target = resolveTarget(catalog, caller, { namespace: caller, name });
+  const { namespace, name: asked, ...place } = addressOf(catalog, request);
+  const access = keyring.identify(request.headers.authorization);
+  const caller = namespace ?? access?.namespace ?? OPERATOR_NAMESPACE;
+  const { name, version } = withoutVersion(catalog, { namespace: caller, name: asked });
+  const live = resolveTarget(catalog, caller, { namespace: caller, name });
+  if (version !== undefined) {
+    // Only what is live is public, or shared. An older version may have been replaced because it was unsafe.
+    if (access?.namespace !== caller || live.namespace !== caller) throw unauthorized(request.headers.authorization);
+    requireCall(access, name, live);
+  }
+  const target = await atVersion(catalog, live, version);
   const all = optionsOf(target)?.routes ?? [];
   // A function that has a URL of its own beside its place in an API takes only that here.
   const own = all.filter(({ api }) => api === undefined);
@@ -70,10 +80,16 @@ export function admit({ catalog, keyring }: Services, request: FastifyRequest, d
     });
   }
   const options = optionsOf(target);
-  const isOwner = keyring.identify(headers.authorization) === caller;
+  const access = keyring.identify(headers.authorization);
+  const ownAccess = access?.namespace === caller ? access : undefined;
+  const { name } = askedNameOf(target);
   // A binding's parameters are its owner's, so what is public elsewhere is not public through it.
   const isPublic = (match?.route.public ?? options?.public) && !target.binding;
-  if (!isOwner && !isPublic) throw unauthorized(headers.authorization);
+  if (!isPublic) {
+    if (!ownAccess) throw unauthorized(headers.authorization);
+    requireCall(ownAccess, name, target);
+  }
+  const isOwner = ownAccess !== undefined && mayCall(ownAccess, name, target);
 
   const path = place.path.slice(0, RECORDED_PATH_CHARS);
   const query = options?.recordBodies ? place.search.slice(1) : undefined;

@@ -18,8 +18,8 @@ import { addHeaders, sendWebResponse, toWebResponse } from "./web-response.ts";
 
 /** `ANY /fn/NAME[/path]`, and every path of a function's origin or domain, which the server has rewritten to that route. */
 export function addFunctionRoutes(server: FastifyInstance, services: Services): void {
-  function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> | FastifyReply {
-    const destination = destinationOf(services, request);
+  async function handler(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+    const destination = await destinationOf(services, request);
     const preflight = preflightHeaders(request, destination);
     if (preflight) {
       limitReceiving(request);
@@ -31,7 +31,11 @@ export function addFunctionRoutes(server: FastifyInstance, services: Services): 
     return serve(services, reply, admitted);
   }
 
-  const options = described("Call a function. A public one needs no key.", { shownPath: "/fn/:name", body: ANY_JSON });
+  const options = described("invoke", "Call a function. A public one needs no key.", {
+    forOneFunction: "if named",
+    shownPath: "/fn/:name",
+    body: ANY_JSON,
+  });
   server.route({ method: FUNCTION_METHODS, url: FUNCTIONS_ROUTE, handler, ...options });
 }
 
@@ -43,7 +47,8 @@ async function callFunction(services: Services, reply: FastifyReply, first: Admi
   askForBody(reply.raw);
   const body = await readBody(request, limits.payloadBytes, first.context.caller);
   // The target is looked up again, since a deploy may have ended while the body arrived.
-  const { place, target, match, isOwner, context } = admit(services, request, destinationOf(services, request));
+  const destination = await destinationOf(services, request);
+  const { place, target, match, isOwner, context } = admit(services, request, destination);
   const { responseRules: rules } = context;
 
   const web: WebRequest = {

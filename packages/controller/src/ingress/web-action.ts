@@ -16,8 +16,9 @@ import {
   withMember,
 } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { mayCall } from "../access.ts";
 import { fromJson } from "../calls/call-starter.ts";
-import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
+import { askedNameOf, refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
 import { waitForRecord } from "../calls/wait-for-record.ts";
 import { valueIn } from "../entities/schemas.ts";
 import { readBody } from "../http/body.ts";
@@ -67,7 +68,9 @@ export function addWebActions(
     reply.headers(cors);
     if (request.method === "OPTIONS" && !ownsOptions) return reply.send();
 
-    const user = keyring.identify(request.headers.authorization);
+    const access = keyring.identify(request.headers.authorization);
+    // A function may trust `__ow_user`, so a key that could not call it by the API does not count.
+    const user = access && mayCall(access, askedNameOf(target).name, target) ? access.namespace : undefined;
     if (request.method !== "OPTIONS") {
       checkAuthority(request, valueIn(target.annotations, "require-whisk-auth"), user === caller);
     }
@@ -99,7 +102,7 @@ export function addWebActions(
   }
 
   const shownPath = "/api/v1/web/:namespace/:package/:name";
-  const options = described("Call a web action", { shownPath, body: ANY_JSON, needsKey: false });
+  const options = described("none", "Call a web action", { shownPath, body: ANY_JSON });
   server.route({ method: METHODS, url: "/api/v1/web/*", handler, ...options });
 }
 

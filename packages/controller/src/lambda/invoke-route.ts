@@ -2,9 +2,9 @@
 import { checkedJson, isObjectText, lineageOf } from "@fireworks/core";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { type Access, requireCall } from "../access.ts";
 import { fromJson } from "../calls/call-starter.ts";
-import { refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
-import { toAction } from "../catalog.ts";
+import { atVersion, refuseFinalParameters, resolveTarget, type Target } from "../calls/targets.ts";
 import { readBody } from "../http/body.ts";
 import { ANY_JSON, described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
@@ -24,16 +24,14 @@ const Choices = z.object({
   "x-amz-client-context": z.string().max(LONGEST_CLIENT_CONTEXT).optional(),
 });
 
-export function addLambdaInvoke(
-  server: FastifyInstance,
-  { keyring, catalog, store, callStarter, limits }: Services,
-): void {
+export function addLambdaInvoke(server: FastifyInstance, { keyring, catalog, callStarter, limits }: Services): void {
   function claimOf({ raw, headers }: FastifyRequest): Claim {
-    const namespace = keyring.identify(headers.authorization);
-    return namespace ? { namespace, verify() {} } : readSignature(raw, keyring);
+    const access = keyring.identify(headers.authorization);
+    return access ? { access, verify() {} } : readSignature(raw, keyring);
   }
 
-  async function targetOf(request: FastifyRequest, namespace: string): Promise<Target> {
+  async function targetOf(request: FastifyRequest, access: Access): Promise<Target> {
+    const { namespace } = access;
     const given = (request.params as { name: string }).name;
     const { name = given, qualifier: inName } = FUNCTION_NAME.exec(given)?.groups ?? {};
     const { Qualifier: inQuery } = parsed(Query, request.query);
@@ -41,28 +39,22 @@ export function addLambdaInvoke(
       throw new LambdaError(400, "InvalidParameterValueException", "The name and the query have different qualifiers.");
     }
     const live = resolveTarget(catalog, namespace, { namespace, name });
+    requireCall(access, name, live);
     const qualifier = inName ?? inQuery ?? LIVE;
     // Lambda numbers versions from 1, and deploys here count from 0.0.1.
     const version = /^\d+$/.test(qualifier) ? `0.0.${qualifier}` : qualifier;
-    if (qualifier === LIVE || version === live.version) return live;
-    const kept = await store.releases.list(live.namespace, live.name);
-    const release = kept.find((candidate) => candidate.version.version === version);
-    if (!release || live.type !== "function") {
-      throw new LambdaError(404, "ResourceNotFoundException", `"${name}" has no version ${qualifier}.`);
-    }
-    const action = await toAction(release);
-    const { parameters, annotations } = action.definition;
-    return { ...live, action, version, parameters, annotations };
+    return atVersion(catalog, live, qualifier === LIVE ? undefined : version);
   }
 
   async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
     reply.header("x-amzn-requestid", request.id);
-    const { namespace: caller, verify } = claimOf(request);
+    const { access, verify } = claimOf(request);
+    const caller = access.namespace;
     const body = await readBody(request, limits.payloadBytes, caller);
     verify(body);
     const choices = parsed(Choices, request.headers);
     const type = choices["x-amz-invocation-type"];
-    const target = await targetOf(request, caller);
+    const target = await targetOf(request, access);
     const json = await checkedJson(body, limits.jsonDepth);
     await refuseFinalParameters(target, json);
     const clientContext = await clientContextOf(choices["x-amz-client-context"], limits.jsonDepth);
@@ -81,7 +73,11 @@ export function addLambdaInvoke(
     url: "/2015-03-31/functions/:name/invocations",
     handler: invoke,
     errorHandler: (error, _request, reply) => sendLambdaError(reply, error),
-    ...described("Invoke a function as on AWS Lambda, signed with SigV4", { query: Query, body: ANY_JSON }),
+    ...described("invoke", "Invoke a function as on AWS Lambda, signed with SigV4", {
+      forOneFunction: "if named",
+      query: Query,
+      body: ANY_JSON,
+    }),
   });
 }
 

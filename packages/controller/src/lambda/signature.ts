@@ -1,7 +1,9 @@
 /** Checks AWS's Signature Version 4. A key's uuid is the access key id, and its secret the secret key. */
+
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { unescape as decodePercents } from "node:querystring";
+import type { Access } from "../access.ts";
 import type { Keyring } from "../keyring.ts";
 import { LambdaError } from "./lambda-error.ts";
 
@@ -13,7 +15,7 @@ const MOST_SKEW_MS = 5 * 60_000;
 const MUST_BE_SIGNED = ["host", "x-amz-date", "x-amz-invocation-type", "x-amz-log-type", "x-amz-client-context"];
 
 export interface Claim {
-  namespace: string;
+  access: Access;
   /** Throws unless the signature is right for this body. */
   verify(body: Buffer): void;
 }
@@ -38,7 +40,7 @@ export function readSignature(request: IncomingMessage, keyring: Keyring): Claim
   if (scope.split("/")[2] !== "lambda") throw invalid("The credential must be scoped to the service lambda.");
 
   return {
-    namespace: key.namespace,
+    access: key.access,
     verify(body) {
       const signingKey = scope.split("/").reduce(hmac, Buffer.from(`AWS4${key.secret}`));
       const isRight = canonicalRequests(request, signed, body).some((canonical) => {

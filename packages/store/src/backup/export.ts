@@ -59,16 +59,22 @@ async function* secrets(store: Store): AsyncGenerator<Entry> {
 async function* releases(store: Store): AsyncGenerator<Entry> {
   const exportedCode = new Set<string>();
   for (const { version: live } of (await store.releases.listLive()).toReversed()) {
-    for (const { versionId, at } of (await store.releases.history(live.namespace, live.name)).toReversed()) {
-      const release = await store.releases.get(versionId);
-      if (!release) continue;
+    // The history is read first, so that it names no version that was deployed after the list was read.
+    const history = await store.releases.history(live.namespace, live.name);
+    const kept = await store.releases.list(live.namespace, live.name);
+    for (const release of kept.toReversed()) {
+      const versionId = release.version.id;
       const bundle = await store.bundles.get(versionId);
       for (const { sha256 } of [release.version.code, ...(bundle?.layers ?? [])]) {
         if (!exportedCode.has(sha256)) yield* code(store, sha256);
         exportedCode.add(sha256);
       }
       if (bundle) yield { kind: "bundle", versionId, bundle };
-      yield { kind: "release", release, at };
+      yield { kind: "version", release };
+    }
+    for (const { versionId, at } of history.toReversed()) {
+      const release = kept.find(({ version }) => version.id === versionId);
+      if (release) yield { kind: "release", release, at };
     }
   }
 }

@@ -14,7 +14,9 @@ export const Entry = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("code-part"), base64: z.string() }),
   z.object({ kind: z.literal("code"), base64: z.string() }),
   z.object({ kind: z.literal("bundle"), versionId: z.uuid(), bundle: Bundle }),
-  /** One move of a function's live pointer. Replaying them gives its versions and its history. */
+  /** A version that is kept, whether or not it has ever been live. Format 1 has none of these. */
+  z.object({ kind: z.literal("version"), release: Release }),
+  /** One move of a function's live pointer. Replaying them gives its history. */
   z.object({ kind: z.literal("release"), release: Release, at: z.int() }),
   z.object({ kind: z.literal("entity"), entity: Entity }),
   z.object({ kind: z.literal("cursor"), name: z.string(), text: z.string() }),

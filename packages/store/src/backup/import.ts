@@ -43,11 +43,15 @@ async function load(store: Store, path: string): Promise<void> {
       await store.entities.put(entry.entity);
     } else if (entry.kind === "cursor") {
       await store.delivery.setNote(entry.name, entry.text);
-    } else if (entry.kind === "release") {
+    } else if (entry.kind === "version" || entry.kind === "release") {
       const { namespace, name } = entry.release.version;
-      if (!replaced.has(`${namespace}/${name}`)) await store.releases.remove(namespace, name);
+      if (!replaced.has(`${namespace}/${name}`)) {
+        await store.releases.remove(namespace, name);
+        await store.entities.remove({ kind: "rollout", namespace, name });
+      }
       replaced.add(`${namespace}/${name}`);
-      await store.releases.makeLive(entry.release, entry.at);
+      if (entry.kind === "version") await store.releases.add(entry.release, []);
+      else await store.releases.makeLive(entry.release, entry.at);
     } else {
       const written = store.activations.put(entry.record);
       // A failure is thrown when the group is awaited. Until then it must not count as unhandled.

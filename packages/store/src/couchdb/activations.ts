@@ -1,12 +1,13 @@
-import { type ActivationRecord, ActivationSummary, MIB } from "@fireworks/core";
+import { type ActivationRecord, type ActivationSummary, MIB } from "@fireworks/core";
 import pLimit from "p-limit";
 import { type RecordShelf, removeRecordsOf, sweepRecords } from "../record-sweep.ts";
-import type { ActivationFilter, Page } from "../records.ts";
+import type { ActivationFilter, Page, Tally } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
-import { type Database, type Doc, type Packed, pack, type Row, unpack } from "./database.ts";
+import { type Database, type Doc, type Packed, pack, unpack } from "./database.ts";
+import { countRecords, listRecords, readSummary, SEARCH_VIEWS, tallyRecords } from "./record-search.ts";
 
-type Content = Pick<ActivationRecord, "result" | "logs">;
+type Content = Pick<ActivationRecord, "result" | "logs" | "sealedInput">;
 type Fields = Packed & { namespace: string; name: string; start: number; bytes: number; summary: string };
 
 /** Records that go to CouchDB in one request. */
@@ -23,13 +24,7 @@ const BATCH_MS = 10;
 const BATCH_BYTES = 8 * MIB;
 
 export const ACTIVATION_VIEWS = {
-  by_start: {
-    map: `function (doc) {
-      emit([doc.namespace, "", doc.start], doc.summary);
-      emit([doc.namespace, doc.name, doc.start], doc.summary);
-    }`,
-    reduce: "_count",
-  },
+  ...SEARCH_VIEWS,
   by_namespace: { map: "function (doc) { emit([doc.namespace, doc.start, doc._rev], doc.bytes); }", reduce: "_stats" },
 };
 
@@ -43,8 +38,8 @@ export class CouchActivations implements ActivationStore {
     this.#database = database;
   }
 
-  put({ result, logs, ...summary }: ActivationRecord): Promise<void> {
-    const doc = { _id: summary.activationId, ...fieldsOf(summary, { result, logs }) };
+  put({ result, logs, sealedInput, ...summary }: ActivationRecord): Promise<void> {
+    const doc = { _id: summary.activationId, ...fieldsOf(summary, { result, logs, sealedInput }) };
     if (!this.#batch || this.#batch.bytes > BATCH_BYTES) this.#batch = this.#newBatch();
     this.#batch.docs.push(doc);
     this.#batch.bytes += doc.bytes;
@@ -83,38 +78,31 @@ export class CouchActivations implements ActivationStore {
     return doc?.namespace === namespace ? { ...readSummary(doc.summary), ...(unpack(doc) as Content) } : undefined;
   }
 
-  async list(filter: ActivationFilter, { limit, skip }: Page): Promise<ActivationSummary[]> {
-    const rows = await this.#query<string>(filter, { reduce: false, limit, skip });
-    return rows.map(({ value }) => readSummary(value));
+  async list(filter: ActivationFilter, page: Page): Promise<ActivationSummary[]> {
+    await this.flush();
+    return listRecords(this.#database, filter, page);
   }
 
   async count(filter: ActivationFilter): Promise<number> {
-    return (await this.#query<number>(filter, {}))[0]?.value ?? 0;
+    await this.flush();
+    return countRecords(this.#database, filter);
+  }
+
+  async tally(namespace: string, name: string): Promise<Tally[]> {
+    await this.flush();
+    return tallyRecords(this.#database, namespace, name);
   }
 
   async sweep(now: number, retention: Retention): Promise<void> {
     await this.flush();
-    // CouchDB updates a view only when it is read. This read keeps the one for listings from falling far behind.
-    await this.#database.view("by_start", { reduce: false, limit: 1 });
+    // CouchDB updates a view only when it is read. These reads keep those for searches from falling far behind.
+    for (const view of Object.keys(SEARCH_VIEWS)) await this.#database.view(view, { reduce: false, limit: 1 });
     await sweepRecords(shelfIn(this.#database), now, retention);
   }
 
   async removeAll(namespace: string): Promise<void> {
     await this.flush();
     await removeRecordsOf(shelfIn(this.#database), namespace);
-  }
-
-  async #query<Value>(filter: ActivationFilter, options: object): Promise<Row<Value>[]> {
-    const { namespace, name = "", since = 0, upto = Number.MAX_SAFE_INTEGER } = filter;
-    if (since > upto) return [];
-    await this.flush();
-    const at = (start: number): unknown[] => [namespace, name, start];
-    return this.#database.view<Value>("by_start", {
-      descending: true,
-      startkey: at(upto),
-      endkey: at(since),
-      ...options,
-    });
   }
 
   /** Resolves when every write begun so far has ended. */
@@ -145,8 +133,9 @@ function shelfIn(database: Database): RecordShelf<{ id: string; rev: string; sta
 function fieldsOf(summary: ActivationSummary, content: Content): Fields {
   const { namespace, name, start } = summary;
   const text = JSON.stringify(summary);
-  const bytes = [text, content.result, ...content.logs].reduce((sum, part) => sum + Buffer.byteLength(part), 0);
+  const bytes = [text, content.result, content.sealedInput ?? "", ...content.logs].reduce(
+    (sum, part) => sum + Buffer.byteLength(part),
+    0,
+  );
   return { namespace, name, start, bytes, summary: text, ...pack(content) };
 }
-
-const readSummary = (text: string): ActivationSummary => ActivationSummary.parse(JSON.parse(text));

@@ -100,11 +100,16 @@ export class Database {
 
   /** Those that exist, in the order asked for. */
   async getMany<Fields>(ids: string[]): Promise<(Doc & Fields)[]> {
+    return this.#withAttachments(await this.getManyBare<Fields>(ids));
+  }
+
+  /** As `getMany`, without what is attached to them. */
+  async getManyBare<Fields>(ids: string[]): Promise<(Doc & Fields)[]> {
     const docs: (Doc & Fields)[] = [];
     for (let at = 0; at < ids.length; at += PAGE_ROWS) {
       docs.push(...(await this.#documents<Fields>({ keys: ids.slice(at, at + PAGE_ROWS) })));
     }
-    return this.#withAttachments(docs);
+    return docs;
   }
 
   /** In order of id. */

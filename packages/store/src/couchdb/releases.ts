@@ -1,6 +1,6 @@
 import type { FunctionVersion } from "@fireworks/core";
 import { type LiveChange, Release } from "../records.ts";
-import { versionsToDrop } from "../rules.ts";
+import { neededWith, versionsToDrop } from "../rules.ts";
 import type { ReleaseStore } from "../store.ts";
 import { type Database, type Packed, pack, unpack } from "./database.ts";
 
@@ -28,19 +28,35 @@ export class CouchReleases implements ReleaseStore {
     this.#versionsKept = versionsKept;
   }
 
-  async makeLive(release: Release, at = Date.now()): Promise<void> {
-    const { id, namespace, name, version, code } = release.version;
-    await this.#database.write({ _id: releaseId(id), sha256: code.sha256, ...pack(release) });
-    await this.#database.update<FunctionFields>(functionId(namespace, name), (old) => {
-      const { kept, history, dropped } = old ?? NEW_FUNCTION;
-      const all = kept.includes(id) ? kept : [id, ...kept];
-      const changed: FunctionFields = {
-        live: id,
-        kept: all,
-        history: [{ versionId: id, version, at }, ...history],
-        dropped: dropped.filter((other) => other.id !== id),
-      };
-      return drop(changed, versionsToDrop(all, release, this.#versionsKept));
+  makeLive(release: Release, at = Date.now()): Promise<void> {
+    const { id, version } = release.version;
+    return this.#keep(release, neededWith(release), ({ history }) => ({
+      live: id,
+      history: [{ versionId: id, version, at }, ...history],
+    }));
+  }
+
+  add(release: Release, spared: string[]): Promise<void> {
+    return this.#keep(release, [release.version.id, ...spared], () => ({}));
+  }
+
+  async #keep(
+    release: Release,
+    spared: string[],
+    alsoChange: (old: FunctionFields) => Partial<FunctionFields>,
+  ): Promise<void> {
+    const { id, namespace, name, code } = release.version;
+    await this.#database.update<Packed & { sha256: string }>(releaseId(id), (old) => {
+      const stored = old && Release.parse(unpack(old));
+      if (stored && stored.replaces === release.replaces) return undefined;
+      return { sha256: code.sha256, ...pack({ ...(stored ?? release), replaces: release.replaces }) };
+    });
+    await this.#database.update<FunctionFields>(functionId(namespace, name), (stored) => {
+      const old = stored ?? NEW_FUNCTION;
+      const kept = old.kept.includes(id) ? old.kept : [id, ...old.kept];
+      const dropped = old.dropped.filter((other) => other.id !== id);
+      const changed = { ...old, kept, dropped, ...alsoChange(old) };
+      return drop(changed, versionsToDrop(kept, changed.live ? [changed.live, ...spared] : spared, this.#versionsKept));
     });
   }
 

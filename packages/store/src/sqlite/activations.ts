@@ -1,11 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { type ActivationRecord, ActivationSummary } from "@fireworks/core";
 import { type RecordShelf, removeRecordsOf, sweepRecords } from "../record-sweep.ts";
-import type { ActivationFilter, Page } from "../records.ts";
+import type { ActivationFilter, Page, Tally } from "../records.ts";
 import type { Retention } from "../retention.ts";
 import type { ActivationStore } from "../store.ts";
 import type { Database } from "./database.ts";
 import type { GroupCommit } from "./group-commit.ts";
+import { latestFirst, matchingRows } from "./record-queries.ts";
 import type { Searcher } from "./searcher.ts";
 
 interface StoredRow {
@@ -14,25 +15,35 @@ interface StoredRow {
   bytes: number;
 }
 
+interface WholeRow {
+  summary: string;
+  logs: string;
+  result: string;
+  sealed_input: string | null;
+}
+
+/** A search for text reads whole records, and other lists must not wait behind it. */
+export type Searchers = Record<"usual" | "forText", Searcher>;
+
 export class SqliteActivations implements ActivationStore {
   readonly #commits: GroupCommit;
   readonly #database: Database;
-  readonly #searcher: Searcher;
+  readonly #searchers: Searchers;
   readonly #shelf: RecordShelf<StoredRow>;
 
-  constructor(commits: GroupCommit, searcher: Searcher) {
+  constructor(commits: GroupCommit, searchers: Searchers) {
     this.#commits = commits;
     this.#database = commits.database;
-    this.#searcher = searcher;
-    this.#shelf = shelfIn(commits.database, searcher);
+    this.#searchers = searchers;
+    this.#shelf = shelfIn(commits.database, searchers.usual);
   }
 
   put(record: ActivationRecord): Promise<void> {
     return this.#commits.write(() => {
-      const { result, logs, ...summary } = record;
-      const texts = [JSON.stringify(summary), JSON.stringify(logs), result];
-      const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
-      const sql = "INSERT OR IGNORE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+      const { result, logs, sealedInput = null, ...summary } = record;
+      const texts = [JSON.stringify(summary), JSON.stringify(logs), result, sealedInput];
+      const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text ?? ""), 0);
+      const sql = "INSERT OR IGNORE INTO activations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
       this.#database.run(sql, record.activationId, record.namespace, record.name, record.start, bytes, ...texts);
     });
   }
@@ -50,28 +61,43 @@ export class SqliteActivations implements ActivationStore {
 
   async get(namespace: string, activationId: string): Promise<ActivationRecord | undefined> {
     this.#commits.flush();
-    const sql = "SELECT summary, logs, result FROM activations WHERE id = ? AND namespace = ?";
-    const row = this.#database.get<{ summary: string; logs: string; result: string }>(sql, activationId, namespace);
-    return row && { ...readSummary(row), logs: JSON.parse(row.logs), result: row.result };
+    const sql = "SELECT summary, logs, result, sealed_input FROM activations WHERE id = ? AND namespace = ?";
+    const row = this.#database.get<WholeRow>(sql, activationId, namespace);
+    if (!row) return undefined;
+    const record: ActivationRecord = { ...readSummary(row), logs: JSON.parse(row.logs), result: row.result };
+    if (row.sealed_input !== null) record.sealedInput = row.sealed_input;
+    return record;
   }
 
   async list(filter: ActivationFilter, { limit, skip }: Page): Promise<ActivationSummary[]> {
-    this.#commits.flush();
-    const { condition, values } = toCondition(filter);
-    const latestFirst = "ORDER BY start DESC, rowid DESC";
-    // The inner query skips rows in the index alone.
-    const page = `SELECT rowid FROM activations WHERE ${condition} ${latestFirst} LIMIT ? OFFSET ?`;
-    const sql = `SELECT summary FROM activations WHERE rowid IN (${page}) ${latestFirst}`;
-    const rows = await this.#searcher.all<{ summary: string }>(sql, ...values, limit, skip);
+    const { sql: matching, values } = matchingRows(filter);
+    // The inner query skips rows without reading them.
+    const sql = `SELECT summary FROM activations WHERE rowid IN (${matching} LIMIT ? OFFSET ?) ${latestFirst(filter)}`;
+    const rows = await this.#searcherFor(filter).all<{ summary: string }>(sql, ...values, limit, skip);
     return rows.map(readSummary);
   }
 
   async count(filter: ActivationFilter): Promise<number> {
-    this.#commits.flush();
-    const { condition, values } = toCondition(filter);
-    const sql = `SELECT count(*) AS count FROM activations WHERE ${condition}`;
-    const [row] = await this.#searcher.all<{ count: number }>(sql, ...values);
+    const { sql: matching, values } = matchingRows(filter);
+    const sql = `SELECT count(*) AS count FROM (${matching})`;
+    const [row] = await this.#searcherFor(filter).all<{ count: number }>(sql, ...values);
     return row?.count ?? 0;
+  }
+
+  async tally(namespace: string, name: string): Promise<Tally[]> {
+    const sql = `SELECT ended / 60000 AS minute, version, failed,
+                        count(*) AS calls, total(took) AS totalMs, max(took) AS longestMs
+                 FROM activations INDEXED BY activations_by_end WHERE namespace = ? AND name = ?
+                 GROUP BY minute, version, failed`;
+    type Row = Omit<Tally, "isFailure"> & { failed: number };
+    const rows = await this.#searcherFor({ namespace }).all<Row>(sql, namespace, name);
+    return rows.map(({ failed, ...tally }) => ({ ...tally, isFailure: failed === 1 }));
+  }
+
+  /** What waits to be committed is committed first, so that the search sees it. */
+  #searcherFor({ text }: ActivationFilter): Searcher {
+    this.#commits.flush();
+    return text === undefined ? this.#searchers.usual : this.#searchers.forText;
   }
 
   removeAll(namespace: string): Promise<void> {
@@ -105,13 +131,4 @@ function shelfIn(database: Database, searcher: Searcher): RecordShelf<StoredRow>
 
 function readSummary(row: { summary: string }): ActivationSummary {
   return ActivationSummary.parse(JSON.parse(row.summary));
-}
-
-function toCondition(filter: ActivationFilter): { condition: string; values: (string | number)[] } {
-  const { namespace, name, since = 0, upto = Number.MAX_SAFE_INTEGER } = filter;
-  const condition = "namespace = ? AND start BETWEEN ? AND ?";
-  const values = [namespace, since, upto];
-  return name === undefined
-    ? { condition, values }
-    : { condition: `${condition} AND name = ?`, values: [...values, name] };
 }

@@ -48,6 +48,13 @@ export const MIGRATIONS: readonly string[] = [
 
   DROP INDEX activations_by_age;
   DROP INDEX activations_by_namespace;
-  CREATE INDEX activations_by_namespace ON activations (namespace, start, bytes)
+  CREATE INDEX activations_by_namespace ON activations (namespace, start, bytes);
+
+  ALTER TABLE activations ADD COLUMN sealed_input TEXT;
+  ALTER TABLE activations ADD COLUMN ended INTEGER AS (summary ->> 'end');
+  ALTER TABLE activations ADD COLUMN version TEXT AS (summary ->> 'version');
+  ALTER TABLE activations ADD COLUMN failed INTEGER AS (summary ->> 'status' != 'success');
+  ALTER TABLE activations ADD COLUMN took REAL AS (max(0, ended - (summary ->> 'acceptedAt')));
+  CREATE INDEX activations_by_end ON activations (namespace, ended, name, version, failed, took)
   `,
 ];

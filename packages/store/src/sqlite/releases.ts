@@ -1,6 +1,6 @@
 import { giveWayNowAndThen } from "@fireworks/core";
 import { type LiveChange, Release } from "../records.ts";
-import { versionsToDrop } from "../rules.ts";
+import { neededWith, versionsToDrop } from "../rules.ts";
 import type { ReleaseStore } from "../store.ts";
 import type { Database } from "./database.ts";
 
@@ -30,29 +30,38 @@ export function sqliteReleases(database: Database, versionsKept: number): Sqlite
     return releases;
   }
 
-  function dropOldVersions(release: Release): void {
-    const { namespace, name } = release.version;
+  /** `alsoWrite` is part of the same transaction. */
+  async function keep(release: Release, spared: string[], alsoWrite = (): void => {}): Promise<void> {
+    const { id, namespace, name, version, code } = release.version;
+    const sql = `INSERT INTO releases (id, namespace, name, version, code_sha256, document) VALUES (?, ?, ?, ?, ?, ?)
+                 ON CONFLICT (id) DO UPDATE SET dropped_at = NULL, document = excluded.document`;
+    const document = JSON.stringify({ ...(get(id) ?? release), replaces: release.replaces });
+    await giveWayNowAndThen(0, document);
+    database.transaction(() => {
+      database.run(sql, id, namespace, name, version, code.sha256, document);
+      alsoWrite();
+      dropOldVersions(namespace, name, spared);
+    });
+  }
+
+  function dropOldVersions(namespace: string, name: string, spared: string[]): void {
     const sql = `SELECT id FROM releases WHERE ${KEPT} ORDER BY sequence DESC`;
     const kept = database.all<{ id: string }>(sql, namespace, name).map(({ id }) => id);
-    for (const id of versionsToDrop(kept, release, versionsKept)) {
+    for (const id of versionsToDrop(kept, spared, versionsKept)) {
       database.run("UPDATE releases SET dropped_at = ? WHERE id = ?", Date.now(), id);
     }
   }
 
   return {
-    async makeLive(release, at = Date.now()) {
-      const { id, namespace, name, version, code } = release.version;
-      const sql = `INSERT INTO releases (id, namespace, name, version, code_sha256, document) VALUES (?, ?, ?, ?, ?, ?)
-                   ON CONFLICT (id) DO UPDATE SET dropped_at = NULL`;
-      const document = JSON.stringify(release);
-      await giveWayNowAndThen(0, document);
-      database.transaction(() => {
-        database.run(sql, id, namespace, name, version, code.sha256, document);
+    makeLive(release, at = Date.now()) {
+      const { id, namespace, name } = release.version;
+      return keep(release, neededWith(release), () => {
         database.run("REPLACE INTO live VALUES (?, ?, ?)", namespace, name, id);
         database.run("INSERT INTO live_changes (release_id, at) VALUES (?, ?)", id, at);
-        dropOldVersions(release);
       });
     },
+
+    add: (release, spared) => keep(release, [release.version.id, ...spared]),
 
     async getLive(namespace, name) {
       const sql = "SELECT release_id AS id FROM live WHERE namespace = ? AND name = ?";

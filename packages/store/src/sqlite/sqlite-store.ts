@@ -31,8 +31,8 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
   const quick = undo.use(Database.open(path, "NORMAL"));
   const durableCommits = undo.use(new GroupCommit(durable));
   const quickCommits = undo.use(new GroupCommit(quick));
-  const searcher = undo.use(new Searcher(path));
-  const activations = new SqliteActivations(quickCommits, searcher);
+  const searchers = { usual: undo.use(new Searcher(path)), forText: undo.use(new Searcher(path)) };
+  const activations = new SqliteActivations(quickCommits, searchers);
   const hasSealedValues = durable.get("SELECT 1 FROM namespaces UNION ALL SELECT 1 FROM secrets") !== undefined;
   const sealer = await Sealer.load(keyFileIn(home), hasSealedValues);
   const code = new CodeFiles(join(folder, "code"));
@@ -59,7 +59,7 @@ export async function openSqliteStore(home: string, retention: Retention = USUAL
         durable.longTransaction(async () => {
           // A write that is still waiting for its turn must not outlive the transaction.
           using commits = new GroupCommit(durable);
-          await work({ ...store, activations: new SqliteActivations(commits, searcher) });
+          await work({ ...store, activations: new SqliteActivations(commits, searchers) });
         }),
       ),
     async sweep(now) {

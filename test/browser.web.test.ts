@@ -1,10 +1,10 @@
-import { chromium } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { installPackages } from "./support/installed.ts";
+import { launchBrowser } from "./support/browser.ts";
 import { QUICKLY, usePlatform } from "./support/platform.ts";
 
 const platform = usePlatform();
-let browser: Awaited<ReturnType<typeof chromium.launch>>;
+let browser: Browser;
 let shop: { url: string; origin: string };
 
 const SHOP = {
@@ -25,9 +25,7 @@ const SHOP = {
 };
 
 beforeAll(async () => {
-  installPackages("chromium");
-  const args = ["--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost"];
-  browser = await chromium.launch({ executablePath: "/usr/bin/chromium", args });
+  browser = await launchBrowser();
   await platform.fw.write(Object.fromEntries(Object.entries(SHOP).map(([path, text]) => [`shop/${path}`, text])));
   // Its sessions are in memory.
   shop = await platform.fw.deploy("shop", "--public", "--max-clones", "1", ...QUICKLY);

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "node:tls";
 import { Installation } from "@fireworks/benchmarks";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { expectText, launchBrowser, openConsole } from "./support/browser.ts";
 import { openHost, openLan, SERVICES_ADDRESS, WITNESS_PORT } from "./support/cluster-hosts.ts";
 import { eventually } from "./support/platform.ts";
 import { useServices } from "./support/services.ts";
@@ -225,7 +226,7 @@ test("beyond loopback both services use TLS, with a certificate that only the se
   }
 });
 
-test("calls return to the warm clone, and a deploy on one controller is live at once on the other", async () => {
+test("calls return to the warm clone", async () => {
   const first = await invoke(controllers[0], "again", { wait: true });
   const second = await invoke(controllers[0], "again", { wait: true });
   expect([first.json.startKind, second.json.startKind, runsOf(second)[0].host]).toEqual([
@@ -233,9 +234,41 @@ test("calls return to the warm clone, and a deploy on one controller is live at 
     "warm",
     runsOf(first)[0].host,
   ]);
-  await deploy(controllers[0], "work", "2");
-  expect((await invoke(controllers[1], "work", { wait: true })).json.response.result.version).toBe("2");
+});
+
+test("under load on both controllers, a version takes a share and then all calls, and no call fails", async () => {
+  const replies = [];
+  let isOn = true;
+  const loops = controllers.map(async (controller) => {
+    for (; isOn; await sleep(100)) replies.push(await invoke(controller, "work", { wait: true }));
+  });
+  const stop = repairLater(async () => {
+    isOn = false;
+    await Promise.all(loops);
+  });
+  const versionsFrom = (index) => new Set(replies.slice(index).map(({ json }) => json.response?.result.version));
+  const { version } = await deploy(controllers[0], "work", "2", "--spares", "1", "--no-promote");
+  expect(versionsFrom(0)).toEqual(new Set(["1"]));
+
+  await fw(controllers[0], "promote", "work", version, "--weight", "50");
+  const sharedFrom = replies.length;
+  await eventually(() => expect(versionsFrom(sharedFrom)).toEqual(new Set(["1", "2"])));
+  await fw(controllers[1], "promote", "work", version);
+  for (const controller of controllers) {
+    expect((await invoke(controller, "work", { wait: true })).json.response.result.version).toBe("2");
+  }
+  await stop();
+  expect(replies.filter(({ status }) => status !== 200)).toEqual([]);
   await isWhole();
+});
+
+test("a key that is made or revoked on one controller holds at once on the other", async () => {
+  const made = await fw(controllers[0], "key", "create", "--scope", "read");
+  const headers = { authorization: `Bearer ${made.key}` };
+  const status = async () => (await fetch(`${controllers[1].url}/api/v1/namespaces/_/actions`, { headers })).status;
+  expect(await status()).toBe(200);
+  await fw(controllers[0], "key", "revoke", made.id);
+  expect(await status()).toBe(401);
 });
 
 test("parameters and results larger than a Kafka message arrive whole", async () => {
@@ -381,7 +414,19 @@ test("an alarm fires once for each time, with two controllers and when the one i
   await isWhole();
 });
 
-test("on SIGTERM an invoker takes no more calls, and finishes those that it has", async () => {
+/** Cuts another invoker off for a moment, so that the console has one in each state. */
+async function expectConsoleShowsStates(leaver) {
+  await using browser = await launchBrowser();
+  const page = await openConsole(browser, { url: controllers[0].url, key }, "#/cluster");
+  const [silent, ready] = invokers.filter((host) => host !== leaver);
+  const reconnect = await cutOff(silent);
+  const rows = [`${leaver.name} draining`, `${silent.name} silent`, `${ready.name} ready`].sort();
+  await expectText(page, "Invokers", new RegExp(rows.join(" .* ")));
+  await reconnect();
+  await expectText(page, "Invokers", `${silent.name} ready`);
+}
+
+test("on SIGTERM an invoker takes no more calls, and finishes those that it has, and the console shows that", async () => {
   underLoad();
   const call = await invoke(controllers[0], "single", { hold: true });
   await hasRun(call);
@@ -394,6 +439,7 @@ test("on SIGTERM an invoker takes no more calls, and finishes those that it has"
   const stateOf = async () =>
     (await api(controllers[0], "status")).json.invokers.find(({ id }) => id === leaver.name)?.state;
   await eventually(async () => expect(await stateOf()).toBe("draining"));
+  await expectConsoleShowsStates(leaver);
   const others = await Promise.all([1, 2, 3, 4].map(() => invoke(controllers[0], "work", { wait: true })));
   expect(others.map((other) => runsOf(other)[0].host)).not.toContain(leaver.name);
   runsOf(call)[0].release();

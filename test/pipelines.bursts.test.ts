@@ -6,6 +6,7 @@ import { parseSettings } from "@fireworks/core";
 import { processTree } from "@fireworks/native";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { ensureEnvironment } from "../deploy/host/toolchain.ts";
+import { expectText, launchBrowser, openConsole } from "./support/browser.ts";
 import { CHECKOUT, eventually, isRunning, usePlatform } from "./support/platform.ts";
 import { requireSealedNamespace } from "./support/sealed-world.ts";
 
@@ -60,6 +61,15 @@ test("grayscale gives plain ffmpeg's frames, and leaves no object", async () => 
   expect(globSync(["home/objects/*/*", "gray.mp4.*"], { cwd: platform.fw.folder })).toEqual([]);
   expect(readFileSync(join(platform.fw.folder, "timeline.svg"), "utf8")).toContain("encode from frame 20: done");
   expect(await platform.fw.api("GET", "namespaces/_/pipelines")).toMatchObject([{ id, state: "done" }]);
+});
+
+test("the console lists that run, and draws its workers", async () => {
+  await using browser = await launchBrowser();
+  const page = await openConsole(browser, platform.fw.status, "#/pipelines");
+  await expectText(page, "Runs", /grayscale\S* done/);
+  const drawing = page.getByRole("img", { name: /The workers of grayscale/ });
+  await expect.poll(() => drawing.evaluate(({ naturalWidth }) => naturalWidth), { timeout: 60_000 }).toBeGreaterThan(0);
+  expect(decodeURIComponent(await drawing.getAttribute("src"))).toContain("encode from frame 20: done");
 });
 
 test("it gives them too when one worker is killed and another stalls", async () => {

@@ -1,5 +1,5 @@
 /**
- * `set-up.ts [sandboxes] [services]` installs what a suite needs before its first file is imported. Some suites run
+ * `set-up.ts [sandboxes] [services] [browser]` installs what a suite needs before its first file is imported. Some suites run
  * with no route to fetch anything, and others use a program before they start a platform.
  */
 import { parseSettings } from "@fireworks/core";
@@ -29,3 +29,4 @@ if (needs.includes("services")) {
   await ensureEnvironment(settings, say, "minio");
   await ensureLayer(settings, say, "ffmpeg");
 }
+if (needs.includes("browser")) await ensurePackages(settings, say, { chromium: "chromium" });

@@ -16,10 +16,12 @@ const HEADERS = {
 async function bundle(): Promise<string> {
   const { build } = await import("esbuild");
   const { outputFiles } = await build({
-    entryPoints: [join(PAGE, "main.ts")],
+    entryPoints: [join(PAGE, "main.tsx")],
     bundle: true,
     write: false,
     target: "es2023",
+    jsx: "automatic",
+    jsxImportSource: "preact",
   });
   return outputFiles[0]?.text ?? "";
 }
@@ -28,7 +30,7 @@ async function bundle(): Promise<string> {
 export function addConsole(server: FastifyInstance): void {
   const serve = (path: string, type: string, make: () => Promise<string>): void => {
     let text: string | undefined;
-    server.get(path, async (_request, reply) => {
+    server.get(path, { config: { scope: "none" } }, async (_request, reply) => {
       text ??= await make();
       return reply.headers(HEADERS).type(`${type}; charset=utf-8`).send(text);
     });

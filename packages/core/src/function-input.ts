@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { InputShape } from "./activation.ts";
 import { FwError } from "./errors.ts";
 import type { Style } from "./function-version.ts";
-import { eventOf, isText, type WebRequest } from "./gateway-events.ts";
+import { eventInSlices, eventOf, isText, type WebRequest } from "./gateway-events.ts";
 import { giveWayNowAndThen } from "./give-way.ts";
 import { checkedJson, isObjectText, mergeObjectTexts } from "./json-text.ts";
 import { LIMITS, type Limits, MIB } from "./limits.ts";
@@ -16,7 +16,7 @@ const LOOPBACK = "127.0.0.1";
 
 /** What the request itself gives a function that is no web app, as the JSON text of an object. */
 export async function inputOfRequest(style: Style, request: WebRequest, limits: InputLimits): Promise<string> {
-  if (style === "lambda") return eventOf(request);
+  if (style === "lambda") return eventInSlices(request);
   return mergeObjectTexts(await formToJson(request.query), await bodyParameters(request, limits.jsonDepth));
 }
 

@@ -1,6 +1,9 @@
 /** The events that Lambda's function URLs and API Gateway make of an HTTP request. */
+
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
+import { giveWay } from "./give-way.ts";
+import { withMember } from "./json-text.ts";
 import { FORM, isTextType, mediaTypeOf } from "./media-types.ts";
 import { DEFAULT_ROUTE, decodedSegment, type EventVersion, type RouteMatch } from "./routes.ts";
 
@@ -24,14 +27,29 @@ export interface WebRequest {
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for
 const CONTROL_CHARACTER = /[\0-\x08\x0b\x0e-\x1f]/;
+const SLICE_CHARS = 2 ** 18;
 const GREEDY_RESOURCE = "/{proxy+}";
 
 export function isText(type: string, body: Buffer): boolean {
   return (type === "" || isTextType(type)) && isUtf8(body) && !CONTROL_CHARACTER.test(body.toString("latin1"));
 }
 
-export function eventOf(request: WebRequest): string {
-  return JSON.stringify(request.gateway?.version === "v1" ? restEvent(request, request.gateway) : httpEvent(request));
+const eventObjectOf = (request: WebRequest): object =>
+  request.gateway?.version === "v1" ? restEvent(request, request.gateway) : httpEvent(request);
+
+export const eventOf = (request: WebRequest): string => JSON.stringify(eventObjectOf(request));
+
+/** As `eventOf`, and other callers are served while a long body is escaped. */
+export async function eventInSlices(request: WebRequest): Promise<string> {
+  if (request.body.length <= SLICE_CHARS) return eventOf(request);
+  const { body, ...rest } = eventObjectOf(request) as { body: string };
+  let escaped = "";
+  for (let at = 0; at < body.length; at += SLICE_CHARS) {
+    await giveWay();
+    // A character that is cut in two becomes two escapes, which any JSON parser joins again.
+    escaped += JSON.stringify(body.slice(at, at + SLICE_CHARS)).slice(1, -1);
+  }
+  return withMember(rest, "body", `"${escaped}"`);
 }
 
 function contextOf({ headers }: WebRequest): { shared: object; time: string; epoch: number } {

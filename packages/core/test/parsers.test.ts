@@ -1,10 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import {
+  callersJson,
   checkJson,
   encodeFrame,
   FrameDecoder,
   formToJson,
+  inputForJson,
+  inputOfRequest,
+  inputShapeOf,
   isGranted,
   membersOf,
   parseAllowRule,
@@ -189,4 +193,22 @@ test("settings take any letter case, count empty as unset, and name a bad variab
     port: 3233,
   });
   expect(() => parseSettings({ FW_PORT: "http" })).toThrow("FW_PORT");
+});
+
+test("a long body is whole in a Lambda event, wherever its slices end", async () => {
+  const text = `"${"😀".repeat(300_000)}\\`;
+  const request = { method: "POST", path: "/", query: "", headers: {}, body: Buffer.from(text), sourceIp: "::1" };
+  const event = JSON.parse(await inputOfRequest("lambda", request, { jsonDepth: 9 }));
+  expect([event.body === text, event.isBase64Encoded]).toEqual([true, false]);
+});
+
+test("what a caller sent is found again in the input that was made of it", () => {
+  for (const style of ["openwhisk", "lambda", "http"]) {
+    for (const bound of ["{}", '{"a":1}', '{ "a": ",é" }']) {
+      for (const json of ["{}", '{"a":2.0,"b":"é"}', ...(style === "openwhisk" ? [] : ["[1]", '",a"'])]) {
+        const input = inputForJson(style, bound, json, { payloadBytes: 1000 });
+        expect(callersJson(input, inputShapeOf(style, bound))).toBe(json);
+      }
+    }
+  }
 });

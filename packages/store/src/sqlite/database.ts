@@ -4,6 +4,11 @@ import { FwError } from "@fireworks/core";
 import { MIGRATIONS } from "./migrations.ts";
 
 const BUSY_TIMEOUT_MS = 5000;
+/**
+ * 16 MB. Each commit of records adds several pages to the log, and moving the log into the database waits for the disk
+ * twice. At SQLite's own 1,000 pages, that would happen every few hundred calls.
+ */
+const CHECKPOINT_PAGES = 4000;
 
 /** One connection, which prepares each statement once. */
 export class Database implements Disposable {
@@ -43,6 +48,7 @@ export class Database implements Disposable {
     using undo = new DisposableStack();
     const database = undo.use(new Database(path, false));
     database.#connection.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = ${synchronous}`);
+    database.#connection.exec(`PRAGMA wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     for (let format = database.#format(); format < migrations.length; format++) {
       database.transaction(() =>
         database.#connection.exec(`${migrations[format]}; PRAGMA user_version = ${format + 1}`),

@@ -48,7 +48,8 @@ export const MIGRATIONS: readonly string[] = [
 
   DROP INDEX activations_by_age;
   DROP INDEX activations_by_namespace;
-  CREATE INDEX activations_by_namespace ON activations (namespace, start, bytes);
+  DROP INDEX activations_by_name;
+  CREATE INDEX activations_by_namespace ON activations (namespace, start, bytes, name);
 
   ALTER TABLE activations ADD COLUMN sealed_input TEXT;
   ALTER TABLE activations ADD COLUMN ended INTEGER AS (summary ->> 'end');

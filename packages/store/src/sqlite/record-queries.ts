@@ -17,9 +17,7 @@ export function matchingRows(filter: ActivationFilter): Search {
     conditions.push(`${column} = ?`);
     values.push(value);
   }
-  // With a name, SQLite would prefer the index by name, and then read every record for its end.
-  const table = filter.by === "end" ? "activations INDEXED BY activations_by_end" : "activations";
-  const sql = `SELECT rowid FROM ${table} WHERE ${conditions.join(" AND ")} ${latestFirst(filter)}`;
+  const sql = `SELECT rowid FROM activations WHERE ${conditions.join(" AND ")} ${latestFirst(filter)}`;
   if (text === undefined) return { sql, values };
 
   const hasText = "mentions(logs, result, summary ->> '$.http.path', ?)";

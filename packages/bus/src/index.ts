@@ -1,6 +1,6 @@
 export type * from "./bus.ts";
 export * from "./in-process-bus.ts";
-export type { Offsets, UsersKafka, UsersMessage } from "./kafka/users-topic.ts";
+export type { Offsets, TopicEnds, UsersKafka, UsersMessage } from "./kafka/users-topic.ts";
 
 /** Loaded on demand, since kafkajs is slow to import and most installations never use it. */
 export const loadKafkaBus = () => import("./kafka/kafka-bus.ts");

@@ -1,7 +1,7 @@
 /** kafkajs reads only gzip by itself, and to any size. Users' producers compress in all four of Kafka's ways. */
 import { promisify } from "node:util";
 import { gunzip, zstdDecompress } from "node:zlib";
-import { giveWay, MIB } from "@fireworks/core";
+import { MIB } from "@fireworks/core";
 import kafkajs from "kafkajs";
 import lz4 from "lz4js";
 import snappy from "snappyjs";
@@ -24,7 +24,6 @@ async function unpackSnappy(packed: Buffer): Promise<Buffer> {
     blocks.push(block);
     roomBytes -= block.length;
     at = end;
-    await giveWay();
   }
   return Buffer.concat(blocks);
 }

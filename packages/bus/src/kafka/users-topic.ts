@@ -27,7 +27,14 @@ export interface UsersKafka extends Pick<KafkaSettings, "brokers" | "sasl"> {
 /** By partition, the offset of the next message. */
 export type Offsets = Record<string, string>;
 
-export type UsersMessage = KafkaMessage & { partition: number };
+export type TopicEnds = Record<"first" | "next", Offsets>;
+
+/** Its bytes are copies, so that sending it to another thread does not take its whole batch along. */
+export interface UsersMessage extends Pick<KafkaMessage, "offset" | "timestamp"> {
+  partition: number;
+  key: Uint8Array | null;
+  value: Uint8Array | null;
+}
 
 addCodecs();
 
@@ -58,7 +65,7 @@ function socketFactoryFor({ tls, addressOf }: UsersKafka): ISocketFactory {
 
 const clientFor = (users: UsersKafka): Kafka => createClient({ ...users, tls: undefined }, socketFactoryFor(users));
 
-export async function endsOfTopic(users: UsersKafka): Promise<Record<"first" | "next", Offsets>> {
+export async function endsOfTopic(users: UsersKafka): Promise<TopicEnds> {
   await using stack = new AsyncDisposableStack();
   const admin = clientFor(users).admin();
   stack.defer(() => admin.disconnect());
@@ -126,9 +133,15 @@ export async function* messagesOfTopic(
     const { partition } = batch;
     // The caller may wait for long, as when its namespace is busy. After a failed heartbeat, the commit fails too.
     await using _ = regularly(HEARTBEAT_MS, heartbeat, () => {});
-    for (const message of batch.messages) {
-      yield { ...message, partition };
-      const offset = String(BigInt(message.offset) + 1n);
+    for (const { key, value, timestamp, offset: own } of batch.messages) {
+      yield {
+        partition,
+        offset: own,
+        timestamp,
+        key: key && new Uint8Array(key),
+        value: value && new Uint8Array(value),
+      };
+      const offset = String(BigInt(own) + 1n);
       next[partition] = offset;
       await consumer.commitOffsets([{ topic, partition, offset }]);
     }

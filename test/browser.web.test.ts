@@ -67,17 +67,26 @@ test("a page under /fn/ finds nothing of an open console's", async () => {
   const context = await browser.newContext();
   const page = await context.newPage();
   await page.goto(`${url}/#key=${key}`);
-  await page.getByRole("button", { name: "shop" }).first().waitFor();
+  await page.getByRole("link", { name: "shop" }).first().waitFor();
   await page.goto(`${shop.url}/login`);
   const found = await page.evaluate(async () => {
     const opened = window.open("/");
     await new Promise((done) => setTimeout(done, 1000));
     return {
-      stored: JSON.stringify([localStorage, sessionStorage, document.cookie, await indexedDB.databases()]),
-      history: JSON.stringify([document.referrer, navigation.entries().map((entry) => entry.url)]).includes("key="),
+      stored: JSON.stringify([localStorage, document.cookie, await indexedDB.databases(), history.state]),
+      masked: String.fromCharCode(...sessionStorage.getItem("fireworks.key").split(",").map(Number)),
+      items: sessionStorage.length,
+      history: JSON.stringify([document.referrer, navigation.entries().map((entry) => entry.url)]).includes("#"),
       canLookIn: opened !== null && !opened.closed,
       api: (await fetch("/metrics")).status,
     };
   });
-  expect(found).toEqual({ stored: '[{},{},"",[]]', history: false, canLookIn: false, api: 401 });
+  expect(found).toEqual({
+    stored: '[{},"",[],null]',
+    masked: expect.not.stringContaining(key.slice(-16)),
+    items: 1,
+    history: false,
+    canLookIn: false,
+    api: 401,
+  });
 });

@@ -149,7 +149,7 @@ test("a trace is carried through a sequence and a nested call, into records, the
   const metrics = (key) => fetch(`${fw.status.url}/metrics`, { headers: { authorization: `Bearer ${key}` } });
   expect((await metrics("wrong")).status).toBe(401);
   const text = await (await metrics(fw.status.key)).text();
-  expect(text).toContain('fw_calls_total{namespace="guest",function="outer",outcome="success"} 1');
+  expect(text).toContain('fw_calls_total{namespace="guest",function="outer",version="0.0.1",outcome="success"} 1');
   expect(text).toMatch(/fw_call_seconds_count\{start="warm"\} [1-9].*fw_clones\{invoker="[^"]+",kind="warm"\} [1-9]/s);
 });
 

@@ -9,6 +9,8 @@ const HEADERS = {
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'; require-trusted-types-for 'script'",
   // Functions serve pages on this origin too. One that opens the console must not be able to look into it.
   "cross-origin-opener-policy": "noopener-allow-popups",
+  // This also hides the console's addresses, with their names and filters, from such a page later in the same tab.
+  "referrer-policy": "no-referrer",
   "x-content-type-options": "nosniff",
   "cache-control": "no-cache",
 };

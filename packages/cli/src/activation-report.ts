@@ -19,6 +19,12 @@ export function formatActivation(activation: ActivationView): string {
 export const resultIn = (recordText: string): string =>
   recordText.slice(recordText.indexOf(RESULT_KEY) + RESULT_KEY.length, -"}}".length);
 
+/** `recordText` is the JSON that `activation` was parsed from. */
+export function formatWithResult(activation: ActivationView, recordText: string): string {
+  const report = formatActivation(activation);
+  return activation.response.success ? `${report}\nresult: ${resultIn(recordText)}` : report;
+}
+
 export function errorOf({ response }: ActivationView): string {
   const { error } = response.result as { error: unknown };
   return typeof error === "string" ? error : JSON.stringify(error);

@@ -1,5 +1,5 @@
 import type { ActivationView } from "@fireworks/controller";
-import { formatActivation, resultIn } from "../activation-report.ts";
+import { formatWithResult } from "../activation-report.ts";
 import type { AddCommand } from "../command.ts";
 
 export const activationCommand: AddCommand = (program, output, connector) =>
@@ -12,9 +12,5 @@ export const activationCommand: AddCommand = (program, output, connector) =>
       const api = await connector.api();
       const { text } = await api.send({ path: ownPath("activations", id) });
       const activation: ActivationView = JSON.parse(text);
-      const result = resultIn(text);
-      output.resultText(
-        text,
-        formatActivation(activation) + (activation.response.success ? `\nresult: ${result}` : ""),
-      );
+      output.resultText(text, formatWithResult(activation, text));
     });

@@ -1,7 +1,7 @@
 import type { ActivationView } from "@fireworks/controller";
 import { FwError } from "@fireworks/core";
 import type { ActivationFilter } from "../activation-feed.ts";
-import { errorOf, formatActivation, resultIn } from "../activation-report.ts";
+import { errorOf, formatWithResult } from "../activation-report.ts";
 import type { ApiClient } from "../api-client.ts";
 import { withCallFilters } from "../call-filters.ts";
 import type { AddCommand } from "../command.ts";
@@ -41,9 +41,8 @@ async function replay(api: ApiClient, id: string): Promise<string> {
 async function replayOne(api: ApiClient, id: string, output: Output): Promise<void> {
   const text = await replay(api, id);
   const record: ActivationView = JSON.parse(text);
-  const { success } = record.response;
-  output.resultText(text, formatActivation(record) + (success ? `\nresult: ${resultIn(text)}` : ""));
-  if (!success) process.exitCode = 1;
+  output.resultText(text, formatWithResult(record, text));
+  if (!record.response.success) process.exitCode = 1;
 }
 
 /** One at a time, oldest first, so that the calls keep their order. */

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import pLimit from "p-limit";
 
 const SEARCH_MS = 120_000;
 
@@ -11,8 +12,8 @@ export interface Search {
 /** Runs queries whose time grows with the number of records, one at a time, in a thread of its own. */
 export class Searcher implements AsyncDisposable {
   readonly #path: string;
+  readonly #inTurn = pLimit(1);
   #worker: Worker | undefined;
-  #lastInLine: Promise<unknown> = Promise.resolve();
 
   constructor(path: string) {
     this.#path = path;
@@ -20,15 +21,11 @@ export class Searcher implements AsyncDisposable {
 
   /** It sees what was committed before the call. */
   all<Row>(sql: string, ...values: Search["values"]): Promise<Row[]> {
-    const rows = this.#lastInLine.then(() => this.#ask<Row>({ sql, values }));
-    // A failure belongs to its own caller.
-    this.#lastInLine = rows.catch(() => {});
-    return rows;
+    return this.#inTurn(() => this.#ask<Row>({ sql, values }));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#lastInLine;
-    await this.#endWorker();
+    await this.#inTurn(() => this.#endWorker());
   }
 
   async #ask<Row>(search: Search): Promise<Row[]> {

@@ -71,6 +71,8 @@ test("a key for one function gets nothing of any other, by any route", async () 
   expect(open.sort()).toEqual(["GET actions", "GET activations", "GET key", "GET namespaces", "POST uploads"]);
   expect((await api("GET", "activations")).json).toMatchObject([{ name: "mine" }]);
   expect((await api("GET", "activations?name=other")).status).toBe(403);
+  expect((await api("GET", "statistics/mine")).status).toBe(200);
+  expect((await api("GET", "statistics/mine@1.0.0")).status).toBe(403);
   expect((await api("PUT", "actions/mine@1.0.0", { exec: EXEC })).status).toBe(403);
   const sequence = { exec: { kind: "sequence", components: ["other"] } };
   expect((await api("PUT", "actions/mine?overwrite=true", sequence)).status).toBe(403);

@@ -1,6 +1,7 @@
 import type { Tally } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
+import { requireFunction } from "../access.ts";
 import { described } from "../http/route-description.ts";
 import type { Services } from "../services.ts";
 import { nameOf, queryOf, whole } from "./request-fields.ts";
@@ -37,6 +38,8 @@ export function addStatisticsRoute(api: FastifyInstance, { store }: Services): v
   });
   api.get("/statistics/:name", options, async (request) => {
     const { namespace, name } = nameOf(request);
+    // The key was checked against the name less any "@VERSION", but the records are found by the whole name.
+    requireFunction(request.access, name);
     const { stepMinutes } = queryOf(request, StatisticsQuery);
     const tallies = await store.activations.tally(namespace, name);
     const byVersion = Map.groupBy(tallies, ({ version }) => version);

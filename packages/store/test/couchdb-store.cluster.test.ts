@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
 import { useServices } from "../../../test/support/services.ts";
@@ -20,6 +21,21 @@ testStoreContract(() => {
   return (retention) => openCouchDbStore(url, home, retention);
 });
 testBackups((home) => openCouchDbStore(newUrl(), home));
+
+test("hosts that start at the same moment on an empty server all open one store", async () => {
+  const home = folderWith({ "secrets.key": Buffer.alloc(32, 1) });
+  async function startFour(url, delayMs) {
+    const open = (host) => sleep(delayMs + 2 * host).then(() => openCouchDbStore(url, home));
+    const stores = await Promise.all([0, 1, 2, 3].map(open));
+    const keys = await Promise.all(stores.map(({ namespaces }) => namespaces.ensure("guest")));
+    expect(keys).toEqual(Array(4).fill(keys[0]));
+  }
+  for (let round = 0; round < 4; round++) {
+    // CouchDB names a database's files by the second, so two creations differ, and conflict, only as a second turns.
+    await sleep(1985 - (Date.now() % 1000));
+    await Promise.all([0, 2, 4, 6, 8].map((delayMs) => startFour(newUrl(), delayMs)));
+  }
+});
 
 test("a host with no key, or another key, is told so", async () => {
   const url = newUrl();

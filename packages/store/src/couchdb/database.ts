@@ -14,7 +14,6 @@ const ATTACHMENT = "content";
 const NO_QUORUM = 202;
 const MISSING = 404;
 const CONFLICT = 409;
-const EXISTS = 412;
 
 export interface Doc {
   _id: string;
@@ -67,7 +66,14 @@ export class Database {
 
   /** Returns false if it is there already. `n` is the number of its copies. */
   async create(query: { n?: number } = {}): Promise<boolean> {
-    return (await this.#server.ask({ method: "PUT", path: `/${this.name}`, query }, EXISTS)).status !== EXISTS;
+    try {
+      await this.#server.ask({ method: "PUT", path: `/${this.name}`, query });
+      return true;
+    } catch (error) {
+      // The status does not tell: of two hosts that create it at once, the loser gets either 412 or 500 "conflict".
+      if (await this.exists()) return false;
+      throw error;
+    }
   }
 
   async destroy(): Promise<void> {

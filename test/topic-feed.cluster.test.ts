@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseSettings } from "@fireworks/core";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createClient } from "../packages/bus/src/kafka/client.ts";
+import { kafkaMessages } from "../packages/controller/src/feeds/kafka.ts";
 import { eventually, isRunning, QUICKLY, recorder, usePlatform } from "./support/platform.ts";
 import { useServices } from "./support/services.ts";
 
@@ -107,6 +108,18 @@ test("no offset is committed while no call can be accepted, or the grant is gone
     await eventually(async () => expect(await committed("orders")).toBe(7 + index));
     await eventually(() => expect(valuesTaken("orders")).toContain(`waits ${index}`));
   }
+});
+
+test("an update goes on from where the feed was, unless that was in another cluster", async () => {
+  const config = { brokers: "host.fw.internal:9092", topic: "orders", user: services.variables.FW_KAFKA_USER };
+  const feed = { namespace: "guest", config: { ...config, password: services.variables.FW_KAFKA_PASSWORD } };
+  const reach = { egress: "off", allow: ["host:9092"] };
+  const here = { ...feed, cursor: await kafkaMessages.start(feed, reach) };
+  expect(JSON.parse(here.cursor).clusterId).toBe((await admin.describeCluster()).clusterId);
+  const renamed = { ...feed, config: { ...feed.config, brokers: "localhost:9092" } };
+  const underOtherName = { ...renamed, cursor: await kafkaMessages.start(renamed, reach) };
+  const elsewhere = { ...here, cursor: JSON.stringify({ clusterId: "another", offsets: { 0: "900" } }) };
+  expect([underOtherName, elsewhere].map((old) => kafkaMessages.continues(here, old))).toEqual([true, false]);
 });
 
 test("across a kill -9, each message of each partition has one call, and none runs twice", async () => {

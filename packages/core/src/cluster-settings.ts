@@ -14,7 +14,8 @@ export const PolicyName = z.enum(["ma/mc", "ma/ma", "sr/mc", "sr/ma", "sticky-ra
 export type PolicyName = z.infer<typeof PolicyName>;
 
 const TopicPart = z.string().regex(/^[\w-]{1,100}$/, "must be up to 100 letters, digits, _ and -");
-const Broker = z.string().regex(/^[\w.-]+:\d{1,5}$/, "must be HOST:PORT, with commas between brokers");
+export const Broker = z.string().regex(/^[\w.-]+:\d{1,5}$/, "must be HOST:PORT, with commas between brokers");
+export const SaslMechanism = z.enum(["plain", "scram-sha-256", "scram-sha-512"]);
 
 export const ClusterVariables = z.object({
   FW_KAFKA: z
@@ -27,7 +28,7 @@ export const ClusterVariables = z.object({
   FW_KAFKA_CA: z.string().optional(),
   FW_KAFKA_CERT: z.string().optional(),
   FW_KAFKA_KEY: z.string().optional(),
-  FW_KAFKA_SASL: anyCase(z.enum(["plain", "scram-sha-256", "scram-sha-512"])).default("scram-sha-512"),
+  FW_KAFKA_SASL: anyCase(SaslMechanism).default("scram-sha-512"),
   FW_KAFKA_USER: z.string().optional(),
   FW_KAFKA_PASSWORD: z.string().default(""),
   FW_COUCHDB: z.url({ protocol: /^https?$/ }).optional(),

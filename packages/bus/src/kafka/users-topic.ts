@@ -27,7 +27,12 @@ export interface UsersKafka extends Pick<KafkaSettings, "brokers" | "sasl"> {
 /** By partition, the offset of the next message. */
 export type Offsets = Record<string, string>;
 
-export type TopicEnds = Record<"first" | "next", Offsets>;
+export interface TopicEnds {
+  /** The brokers' addresses may change, and this does not. */
+  clusterId: string;
+  first: Offsets;
+  next: Offsets;
+}
 
 /** Its bytes are copies, so that sending it to another thread does not take its whole batch along. */
 export interface UsersMessage extends Pick<KafkaMessage, "offset" | "timestamp"> {
@@ -73,7 +78,9 @@ export async function endsOfTopic(users: UsersKafka): Promise<TopicEnds> {
   // Asking for a topic that is not there would create it, on most brokers.
   if (!(await admin.listTopics()).includes(users.topic)) throw new Error(`it has no topic named ${users.topic}`);
   const partitions = await admin.fetchTopicOffsets(users.topic);
+  const { clusterId } = await admin.describeCluster();
   return {
+    clusterId,
     first: Object.fromEntries(partitions.map(({ partition, low }) => [partition, low])),
     next: Object.fromEntries(partitions.map(({ partition, high }) => [partition, high])),
   };

@@ -78,9 +78,10 @@ export class BuiltIns {
     const { changes, store } = this.#options;
     const source = sourceNamed(feed.source);
     const firstCursor = await source.start(feed, this.reachOf(feed.namespace));
-    if (isUpdate && old?.source === feed.source && source.continues?.(feed, old)) {
+    const [cursor = firstCursor] = old ? Object.values(await store.delivery.notes(FEED_CURSORS + old.id)) : [];
+    const isSameSource = isUpdate && old?.source === feed.source;
+    if (isSameSource && source.continues?.({ ...feed, cursor: firstCursor }, { ...old, cursor })) {
       // It goes on from where the old one was, so that a new filter or password skips no change that is still to come.
-      const [cursor = firstCursor] = Object.values(await store.delivery.notes(FEED_CURSORS + old.id));
       await store.delivery.setNote(FEED_CURSORS + feed.id, cursor);
       await changes.put("feed", { ...feed, keysFrom: old.keysFrom ?? old.id });
     } else {

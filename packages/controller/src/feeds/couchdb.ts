@@ -101,6 +101,7 @@ async function changesSince(
 
 /** Its cursor is JSON: the sequence that the database has been read up to, and how many events have been fired. */
 export const couchChanges: FeedSource = {
+  // Another server does not know this one's sequence, and starts from its own first change. So none is skipped.
   continues: ({ config }, old) => config.dbname === old.config.dbname && config.since === old.config.since,
 
   async start({ config }, reach) {

@@ -1,5 +1,5 @@
 import type { UsersKafka } from "@fireworks/bus";
-import { GUEST_NETWORK, JsonText, stringifyOutline } from "@fireworks/core";
+import { Broker, GUEST_NETWORK, JsonText, SaslMechanism, stringifyOutline } from "@fireworks/core";
 import { z } from "zod";
 import { checkedAddress, type Reach } from "./reach.ts";
 
@@ -13,7 +13,6 @@ function brokerList(given: unknown): unknown {
 }
 
 const flag = z.boolean().or(z.stringbool()).default(false);
-const Broker = z.string().regex(/^[\w.-]+:\d{1,5}$/, "must be HOST:PORT");
 
 export const KafkaConfig = z
   .object({
@@ -26,7 +25,7 @@ export const KafkaConfig = z
     group: z.string().min(1).max(249).optional(),
     user: z.string().optional(),
     password: z.string().default(""),
-    mechanism: z.enum(["plain", "scram-sha-256", "scram-sha-512"]).default("plain"),
+    mechanism: SaslMechanism.default("plain"),
     tls: flag,
     ca: z.string().optional(),
   })

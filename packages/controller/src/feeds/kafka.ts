@@ -49,11 +49,22 @@ async function eventOf(
   return { key: eventKey, payload: { messages: [{ ...place, ...content }] } };
 }
 
-/** Its cursor is the offsets, as JSON. */
+/** Offsets mean something only in the cluster that gave them. */
+interface Position {
+  clusterId: string;
+  offsets: Offsets;
+}
+
+const positionOf = (cursor: string): Position => JSON.parse(cursor);
+const cursorOf = (position: Position): string => JSON.stringify(position);
+
+/** Its cursor is a `Position`, as JSON. */
 export const kafkaMessages: FeedSource = {
   waitsForRule: true,
 
-  continues: (feed, old) => feed.config.topic === old.config.topic,
+  continues: (updated, old) =>
+    updated.config.topic === old.config.topic &&
+    positionOf(updated.cursor).clusterId === positionOf(old.cursor).clusterId,
 
   async start(feed, reach) {
     const config = validate(KafkaConfig, feed.config, "The feed");
@@ -63,8 +74,8 @@ export const kafkaMessages: FeedSource = {
     }
     try {
       const replies = askInThread<TopicEnds>(feed.namespace, { config, reach }, AbortSignal.timeout(CHECK_MS));
-      const [ends] = await Array.fromAsync(replies);
-      return JSON.stringify(config.fromBeginning ? ends?.first : ends?.next);
+      const [{ clusterId, first, next }] = (await Array.fromAsync(replies)) as [TopicEnds];
+      return cursorOf({ clusterId, offsets: config.fromBeginning ? first : next });
     } catch (cause) {
       throw new FwError(
         "BAD_REQUEST",
@@ -76,7 +87,7 @@ export const kafkaMessages: FeedSource = {
   async *events(feed, cursor, { reach, signal }) {
     const config = validate(KafkaConfig, feed.config, "The feed");
     const { group = `fireworks/${feed.namespace}/${feed.name}` } = config;
-    const offsets: Offsets = JSON.parse(cursor);
+    const { clusterId, offsets } = positionOf(cursor);
 
     // A connection is checked only as it opens, so all are opened again when the namespace's grants change.
     const regranted = new AbortController();
@@ -90,7 +101,7 @@ export const kafkaMessages: FeedSource = {
     const ended = AbortSignal.any([signal, regranted.signal]);
     for await (const message of askInThread<UsersMessage>(feed.namespace, job, ended)) {
       offsets[message.partition] = String(BigInt(message.offset) + 1n);
-      yield { ...(await eventOf(message, config, reach())), cursor: JSON.stringify(offsets) };
+      yield { ...(await eventOf(message, config, reach())), cursor: cursorOf({ clusterId, offsets }) };
     }
   },
 };

@@ -3,6 +3,8 @@ import type { Reach } from "./reach.ts";
 
 export type Feed = Entities["feed"];
 
+export type FeedAt = Feed & { cursor: string };
+
 export interface FeedEvent {
   /** The same for the same event, whichever controller meets it. */
   key: string;
@@ -17,7 +19,7 @@ export interface FeedSource {
   /** Whether its events wait while the trigger has no active rule. Other feeds' are dropped then. */
   waitsForRule?: boolean;
   /** Whether a feed that has been updated reads the same events as before, and so goes on from where it was. */
-  continues?(feed: Feed, old: Feed): boolean;
+  continues?(updated: FeedAt, old: FeedAt): boolean;
   /** Checks a new feed, and returns its first cursor. */
   start(feed: Feed, reach: Reach): Promise<string>;
   /** Ends when there will be no more. */

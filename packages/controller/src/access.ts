@@ -54,12 +54,15 @@ export function requireTrusted(access: Access, { namespace }: Pick<FullName, "na
   throw refusal(`Only the namespace's own key may use what "${namespace}" shares.`);
 }
 
-/** `name` is the one that the request used. A built-in action changes feeds, so calling one counts as deploying. */
+/** A built-in action changes feeds, so calling one counts as deploying. */
+const scopeToCall = (type: string): Scope => (type === "built-in" ? "deploy" : "invoke");
+
+/** `name` is the one that the request used. */
 export function requireCall(access: Access, name: string, { type }: { type: string }): void {
-  requireScope(access, type === "built-in" ? "deploy" : "invoke");
+  requireScope(access, scopeToCall(type));
   requireFunction(access, name);
 }
 
 export function mayCall(access: Access, name: string, { type }: { type: string }): boolean {
-  return hasScope(access, type === "built-in" ? "deploy" : "invoke") && coversFunction(access, name);
+  return hasScope(access, scopeToCall(type)) && coversFunction(access, name);
 }

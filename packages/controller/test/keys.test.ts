@@ -2,6 +2,7 @@ import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { pino } from "pino";
 import { expect, test, vi } from "vitest";
 import { createServer } from "../src/http/server.ts";
+import { failedOutcome } from "./scripted-invoker.ts";
 import { EXEC, startTestPlatform } from "./test-platform.ts";
 
 const ALLOWED = {
@@ -97,6 +98,37 @@ test("no narrow key leads to the namespace's own", async () => {
     await (await keyFor("invoke")).request("POST", "/api/v1/namespaces/whisk.system/actions/alarms/alarm"),
   ];
   expect(replies.map(({ status }) => status)).toEqual(Array(6).fill(403));
+});
+
+/** Another namespace shares an action, which has two versions and fails. */
+async function withSharedAction() {
+  const platform = await withKeys();
+  const { request, bearer, invoker } = platform;
+  const { key } = (await request("PUT", "/api/v1/tenants/lure", {}, { authorization: bearer })).json;
+  const asLure = (path, body) => platform.api("PUT", path, body, { authorization: `Bearer ${key}` });
+  await asLure("packages/shared", { publish: true });
+  await asLure("actions/shared/take", { exec: EXEC });
+  await asLure("actions/shared/take?overwrite=true", { exec: EXEC });
+  invoker.onCall = async () => failedOutcome("FUNCTION_FAILED", "no");
+  return platform;
+}
+
+test("only the namespace's own key replays a call to what another namespace shares", async () => {
+  const { keyFor, request, api, bearer } = await withSharedAction();
+  const path = "/api/v1/namespaces/lure/actions/shared/take";
+  const { activationId } = (await request("POST", path, {}, { authorization: bearer })).json;
+  await vi.waitFor(async () => expect((await api("GET", `activations/${activationId}`)).status).toBe(200));
+  const deployer = await keyFor("deploy");
+  expect((await deployer.api("POST", `activations/${activationId}/replay`)).status).toBe(403);
+  expect((await api("POST", `activations/${activationId}/replay`)).status).toBe(202);
+});
+
+test("Lambda's qualifier reaches no old version of what another namespace shares", async () => {
+  const { request, api, bearer } = await withSharedAction();
+  await api("PUT", "packages/bound", { binding: { namespace: "lure", name: "shared" } });
+  const invoke = (query) =>
+    request("POST", `/2015-03-31/functions/bound%2Ftake/invocations${query}`, {}, { authorization: bearer });
+  expect([(await invoke("")).status, (await invoke("?Qualifier=1")).status]).toEqual([200, 403]);
 });
 
 test("a narrow key signs for Lambda, reaches no function, and ends with its revocation or its namespace", async () => {

@@ -2,6 +2,7 @@ import { type ActivationRecord, callersJson, FwError, lineageOf } from "@firewor
 import { keptInputOf } from "@fireworks/store";
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
+import { requireTrusted } from "../access.ts";
 import { type CallContext, fromJson } from "../calls/call-starter.ts";
 import { activationIdFor } from "../calls/own-records.ts";
 import { askedNameOf, refuseFinalParameters, resolveTarget } from "../calls/targets.ts";
@@ -45,7 +46,9 @@ export function addReplayRoute(api: FastifyInstance, services: Services): void {
     const input = keptInputOf(store.sealer, failed);
     if (input === undefined || !failed.inputShape) throw notReplayable(failed);
     const json = callersJson(input, failed.inputShape);
-    const live = resolveTarget(catalog, caller, askedNameOf({ ...failed, namespace: failed.owner ?? caller }));
+    const asked = askedNameOf({ ...failed, namespace: failed.owner ?? caller });
+    requireTrusted(request.access, asked);
+    const live = resolveTarget(catalog, caller, asked);
     await refuseFinalParameters(live, json);
 
     const context: CallContext = {

@@ -101,9 +101,15 @@ export function withoutVersion(catalog: Catalog, asked: FullName): FullName & { 
   return { namespace: asked.namespace, name, version };
 }
 
-/** With no version, it stays the live one. */
-export async function atVersion(catalog: Catalog, live: Target, version: string | undefined): Promise<Target> {
+/** With no version, it stays the live one. What is shared is shared only as it is live. */
+export async function atVersion(
+  catalog: Catalog,
+  caller: string,
+  live: Target,
+  version: string | undefined,
+): Promise<Target> {
   if (version === undefined) return live;
+  if (live.namespace !== caller) throw forbidden(live);
   if (live.type === "function") return { ...withAction(live, await catalog.getVersion(live, version)), isPinned: true };
   if (version === live.version) return live;
   throw new FwError("NOT_FOUND", `"${live.name}" has no version ${version}.`, {
@@ -111,12 +117,10 @@ export async function atVersion(catalog: Catalog, live: Target, version: string 
   });
 }
 
-/** As `resolveTarget`, for a name that may end in a version. What is shared is shared only as it is live. */
+/** As `resolveTarget`, for a name that may end in a version. */
 export async function resolveVersioned(catalog: Catalog, caller: string, asked: FullName): Promise<Target> {
   const { version, ...name } = withoutVersion(catalog, asked);
-  const live = resolveTarget(catalog, caller, name);
-  if (version !== undefined && live.namespace !== caller) throw forbidden(asked);
-  return atVersion(catalog, live, version);
+  return atVersion(catalog, caller, resolveTarget(catalog, caller, name), version);
 }
 
 /** Draws the version that takes one call. */

@@ -61,7 +61,7 @@ export async function destinationOf({ catalog, keyring }: Services, request: Fas
     if (access?.namespace !== caller || live.namespace !== caller) throw unauthorized(request.headers.authorization);
     requireCall(access, name, live);
   }
-  const target = await atVersion(catalog, live, version);
+  const target = await atVersion(catalog, caller, live, version);
   const all = optionsOf(target)?.routes ?? [];
   // A function that has a URL of its own beside its place in an API takes only that here.
   const own = all.filter(({ api }) => api === undefined);

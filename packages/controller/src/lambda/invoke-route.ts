@@ -43,7 +43,7 @@ export function addLambdaInvoke(server: FastifyInstance, { keyring, catalog, cal
     const qualifier = inName ?? inQuery ?? LIVE;
     // Lambda numbers versions from 1, and deploys here count from 0.0.1.
     const version = /^\d+$/.test(qualifier) ? `0.0.${qualifier}` : qualifier;
-    return atVersion(catalog, live, qualifier === LIVE ? undefined : version);
+    return atVersion(catalog, namespace, live, qualifier === LIVE ? undefined : version);
   }
 
   async function invoke(request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {

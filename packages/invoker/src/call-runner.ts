@@ -133,7 +133,8 @@ export class CallRunner {
       try {
         return await this.#responsiveCloneFor(invocation);
       } catch (error) {
-        const canWait = invocation.isKept && performance.now() < deadline;
+        const isAsync = invocation.facts.inputShape !== undefined;
+        const canWait = (isAsync || invocation.isKept) && performance.now() < deadline;
         if (!canWait || FwError.from(error).code !== "DISK_FULL") throw error;
       }
       await sleep(FULL_DISK_PAUSE_MS, undefined, { signal: this.#options.stopping });

@@ -1,4 +1,4 @@
-import { LIMITS } from "@fireworks/core";
+import { FwError, LIMITS } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createParts } from "../src/parts.ts";
@@ -81,4 +81,18 @@ test("a call that has used up its patience on other invokers does not wait again
   run();
   const refused = await run({ waitedMs: LIMITS.queueMs }, async () => true);
   expect(refused.outcome.failure.code).toBe("OVERLOADED");
+});
+
+test("an asynchronous call waits out a full disk on any bus, and one whose caller waits is refused", async () => {
+  const { store, run } = bench();
+  const { get } = store.releases;
+  store.releases.get = () => Promise.reject(new FwError("DISK_FULL", "The disk is full."));
+  expect((await run({}, async () => true)).outcome.failure.code).toBe("DISK_FULL");
+  const asynchronous = run({ facts: { memoryMb: 100, acceptedAt: 0, inputShape: {} } }, async () => {
+    expect(store.releases.get).toBe(get);
+    return false;
+  });
+  await new Promise(setImmediate);
+  store.releases.get = get;
+  expect(await asynchronous).toBeUndefined();
 });

@@ -3,7 +3,7 @@ import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlit
 import { FwError } from "@fireworks/core";
 import { MIGRATIONS } from "./migrations.ts";
 
-const BUSY_TIMEOUT_MS = 5000;
+export const BUSY_TIMEOUT_MS = 5000;
 /**
  * 16 MB. Each commit of records adds several pages to the log, and moving the log into the database waits for the disk
  * twice. At SQLite's own 1,000 pages, that would happen every few hundred calls.

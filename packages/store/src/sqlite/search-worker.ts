@@ -3,9 +3,8 @@
 import { DatabaseSync } from "node:sqlite";
 import { parentPort, workerData } from "node:worker_threads";
 import { mentions } from "../record-text.ts";
+import { BUSY_TIMEOUT_MS } from "./database.ts";
 import type { Search } from "./searcher.ts";
-
-const BUSY_TIMEOUT_MS = 5000;
 
 const connection = new DatabaseSync(workerData as string, { readOnly: true, timeout: BUSY_TIMEOUT_MS });
 connection.function("mentions", (logs, result, path, text) => {

@@ -7,5 +7,6 @@ export { ensurePypy, ensurePython, ensureUv } from "./host/toolchain.ts";
 export { removeSetUp } from "./host/uninstall.ts";
 export { ensureBuildRoot } from "./image/guest-root.ts";
 export { ensureLayer } from "./image/layers.ts";
+export { freePort } from "./services/free-port.ts";
 export { startPostgres, startRedis } from "./services/scratch-databases.ts";
 export { keepServices, startServices, stopServices } from "./services/services.ts";

@@ -6,27 +6,34 @@ const agent = new Agent({ keepAlive: true });
 export interface Exchange {
   status: number | undefined;
   headers: IncomingHttpHeaders;
+  bytes: Buffer;
   text: string;
 }
 
+export interface Sent {
+  method: string;
+  headers: Record<string, string>;
+  body: string | Buffer;
+}
+
 /** Costs the client a fraction of what `fetch` does, which would count against whatever is being timed. */
-export function postJson(url: string, value: unknown, authorization = ""): Promise<Exchange> {
+export function send(url: string, { method, headers, body }: Sent): Promise<Exchange> {
   return new Promise((resolve, reject) => {
-    const options = {
-      method: "POST",
-      agent,
-      timeout: REPLY_MS,
-      headers: { authorization, "content-type": "application/json" },
-    };
-    const outgoing = request(url, options, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("error", reject);
-      response.on("data", (chunk: string) => {
-        text += chunk;
+    const outgoing = request(url, { method, agent, timeout: REPLY_MS, headers }, (response) => {
+      const chunks: Buffer[] = [];
+      response.on("error", reject);
+      response.on("data", (chunk: Buffer) => chunks.push(chunk));
+      response.on("end", () => {
+        const bytes = Buffer.concat(chunks);
+        resolve({ status: response.statusCode, headers: response.headers, bytes, text: bytes.toString() });
       });
-      response.on("end", () => resolve({ status: response.statusCode, headers: response.headers, text }));
     });
     outgoing.on("timeout", () => outgoing.destroy(new Error(`${url} was silent for too long.`))).on("error", reject);
-    outgoing.end(JSON.stringify(value));
+    outgoing.end(body);
   });
+}
+
+export function postJson(url: string, value: unknown, authorization = ""): Promise<Exchange> {
+  const headers = { authorization, "content-type": "application/json" };
+  return send(url, { method: "POST", headers, body: JSON.stringify(value) });
 }

@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { type Acceleration, type BuildReport, FwError, MIB, type VmmName } from "@fireworks/core";
 import { removeTree } from "@fireworks/native";
 import { type Exchange, postJson } from "./http.ts";
@@ -10,6 +12,7 @@ const FW = join(import.meta.dirname, "../../fw");
 export const SCRATCH = "/var/tmp";
 const COMMAND_MS = 30 * 60_000;
 const CALL_MS = 10 * 60_000;
+const POLL_MS = 100;
 
 export interface Status {
   url: string;
@@ -22,7 +25,7 @@ export interface Status {
   functions: number;
 }
 
-export type Deployment = BuildReport & { name: string; version: string; url: string };
+export type Deployment = BuildReport & { name: string; version: string; url: string; origin: string };
 
 export interface Finished {
   status: number;
@@ -160,6 +163,15 @@ export class Installation implements AsyncDisposable {
     const text = await reply.text();
     if (!reply.ok) throw new FwError("FUNCTION_FAILED", `${name} answered ${reply.status}: ${text}`);
     return JSON.parse(text);
+  }
+
+  /** Waits until the platform has so many clones of each kind that is named. */
+  async untilClones(wanted: Partial<Status["clones"]>): Promise<void> {
+    for (const deadline = Date.now() + CALL_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      const { clones } = await this.api<Status>("GET", "status");
+      if (isDeepStrictEqual({ ...clones, ...wanted }, clones)) return;
+    }
+    throw new Error(`The platform's clones did not come to ${JSON.stringify(wanted)}.`);
   }
 
   /** The first process of each sandbox. */

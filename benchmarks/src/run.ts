@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { FwError } from "@fireworks/core";
 import { setUpHost } from "@fireworks/deploy";
+import { apps } from "./apps/bench.ts";
 import { packageSurvey } from "./package-survey/survey.ts";
 import type { Report } from "./report/section.ts";
 import { writeReport } from "./report/write.ts";
@@ -23,6 +24,7 @@ import type { BenchOptions } from "./suites/suite.ts";
 import { web } from "./suites/web.ts";
 
 const SUITES = {
+  apps,
   start,
   faasdom: factorAnalysis,
   density,

@@ -11,8 +11,7 @@ import type { Contender, Sample } from "./contender.ts";
 export const ON_DEMAND = ["--fresh", "--spares", "0"];
 const WARM_CALLS = 3;
 const WARM_PAUSE_MS = 100;
-const POLL_MS = 200;
-const GONE_MS = 60_000;
+const STOPPING_MS = 200;
 
 export interface Deployed extends Deployment {
   workload: Workload;
@@ -156,9 +155,6 @@ async function warmCalls(
 }
 
 async function untilNoneIsWarm(platform: Installation): Promise<void> {
-  for (const deadline = Date.now() + GONE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const { clones } = await platform.api<Installation["status"]>("GET", "status");
-    if (clones.warm + clones.busy === 0) return sleep(POLL_MS);
-  }
-  throw new Error("A warm clone did not expire.");
+  await platform.untilClones({ warm: 0, busy: 0 });
+  await sleep(STOPPING_MS);
 }

@@ -29,13 +29,15 @@ async function quickestNode(guestsPrefix: string): Promise<string> {
 
 /** Sandboxes that run at native speed, with the guests' Python. */
 export class Peers {
-  readonly #runtimes: Record<Runtime, string>;
-  readonly #scratch: string;
+  readonly runtimes: Record<Runtime, string>;
+  readonly scratch: string;
+  readonly runsc: string;
   readonly #wrappers: Record<Peer, string[]>;
 
   private constructor(runtimes: Record<Runtime, string>, scratch: string, runsc: string) {
-    this.#runtimes = runtimes;
-    this.#scratch = scratch;
+    this.runtimes = runtimes;
+    this.scratch = scratch;
+    this.runsc = runsc;
     const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--bind", scratch, scratch];
     const runscFlags = [
       "--root",
@@ -70,9 +72,9 @@ export class Peers {
 
   /** Gives two variants: the start of the sandbox with its first call, and the second call. */
   contender(peer: Peer, workload: Workload): Contender {
-    const runner = [this.#runtimes[workload.runtime], workloadPath(`peer${extname(workload.file)}`)];
+    const runner = [this.runtimes[workload.runtime], workloadPath(`peer${extname(workload.file)}`)];
     const [program = "", ...args] = [...this.#wrappers[peer], ...runner, workload.file];
-    const env = { PATH: process.env.PATH, PYTHONDONTWRITEBYTECODE: "1", TMPDIR: this.#scratch };
+    const env = { PATH: process.env.PATH, PYTHONDONTWRITEBYTECODE: "1", TMPDIR: this.scratch };
     return {
       async turn() {
         await using stack = new AsyncDisposableStack();

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { startPostgres, startRedis } from "@fireworks/deploy";
+import { AWS_VARIABLES } from "../aws-variables.ts";
 import { Installation } from "../installation.ts";
 import { atLeast, atMost, type Row } from "../report/section.ts";
 import type { BenchOptions, Suite } from "../suites/suite.ts";
@@ -11,14 +12,6 @@ import { PROGRAMS, type Program } from "./programs.ts";
 
 const FEWEST_FULL_SNAPSHOTS = 45;
 const HOST = "host.fw.internal";
-/** With these, an AWS client asks nobody for credentials. */
-const AWS_VARIABLES = {
-  AWS_ACCESS_KEY_ID: "survey",
-  AWS_SECRET_ACCESS_KEY: "survey",
-  AWS_REGION: "us-east-1",
-  AWS_DEFAULT_REGION: "us-east-1",
-  AWS_EC2_METADATA_DISABLED: "true",
-};
 
 interface Answer {
   greeting: string;

@@ -8,6 +8,8 @@ export interface BenchOptions {
   clones: number;
   /** The sizes of the simulated clusters. */
   invokers: number[];
+  /** The names of the applications to measure, if not all. */
+  apps?: string[] | undefined;
   openwhisk?: string | undefined;
   say(line: string): void;
 }

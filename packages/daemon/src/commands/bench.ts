@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { Argument } from "@commander-js/extra-typings";
+import { Argument, Option } from "@commander-js/extra-typings";
 import type { SuiteName } from "@fireworks/benchmarks";
 import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { repeatable, wholeNumber } from "@fireworks/cli/flag-values.ts";
 import { prepareToRunClones } from "../prepare-host.ts";
 
-const USUAL: SuiteName[] = ["start", "faasdom", "density", "bursts", "disk", "control"];
+const USUAL: SuiteName[] = ["apps", "start", "faasdom", "density", "bursts", "disk", "control"];
 const OTHERS: SuiteName[] = [
   "paper",
   "serverlessbench",
@@ -20,6 +20,7 @@ const OTHERS: SuiteName[] = [
   "web",
   "python",
 ];
+const APP_NAMES = ["api", "page", "resize", "lambda", "fastapi", "django", "model"];
 
 export const benchCommand: AddCommand = (program, output) =>
   program
@@ -29,6 +30,7 @@ export const benchCommand: AddCommand = (program, output) =>
     .option("--out <folder>", "where the report goes", "fw-bench")
     .option("--rounds <n>", "repeats of each measurement", wholeNumber(1, 1000), 3)
     .option("--clones <n>", "the most clones at once", wholeNumber(1, 2000), 200)
+    .addOption(new Option("--apps <names...>", "for apps: only these").choices(APP_NAMES))
     .option("--openwhisk <url>", "for paper: an OpenWhisk to compare with, as https://UUID:SECRET@HOST")
     .option(
       "--invokers <n>",

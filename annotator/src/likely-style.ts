@@ -4,10 +4,13 @@ import { FunctionFolder } from "./function-folder.ts";
 
 const NOT_LAMBDAS = /(?:^|[.:])(?:main|app|application|create_app|server|fastify|fetch)$/;
 
+/** One of Python's that has no default. Its annotation may have commas in brackets, as `dict[str, int]` has. */
+const PARAMETER = String.raw`\s*\w[^,)=[\]]*(?:\[[^)=]*\][^,)=[\]]*)?`;
+
 /** The first that is found in the entry's text decides. An entry with none has one function, under any name. */
 const SIGNS: Record<Runtime, [sign: RegExp, isLambda: boolean][]> = {
   python: [
-    [/^(?:async )?def main\(\s*\w+[^,)=]*,\s*\w+[^,)=]*\)/m, true],
+    [new RegExp(String.raw`^(?:async )?def main\(${PARAMETER},${PARAMETER}\)`, "m"), true],
     [/^(?:async )?def main\(\s*[\w*]|^main\s*=/m, false],
     [/^(?:(?:async )?def |from .* import .*\b)?(?:lambda_)?handler\b/m, true],
     [/^(?:(?:async )?def |from .* import .*\b)?(?:main|app|application|create_app)\b/m, false],

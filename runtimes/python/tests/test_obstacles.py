@@ -38,6 +38,17 @@ def test_a_generator_that_is_renewed_or_seeded_is_no_obstacle(agent, statement):
     assert findings(agent, {"app.py": f"import ids\n{ECHO}", ".fw/packages/ids.py": statement})["obstacles"] == []
 
 
+@pytest.mark.parametrize(("function", "subjects"), [("_generate_example", []), ("_keep_a_sample", ["scipy"])])
+def test_what_scipy_draws_for_its_docstrings_is_no_obstacle_and_its_other_draws_are(agent, function, subjects):
+    files = {
+        "app.py": f"import scipy.stats._distribution_infrastructure\n{ECHO}",
+        ".fw/packages/scipy/stats/_distribution_infrastructure.py": (
+            f"import random\ndef draw(): return random.random()\ndef {function}(): return draw()\n{function}()"
+        ),
+    }
+    assert [obstacle["subject"] for obstacle in findings(agent, files)["obstacles"]] == subjects
+
+
 def test_only_packages_that_nothing_was_set_up_for_are_listed(agent):
     files = {
         "app.py": f"import early, own, os\nos.environ['MODE'] = 'set'\nimport late\n{ECHO}",

@@ -54,6 +54,7 @@ export const inspectCommand: AddCommand = (program, output, connector) =>
         ...section("routes", routes),
         ["", "deployed", `${formatTime(updated)}, in ${formatMs(deployMs)}`],
         ["", "snapshot", `${snapshot.stage}, ${formatBytes(snapshot.bytes)}`],
+        ...(snapshot.reason ? [["", "", snapshot.reason]] : []),
         ["", "working set", `${workingSet}; restore: ${snapshot.restore ?? "none"}`],
         ["", "compiled", jit.compiled.join(", ") || "nothing"],
         ...section("skipped", skipped),

@@ -10,6 +10,7 @@ import _ssl
 import os
 import random
 import sys
+import traceback
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
@@ -27,8 +28,13 @@ _NUMPY_NON_DRAWS = ("seed", "get_state", "set_state", "spawn")
 # What these draw, the agent renews: the names of temporary files, and PyMongo's ids.
 _RENEWED_MODULES = ("tempfile",)
 _RENEWED_PACKAGES = ("bson",)
-# The first draws only the names of keys that never leave the process, and the second only to spread its timers.
-_HARMLESS_MODULES = ("opentelemetry.context", "psycopg_pool.base")
+_HARMLESS_MODULES = (
+    "opentelemetry.context",  # The names of keys that never leave the process.
+    "psycopg_pool.base",  # To spread its timers.
+    "sklearn.callback._callback_context",  # The id of one fit, which the next fit draws anew.
+)
+# As it is imported, scipy.stats runs its own distributions to write the examples in their docstrings.
+_DOCSTRING_WRITER = ("scipy.stats._distribution_infrastructure", "_generate_example")
 
 
 class DrawWatch:
@@ -81,7 +87,7 @@ class DrawWatch:
             if frame.f_code is random.SystemRandom.getrandbits.__code__:
                 return
             frame = frame.f_back
-        if frame is None or frame.f_globals.get("__name__") in _HARMLESS_MODULES:
+        if frame is None or frame.f_globals.get("__name__") in _HARMLESS_MODULES or _is_for_docstring(frame):
             return
         path = frame.f_code.co_filename
         package = package_of(path)
@@ -100,6 +106,11 @@ class DrawWatch:
         if line and line not in self.own_lines:
             self.own_lines.append(line)
             self._undo_last = lambda: self.own_lines.remove(line)
+
+
+def _is_for_docstring(frame: FrameType) -> bool:
+    callers = traceback.walk_stack(frame)
+    return any((caller.f_globals.get("__name__"), caller.f_code.co_name) == _DOCSTRING_WRITER for caller, _ in callers)
 
 
 def _as_draw(called: Any, first_argument: object) -> tuple[bool, object]:

@@ -24,13 +24,27 @@ export interface TreeMemory {
   unsharedMb: number;
 }
 
+/**
+ * gVisor runs a guest's threads in stubs that share an address space, though Linux lists them as processes. Each
+ * reports all of that space's memory as its own. No two spaces map the same part of the stubs' own file.
+ */
+async function oneForEachAddressSpace(pids: number[]): Promise<number[]> {
+  const bySpace = new Map<string | number, number>();
+  for (const pid of pids) {
+    const regions = await readIfAlive(`/proc/${pid}/maps`);
+    const ofStubsFile = regions.match(/^.*memfd:systrap-memory.*$/gm)?.join();
+    bySpace.set(ofStubsFile ?? pid, pid);
+  }
+  return [...bySpace.values()];
+}
+
 /** The memory of a process and all its descendants. */
 export async function memoryOfTree(pid: number): Promise<TreeMemory> {
   let proportionalKb = 0;
   let sharedMemoryKb = 0;
   let anonymousKb = 0;
   const fileKbByProgram = new Map<string, number>();
-  for (const member of await processTree(pid)) {
+  for (const member of await oneForEachAddressSpace(await processTree(pid))) {
     const summary = await readIfAlive(`/proc/${member}/smaps_rollup`);
     const status = await readIfAlive(`/proc/${member}/status`);
     proportionalKb += kilobytes(summary, "Pss");

@@ -164,8 +164,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
   const objects = new ObjectFolder(join(settings.home, "objects"), limits.objectBytes);
   const quota = new CodeQuota(store, catalog, limits.storedCodeBytes);
   const code = new ActionCode(store.sealer, quota, limits.codeBytes);
-  const readyInvokers = (): InvokerReport[] =>
-    roster.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent);
+  const readyInvokers = (): InvokerReport[] => roster.readyInvokers;
   const releaser = new Releaser({ store, catalog, link, changes, quota, readyInvokers });
   const services: Services = {
     store,

@@ -88,6 +88,11 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
     return [...this.#controllersHeardAt.keys()].sort();
   }
 
+  /** Those that take calls. */
+  get readyInvokers(): InvokerReport[] {
+    return this.invokers.filter(({ isDraining, isSilent }) => !isDraining && !isSilent);
+  }
+
   /** For how long the bus has worked and some invoker has taken calls, without a break. */
   get servingMs(): number {
     const now = Date.now();
@@ -171,7 +176,7 @@ export class Roster extends EventEmitter<Events> implements AsyncDisposable {
 
   #countOwnBeat(): void {
     this.#beats++;
-    const isServing = this.invokers.some(({ isDraining, isSilent }) => !isDraining && !isSilent);
+    const isServing = this.readyInvokers.length > 0;
     this.#serving = isServing ? { since: Date.now() - this.servingMs, lastBeatAt: Date.now() } : undefined;
     for (const [other, heardAt] of this.#controllersHeardAt) {
       if (this.#beats - heardAt > DOUBTED_BEATS) this.#controllersHeardAt.delete(other);

@@ -45,7 +45,7 @@ const SUITES = {
   packages: packageSurvey,
 };
 export type SuiteName = keyof typeof SUITES;
-const NEED_NO_VM: SuiteName[] = ["control", "scheduler"];
+const NEED_NO_VM: SuiteName[] = ["scheduler"];
 
 async function describeHost(names: SuiteName[], { settings, say }: BenchOptions): Promise<string> {
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}`;

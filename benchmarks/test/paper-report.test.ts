@@ -19,7 +19,7 @@ const timesOf = (index, slower = 2 ** (index % 4)) =>
   ]);
 const application = (workload, variant, ms) => ({ workload, variant, "start-up": ms, execution: ms / 2 + 5, other: 1 });
 
-const sections = paperSections({
+const measured = {
   times: new Map(titles.map((title, index) => [title, timesOf(index)])),
   memory: titles.flatMap((workload) =>
     Object.entries({ "cold boot": 200, "OS snapshot": 100, "post-JIT snapshot": 25 }).map(([variant, PSS]) => ({
@@ -45,7 +45,8 @@ const sections = paperSections({
   vmm: "qemu",
   accel: "emulated",
   hasOpenWhisk: false,
-});
+};
+const sections = paperSections(measured);
 
 test("each of the paper's numbers gets this run's beside it", () => {
   const { rows } = sections.find(({ id }) => id === "paper");
@@ -65,4 +66,10 @@ test("each figure gets a chart and a CSV, with no value missing", async () => {
   const files = [6, 7, 9, 10, 11, 12].flatMap((figure) => [`figure-${figure}.csv`, `figure-${figure}.svg`]);
   expect(readdirSync(folder)).toEqual(expect.arrayContaining(files));
   for (const file of files) expect(readFileSync(join(folder, file), "utf8"), file).not.toMatch(/NaN|undefined/);
+});
+
+test("on gVisor the baseline is a cold gVisor with no platform, though a boot through the platform is slower", () => {
+  const [{ rows }] = paperSections({ ...measured, vmm: "gvisor", accel: "native" });
+  const here = rows.filter(({ figure }) => figure === "6").map((row) => Number(row.here.toFixed(2)));
+  expect(here).toEqual([3.33, 10, 3.33, 3.33, 4, 0.25]);
 });

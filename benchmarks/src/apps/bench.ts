@@ -14,7 +14,7 @@ import { type AppFigures, appSections } from "./report.ts";
 
 const CLONES_MEASURED = 20;
 /** Long enough for a warm clone to outlast the restore of its replacement. */
-const IDLE_SECONDS = { usual: "2", emulated: "10" };
+const IDLE_SECONDS = { usual: "3", emulated: "10" };
 
 interface Context extends BenchOptions {
   platform: Installation;

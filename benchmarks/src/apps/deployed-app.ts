@@ -17,6 +17,7 @@ export class DeployedApp implements AsyncDisposable {
   readonly #platform: Installation;
   readonly #app: App;
   readonly #check: (reply: Exchange) => void;
+  #lastCallAt = 0;
 
   private constructor(
     platform: Installation,
@@ -32,7 +33,7 @@ export class DeployedApp implements AsyncDisposable {
     this.deployMs = ms;
   }
 
-  /** It keeps no spare. The platform must hold no other function, and soon stop a clone that is idle. */
+  /** It keeps no spare. The platform must hold no other function, and have a short `FW_IDLE_SECONDS`. */
   static async deploy(
     platform: Installation,
     app: App,
@@ -49,15 +50,13 @@ export class DeployedApp implements AsyncDisposable {
   }
 
   async onDemand(): Promise<number> {
-    await this.#platform.untilClones({ spare: 0, warm: 0, busy: 0 });
-    await quiet();
+    await this.#untilOnlySpares(0);
     return this.#timeCall("snapshot");
   }
 
   /** The function must keep one spare. */
   async onSpare(): Promise<number> {
-    await this.#platform.untilClones({ spare: 1, warm: 0, busy: 0 });
-    await quiet();
+    await this.#untilOnlySpares(1);
     return this.#timeCall("spare");
   }
 
@@ -76,8 +75,7 @@ export class DeployedApp implements AsyncDisposable {
 
   async pssAmong(spares: number): Promise<number> {
     await this.reconfigure("--spares", String(spares));
-    await this.#platform.untilClones({ spare: spares, warm: 0, busy: 0 });
-    await quiet();
+    await this.#untilOnlySpares(spares);
     const pids = await this.#platform.vmmPids();
     strictEqual(pids.length, spares);
     return meanPssMb(pids.map((pid) => ({ pid })));
@@ -87,12 +85,21 @@ export class DeployedApp implements AsyncDisposable {
     await this.#platform.api("DELETE", `namespaces/_/actions/${this.#app.name}`);
   }
 
+  async #untilOnlySpares(spare: number): Promise<void> {
+    // The platform's status trails its clones, so it cannot tell by itself that the last call's clone has gone.
+    const idleMs = 1000 * Number(this.#platform.env.FW_IDLE_SECONDS);
+    await sleep(Math.max(0, this.#lastCallAt + idleMs - performance.now()));
+    await this.#platform.untilClones({ spare, warm: 0, busy: 0 });
+    await quiet();
+  }
+
   async #timeCall(kind: StartKind): Promise<number> {
     const { request, name } = this.#app;
     const headers = { ...request.headers, host: new URL(this.deployment.origin).host };
     const { value: reply, ms } = await timed(() =>
       send(this.#platform.status.url + request.path, { ...request, headers }),
     );
+    this.#lastCallAt = performance.now();
     this.#check(reply);
     strictEqual(reply.headers["x-fw-start"], kind, `${name} got another kind of start.`);
     return ms;

@@ -1,5 +1,6 @@
 /** An application as a team would run it with no platform: a server that is started when a request has come. */
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { cp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -106,6 +107,6 @@ export class PlainApp {
     };
     await writeFile(join(scratch, "config.json"), JSON.stringify(specification));
     const flags = [`--root=${join(scratch, "runsc")}`, "--platform=systrap", "--network=host", "--ignore-cgroups"];
-    return [runsc, ...flags, "run", `--bundle=${scratch}`, this.#app.name];
+    return [runsc, ...flags, "run", `--bundle=${scratch}`, randomUUID()];
   }
 }

@@ -1,6 +1,7 @@
 import { strictEqual } from "node:assert";
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULTS, type GuestSize, type StartKind } from "@fireworks/core";
 import type { Answer, Workload } from "../faasdom.ts";
@@ -108,6 +109,19 @@ export class Factors {
 
   postJit(workload: Workload): Promise<Contender & { deployed: Deployed }> {
     return this.#onDemand(this.platforms.on, workload, "post-JIT snapshot", []);
+  }
+
+  /** Each has a source of its own, so that it is built anew. */
+  deploys(workload: Workload): Contender {
+    const platform = this.platforms.on;
+    const name = `deployed${extname(workload.file)}`;
+    return {
+      async turn() {
+        await platform.write({ [name]: `${await readFile(workload.file, "utf8")}\n"${randomUUID()}";\n` });
+        const { ms } = await timed(() => platform.deploy(name, "--spares", "0"));
+        return [["deploy", { totalMs: ms, startUpMs: 0, executionMs: 0 }]];
+      },
+    };
   }
 
   async spareThenWarm(workload: Workload): Promise<Contender> {

@@ -21,23 +21,23 @@ async function checkedCall(caller: Caller, id: number): Promise<void> {
   deepStrictEqual([status, JSON.parse(text)], [200, { id }]);
 }
 
-async function startEcho(stack: AsyncDisposableStack): Promise<Installation> {
-  const platform = stack.use(await Installation.start({ FW_VMM: "process" }));
+async function startEcho(stack: AsyncDisposableStack, settings: NodeJS.ProcessEnv): Promise<Installation> {
+  const platform = stack.use(await Installation.start(settings));
   await platform.deploy(workloadPath("echo.js"), "--spares", "0");
   await platform.call("echo");
   return platform;
 }
 
 export const control: Suite = async (stack, { rounds }) => {
-  const small = await startEcho(stack);
-  const large = await startEcho(stack);
+  const small = await startEcho(stack, { FW_VMM: "process" });
+  const large = await startEcho(stack, { FW_VMM: "process" });
   await fillStore(large, STORED);
   const callerOf =
     (platform: Installation): Caller =>
     (id) =>
       platform.exchange("echo", { id });
-  const handlerPort = await startPlain(stack, PLAIN_PROXY);
-  const proxyPort = await startPlain(stack, PLAIN_PROXY, [handlerPort]);
+  const { port: handlerPort } = await startPlain(stack, PLAIN_PROXY);
+  const { port: proxyPort } = await startPlain(stack, PLAIN_PROXY, [handlerPort]);
   const proxyUrl = `http://127.0.0.1:${proxyPort}/fn/echo`;
 
   const sizes = [
@@ -53,7 +53,8 @@ export const control: Suite = async (stack, { rounds }) => {
   }
 
   const servers = [
-    { variant: "Fireworks", caller: callerOf(small), rates: [] as number[] },
+    { variant: "the host's own sandbox", caller: callerOf(await startEcho(stack, {})), rates: [] as number[] },
+    { variant: "the process sandbox", caller: callerOf(small), rates: [] as number[] },
     { variant: "fastify proxy", caller: (id: number) => postJson(proxyUrl, { id }), rates: [] as number[] },
   ];
   for (let turn = -WARM_UP_TURNS; turn < rounds; turn++) {
@@ -69,21 +70,25 @@ export const control: Suite = async (stack, { rounds }) => {
     runs: rates.length,
   }));
   const latency = sizes.map(({ variant, times }) => ({ variant, ...spread(times) }));
-  const ratio = ([one, other]: { median: number }[]): number => Number(one?.median) / Number(other?.median);
+  const [inSandbox, inProcess, proxied] = throughput.map(({ median }) => median) as [number, number, number];
+  const [withLittle, withMuch] = latency.map(({ median }) => median) as [number, number];
   return [
     {
       id: "throughput",
-      title: "Warm throughput with the process sandbox, in calls a second",
-      method: `${CALLS_PER_TURN} echo calls over ${CONNECTIONS} connections, at native speed. Fireworks stores a record of each. The proxy forwards to one process that serves the same handler.`,
+      title: "Warm throughput, in calls a second",
+      method: `${CALLS_PER_TURN} echo calls over ${CONNECTIONS} connections. Fireworks stores a record of each. The proxy forwards to one process that serves the same handler.`,
       rows: throughput,
-      targets: [atLeast("throughput / fastify proxy's", ratio(throughput), 0.5)],
+      targets: [
+        atLeast("throughput / fastify proxy's", inSandbox / proxied, 0.5),
+        atLeast("throughput with the process sandbox / fastify proxy's", inProcess / proxied, 0.5),
+      ],
     },
     {
       id: "scale",
       title: "A warm call with the process sandbox, by what is stored, in ms",
       method: "Two platforms are called in turn, at native speed. Each call adds a record to what they started with.",
       rows: latency,
-      targets: [atMost("latency with much stored / with little", 1 / ratio(latency), 1.1)],
+      targets: [atMost("latency with much stored / with little", withMuch / withLittle, 1.1)],
     },
   ];
 };

@@ -14,7 +14,7 @@ const JIT_TARGETS: Record<string, number> = {
 };
 const WARM_CALLS = 5;
 const COMPUTING = ["fact", "matrix-mult"];
-const MOST_SLOWDOWN = 1.25;
+const MOST_SLOWDOWN = 1.1;
 
 /** What a user gets from a clone's first call and its later ones, and what the sandbox costs without the compiler. */
 function computeTargets(title: string, results: Results): Target[] {

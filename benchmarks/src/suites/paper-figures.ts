@@ -7,20 +7,25 @@ export interface PaperRun {
   times: Map<string, Results>;
   memory: Row[];
   applications: Row[];
+  /** The variant that Figures 6 and 7 are compared with. */
+  baseline: string;
   /** How many more VMs fit as clones than booted. */
   consolidation: number;
   snapshotSeconds: Record<"Node.js" | "Python", number>;
-  /** The greatest baseline's geometric mean over Fireworks's. */
+  /** The baseline's geometric mean over Fireworks's. */
   meanGain: Record<"Node.js" | "Python", number>;
 }
 
 export const OURS = "post-JIT snapshot";
 
+/** What a user of the sandbox would have without Fireworks. */
+export const baselineOf = (vmm: string): string => (vmm === "gvisor" ? "gVisor, cold" : "cold boot");
+
 export function besideThePaper(run: PaperRun): Row[] {
   const gain = (title: string, baseline: string, field?: "startUpMs" | "executionMs"): number =>
     run.times.get(title)?.ratio(baseline, OURS, field) ?? Number.NaN;
-  const startUp = (title: string): number => gain(title, "cold boot", "startUpMs");
-  const execution = (title: string): number => gain(title, "cold boot", "executionMs");
+  const startUp = (title: string): number => gain(title, run.baseline, "startUpMs");
+  const execution = (title: string): number => gain(title, run.baseline, "executionMs");
   const osGain = (title: string): number => run.times.get(title)?.ratio("cold boot", "OS snapshot") ?? Number.NaN;
   const cell = (rows: Row[], workload: string, variant: string, column: string): number =>
     Number(rows.find((row) => row.workload === workload && row.variant === variant)?.[column]);
@@ -73,7 +78,9 @@ export function deviations(vmm: string, accel: string, hasOpenWhisk: boolean): s
     hasOpenWhisk
       ? "OpenWhisk runs on its own hardware, and is not in Figure 9, whose devices and database it cannot reach."
       : "A bubblewrap container stands in for OpenWhisk, without its controller and queue. --openwhisk adds a real one.",
-    "The ratios beside the paper's are against the same VMM without snapshots. The paper's are against its slowest baseline.",
+    vmm === "gvisor"
+      ? "Figures 6 and 7 are against a cold gVisor with no platform, and the others against the platform without snapshots. The paper's are against its slowest baseline."
+      : "The ratios beside the paper's are against the same VMM without snapshots. The paper's are against its slowest baseline.",
     "gVisor and the container are timed over a pipe, with no platform, and gVisor runs without Docker.",
     "The runtimes are Node.js 24 and Python 3.13, not 12 and 3.8. The workloads are written from their descriptions.",
     "Kafka's topics are long-lived, one for each invoker. The paper makes one for each call.",

@@ -5,7 +5,7 @@ import { geometricMean, median } from "../measure.ts";
 import type { Chart, Row, Section, Target } from "../report/section.ts";
 import { APPLICATIONS_CHART } from "../serverlessbench/bench.ts";
 import { DENSITY_CHART, type Density } from "./density.ts";
-import { besideThePaper, deviations, OURS } from "./paper-figures.ts";
+import { baselineOf, besideThePaper, deviations, OURS } from "./paper-figures.ts";
 
 export interface PaperMeasurements {
   /** By workload title. */
@@ -42,10 +42,10 @@ function latencyRows(times: Map<string, Results>, language: string): Row[] {
   return [...rows, ...means];
 }
 
-function meanGain(rows: Row[]): number {
-  const means = rows.filter(({ workload }) => workload === MEAN);
-  const slowest = Math.max(...means.map((row) => Number(row.median)));
-  return slowest / Number(means.find(({ variant }) => variant === OURS)?.median);
+function meanGain(rows: Row[], baseline: string): number {
+  const meanOf = (name: string): number =>
+    Number(rows.find(({ workload, variant }) => workload === MEAN && variant === name)?.median);
+  return meanOf(baseline) / meanOf(OURS);
 }
 
 export function paperSections(measured: PaperMeasurements): Section[] {
@@ -56,13 +56,15 @@ export function paperSections(measured: PaperMeasurements): Section[] {
     median(
       creation.filter(({ workload }) => String(workload).endsWith(language)).map((row) => Number(row.snapshot) / 1000),
     );
+  const baseline = baselineOf(vmm);
   const comparison = besideThePaper({
+    baseline,
     times,
     memory,
     applications,
     consolidation: density.bootedMb / Number([...density.cloneMb.values()].at(-1)),
     snapshotSeconds: { "Node.js": snapshotSeconds(LANGUAGES.nodejs), Python: snapshotSeconds(LANGUAGES.python) },
-    meanGain: { "Node.js": meanGain(node), Python: meanGain(python) },
+    meanGain: { "Node.js": meanGain(node, baseline), Python: meanGain(python, baseline) },
   });
   const figure = (number: number, title: string, rows: Row[], chart: Chart): Section => ({
     rows,

@@ -5,17 +5,17 @@ const START_MS = 60_000;
 
 export const PLAIN_PROXY = new URL("./plain-proxy.ts", import.meta.url);
 
-/** Starts a program that sends its port once it listens, and returns that. */
+/** Starts a program that sends its port once it listens. */
 export async function startPlain(
   stack: AsyncDisposableStack,
   program: string | URL,
   args: string[] = [],
   options: ForkOptions = {},
-): Promise<string> {
+): Promise<{ port: string; pid: number }> {
   const child = fork(program, args, options);
   stack.defer(() => {
     child.kill();
   });
   const [port] = await once(child, "message", { signal: AbortSignal.timeout(START_MS) });
-  return String(port);
+  return { port: String(port), pid: child.pid as number };
 }

@@ -36,8 +36,8 @@ async function throughput(
   rounds: number,
 ): Promise<Section> {
   await run("npm", ["install", "--no-audit", "--no-fund"], { cwd: folder, timeoutMs: INSTALL_MS });
-  const appPort = await startPlain(stack, join(folder, "index.js"), [], { env: { PORT: "0" } });
-  const proxyPort = await startPlain(stack, PLAIN_PROXY, [appPort]);
+  const { port: appPort } = await startPlain(stack, join(folder, "index.js"), [], { env: { PORT: "0" } });
+  const { port: proxyPort } = await startPlain(stack, PLAIN_PROXY, [appPort]);
   const servers = [
     { variant: "Fireworks", url: `${appUrl}/echo`, rates: [] as number[] },
     {

@@ -3,7 +3,7 @@ import { globSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { BuildStages } from "@fireworks/core";
 import { invokeAgent } from "@fireworks/sandbox";
 import * as fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { Builder } from "../packages/builder/src/index.ts";
 import { Network } from "../packages/network/src/network.ts";
 import { Slot } from "../packages/network/src/slot.ts";
@@ -11,13 +11,14 @@ import { Agent } from "../packages/sandbox/src/agent/agent.ts";
 import { Cgroups } from "../packages/sandbox/src/guest/cgroups.ts";
 import { Enclosure } from "../packages/sandbox/src/guest/enclosure.ts";
 import { InitLink } from "../packages/sandbox/src/guest/init-link.ts";
+import { Standbys } from "../packages/sandbox/src/guest/standbys.ts";
 import { VmmProcess } from "../packages/sandbox/src/guest/vmm-process.ts";
 import { Qmp } from "../packages/sandbox/src/qemu/qmp.ts";
 import { openSqliteStore } from "../packages/store/src/index.ts";
 import { Bases, openTemplates, type Templates } from "../snapshotter/src/index.ts";
 import { TemplateFolders } from "../snapshotter/src/template-folders.ts";
 import { RUNS_LONG_CASES } from "./support/long-cases.ts";
-import { eventually } from "./support/platform.ts";
+import { eventually, isRunning, standbysIn } from "./support/platform.ts";
 import { openSandboxHost } from "./support/sandbox-host.ts";
 
 const SEED = Number(process.env.FW_TEST_SEED ?? 8);
@@ -41,6 +42,9 @@ let templates: Templates;
 let builder: Builder;
 let seen: string[] = [];
 let fault: { step: string; isAfter: boolean; hasStruck?: boolean } | undefined;
+
+/** Standbys are made in the background, where they would meet the faults that are meant for the work. */
+const takeStandby = vi.spyOn(Standbys.prototype, "take").mockReturnValue(undefined);
 
 beforeAll(() => {
   for (const [owner, ...methods] of STEPS) {
@@ -162,5 +166,22 @@ describe.for([
     expect(steps.length).toBeGreaterThan(restoreSteps);
     expect(survived).toEqual([]);
     await restore();
+  });
+
+  test.runIf(vmm === "gvisor")("a restore that fails in a standby ends that sandbox", async () => {
+    const template = await deploy();
+    takeStandby.mockReset();
+    onTestFinished(() => takeStandby.mockReturnValue(undefined));
+    await (await template.clone({}))[Symbol.asyncDispose]();
+    const standbys = () => standbysIn(bench.settings.home).map(({ pid }) => pid);
+    for (const step of ["Slot.allow ", "VmmProcess.printed ", "InitLink.hello "]) {
+      await eventually(() => expect(standbys()).toHaveLength(2));
+      const before = standbys();
+      fault = { step, isAfter: false };
+      await expect(template.clone({})).rejects.toThrow("injected");
+      fault = undefined;
+      expect(before.filter(isRunning), step).toHaveLength(1);
+      await eventually(async () => expect(await bench.leftovers(), step).toEqual([]));
+    }
   });
 });

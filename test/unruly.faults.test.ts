@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { RUNS_LONG_CASES } from "./support/long-cases.ts";
-import { eventually, jailsIn, recorder, usePlatform } from "./support/platform.ts";
+import { eventually, jailsIn, recorder, standbysIn, usePlatform } from "./support/platform.ts";
 
 const UNRULY = `
   const fs = require("fs");
@@ -51,7 +51,8 @@ describe.for(RUNS_LONG_CASES ? ["gvisor", "qemu"] : ["gvisor"])("on %s", (vmm) =
   /** Only the bystander's VM is left, and the function's next call is served. */
   async function expectRecovery(name) {
     const { fw } = platform;
-    await eventually(async () => expect([(await fw.vmmPids()).length, jailsIn(fw.home).length]).toEqual([1, 1]));
+    const jailsOfGuests = () => jailsIn(fw.home).length - standbysIn(fw.home).length;
+    await eventually(async () => expect([(await fw.vmmPids()).length, jailsOfGuests()]).toEqual([1, 1]));
     const next = await fw.post(name);
     expect([next.headers.get("x-fw-start"), await next.json()]).toEqual(["snapshot", { files: [] }]);
   }

@@ -82,6 +82,7 @@ export async function ensureAgents(
       "packages/native/src/layer-archive.ts",
       "pnpm-lock.yaml",
       "runtimes/watch/native-watch.c",
+      "runtimes/pages/map-pages.c",
       `${JIT_RUNTIME}/*`,
       "runtimes/node/{flags.json,addon.c,src/**/*.ts}",
       ...PYTHON_PACKAGES.map((path) => `${path}/**/*.py`),
@@ -113,6 +114,8 @@ export async function ensureAgents(
 
       const watch = ["-o", join(folder, "native-watch.so"), source("runtimes/watch/native-watch.c")];
       await run("gcc", ["-O2", "-Wall", "-Wno-nonnull-compare", "-shared", "-fPIC", ...watch]);
+      const pages = ["-o", join(folder, "map-pages.so"), source("runtimes/pages/map-pages.c")];
+      await run("gcc", ["-O2", "-Wall", "-shared", "-fPIC", ...pages]);
       await bundleBuilder(join(folder, "builder"));
 
       const filter = (path: string): boolean => basename(path) !== "__pycache__" && path !== source(JIT_RUNTIME);

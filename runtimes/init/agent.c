@@ -20,6 +20,8 @@
 #define USER_ID_AS_ROOT "1000 0 1"
 #define MAX_TASKS 1024
 #define MAX_FILES 16384
+// Linux's own default. gVisor's is far lower.
+#define MAX_LOCKED_BYTES (8 << 20)
 // With less than this left, a write has just failed or is about to.
 #define LAST_BYTES (256 * 1024)
 #define CODE_DRIVE "/dev/vdc"
@@ -57,6 +59,7 @@ static _Noreturn void become_agent(char **words, int *descriptors, int count) {
   if (is_gvisor()) show_only_own_cpus();
   setrlimit(RLIMIT_NPROC, &(struct rlimit){MAX_TASKS, MAX_TASKS});
   setrlimit(RLIMIT_NOFILE, &(struct rlimit){MAX_FILES, MAX_FILES});
+  setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){MAX_LOCKED_BYTES, MAX_LOCKED_BYTES});
   if (setsid() < 0 || setgroups(0, NULL) < 0) die("start a session");
   bool is_user = is_gvisor() ? become_owner_of_the_code() : become_user();
   if (!is_user || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0) die("drop privileges");

@@ -1,6 +1,6 @@
 /*
  * What the Node agent needs and JavaScript cannot do: reseed OpenSSL, ask libuv whether any work is left, read a
- * descriptor's position, and reach runtimes/watch/native-watch.c.
+ * descriptor's position, give free memory back, and reach runtimes/watch and runtimes/pages.
  * Every symbol comes from the node process, so this builds with no headers and no libraries:
  *
  *   gcc -shared -fPIC -nostdlib -o addon.node addon.c
@@ -23,11 +23,13 @@ int napi_create_int64(napi_env, long value, napi_value *result);
 int napi_get_value_string_utf8(napi_env, napi_value, char *text, size_t capacity, size_t *length);
 int napi_create_string_utf8(napi_env, const char *text, size_t length, napi_value *result);
 long lseek(int descriptor, long offset, int from);
+int malloc_trim(size_t kept_bytes);
 
-/* These are null where the watch is not preloaded, as in a plain process. */
+/* These are null where their libraries are not preloaded, as in a plain process. */
 __attribute__((weak)) void fw_watch_start(const char *secrets);
 __attribute__((weak)) void fw_watch_stop(void);
 __attribute__((weak)) const char *fw_watch_take(void);
+__attribute__((weak)) void fw_map_pages(void);
 
 #define NAPI_OK 0
 #define SEEK_CUR 1
@@ -72,6 +74,13 @@ static napi_value position_of(napi_env env, napi_callback_info info) {
   return result;
 }
 
+static napi_value return_free_memory(napi_env env, napi_callback_info info) { return boolean(env, malloc_trim(0)); }
+
+static napi_value map_pages(napi_env env, napi_callback_info info) {
+  if (fw_map_pages) fw_map_pages();
+  return 0;
+}
+
 static napi_value start_watch(napi_env env, napi_callback_info info) {
   static char names[SECRET_NAMES_BYTES];
   napi_get_value_string_utf8(env, first_argument(env, info), names, sizeof names, 0);
@@ -101,6 +110,8 @@ napi_value napi_register_module_v1(napi_env env, napi_value exports) {
   export_function(env, exports, "reseed", reseed);
   export_function(env, exports, "isLoopAlive", is_loop_alive);
   export_function(env, exports, "positionOf", position_of);
+  export_function(env, exports, "returnFreeMemory", return_free_memory);
+  export_function(env, exports, "mapPages", map_pages);
   export_function(env, exports, "startWatch", start_watch);
   export_function(env, exports, "stopWatch", stop_watch);
   export_function(env, exports, "takeWatched", take_watched);

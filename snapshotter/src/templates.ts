@@ -16,6 +16,7 @@ export type Clone = Pick<
   | "actFor"
   | "connect"
   | "exhaustion"
+  | "mapPages"
   | typeof Symbol.asyncDispose
 >;
 

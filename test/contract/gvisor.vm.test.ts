@@ -1,14 +1,15 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { MIB } from "@fireworks/core";
-import { memoryOfTree, processTree } from "@fireworks/native";
+import { kilobytes, memoryOfTree, processTree } from "@fireworks/native";
 import { describe, expect, test } from "vitest";
-import { eventually, isRunning } from "../support/platform.ts";
+import { eventually, isRunning, jailsIn, standbysIn } from "../support/platform.ts";
 import { limitsOf, statusOf } from "./host-view.ts";
 import { machineContract } from "./machine.ts";
 import { ask, SIZE, useProbeHost } from "./probe-host.ts";
 
 const programOf = (pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")[0];
 const findIn = (pids, program) => pids.find((pid) => programOf(pid) === program);
+const isStub = (pid) => statusOf(pid, "Threads") === "1";
 
 describe("with control groups", () => {
   const probe = useProbeHost("gvisor");
@@ -28,6 +29,59 @@ describe("with control groups", () => {
     const kernel = findIn(await processTree(clone.pid), "runsc-sandbox");
     expect(statusOf(kernel, "Uid")).not.toBe("0");
     expect([statusOf(kernel, "Seccomp"), statusOf(kernel, "NoNewPrivs")]).toEqual(["2", "1"]);
+  });
+
+  /** Waits until two have been made, and their kernels stand still. */
+  async function restingStandbys() {
+    await (await probe.start())[Symbol.asyncDispose]();
+    return eventually(async () => {
+      const pids = standbysIn(probe.host.settings.home).map(({ pid }) => pid);
+      const kernels = await Promise.all(pids.map(async (pid) => findIn(await processTree(pid), "runsc-sandbox")));
+      expect(kernels.map((kernel) => statusOf(kernel, "State"))).toEqual(["T", "T"]);
+      return pids;
+    });
+  }
+
+  test("a restore takes a sandbox that was made ahead, which gets that function's files, read-only", async () => {
+    const standbys = await restingStandbys();
+    await using clone = await probe.restore(probe.base);
+    expect(standbys).toContain(clone.pid);
+    await probe.load(clone);
+    expect(await ask(clone, "echo", { text: "here" })).toEqual({ text: "here" });
+    const gofer = findIn(await processTree(clone.pid), "runsc-gofer");
+    expect(() => writeFileSync(`/proc/${gofer}/root/run/code/probe.cjs`, "")).toThrow("EROFS");
+  });
+
+  test("a standby that has died is not used, and leaves nothing", async () => {
+    const standbys = await restingStandbys();
+    for (const pid of standbys) process.kill(pid, "SIGKILL");
+    await eventually(() => expect(jailsIn(probe.host.settings.home)).toEqual([]));
+    await using clone = await probe.start();
+    expect(await ask(clone, "echo", { text: "here" })).toEqual({ text: "here" });
+  });
+
+  test("a spare maps its pages, and the threads that share them count them once", async () => {
+    await using clone = await probe.start();
+    const mostResidentKb = async () =>
+      Math.max(...(await processTree(clone.pid)).filter(isStub).map((pid) => Number(statusOf(pid, "RssShmem"))));
+    const before = await mostResidentKb();
+    await clone.mapPages();
+    expect(await mostResidentKb()).toBeGreaterThan(before + 4096);
+    await ask(clone, "startThread");
+    const pssOf = (pid) => kilobytes(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"), "Pss") / 1024;
+    const ofEveryProcess = (await processTree(clone.pid)).reduce((total, pid) => total + pssOf(pid), 0);
+    const { proportionalMb } = await memoryOfTree(clone.pid);
+    expect(proportionalMb).toBeLessThan(ofEveryProcess - 10);
+    expect(proportionalMb).toBeGreaterThan((await mostResidentKb()) / 1024);
+  });
+
+  test("mapping a spare's pages does not fill a large table that is mostly unwritten", async () => {
+    await using clone = await probe.start();
+    await clone.mapPages();
+    await ask(clone, "holdSparseTable");
+    const before = await memoryOfTree(clone.pid);
+    await clone.mapPages();
+    expect((await memoryOfTree(clone.pid)).proportionalMb - before.proportionalMb).toBeLessThan(30);
   });
 
   test.for(["the launcher", "runsc-sandbox", "runsc-gofer"])("no process outlives %s", async (victim) => {

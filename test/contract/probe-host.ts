@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { invokeAgent } from "@fireworks/sandbox";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { annotate } from "../../annotator/src/index.ts";
+import { eventually, isRunning, standbysIn } from "../support/platform.ts";
 import { openSandboxHost } from "../support/sandbox-host.ts";
 
 export const SIZE = { memoryMb: 256, cpus: 1, diskMb: 32 };
@@ -43,6 +44,8 @@ export function useProbeHost(vmm: string, options = {}) {
       return machine;
     },
 
+    load,
+
     async checkpoint(machine, name) {
       const folder = await probe.host.folder(name);
       machine.agent.send({ type: "park" });
@@ -78,7 +81,11 @@ export function useProbeHost(vmm: string, options = {}) {
     code = await probe.host.pack(root);
     if (probe.host.sandbox.guests) await makeSnapshots();
   });
-  afterEach(async () => expect(await probe.host.leftovers()).toEqual([]));
-  afterAll(() => stack.disposeAsync());
+  afterEach(() => eventually(async () => expect(await probe.host.leftovers()).toEqual([])));
+  afterAll(async () => {
+    const standbys = standbysIn(probe.host.settings.home).map(({ pid }) => pid);
+    await stack.disposeAsync();
+    expect(standbys.filter(isRunning)).toEqual([]);
+  });
   return probe;
 }

@@ -32,6 +32,12 @@ const deeds = {
 
   exit: () => process.exit(3),
 
+  holdSparseTable() {
+    globalThis.table = Buffer.alloc(150 * 2 ** 20);
+    for (let at = 0; at < globalThis.table.length; at += 2 ** 20) globalThis.table[at] = 1;
+    return {};
+  },
+
   startChild() {
     spawn("sleep", ["600"], { stdio: "ignore" }).unref();
     return {};

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { globSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { Installation } from "@fireworks/benchmarks";
 import { afterAll, beforeAll, expect, onTestFailed, onTestFinished, vi } from "vitest";
 
@@ -79,3 +79,17 @@ export function hostNetwork() {
 }
 
 export const jailsIn = (home) => readdirSync(join(home, "run/firecracker"));
+
+/** The sandboxes that were made ahead, and hold no guest. */
+export function standbysIn(home) {
+  const cwd = join(home, "run/firecracker");
+  return globSync("*/vmm.pid", { cwd }).flatMap((path) => {
+    try {
+      const pid = Number.parseInt(readFileSync(join(cwd, path), "utf8"), 10);
+      return readFileSync(`/proc/${pid}/comm`, "utf8") === "standby\n" ? [{ jail: dirname(path), pid }] : [];
+    } catch {
+      // It has gone since it was listed.
+      return [];
+    }
+  });
+}

@@ -6,6 +6,7 @@ import { setUpHost } from "@fireworks/deploy";
 import { cacheKey, loadAddon, temporaryFolder } from "@fireworks/native";
 import { openSandbox } from "@fireworks/sandbox";
 import { pino } from "pino";
+import { standbysIn } from "./platform.ts";
 
 /** The addon that makes namespaces and looks into the page cache. */
 export async function hostAddon() {
@@ -46,7 +47,7 @@ export async function openSandboxHost(
       await sandbox.packCode(root, `${root}.packed`);
       return `${root}.packed`;
     },
-    /** The folders and control groups of machines. */
+    /** The folders and control groups of machines, and of standbys that are still being made. */
     async leftovers() {
       const parent = `fireworks-${cacheKey(home).slice(0, 8)}`;
       const places = [
@@ -56,7 +57,9 @@ export async function openSandboxHost(
       const listings = await Promise.all(
         places.map((place) => readdir(place, { withFileTypes: true }).catch(() => [])),
       );
-      return listings.flat().flatMap((entry) => (entry.isDirectory() ? [join(entry.parentPath, entry.name)] : []));
+      const standbys = standbysIn(home).map(({ jail }) => jail);
+      const found = listings.flat().filter((entry) => entry.isDirectory() && !standbys.includes(entry.name));
+      return found.map((entry) => join(entry.parentPath, entry.name));
     },
   };
 }

@@ -115,6 +115,8 @@ export const AgentRequest = z.discriminatedUnion("type", [
   z.object({ type: z.literal("park"), learns: z.boolean().optional() }),
   /** Answered as soon as the runtime could begin a call, which work that was left running may delay. Reply: `done`. */
   z.object({ type: z.literal("ping") }),
+  /** For a spare on gVisor. runtimes/pages/map-pages.c says why. Reply: `done`. */
+  z.object({ type: z.literal("map-pages") }),
   /**
    * From now on calls run side by side, and every message about one names it in `call`. Each call's `env` is seen only
    * by its own code. With `web`, the agent also serves its app over HTTP/1.1. Each request there is a call, which ends

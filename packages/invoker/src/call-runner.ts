@@ -11,7 +11,6 @@ import {
 } from "@fireworks/core";
 import type { Run, Withdrawal } from "@fireworks/delivery";
 import type { Dialer } from "@fireworks/streams";
-import { CloneCalls } from "./clone-calls.ts";
 import type { InvokerOptions } from "./contract.ts";
 import { noteFault } from "./faults.ts";
 import type { Grants } from "./grants.ts";
@@ -25,6 +24,7 @@ import type { Tenancy } from "./tenancy.ts";
 import type { Versions } from "./versions.ts";
 
 const FULL_DISK_PAUSE_MS = 2000;
+const REPLY_FIRST_MS = 5;
 
 export interface CallRunnerOptions extends InvokerOptions {
   scheduler: Scheduler;
@@ -110,12 +110,9 @@ export class CallRunner {
   async #pass(pooled: PooledClone, invocation: Invocation, onWaiting: () => void): Promise<PassedCall> {
     const { templates, settings, dialer, patienceMs } = this.#options;
     const { limits } = settings;
-    const { clone, secrets, pool } = pooled;
     // Waiting for a rehearsal counts as queueing. If it failed, the call fails as it is passed.
     if (pooled.rehearsed) await Promise.allSettled([pooled.rehearsed]);
-    const { concurrency, isWebApp } = pool.source;
-    pooled.calls ??= new CloneCalls({ clone, secrets, concurrency, isWebApp, limits });
-    const { calls } = pooled;
+    const calls = pooled.pool.source.callsOf(pooled);
     const kind = calls.hasServed ? "warm" : pooled.kind;
     calls.hasServed = true;
 
@@ -187,8 +184,8 @@ export class CallRunner {
 
   /** For a clone that will not serve again. */
   async #releaseLater(pooled: PooledClone, isFit: boolean): Promise<void> {
-    // Stopping a clone and starting a spare take time, so the reply gets a turn of the event loop to leave first.
-    await new Promise(setImmediate);
+    // Stopping a clone and starting a spare take time, so the record is committed, and the reply leaves, first.
+    await sleep(REPLY_FIRST_MS);
     this.#options.scheduler.release(pooled, isFit ? "used" : "broken");
     this.#options.announceSoon();
   }

@@ -11,7 +11,6 @@ import { type AgentMessage, type Caller, FwError, type Limits, withDeadline } fr
 import { LogBuffer } from "@fireworks/sandbox";
 import type { Clone } from "@fireworks/snapshotter";
 import { AppConnections } from "@fireworks/streams";
-import type { Secrets } from "./clone-source.ts";
 import { Leftovers } from "./leftovers.ts";
 import { OpenCall } from "./open-call.ts";
 
@@ -21,7 +20,7 @@ const SHUTDOWN_MS = 5000;
 
 export interface CloneCallsOptions {
   clone: Clone;
-  secrets: Secrets;
+  secrets: Record<string, string>;
   concurrency: number;
   isWebApp: boolean;
   limits: Limits;
@@ -132,7 +131,7 @@ export class CloneCalls {
     const stopping = new FwError("UNAVAILABLE", "The platform is stopping.");
     if (this.isShared) for (const { call } of this.#running.values()) call.end(stopping);
     this.connections?.[Symbol.dispose]();
-    if (!this.#hasShutdown || !agent.isAlive) return;
+    if (!this.#hasShutdown || !this.hasServed || !agent.isAlive) return;
     agent.send({ type: "shut-down" });
     // The clone is destroyed whether or not its app has shut down in time.
     await Promise.allSettled([agent.expect("done", SHUTDOWN_MS)]);

@@ -1,8 +1,9 @@
-import { concurrencyOf, type FunctionVersion, FwError } from "@fireworks/core";
+import { concurrencyOf, type FunctionVersion, FwError, type Settings } from "@fireworks/core";
 import { type JobPlacement, rehearse } from "@fireworks/sandbox";
 import { type Clone, NO_LESSONS, type Template } from "@fireworks/snapshotter";
 import type { Store } from "@fireworks/store";
 import type { Logger } from "pino";
+import { CloneCalls } from "./clone-calls.ts";
 import type { Grants } from "./grants.ts";
 import { Findings } from "./learning.ts";
 
@@ -11,7 +12,14 @@ export type Secrets = Record<string, string>;
 /** The first maps the pages. The others let the runtime's caches settle. */
 const REHEARSALS = 6;
 
+interface Serving {
+  clone: Clone;
+  secrets: Secrets;
+  calls?: CloneCalls;
+}
+
 export interface CloneSourceContext {
+  settings: Pick<Settings, "limits">;
   store: Pick<Store, "secrets">;
   grants: Grants;
   log: Logger;
@@ -102,8 +110,20 @@ export class CloneSource {
     return clone;
   }
 
-  /** Has a spare take the path of a call a few times without the function, for as long as no call wants it. */
-  async rehearse({ agent }: Clone, secrets: Secrets, isStillIdle: () => boolean): Promise<void> {
-    for (let round = 0; round < REHEARSALS && isStillIdle(); round++) await rehearse(agent, this.version, secrets);
+  /** Does in a spare what its first call would otherwise wait for, for as long as no call wants it. */
+  async rehearse(pooled: Serving, isStillIdle: () => boolean): Promise<void> {
+    const { clone, secrets } = pooled;
+    if (isStillIdle()) await clone.mapPages();
+    for (let round = 0; round < REHEARSALS && isStillIdle(); round++)
+      await rehearse(clone.agent, this.version, secrets);
+    if (isStillIdle()) await this.callsOf(pooled).ready();
+  }
+
+  /** Once a clone has these, they hear all that its agent says of calls, so no rehearsal may be under way. */
+  callsOf(pooled: Serving): CloneCalls {
+    const { concurrency, isWebApp } = this;
+    const { clone, secrets } = pooled;
+    pooled.calls ??= new CloneCalls({ clone, secrets, concurrency, isWebApp, limits: this.#context.settings.limits });
+    return pooled.calls;
   }
 }

@@ -64,6 +64,7 @@ export function createParts(options: InvokerOptions, reporting: Reporting): Part
   });
   const grants = new Grants(store);
   const versions: Versions = new Versions({
+    settings,
     store,
     templates,
     scheduler,

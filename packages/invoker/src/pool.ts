@@ -20,7 +20,7 @@ export interface PooledClone {
   kind: "snapshot" | "spare" | "warm";
   idleSince: number;
   readonly seats: Seats;
-  /** Set by its first call. */
+  /** Set by its first call, or by a spare's rehearsal. */
   calls?: CloneCalls;
   /** The call that took it when it was idle. */
   holder?: Waiter | undefined;

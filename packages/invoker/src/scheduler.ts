@@ -489,7 +489,7 @@ export class Scheduler implements AsyncDisposable {
     if (kind === "warm") {
       pooled.idleTimer = setTimeout(() => this.#stop(pooled), this.#options.idleMs);
     } else if (!pool.needsAnotherClone && !pooled.rehearsed) {
-      pooled.rehearsed = pool.source.rehearse(clone, pooled.secrets, () => pool.idle.includes(pooled));
+      pooled.rehearsed = pool.source.rehearse(pooled, () => pool.idle.includes(pooled));
       pooled.rehearsed.catch(() => this.#dropIfIdle(pooled));
     }
   }

@@ -13,7 +13,7 @@ function bench() {
     secrets: { reveal: async () => ({}) },
   };
   const agent = { isAlive: true, ended: never(), send() {}, expect: never };
-  const clone = async () => ({ agent, [Symbol.asyncDispose]: async () => {} });
+  const clone = async () => ({ agent, mapPages: never, [Symbol.asyncDispose]: async () => {} });
   const templates = { sandbox: { overheadMb: 0, isBoundary: true }, find: async () => ({ report: {}, clone }) };
   const settings = { memoryBudgetMb: 1000, idleMs: 60_000, limits: { queueLength: 1000 } };
   const options = { settings, store, templates, log: pino({ level: "silent" }), onWorkFrom() {} };

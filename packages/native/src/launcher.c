@@ -11,9 +11,15 @@
 // does, so a sandbox is never left half alive. It prints "started" when runsc has succeeded.
 //
 // CORES, unless it is 0, holds the sandbox to so many of the host's cores.
+//
+// A sandbox can be made before it is known which function it is for. runsc must be told to write its pid file to
+// ./gate. That is a FIFO, so runsc stands still there, with the sandbox made and nothing yet run or restored in it.
+// The launcher meanwhile has the name "standby", and reads the path of a folder from descriptor 3. It mounts that on
+// ./code, from where it spreads to the gofer, and opens the gate.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
@@ -23,10 +29,13 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define TEXT_BYTES 128
+#define ORDERS 3
+#define HIGH_DESCRIPTOR 1000
 
 static void check(int result, const char *what) {
   if (result >= 0) return;
@@ -95,10 +104,50 @@ static void mount_proc(int memory_mb) {
   check(mount("proc", "/proc/sys/whole", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL), "mount a whole /proc");
 }
 
+// What is mounted on a shared mount appears in the gofer's copy of it too.
+static void prepare_for_code(void) {
+  check(mkfifo("gate", 0600), "gate");
+  check(mount("code", "code", NULL, MS_BIND, NULL), "mount code");
+  check(mount(NULL, "code", NULL, MS_SHARED, NULL), "share code");
+}
+
+// A later change of a mount's flags would not spread. So the folder is made read-only in its own place first.
+static void mount_code(const char *folder) {
+  struct statvfs found;
+  check(mount(folder, folder, NULL, MS_BIND, NULL), folder);
+  check(statvfs(folder, &found), folder);
+  // In a user namespace a mount cannot lose these, so they are named again.
+  unsigned long kept = found.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
+  check(mount(NULL, folder, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, NULL), "make the code read-only");
+  check(mount(folder, "code", NULL, MS_BIND, NULL), "mount the code");
+}
+
+// Returns without doing so if the first process ends meanwhile, and so lets go of the lifeline.
+static void open_gate_when_told(int lifeline) {
+  struct pollfd waits[] = {{.fd = ORDERS, .events = POLLIN}, {.fd = lifeline}};
+  while (poll(waits, 2, -1) < 0) {}
+  if (waits[1].revents) return;
+  char folder[PATH_MAX] = "";
+  FILE *orders = fdopen(ORDERS, "r");
+  fread(folder, 1, sizeof folder - 1, orders);
+  check(prctl(PR_SET_NAME, "launcher"), "prctl");
+  mount_code(folder);
+  // It stays open, since runsc may not have come this far yet.
+  check(open("gate", O_RDONLY | O_NONBLOCK), "open the gate");
+}
+
 // As a shell reports it.
 static int exit_status(int status) { return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status); }
 
+// Linux grows the table of descriptors of a process that has threads only after every CPU has passed a quiet state,
+// which takes 10 to 20 ms. A restore would meet that. A child's table starts as large as its parent's needs to be.
+static void make_room_for_descriptors(void) {
+  int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  check(fcntl(nothing, F_DUPFD, HIGH_DESCRIPTOR), "make room for descriptors");
+}
+
 static int run_sandbox(char **command) {
+  make_room_for_descriptors();
   int runsc = vfork();
   if (runsc == 0) check(execv(*command, command), *command);
   check(runsc, "fork");
@@ -118,11 +167,13 @@ static void end_sandbox(int signal) { kill(first_process, SIGKILL); }
 int main(int count, char **words) {
   int memory_mb = atoi(words[1]);
   int cores = atoi(words[2]);
+  check(prctl(PR_SET_NAME, "standby"), "prctl");
   if (cores > 0) keep_to_cores(cores);
   char **word = words + 3;
   for (; strcmp(*word, "--") != 0; word++) join_group(*word);
   check(unshare(CLONE_NEWNS | CLONE_NEWPID), "make namespaces");
   check(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
+  prepare_for_code();
 
   // The launcher holds this open. The first process cannot see its parent, and learns by it of a death that came
   // before it had asked to be killed by one.
@@ -132,12 +183,15 @@ int main(int count, char **words) {
   check(first_process, "fork");
   if (first_process == 0) {
     close(lifeline[1]);
+    close(ORDERS);
     check(prctl(PR_SET_PDEATHSIG, SIGKILL), "prctl");
     if (poll(&(struct pollfd){.fd = lifeline[0]}, 1, 0) != 0) return 1;
     mount_proc(memory_mb);
     return run_sandbox(word + 1);
   }
   signal(SIGTERM, end_sandbox);
+  close(lifeline[0]);
+  open_gate_when_told(lifeline[1]);
   int status;
   check(waitpid(first_process, &status, 0), "wait for the namespace");
   return exit_status(status);

@@ -92,6 +92,8 @@ export interface Machine extends AsyncDisposable {
   connect(port: number): Socket;
   /** What the function has used up, if anything. */
   exhaustion(): Promise<FwError | undefined>;
+  /** Pays now for the page faults that its first call would meet, where that costs little memory. */
+  mapPages(): Promise<void>;
 
   // The rest needs a sandbox that has `guests`.
 

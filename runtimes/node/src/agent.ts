@@ -3,6 +3,7 @@ import type { Server } from "node:http";
 import { join } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import type { AgentMessage, AgentRequest, Obstacle } from "@fireworks/core";
+import { addon } from "./addon.ts";
 import type { Host } from "./channel.ts";
 import { closeConnections, isHandledByPool, lastingConnections } from "./connections.ts";
 import { Environment } from "./environment.ts";
@@ -204,6 +205,9 @@ export class Agent implements Disposable {
         return this.#park();
       case "share":
         return this.#share(request);
+      case "map-pages":
+        addon.mapPages();
+        return { type: "done" };
       case "shut-down":
         return { type: "done" };
     }
@@ -327,6 +331,7 @@ export class Agent implements Disposable {
     const warnings = [...this.#loadWarnings, ...parkWarnings(leftovers)];
     const hasAfterRestoreHooks = hooks["after-restore"].length > 0;
     finishCompiling();
+    addon.returnFreeMemory();
     this.#host.send({ type: "parked", jit, warnings, hasAfterRestoreHooks, obstacles });
     reseed(this.#host.awaitRestore());
     return { type: "resumed" };

@@ -1,5 +1,6 @@
 """Serves the host's requests, in order."""
 
+import ctypes
 import importlib
 import os
 import select
@@ -131,6 +132,8 @@ class Agent:
         )
         self._shared = shared
         app = self._function.caller.server
+        if isinstance(app, WsgiServer):
+            shared.start_first_thread()
         reply: Header = {"type": "sharing", "hasShutdown": isinstance(app, AsgiServer) and app.has_lifespan}
         if app is not None and (web := request.get("web")):
             self._http_server = HttpServer(app, shared, web["key"])
@@ -161,6 +164,8 @@ class Agent:
                     self._run_hooks(request)
                 case "share":
                     reply = self._share(request)
+                case "map-pages":
+                    ctypes.CDLL(None).fw_map_pages()
                 case "shut-down":
                     self._shut_down()
                 case "park":

@@ -45,6 +45,7 @@ class Parking:
         _transfer(steps, len(_RESUMED), _libc.write, CONTROL_FD, _RESUMED, len(_RESUMED))
         steps.add(_libc.pthread_sigmask, int(signal.SIG_SETMASK), self._usual_signals, None)
         flush_logs()
+        _libc.malloc_trim(0)  # Or the snapshot would hold the pages that the C library keeps for later.
         steps.run()
 
 

@@ -1,6 +1,8 @@
 """Work that a base snapshot does once, so that no deploy has to."""
 
+import asyncio
 import importlib
+import socket
 import time
 from collections.abc import Callable
 from typing import Any
@@ -18,12 +20,12 @@ _COMMON_MODULES = """
     unicodedata urllib.parse urllib.request zipfile zoneinfo
 """
 _REHEARSALS = 8  # Enough for the interpreter to specialise the bytecode.
+_LAST_CHUNK = b"\r\n0\r\n\r\n"
 
 
 def prepare(with_numba: bool) -> None:
     for name in _COMMON_MODULES.split():
         importlib.import_module(name)
-    load_uvicorn()
     _rehearse_calls()
     importlib.import_module("fireworks_jit.jit")
     if with_numba:
@@ -50,9 +52,27 @@ def _rehearse_calls() -> None:
             caller = Caller(handler, loop)
             for _ in range(_REHEARSALS):
                 caller.call(request, b'{"rawPath":"/","headers":{"host":"localhost"},"numbers":[1,2.5]}')
+        loop.resolve(_rehearse_requests())
         loop.settle()
     finally:
         loop.close()
+
+
+async def _rehearse_requests() -> None:
+    """Samples reach an app directly, so this alone runs the server that the host's requests go through."""
+    config, state = load_uvicorn()
+    config.loaded_app = _asgi_app
+    loop = asyncio.get_running_loop()
+    near, far = socket.socketpair()
+    await loop.connect_accepted_socket(lambda: config.http_protocol_class(config, state, {}, loop), far)
+    reader, writer = await asyncio.open_connection(sock=near)
+    for _ in range(_REHEARSALS):
+        writer.write(b"POST / HTTP/1.1\r\nhost: localhost\r\ncontent-length: 2\r\n\r\n{}")
+        await reader.readuntil(_LAST_CHUNK)
+    writer.write_eof()
+    await reader.read()  # It ends when the server has closed its end.
+    writer.close()
+    await writer.wait_closed()
 
 
 async def _echo(event: object, context: object) -> object:

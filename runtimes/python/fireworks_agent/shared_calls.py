@@ -55,6 +55,11 @@ class SharedCalls:
     def has_threads(self) -> bool:
         return self._threads is not None
 
+    def start_first_thread(self) -> None:
+        """Starting a thread takes a few milliseconds, which a spare has and its first call has not."""
+        if self._threads is not None:
+            contextvars.Context().run(self._threads.submit, lambda: None).result()
+
     def begin(self, call: Call, task: asyncio.Task[Any] | None = None) -> None:
         """`task` is cancelled if the call is overdue."""
         call.overlaps = True

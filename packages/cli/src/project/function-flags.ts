@@ -57,7 +57,7 @@ export function withFunctionFlags(command: Command<[string | undefined]>) {
     .option("--allow <host:port|cidr[:port]>", "reach a port of the host, or a range", repeatable(values.allowRule))
     .option("--domain <host>", "serve it at every path of this host name", repeatable(String))
     .option("--cron <schedule>", "call it on a schedule: 5 fields, or 6 with seconds, in UTC")
-    .option("--public", "the HTTP trigger needs no key")
+    .option("--public", "its URLs need no key")
     .option("--record-bodies", "keep HTTP responses and queries in the records")
     .optionsGroup("From AWS Lambda:")
     .addOption(

@@ -1,5 +1,5 @@
 /** The part of a guest that differs between Firecracker, QEMU and gVisor. "VMM" stands for any of the three. */
-import type { FwError } from "@fireworks/core";
+import type { FwError, GuestSize } from "@fireworks/core";
 import type { Addon } from "@fireworks/native";
 import type { LinkKind } from "@fireworks/network";
 import type { Paging, Sandbox } from "../machine.ts";
@@ -24,6 +24,13 @@ export interface Vm {
   ranOutOfMemory?(): boolean;
 }
 
+/** A VMM that has started, and waits for a snapshot. Any snapshot of its size will do. */
+export interface EmptyVm extends Pick<Vm, "ended"> {
+  /** Keeps it from using the processor until it is needed. */
+  rest(): Promise<void>;
+  restore(launch: Launch): Promise<Vm>;
+}
+
 export interface DriverContext {
   addon: Addon;
   /** The installation's folder for what lasts only while it runs. */
@@ -40,4 +47,6 @@ export interface Driver extends Pick<Sandbox, "overheadMb" | "packCode"> {
   readonly linkKind: LinkKind;
   /** Makes a guest that has run none of the user's code yet. It registers all that it acquires with the enclosure. */
   create(enclosure: Enclosure, launch: Launch): Promise<Vm>;
+  /** The part of `create` that needs no snapshot, for a VMM where that part is slow enough to be done ahead. */
+  prepare?(enclosure: Enclosure, size: GuestSize): Promise<EmptyVm>;
 }

@@ -56,10 +56,10 @@ export class Enclosure implements AsyncDisposable {
   readonly jail: string;
   /** The group, once it is made, is named by `id`. */
   readonly cgroups: Cgroups | undefined;
-  readonly #launch: Launch;
+  readonly #launch: Omit<Launch, "code">;
   readonly #groupId: number;
 
-  constructor({ folder, cgroups }: EnclosureContext, launch: Launch) {
+  constructor({ folder, cgroups }: EnclosureContext, launch: Omit<Launch, "code">) {
     this.cgroups = cgroups;
     this.#launch = launch;
     this.userId = launch.slot.userId;

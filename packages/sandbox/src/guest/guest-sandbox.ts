@@ -12,6 +12,7 @@ import { Cgroups } from "./cgroups.ts";
 import type { Driver, DriverContext } from "./driver.ts";
 import { ENCLOSURES_FOLDER, sweepEnclosures } from "./enclosure.ts";
 import { Guest } from "./guest.ts";
+import { Standbys } from "./standbys.ts";
 
 /** Raise this when a driver changes the machine that it builds, so that older snapshots are rebuilt. */
 const MACHINE_REVISION = 5;
@@ -42,6 +43,8 @@ export async function openGuestSandbox(
   const { linkKind } = driver;
   const { egress } = settings;
   const network = stack.use(await Network.open({ addon, linkKind, installationId, egress, apiAddress, log }));
+  const prepare = driver.prepare?.bind(driver);
+  const standbys = stack.use(prepare && new Standbys({ prepare, network, enclosures, log }));
 
   const fingerprint = {
     VMM: `${name} (${accel})`,
@@ -52,7 +55,7 @@ export async function openGuestSandbox(
     machine: cacheKey(MACHINE_REVISION, driver.shape),
     ...(accel === "kvm" && { "host kernel": release() }),
   };
-  const host = { driver, enclosures, network, assets, limits: settings.limits };
+  const host = { driver, enclosures, network, standbys, assets, limits: settings.limits };
   const undo = stack.move();
   return {
     name,

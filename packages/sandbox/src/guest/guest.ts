@@ -2,13 +2,14 @@
  * How a guest starts, whether it boots or is restored:
  *
  * 1. It gets a network: a slot of its own, or the attachment that its job has made for it.
- * 2. The driver makes the VM in an enclosure, while the slot's rules load.
+ * 2. The driver makes the VM in an enclosure, while the slot's rules load. A standby has both made already.
  * 3. The VM runs, and its metadata service (MMDS) is given an identity, the time, entropy and a token. All clones of a
  *    snapshot have the same memory, so this is the first thing that tells them apart.
  * 4. The host connects to the guest's init, which wakes it. Init reads MMDS, renews the clock and the kernel's
  *    entropy, and presents the token to prove that it has done so.
  * 5. If the snapshot holds an agent, that reseeds its runtime. Only then are the user's frozen threads let go.
  */
+
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { addAbortListener } from "node:events";
 import type { Socket } from "node:net";
@@ -26,14 +27,16 @@ import { Agent } from "../agent/agent.ts";
 import { AGENT_START_MS, type AgentKind, agentCommand, GUEST_PATHS } from "../agent/command.ts";
 import { expectOfPlatform } from "../agent/expect-of-platform.ts";
 import { LogBuffer } from "../agent/log-buffer.ts";
-import type { Checkpoint, Machine, MachinePlan, SavedState } from "../machine.ts";
+import type { Checkpoint, Machine, MachinePlan, Paging, SavedState } from "../machine.ts";
 import type { Driver, Vm } from "./driver.ts";
 import { Enclosure, type EnclosureContext } from "./enclosure.ts";
 import { InitLink } from "./init-link.ts";
+import type { Standbys } from "./standbys.ts";
 
 /** 32 bytes for the kernel, and 64 that init passes to the agent. */
 const ENTROPY_BYTES = 96;
 const WAKE_MS = 120_000;
+const PRELOADED = ["native-watch.so", "map-pages.so"];
 /** A frozen thread may hold a lock that the agent needs in order to reseed. */
 const THAW_ANYWAY_MS = 10_000;
 
@@ -41,6 +44,7 @@ export interface GuestHost {
   driver: Driver;
   enclosures: EnclosureContext;
   network: Network;
+  standbys: Standbys | undefined;
   assets: HostAssets;
   limits: Limits;
 }
@@ -53,6 +57,7 @@ export class Guest implements Machine {
   readonly address = GUEST_NETWORK.address;
   readonly timing = { network: 0, restore: 0, wake: 0 };
   readonly #assets: HostAssets;
+  readonly #paging: Paging;
   readonly #vm: Vm;
   readonly #attachment: NetworkAttachment;
   readonly #init: InitLink;
@@ -60,13 +65,14 @@ export class Guest implements Machine {
   #hasAgent = false;
 
   private constructor(
-    { assets, limits }: GuestHost,
+    { assets, driver, limits }: GuestHost,
     vm: Vm,
     attachment: NetworkAttachment,
     inbox: string,
     undo: AsyncDisposableStack,
   ) {
     this.#assets = assets;
+    this.#paging = driver.paging;
     this.#vm = vm;
     this.#undo = undo;
     this.#attachment = attachment;
@@ -82,7 +88,8 @@ export class Guest implements Machine {
     const began = performance.now();
     await using stack = new AsyncDisposableStack();
     stack.use(plan.heldForLife);
-    const ownSlot = placement ? undefined : stack.use(await host.network.takeSlot());
+    const standby = stack.use(checkpoint && !placement ? host.standbys?.take(plan.size) : undefined);
+    const ownSlot = placement ? undefined : (standby?.slot ?? stack.use(await host.network.takeSlot()));
     const attachment = (placement?.attachment ?? ownSlot) as NetworkAttachment;
     // The rules load while the guest is being made. A failure is thrown below, where they are waited for.
     const rulesLoaded = plan.isSealed ? ownSlot?.seal() : ownSlot?.allow(plan.allow);
@@ -98,8 +105,9 @@ export class Guest implements Machine {
       from: checkpoint?.folder,
       userfault: checkpoint?.userfault,
     };
-    const enclosure = stack.use(new Enclosure(host.enclosures, launch));
-    const vm = await host.driver.create(enclosure, launch);
+    const vm = standby
+      ? await standby.vm.restore(launch)
+      : await host.driver.create(stack.use(new Enclosure(host.enclosures, launch)), launch);
     if (signal) stack.use(addAbortListener(signal, vm.kill));
     await rulesLoaded;
     const token = randomBytes(16).toString("hex");
@@ -128,7 +136,8 @@ export class Guest implements Machine {
   async startAgent(kind: AgentKind): Promise<void> {
     const { env, argv } = agentCommand(kind, this.#assets, GUEST_PATHS);
     this.#hasAgent = true;
-    await this.#init.startAgent({ ...env, LD_PRELOAD: `${GUEST_PATHS.agents}/native-watch.so` }, argv);
+    const libraries = PRELOADED.map((name) => `${GUEST_PATHS.agents}/${name}`);
+    await this.#init.startAgent({ ...env, LD_PRELOAD: libraries.join(" ") }, argv);
     await expectOfPlatform(this, "ready", AGENT_START_MS);
   }
 
@@ -151,6 +160,13 @@ export class Guest implements Machine {
 
   exhaustion(): Promise<FwError | undefined> {
     return this.#init.exhaustion();
+  }
+
+  async mapPages(): Promise<void> {
+    // A microVM would read the runtime's code from its drive, into pages that no other clone shares.
+    if (this.#paging.memory === "mapped") return;
+    this.agent.send({ type: "map-pages" });
+    await this.agent.expect("done", WAKE_MS);
   }
 
   seal(): Promise<void> {

@@ -24,8 +24,6 @@ const CAPABILITIES = [
 
 export interface BundlePlan {
   size: GuestSize;
-  /** The function's files. */
-  codeFolder: string;
   rootDrive?: string | undefined;
   /** In place of init. */
   program?: string[];
@@ -34,12 +32,14 @@ export interface BundlePlan {
 export async function writeBundle(folder: string, assets: GVisorAssets, plan: BundlePlan): Promise<void> {
   // The root comes from a drive, yet the gofer needs a folder in which to gather the other mounts.
   await mkdir(join(folder, "rootfs"));
+  // The launcher mounts the function's files here.
+  await mkdir(join(folder, "code"));
   if (plan.size.diskMb > 0) await mkdir(join(folder, "disk"));
   await writeFile(join(folder, "config.json"), JSON.stringify(specification(folder, assets, plan)));
 }
 
 function specification(folder: string, assets: GVisorAssets, plan: BundlePlan): object {
-  const { size, codeFolder, rootDrive = assets.rootDrive, program = [`${GUEST_PATHS.agents}/boot-gvisor.sh`] } = plan;
+  const { size, rootDrive = assets.rootDrive, program = [`${GUEST_PATHS.agents}/boot-gvisor.sh`] } = plan;
   const writable = writableSpace(folder, size);
   return {
     ociVersion: "1.0.2",
@@ -56,7 +56,7 @@ function specification(folder: string, assets: GVisorAssets, plan: BundlePlan): 
       inMemory("/run", MIB),
       inMemory("/dev/shm", size.memoryMb * MIB * SHARED_MEMORY_SHARE),
       readOnly(GUEST_PATHS.agents, assets.agents),
-      readOnly("/run/code", codeFolder),
+      readOnly("/run/code", join(folder, "code")),
       writable.mount,
     ],
     linux: {

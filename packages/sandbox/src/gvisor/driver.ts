@@ -1,18 +1,29 @@
 import { chmod, mkdir, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import type { FwError, GVisorAssets } from "@fireworks/core";
-import { moveSparse, removeTree, run } from "@fireworks/native";
+import type { FwError, GuestSize, GVisorAssets } from "@fireworks/core";
+import { birthOf, moveSparse, type ProcessIdentity, removeTree, run, signalIfAlive } from "@fireworks/native";
 import { outOfMemory } from "../agent/agent.ts";
 import { CODE_FOLDER, packCodeFolder } from "../code.ts";
-import type { Driver, Vm } from "../guest/driver.ts";
+import type { Driver, EmptyVm, Vm } from "../guest/driver.ts";
 import { type Enclosure, VMM_CPU_SHARE } from "../guest/enclosure.ts";
 import { INIT_SETTINGS } from "../guest/init-settings.ts";
 import { BOOT_MS, INIT_LISTENING, type Launch } from "../guest/launch.ts";
+import type { VmmProcess } from "../guest/vmm-process.ts";
 import { type Paging, SNAPSHOT_FILES } from "../machine.ts";
-import { writeBundle } from "./bundle.ts";
+import { type BundlePlan, writeBundle } from "./bundle.ts";
 import { MemoryWatch } from "./memory-watch.ts";
 import { gVisorVersion } from "./probe.ts";
-import { BOOT, CHECKPOINT, IMAGE_FOLDER, launcherCommand, RESTORE, RUNSC_FLAGS, STARTED } from "./runsc.ts";
+import {
+  BOOT,
+  CHECKPOINT,
+  findKernel,
+  IMAGE_FOLDER,
+  launcherCommand,
+  openGate,
+  RESTORE,
+  RUNSC_FLAGS,
+  STARTED,
+} from "./runsc.ts";
 
 const CHECKPOINT_MS = 600_000;
 
@@ -49,16 +60,47 @@ export class GVisorDriver implements Driver {
     return new GVisorDriver(await gVisorVersion(assets.runsc), assets);
   }
 
-  async create(enclosure: Enclosure, { from, size, slot, code, rootDrive }: Launch): Promise<Vm> {
+  async create(enclosure: Enclosure, launch: Launch): Promise<Vm> {
+    const vmm = await this.#makeSandbox(enclosure, launch, launch.from ? RESTORE : BOOT);
+    return this.#fill(enclosure, vmm, launch);
+  }
+
+  async prepare(enclosure: Enclosure, size: GuestSize): Promise<EmptyVm> {
+    const vmm = await this.#makeSandbox(enclosure, { size }, RESTORE);
+    let isTaken = false;
+    let kernel: ProcessIdentity | undefined;
+    return {
+      ended: vmm.ended,
+      // Even with no guest, the kernel wakes a thousand times a second to tune itself.
+      async rest() {
+        const pid = await findKernel(vmm.pid);
+        if (isTaken) return;
+        kernel = { pid, birth: birthOf(pid) ?? "" };
+        signalIfAlive(kernel, "SIGSTOP");
+      },
+      restore: (launch) => {
+        isTaken = true;
+        if (kernel) signalIfAlive(kernel, "SIGCONT");
+        return this.#fill(enclosure, vmm, launch);
+      },
+    };
+  }
+
+  async #makeSandbox(enclosure: Enclosure, plan: BundlePlan, runscArguments: string[]): Promise<VmmProcess> {
+    const { id, folder, cgroups } = enclosure;
+    const { memoryMb, cpus } = plan.size;
+    await writeBundle(folder, this.#assets, plan);
+    const groups = (await cgroups?.create(id, { memoryMb: memoryMb + this.overheadMb })) ?? [];
+    // With no control group to ration its CPU time, it is kept to its own cores and one for its kernel.
+    const confinement = { memoryMb, cores: cgroups ? 0 : cpus + 1, groups };
+    return enclosure.spawn("gVisor", launcherCommand(this.#assets, confinement, runscArguments, folder));
+  }
+
+  async #fill(enclosure: Enclosure, vmm: VmmProcess, { from, size, slot, code }: Launch): Promise<Vm> {
     const { id, folder, cgroups, undo } = enclosure;
     const limitMb = size.memoryMb + this.overheadMb;
-    await writeBundle(folder, this.#assets, { size, rootDrive, codeFolder: join(code, CODE_FOLDER) });
     if (from) await linkImage(from, folder);
-    const groups = (await cgroups?.create(id, { memoryMb: limitMb })) ?? [];
-
-    // With no control group to ration its CPU time, it is kept to its own cores and one for its kernel.
-    const confinement = { memoryMb: size.memoryMb, cores: cgroups ? 0 : size.cpus + 1, groups };
-    const vmm = enclosure.spawn("gVisor", launcherCommand(this.#assets, confinement, from ? RESTORE : BOOT, folder));
+    openGate(vmm, join(code, CODE_FOLDER));
     const watch = cgroups ? undefined : undo.use(new MemoryWatch(vmm, limitMb));
     const ranOutOfMemory = (): boolean => cgroups?.hasKilledForMemory(id) ?? watch?.hasKilled ?? false;
     const explain = (reason: FwError): FwError => (ranOutOfMemory() ? outOfMemory() : reason);

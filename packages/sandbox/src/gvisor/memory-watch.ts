@@ -1,7 +1,8 @@
 import { readdir, readFile, readlink, stat } from "node:fs/promises";
 import { FwError, KIB, MIB, regularly } from "@fireworks/core";
-import { kilobytes, processTree } from "@fireworks/native";
+import { kilobytes } from "@fireworks/native";
 import type { VmmProcess } from "../guest/vmm-process.ts";
+import { findKernel } from "./runsc.ts";
 
 /** A function can take about 100 MB more in this time. */
 const LOOK_MS = 100;
@@ -40,15 +41,6 @@ export class MemoryWatch implements AsyncDisposable {
   [Symbol.asyncDispose](): Promise<void> {
     return this.#undo.disposeAsync();
   }
-}
-
-async function findKernel(launcherPid: number): Promise<number> {
-  for (const pid of await processTree(launcherPid)) {
-    // One of runsc's short-lived helpers may have ended since it was listed.
-    const command = await readFile(`/proc/${pid}/cmdline`, "utf8").catch(() => "");
-    if (command.startsWith("runsc-sandbox\0")) return pid;
-  }
-  throw new FwError("VMM_EXITED", "gVisor's kernel ended as it started.");
 }
 
 async function findMemoryFiles(kernel: number): Promise<string[]> {

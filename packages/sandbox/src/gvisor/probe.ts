@@ -4,7 +4,7 @@ import { FwError, type GVisorAssets } from "@fireworks/core";
 import { IN_USER_NAMESPACE, isRootless, run, temporaryFolder } from "@fireworks/native";
 import { VmmProcess } from "../guest/vmm-process.ts";
 import { writeBundle } from "./bundle.ts";
-import { BOOT, launcherCommand } from "./runsc.ts";
+import { BOOT, launcherCommand, openGate } from "./runsc.ts";
 
 const PROBE_MS = 60_000;
 const SIZE = { memoryMb: 192, cpus: 1, diskMb: 0 };
@@ -35,8 +35,9 @@ export async function probeGVisor(assets: GVisorAssets): Promise<void> {
   await gVisorVersion(assets.runsc);
   await using stack = new AsyncDisposableStack();
   const folder = await temporaryFolder(stack, tmpdir(), "fw-probe-");
-  await writeBundle(folder, assets, { size: SIZE, codeFolder: assets.agents, program: GUEST_PROGRAM });
+  await writeBundle(folder, assets, { size: SIZE, program: GUEST_PROGRAM });
   const command = launcherCommand(assets, { memoryMb: SIZE.memoryMb, cores: 0, groups: [] }, BOOT, folder);
   const vmm = stack.use(new VmmProcess("gVisor", NEW_NAMESPACE, join(folder, "vmm.pid"), command));
+  openGate(vmm, assets.agents);
   await vmm.whileAlive(vmm.printed(GREETING), PROBE_MS, "a test guest");
 }

@@ -1,7 +1,9 @@
-/** runsc's command lines. Each runs in the sandbox's own folder, which is its bundle and holds runsc's state. */
-import type { GVisorAssets } from "@fireworks/core";
-import { dyingWithParent } from "@fireworks/native";
-import type { VmmCommand } from "../guest/vmm-process.ts";
+/** runsc's command lines and processes. Each runs in the sandbox's own folder, which is its bundle and holds runsc's state. */
+import { readFile } from "node:fs/promises";
+import type { Writable } from "node:stream";
+import { FwError, type GVisorAssets } from "@fireworks/core";
+import { dyingWithParent, processTree } from "@fireworks/native";
+import type { VmmCommand, VmmProcess } from "../guest/vmm-process.ts";
 
 /** Each sandbox has a state folder of its own, so all can have one name. */
 const CONTAINER = "guest";
@@ -26,8 +28,10 @@ export const RUNSC_FLAGS = [
   "--net-disconnect-ok",
 ];
 
-export const BOOT = [...RUNSC_FLAGS, "run", "--detach", CONTAINER];
-export const RESTORE = [...RUNSC_FLAGS, "restore", "--detach", `--image-path=${IMAGE_FOLDER}`, CONTAINER];
+/** runsc waits at this file until `openGate` is called. */
+const GATED = ["--detach", "--pid-file=gate"];
+export const BOOT = [...RUNSC_FLAGS, "run", ...GATED, CONTAINER];
+export const RESTORE = [...RUNSC_FLAGS, "restore", ...GATED, `--image-path=${IMAGE_FOLDER}`, CONTAINER];
 /**
  * The sandbox is left running, and the driver ends it afterwards. If it ended by itself it would take its PID
  * namespace along, and with it the runsc that is still writing.
@@ -36,6 +40,7 @@ export const CHECKPOINT = [
   ...RUNSC_FLAGS,
   "checkpoint",
   "--compression=none",
+  "--exclude-committed-zero-pages",
   "--leave-running",
   `--image-path=${IMAGE_FOLDER}`,
   CONTAINER,
@@ -59,5 +64,21 @@ export function launcherCommand(
 ): VmmCommand {
   const words = [String(memoryMb), String(cores), ...groups, "--", runsc, ...runscArguments];
   const [program, args] = dyingWithParent(helpers.launcher, words);
-  return { program, args, cwd: bundle, killSignal: "SIGTERM" };
+  return { program, args, cwd: bundle, killSignal: "SIGTERM", descriptors: ["pipe"] };
+}
+
+/** Gives a launcher's sandbox the function's files, and lets it boot or restore. */
+export function openGate({ child }: VmmProcess, codeFolder: string): void {
+  const orders = child.stdio[3] as Writable | undefined;
+  // The write fails only if the launcher has ended, which is reported as that.
+  orders?.on("error", () => {}).end(codeFolder);
+}
+
+export async function findKernel(launcherPid: number): Promise<number> {
+  for (const pid of await processTree(launcherPid)) {
+    // One of runsc's short-lived helpers may have ended since it was listed.
+    const command = await readFile(`/proc/${pid}/cmdline`, "utf8").catch(() => "");
+    if (command.startsWith("runsc-sandbox\0")) return pid;
+  }
+  throw new FwError("VMM_EXITED", "gVisor's kernel ended as it started.");
 }

@@ -110,6 +110,9 @@ class ProcessMachine implements Machine {
   }
 
   /** It has no limits to meet. */
+  /** A process has mapped its pages by using them. */
+  async mapPages(): Promise<void> {}
+
   async exhaustion(): Promise<undefined> {
     return undefined;
   }

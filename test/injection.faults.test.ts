@@ -51,7 +51,7 @@ beforeAll(() => {
     for (const method of methods) {
       const real = owner.prototype[method];
       vi.spyOn(owner.prototype, method).mockImplementation(async function (...args) {
-        const step = `${owner.name}.${method} ${/^[a-z][\w -]+$/.test(args[0]) && owner !== Cgroups && method !== "adopt" ? args[0] : ""}`;
+        const step = `${owner.name}.${method} ${/^[a-z][\w -]+$/.test(args[0] ?? "") && owner !== Cgroups && method !== "adopt" ? args[0] : ""}`;
         seen.push(step);
         if (fault?.step !== step || fault.hasStruck) return real.apply(this, args);
         fault.hasStruck = true;

@@ -177,7 +177,8 @@ test("a user's brokers are reached with TLS, at checked addresses, and only unde
     sasl: { mechanism: "plain", username: "fw", password: "right" },
     addressOf: async (host, port) => asked.add(`${host}:${port}`) && "127.0.0.1",
   };
-  expect([await endsOfTopic(users), [...asked]]).toEqual([{ first: { 0: "0" }, next: { 0: "1" } }, ["localhost:9094"]]);
+  const ends = { clusterId: expect.stringMatching(/^[\w-]{22}$/), first: { 0: "0" }, next: { 0: "1" } };
+  expect([await endsOfTopic(users), [...asked]]).toEqual([ends, ["localhost:9094"]]);
   await expect(endsOfTopic({ ...users, brokers: ["127.0.0.1:9094"] })).rejects.toThrow("does not match");
   await expect(endsOfTopic({ ...users, tls: { ca: undefined } })).rejects.toThrow(/self.signed/);
 });

@@ -27,7 +27,10 @@ export class LiveGuests implements AsyncDisposable {
       const vm = this.#undo.use(await this.#start());
       this.vms.push(vm);
       const { name, version, size } = this.#deployed;
-      if (calls === 0) await rehearse(vm.agent, { name, version, size }, {});
+      if (calls === 0) {
+        await vm.mapPages();
+        await rehearse(vm.agent, { name, version, size }, {});
+      }
       for (let call = 0; call < calls; call++) await callClone(vm, this.#deployed);
     });
     return meanPssMb(this.vms);

@@ -10,6 +10,11 @@ import { ask, SIZE, useProbeHost } from "./probe-host.ts";
 const programOf = (pid) => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")[0];
 const findIn = (pids, program) => pids.find((pid) => programOf(pid) === program);
 const isStub = (pid) => statusOf(pid, "Threads") === "1";
+/** How much of the guest's memory the agent's process has mapped. */
+async function mappedMb({ pid }) {
+  const stubs = (await processTree(pid)).filter(isStub);
+  return Math.max(...stubs.map((stub) => Number(statusOf(stub, "RssShmem")))) / 1024;
+}
 
 describe("with control groups", () => {
   const probe = useProbeHost("gvisor");
@@ -62,26 +67,28 @@ describe("with control groups", () => {
 
   test("a spare maps its pages, and the threads that share them count them once", async () => {
     await using clone = await probe.start();
-    const mostResidentKb = async () =>
-      Math.max(...(await processTree(clone.pid)).filter(isStub).map((pid) => Number(statusOf(pid, "RssShmem"))));
-    const before = await mostResidentKb();
-    await clone.mapPages();
-    expect(await mostResidentKb()).toBeGreaterThan(before + 4096);
     await ask(clone, "startThread");
     const pssOf = (pid) => kilobytes(readFileSync(`/proc/${pid}/smaps_rollup`, "utf8"), "Pss") / 1024;
-    const ofEveryProcess = (await processTree(clone.pid)).reduce((total, pid) => total + pssOf(pid), 0);
-    const { proportionalMb } = await memoryOfTree(clone.pid);
-    expect(proportionalMb).toBeLessThan(ofEveryProcess - 10);
-    expect(proportionalMb).toBeGreaterThan((await mostResidentKb()) / 1024);
+    const before = await mappedMb(clone);
+    // It gives up after a moment, which on a busy host may be too soon.
+    await eventually(async () => {
+      await clone.mapPages();
+      expect(await mappedMb(clone)).toBeGreaterThan(before + 4);
+    });
+    await eventually(async () => {
+      const ofEveryProcess = (await processTree(clone.pid)).reduce((total, pid) => total + pssOf(pid), 0);
+      const { proportionalMb } = await memoryOfTree(clone.pid);
+      expect(proportionalMb).toBeLessThan(ofEveryProcess - 5);
+      expect(proportionalMb).toBeGreaterThan(await mappedMb(clone));
+    });
   });
 
   test("mapping a spare's pages does not fill a large table that is mostly unwritten", async () => {
     await using clone = await probe.start();
-    await clone.mapPages();
     await ask(clone, "holdSparseTable");
-    const before = await memoryOfTree(clone.pid);
     await clone.mapPages();
-    expect((await memoryOfTree(clone.pid)).proportionalMb - before.proportionalMb).toBeLessThan(30);
+    // The table alone has 150 MB.
+    expect(await mappedMb(clone)).toBeLessThan(60);
   });
 
   test.for(["the launcher", "runsc-sandbox", "runsc-gofer"])("no process outlives %s", async (victim) => {

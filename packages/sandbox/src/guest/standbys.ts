@@ -16,7 +16,7 @@ const FOR_EACH_SIZE = 2;
 const SIZES_KEPT = 3;
 /** Long enough that making one does not compete with the restore that took one, or with that clone's first call. */
 const REFILL_DELAY_MS = 500;
-/** It has long finished starting by then. If it has not, it goes on when it is taken. */
+/** Most have long finished starting by then. One that is stopped midway goes on when it is taken. */
 const REST_AFTER_MS = 1000;
 
 export interface Standby extends AsyncDisposable {
@@ -113,15 +113,22 @@ export class Standbys implements AsyncDisposable {
 
   #keep(standby: Standby, { ready }: Shelf): void {
     ready.push(standby);
-    const dropIfKept = (): void => {
+    standby.vm.ended.then(() => {
       if (!ready.includes(standby)) return;
       ready.splice(ready.indexOf(standby), 1);
       this.#discard(standby);
-    };
-    standby.vm.ended.then(dropIfKept);
-    sleep(REST_AFTER_MS, undefined, { ref: false })
-      .then(() => (ready.includes(standby) ? standby.vm.rest() : undefined))
-      .catch(dropIfKept);
+    });
+    void putToRest(standby.vm, () => ready.includes(standby));
+  }
+}
+
+/** On a busy host it may not have started far enough at the first try. */
+async function putToRest(vm: EmptyVm, isKept: () => boolean): Promise<void> {
+  for (;;) {
+    await sleep(REST_AFTER_MS, undefined, { ref: false });
+    if (!isKept()) return;
+    const [{ status }] = await Promise.allSettled([vm.rest()]);
+    if (status === "fulfilled") return;
   }
 }
 

@@ -1,5 +1,5 @@
 import { globSync } from "node:fs";
-import { chmod, copyFile, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { chmod, copyFile, mkdir, readdir, readFile, stat, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { zstdDecompressSync } from "node:zlib";
 import { FwError, type Settings } from "@fireworks/core";
@@ -7,6 +7,8 @@ import { run, temporaryFolder } from "@fireworks/native";
 import { make } from "../host/recipe.ts";
 import { CHECKOUT, type Say } from "../host/toolchain.ts";
 import { extractDebian } from "./debian.ts";
+
+const PAGE_BYTES = 4096;
 
 /** In load order. */
 const GUEST_MODULES = [
@@ -68,6 +70,9 @@ export async function packInitramfs(
   }
   const input = (await readdir(tree, { recursive: true })).sort().join("\n");
   await run("cpio", ["--create", "--format=newc", "--owner=0:0", "--quiet", "-O", target], { cwd: tree, input });
+  // QEMU puts it at the top of memory, on a page boundary, where its end can overwrite the ACPI tables, and the guest
+  // then finds no devices. One of whole pages is put a page lower. Linux skips the zeros.
+  await truncate(target, Math.ceil((await stat(target)).size / PAGE_BYTES) * PAGE_BYTES);
 }
 
 export function onlyMatch(folder: string, pattern: string): string {

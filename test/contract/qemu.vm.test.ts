@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../support/platform.ts";
 import { statusOf } from "./host-view.ts";
@@ -11,6 +12,10 @@ const DAY_MS = 24 * HOUR_MS;
 const probe = useProbeHost("qemu");
 machineContract(probe, { hasGuests: true });
 microVmContract(probe);
+
+test("the initramfs is whole pages, so that QEMU loads none of it over the ACPI tables", () => {
+  expect(statSync(probe.host.assets.sandbox.image.initrd).size % 4096).toBe(0);
+});
 
 test("QEMU runs under a seccomp filter, and can gain no privilege", async () => {
   await using clone = await probe.start();

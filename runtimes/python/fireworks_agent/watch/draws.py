@@ -87,14 +87,14 @@ class DrawWatch:
             if frame.f_code is random.SystemRandom.getrandbits.__code__:
                 return
             frame = frame.f_back
-        if frame is None or frame.f_globals.get("__name__") in _HARMLESS_MODULES or _is_for_docstring(frame):
+        if frame is None or frame.f_globals.get("__name__") in _HARMLESS_MODULES:
             return
         path = frame.f_code.co_filename
         package = package_of(path)
         site = f"{path}:{frame.f_lineno}"
         if package is None:
             self._note_own_line()
-        elif package not in _RENEWED_PACKAGES and site not in self._by_site:
+        elif package not in _RENEWED_PACKAGES and site not in self._by_site and not _is_for_docstring(frame):
             draw: Obstacle = {"kind": "randomness", "subject": package, "site": site}
             self._by_site[site] = placed(draw, self._files.current_place())
             self._undo_last = lambda: self._by_site.pop(site)

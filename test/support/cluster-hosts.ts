@@ -43,7 +43,8 @@ export async function openHost(stack: AsyncDisposableStack, { name, role, number
       closeSync(log);
       ended = once(child, "exit");
       const [ready] = await Promise.race([once(child.stdout, "data"), ended]);
-      if (!String(ready).includes('"pid"')) throw new Error(`${name} did not start: ${host.log()}`);
+      // What it printed in place of its pid is its error, or else this is its exit status.
+      if (!String(ready).includes('"pid"')) throw new Error(`${name} did not start: ${ready}`);
       return JSON.parse(ready);
     },
     /** Resolves with its exit status. */

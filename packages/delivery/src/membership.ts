@@ -18,6 +18,7 @@ import { Ownership, type Place } from "./ownership.ts";
 import type { Runner } from "./runner.ts";
 
 const JOIN_MS = 300_000;
+const JOIN_AGAIN_MS = 5000;
 /** Several changes to the clones then share one announcement. */
 const ANNOUNCE_DELAY_MS = 50;
 
@@ -75,9 +76,19 @@ export class Membership implements AsyncDisposable {
       await this.#journal.read();
       await this.#writeJoined();
     }
-    await withDeadline(this.#firstJoin.promise, JOIN_MS, "the invoker to read its own topic");
+    await this.#untilJoined();
     const onFault = (err: unknown): void => log.debug({ err }, "a heartbeat failed");
     this.#undo.use(regularly(HEARTBEAT_MS, () => this.writeSettled(), onFault));
+  }
+
+  /**
+   * A controller that has taken over from an earlier run trims the topic as it reads, and may trim this run's `joined`
+   * away before it is read here. So it is written until one comes back. One too many only begins a new ownership.
+   */
+  async #untilJoined(): Promise<void> {
+    const onFault = (err: unknown): void => this.#options.log.debug({ err }, "the invoker could not ask to join");
+    await using _ = regularly(JOIN_AGAIN_MS, () => this.#writeJoined(), onFault);
+    await withDeadline(this.#firstJoin.promise, JOIN_MS, "the invoker to read its own topic");
   }
 
   write(message: ToInvoker): Promise<number> {

@@ -2,7 +2,9 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTE_MS = 60_000;
-const patient = { testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS };
+/** By default `expect.poll` gives up after a second, and so fails on a busy machine. */
+const expect = { poll: { timeout: MINUTE_MS / 2 } };
+const patient = { testTimeout: 15 * MINUTE_MS, hookTimeout: 15 * MINUTE_MS, expect };
 
 /** A test's suite is in its file name: `x.test.ts` is a unit test, `x.vm.test.ts` belongs to `vm`. */
 const SUITES = [
@@ -39,6 +41,7 @@ export default defineConfig({
           include: ["**/*.test.ts"],
           exclude: ["**/node_modules/**", ...SUITES.map((suite) => `**/*.${suite}.test.ts`)],
           testTimeout: MINUTE_MS,
+          expect,
         },
       },
       ...SUITES.map((name) => ({

@@ -1,6 +1,7 @@
 import { FwError } from "@fireworks/core";
 import * as fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { EXEC, startTestPlatform } from "./test-platform.ts";
 
 const NDJSON = { accept: "application/x-ndjson" };
@@ -183,7 +184,7 @@ describe("the live version", () => {
     const gate = Promise.withResolvers();
     invoker.onBuild = async ({ name }) => name === "f" && gate.promise;
     const deploys = Promise.all([deploy("f"), deploy("f"), deploy("f")]);
-    await vi.waitFor(() => expect(builtIds(invoker)).toHaveLength(1), 10_000);
+    await soon(() => expect(builtIds(invoker)).toHaveLength(1));
     await deploy("other");
     expect(builtIds(invoker)).toHaveLength(2);
     gate.resolve();

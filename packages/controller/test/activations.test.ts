@@ -1,17 +1,17 @@
 import { mergeObjectTexts } from "@fireworks/core";
 import * as fc from "fast-check";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { failedOutcome, outcome } from "./scripted-invoker.ts";
 import { startTestPlatform } from "./test-platform.ts";
 
 const never = () => new Promise(() => {});
-const eventually = (check) => vi.waitFor(check, { timeout: 10_000, interval: 5 });
 
 async function platformWith(fields, options) {
   const platform = await startTestPlatform(options);
   await platform.deploy("f", fields);
   const recordOf = (id) =>
-    eventually(async () => {
+    soon(async () => {
       const reply = await platform.api("GET", `activations/${id}`);
       expect(reply.status).toBe(200);
       return reply.json;
@@ -58,7 +58,7 @@ describe("a blocking invoke", () => {
     const end = Promise.withResolvers();
     invoker.onCall = () => end.promise;
     const patient = invoke("wait=true&timeout=1");
-    await eventually(() => expect(invoker.received("invoke")).toHaveLength(1));
+    await soon(() => expect(invoker.received("invoke")).toHaveLength(1));
     const hasty = await invoke("blocking=true&timeout=20");
     end.resolve(outcome());
     expect([hasty.status, (await patient).status]).toEqual([202, 200]);
@@ -161,7 +161,7 @@ describe("stopping", () => {
     const end = Promise.withResolvers();
     invoker.onCall = () => end.promise;
     const inFlight = ingress("GET", "f");
-    await eventually(() => expect(invoker.received("invoke")).toHaveLength(1));
+    await soon(() => expect(invoker.received("invoke")).toHaveLength(1));
     const drained = controller.drain(30_000);
     expect(await ingress("GET", "f")).toMatchObject({ status: 503, json: { reason: "UNAVAILABLE" } });
     expect(await Promise.race([drained, "still waiting"])).toBe("still waiting");
@@ -177,11 +177,11 @@ describe("stopping", () => {
     before.invoker.onCall = never;
     await before.invoke("");
     const waiting = before.ingress("GET", "f");
-    await eventually(() => expect(before.invoker.received("invoke")).toHaveLength(3));
+    await soon(() => expect(before.invoker.received("invoke")).toHaveLength(3));
     await before.stop();
     expect((await waiting).status).toBe(503);
     const { api } = await startTestPlatform({ home: before.home });
-    await eventually(async () =>
+    await soon(async () =>
       expect((await api("GET", "activations")).json.map(({ statusCode }) => statusCode).sort()).toEqual([0, 0, 3]),
     );
   });

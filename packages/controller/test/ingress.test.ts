@@ -1,5 +1,6 @@
 import { USUAL_LIMITS } from "@fireworks/core";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { failedOutcome, outcome } from "./scripted-invoker.ts";
 import { AS_JSON, startTestPlatform } from "./test-platform.ts";
 
@@ -214,7 +215,7 @@ test("calls that end out of order each get their own reply", async () => {
   invoker.onCall = ({ input }) => new Promise((resolve) => ends.push(() => resolve(outcome({ result: input }))));
   const sent = Array.from({ length: 50 }, (_, i) => ({ i }));
   const replies = Promise.all(sent.map((body) => ingress("POST", "f", body)));
-  await vi.waitFor(() => expect(ends).toHaveLength(50), 10_000);
+  await soon(() => expect(ends).toHaveLength(50));
   for (const end of ends.reverse()) end();
   expect((await replies).map(({ json }) => json)).toEqual(sent);
 });

@@ -1,6 +1,7 @@
 import { InvokeCommand, LambdaClient } from "@aws-sdk/client-lambda";
 import { pino } from "pino";
 import { expect, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { createServer } from "../src/http/server.ts";
 import { failedOutcome } from "./scripted-invoker.ts";
 import { EXEC, startTestPlatform } from "./test-platform.ts";
@@ -117,7 +118,7 @@ test("only the namespace's own key replays a call to what another namespace shar
   const { keyFor, request, api, bearer } = await withSharedAction();
   const path = "/api/v1/namespaces/lure/actions/shared/take";
   const { activationId } = (await request("POST", path, {}, { authorization: bearer })).json;
-  await vi.waitFor(async () => expect((await api("GET", `activations/${activationId}`)).status).toBe(200));
+  await soon(async () => expect((await api("GET", `activations/${activationId}`)).status).toBe(200));
   const deployer = await keyFor("deploy");
   expect((await deployer.api("POST", `activations/${activationId}/replay`)).status).toBe(403);
   expect((await api("POST", `activations/${activationId}/replay`)).status).toBe(202);

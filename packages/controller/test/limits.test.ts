@@ -1,7 +1,8 @@
 import { request as httpRequest } from "node:http";
 import { KIB, parseSettings, USUAL_LIMITS } from "@fireworks/core";
 import * as fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { AS_JSON, EXEC, startTestPlatform } from "./test-platform.ts";
 
 test("the settings name each limit in its own unit, and refuse what the platform cannot handle", () => {
@@ -44,13 +45,13 @@ test("slow uploads hold a bounded amount for their own namespace, and give it ba
   // The test itself cuts this upload off, which is the only error that it can meet.
   const slow = httpRequest(`${controller.url}/fn/f`, { method: "POST", headers }).on("error", () => {});
   slow.write("{");
-  await vi.waitFor(async () =>
+  await soon(async () =>
     expect(await ingress("POST", "f", {})).toMatchObject({ status: 429, headers: { "retry-after": "1" } }),
   );
   const asOther = { authorization: `Bearer ${key}` };
   expect((await request("PUT", "/api/v1/namespaces/_/actions/g", { exec: EXEC }, asOther)).status).toBe(200);
   slow.destroy();
-  await vi.waitFor(async () => expect((await ingress("POST", "f", {})).status).toBe(200));
+  await soon(async () => expect((await ingress("POST", "f", {})).status).toBe(200));
 });
 
 const COMMON = {

@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { tenantOf } from "@fireworks/core";
 import openwhisk from "openwhisk";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { ALARMS } from "../src/feeds/alarms.ts";
 import { checkedAddress } from "../src/feeds/reach.ts";
 import { outcome } from "./scripted-invoker.ts";
@@ -10,7 +11,6 @@ import { EXEC, startTestPlatform } from "./test-platform.ts";
 
 const HOUR_MS = 3_600_000;
 
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 const pairs = (values) => Object.entries(values).map(([key, value]) => ({ key, value }));
 const statusOf = (promise) =>
   promise.then(
@@ -120,9 +120,7 @@ describe("sequences", () => {
       facts: { ...facts, timeoutMs: 0, memoryMb: 0, acceptedAt: 1, attempts: 1 },
     };
     await store.delivery.setNote(`open/${facts.activationId}`, JSON.stringify(note));
-    await eventually(async () =>
-      expect((await ow.activations.get(facts.activationId)).failure.code).toBe("CONTROLLER_LOST"),
-    );
+    await soon(async () => expect((await ow.activations.get(facts.activationId)).failure.code).toBe("CONTROLLER_LOST"));
   });
 });
 
@@ -138,9 +136,7 @@ describe("triggers", () => {
   test("fire their active rules, with the payload over their parameters and without the key", async () => {
     const { ow, inputs, api } = await withRule();
     const { activationId } = await ow.triggers.invoke({ name: "t", params: { b: 2 } });
-    await eventually(() =>
-      expect(inputs()).toMatchObject([{ a: 1, b: 2, __ow_headers: { host: expect.any(String) } }]),
-    );
+    await soon(() => expect(inputs()).toMatchObject([{ a: 1, b: 2, __ow_headers: { host: expect.any(String) } }]));
     expect(inputs()[0].__ow_headers.authorization).toBeUndefined();
     const firing = await ow.activations.get(activationId);
     expect([firing.end, JSON.parse(firing.logs[0])]).toMatchObject([
@@ -166,7 +162,7 @@ describe("triggers", () => {
     onTestFinished(() => void vi.useRealTimers());
     vi.setSystemTime(date + HOUR_MS);
     const { ow, invoker } = await open({ home: before.home });
-    await eventually(async () => {
+    await soon(async () => {
       expect(await ow.triggers.list()).toEqual([]);
       expect(await ow.rules.list()).toEqual([]);
       await expect(ow.feeds.get(feed)).rejects.toMatchObject({ statusCode: 502 });
@@ -195,7 +191,7 @@ describe("triggers", () => {
     ];
     for (const refused of refusals) expect(await statusOf(ow.feeds.create(refused))).toBe(502);
     await ow.feeds.create(feed("alarm", { cron: "* * * * * *" }));
-    await eventually(() => expect(inputs().length).toBeGreaterThan(1));
+    await soon(() => expect(inputs().length).toBeGreaterThan(1));
     expect((await ow.feeds.get(feed("alarm"))).response.result.config).toEqual({
       cron: "* * * * * *",
       namespace: "guest",
@@ -251,13 +247,13 @@ describe("namespaces", () => {
     const running = Promise.withResolvers();
     invoker.onCall = () => running.promise;
     const { activationId } = await old.actions.invoke("s");
-    await eventually(() => expect(invoker.received("invoke")).toHaveLength(2));
+    await soon(() => expect(invoker.received("invoke")).toHaveLength(2));
 
     await asOperator("DELETE", "/api/v1/tenants/acme?force=true");
     expect(await store.activations.count({ namespace: "acme" })).toBe(0);
     const heir = await tenant("acme");
     running.resolve(outcome());
-    await eventually(async () => expect((await store.activations.get("acme", activationId)).failure).toBeDefined());
+    await soon(async () => expect((await store.activations.get("acme", activationId)).failure).toBeDefined());
     expect(invoker.received("invoke")).toHaveLength(2);
     expect([await heir.activations.list(), await statusOf(heir.activations.get(activationId))]).toEqual([[], 404]);
     expect(await store.delivery.notes("run/")).toEqual({});

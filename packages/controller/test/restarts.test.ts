@@ -3,16 +3,16 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { FwError } from "@fireworks/core";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { outcome } from "./scripted-invoker.ts";
 import { startTestPlatform } from "./test-platform.ts";
 
-const eventually = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 const never = () => new Promise(() => {});
 const inputsOf = ({ invoker }) => invoker.received("invoke").map(({ input }) => JSON.parse(input));
 const countUp = async ({ input }) => outcome({ result: JSON.stringify({ n: JSON.parse(input).n + 1 }) });
 
 const recordOf = ({ api }, id) =>
-  eventually(async () => {
+  soon(async () => {
     const { status, json } = await api("GET", `activations/${id}`);
     expect(status).toBe(200);
     return json;
@@ -52,7 +52,7 @@ test("an asynchronous sequence goes on from the step that it had reached, and le
   expect([response.result, inputsOf(platform)]).toEqual([{ n: 3 }, [{ n: 1 }, { k: 1, n: 2 }]]);
   const steps = await Promise.all(logs.slice(1).map((id) => recordOf(platform, id)));
   expect(steps).toMatchObject([2, 3].map((n) => ({ cause: activationId, response: { result: { n } } })));
-  await eventually(async () => expect(await platform.store.delivery.notes("")).toEqual({}));
+  await soon(async () => expect(await platform.store.delivery.notes("")).toEqual({}));
 });
 
 test("an asynchronous sequence waits out an outage between its steps", async () => {
@@ -138,23 +138,23 @@ test("a feed's event that could not be started is fired by the next start", asyn
   await refused.promise;
   await before.stop();
   const after = await startTestPlatform({ home: before.home });
-  await eventually(() => expect(idsOf(after)).toEqual(["doc0", "doc1"]));
+  await soon(() => expect(idsOf(after)).toEqual(["doc0", "doc1"]));
 });
 
 test("a feed's event that was started and not marked as fired does not run again", async () => {
   const before = await startTestPlatform();
   vi.spyOn(before.store.delivery, "claim").mockRejectedValue(new Error("The process has ended."));
   await followChanges(before, [1, 1]);
-  await eventually(() => expect(before.store.delivery.claim.mock.calls.length).toBeGreaterThan(1));
+  await soon(() => expect(before.store.delivery.claim.mock.calls.length).toBeGreaterThan(1));
   await before.stop();
   const after = await startTestPlatform({ home: before.home });
-  await eventually(() => expect(idsOf(after)).toContain("doc1"));
+  await soon(() => expect(idsOf(after)).toContain("doc1"));
   expect([idsOf(before), idsOf(after)]).toEqual([["doc0"], ["doc1"]]);
 });
 
 test("a feed gets past changes that do not fit in one reply", async () => {
   const platform = await startTestPlatform({ onCall: async () => outcome() });
   await followChanges(platform, Array(4).fill(5 * 2 ** 20));
-  await eventually(() => expect(platform.invoker.received("invoke")).toHaveLength(4));
+  await soon(() => expect(platform.invoker.received("invoke")).toHaveLength(4));
   expect(idsOf(platform)).toEqual(["doc0", "doc1", "doc2", "doc3"]);
 });

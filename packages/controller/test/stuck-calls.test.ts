@@ -4,12 +4,12 @@ import { openSqliteStore } from "@fireworks/store";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
+import { soon } from "../../../test/support/soon.ts";
 import { recoverLostInvokers } from "../src/cluster/recovery.ts";
 import { Roster } from "../src/cluster/roster.ts";
 import { outcome } from "./scripted-invoker.ts";
 
 const log = pino({ level: "silent" });
-const eventually = (check) => vi.waitFor(check, { timeout: 30_000 });
 
 const FACTS = { activationId: "call", namespace: "guest", name: "f", version: "0.0.1", kind: "nodejs:default" };
 const CALL = {
@@ -115,10 +115,8 @@ const settledOnFull = (toInvokers) => toInvokers.messagesOf(invokerTopic("full")
 test("a stuck call runs on an invoker that has room, and is settled on the one that it left", async () => {
   const { store, toInvokers, copies } = await cluster();
   const position = await toInvokers.publish(invokerTopic("full"), CALL);
-  await eventually(async () =>
-    expect(await store.activations.get("guest", "call")).toMatchObject({ status: "success" }),
-  );
-  await eventually(() => expect(settledOnFull(toInvokers)).toEqual([position]));
+  await soon(async () => expect(await store.activations.get("guest", "call")).toMatchObject({ status: "success" }));
+  await soon(() => expect(settledOnFull(toInvokers)).toEqual([position]));
   expect(copies).toEqual([true]);
   expect(toInvokers.messagesOf(invokerTopic("free"))).toContainEqual({ ...CALL, mayHaveCopies: true, waitedMs: 1000 });
 });
@@ -131,7 +129,7 @@ test("a move that is written twice runs once", async () => {
     if (++writes === 1) throw new Error("The acknowledgement was lost.");
   });
   await toInvokers.publish(invokerTopic("full"), CALL);
-  await eventually(() => expect(copies).toEqual([true, false]));
+  await soon(() => expect(copies).toEqual([true, false]));
 });
 
 test("a call whose invoker is fenced in mid-move is placed again, and its late copy does not run", async () => {
@@ -142,21 +140,21 @@ test("a call whose invoker is fenced in mid-move is placed again, and its late c
     return new Promise((resolve) => heldWrites.push(() => resolve(write())));
   });
   await toInvokers.publish(invokerTopic("full"), CALL);
-  await eventually(() => expect(heldWrites).toHaveLength(1));
+  await soon(() => expect(heldWrites).toHaveLength(1));
   await toInvokers.publish(invokerTopic("full"), { type: "fenced" });
-  await eventually(() => expect(copies).toEqual([true]));
+  await soon(() => expect(copies).toEqual([true]));
   heldWrites[0]();
-  await eventually(() => expect(copies).toEqual([true, false]));
+  await soon(() => expect(copies).toEqual([true, false]));
 });
 
 test("no call is moved while the store is away", async () => {
   const { store, toInvokers, roster, copies } = await cluster();
   const checkpoints = vi.spyOn(store.delivery, "checkpoints").mockRejectedValue(new Error("The store is away."));
   await toInvokers.publish(invokerTopic("full"), CALL);
-  await eventually(() => expect(roster.invokers.find(({ id }) => id === "full").pools[0].stuck).toBe(1));
+  await soon(() => expect(roster.invokers.find(({ id }) => id === "full").pools[0].stuck).toBe(1));
   checkpoints.mockClear();
-  await eventually(() => expect(checkpoints.mock.calls.length).toBeGreaterThan(1));
+  await soon(() => expect(checkpoints.mock.calls.length).toBeGreaterThan(1));
   expect(toInvokers.messagesOf(invokerTopic("full")).map(({ type }) => type)).not.toContain("move");
   checkpoints.mockRestore();
-  await eventually(() => expect(copies).toEqual([true]));
+  await soon(() => expect(copies).toEqual([true]));
 });

@@ -9,7 +9,10 @@ import { folderWith } from "../../../test/support/folder.ts";
 import { findDaemon } from "../src/daemon-file.ts";
 
 const ENTRY = ["--", join(import.meta.dirname, "../src/fw.ts")];
-const NAP = "exports.main = (p) => new Promise((done) => setTimeout(done, Number(p.ms ?? 0), p))";
+const NAP = `exports.main = (p) => {
+  if (p.mark) require("fs").writeFileSync(p.mark, "");
+  return new Promise((done) => setTimeout(done, Number(p.ms ?? 0), p));
+}`;
 
 /** The real command and daemon, with functions in the process sandbox. */
 function installation(settings = {}) {
@@ -91,8 +94,11 @@ test("serve stops on SIGINT once the call in flight has ended", async () => {
   onTestFinished(() => server.kill());
   await once(server.stdout, "data");
   await json("deploy", "nap.js");
-  const { activationId } = await json("invoke", "nap", '{"ms":2000}', "--async");
+  const input = { ms: 2000, mark: join(cwd, "started") };
+  const { activationId } = await json("invoke", "nap", JSON.stringify(input), "--async");
+  // A call that has not started would be left for the next start.
+  await expect.poll(() => existsSync(input.mark)).toBe(true);
   server.kill("SIGINT");
   expect(await once(server, "exit")).toEqual([0, null]);
-  expect((await json("activation", activationId)).response.result).toEqual({ ms: 2000 });
+  expect((await json("activation", activationId)).response.result).toEqual(input);
 });

@@ -1,6 +1,7 @@
 import { FwError, LIMITS } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { createParts } from "../src/parts.ts";
 
 const VERSION = { id: "f", name: "f", size: { memoryMb: 100 }, secrets: [{ name: "KEY" }], spares: 1, maxClones: 1 };
@@ -42,7 +43,7 @@ test("a clone is not reported idle while the call that will take it waits for it
   const taken = { activeMb: 100, idleMb: 0, pools: [{ busy: 1, waiting: 0, idle: [] }] };
   expect(runner.state()).toMatchObject(taken);
   secrets.resolve({});
-  await vi.waitFor(() => expect(mayStart).toHaveBeenCalled());
+  await soon(() => expect(mayStart).toHaveBeenCalled());
   expect(runner.state()).toMatchObject(taken);
 });
 

@@ -1,6 +1,7 @@
 import { FwError } from "@fireworks/core";
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { SuspectTemplate } from "../src/clone-source.ts";
 import { Pool } from "../src/pool.ts";
 import { Scheduler } from "../src/scheduler.ts";
@@ -63,14 +64,14 @@ test("a clone is reused until it has idled out", async () => {
   const { clones, pool, call } = bench(4, 20);
   const f = pool();
   expect([await call(f), await call(f)]).toEqual(["snapshot 1", "warm 1"]);
-  await vi.waitFor(() => expect(clones.alive).toBe(0));
+  await soon(() => expect(clones.alive).toBe(0));
 });
 
 test("a fresh function never sees a clone twice, and its spare is replaced", async () => {
   const { scheduler, pool, call } = bench(4);
   const f = pool({ fresh: true, spares: 1 });
   expect(await call(f)).toBe("snapshot 1");
-  await vi.waitFor(() => expect(scheduler.state().pools[0].idle).toMatchObject([{ kind: "spare" }]));
+  await soon(() => expect(scheduler.state().pools[0].idle).toMatchObject([{ kind: "spare" }]));
   expect(await call(f)).toBe("spare 2");
 });
 
@@ -79,9 +80,9 @@ test("without --spares, spares follow a burst and go when the function idles", a
   const f = pool({ fresh: true, spares: undefined });
   f.forecast.noteUse(performance.now(), 3_600_000);
   await Promise.all([call(f), call(f), call(f)]);
-  await vi.waitFor(() => expect(f.countIdle("spare")).toBe(3), PATIENCE_MS);
+  await soon(() => expect(f.countIdle("spare")).toBe(3));
   f.forecast.noteUse(performance.now(), 0);
-  await vi.waitFor(() => expect(clones.alive).toBe(0), PATIENCE_MS);
+  await soon(() => expect(clones.alive).toBe(0));
 });
 
 test("a spare whose rehearsal fails is not kept", async () => {
@@ -89,7 +90,7 @@ test("a spare whose rehearsal fails is not kept", async () => {
   const f = pool({ fresh: true, spares: 1 });
   f.source.rehearse = () => Promise.reject(new Error("no answer"));
   await call(f);
-  await vi.waitFor(() => expect(clones).toMatchObject({ alive: 0, made: 2 }), PATIENCE_MS);
+  await soon(() => expect(clones).toMatchObject({ alive: 0, made: 2 }));
 });
 
 test("the budget holds across functions, and every call is served", async () => {
@@ -182,7 +183,7 @@ test.for([{}, { maxClones: 1 }])(
     }
     await Promise.all([nest(0), nest(0), nest(0)]);
     expect(clones.most).toBeLessThanOrEqual(2 + 4 + 1);
-    await vi.waitFor(() => expect(clones.alive).toBeLessThanOrEqual(2));
+    await soon(() => expect(clones.alive).toBeLessThanOrEqual(2));
   },
 );
 
@@ -190,9 +191,9 @@ test("an expected call finds its clone ready, and leaves no spare behind", async
   const { scheduler, clones, pool, call } = bench(4);
   const f = pool({ fresh: true });
   scheduler.expect(f, {});
-  await vi.waitFor(() => expect(f.idle).toHaveLength(1));
+  await soon(() => expect(f.idle).toHaveLength(1));
   expect(await call(f)).toBe("spare 1");
-  await vi.waitFor(() => expect(clones).toMatchObject({ alive: 0, made: 1 }));
+  await soon(() => expect(clones).toMatchObject({ alive: 0, made: 1 }));
 });
 
 test("a clone that has seen an old secret is not used again", async () => {
@@ -285,7 +286,7 @@ test("a clone that computes gets no second call, and a broken one goes only with
   scheduler.release(computing, "broken");
   expect([clones.alive, f.freeSeats]).toEqual([2, 4]);
   scheduler.release(computing, "used");
-  await vi.waitFor(() => expect([clones.alive, f.leaving]).toEqual([1, 0]));
+  await soon(() => expect([clones.alive, f.leaving]).toEqual([1, 0]));
 });
 
 test("calls that only pass through the queue of a shared clone leave its spare a spare", async () => {
@@ -294,7 +295,7 @@ test("calls that only pass through the queue of a shared clone leave its spare a
   const first = await scheduler.acquire(f, {}, PATIENCE_MS);
   const waiting = scheduler.acquire(f, {}, PATIENCE_MS);
   f.wantsSpares = true;
-  await vi.waitFor(() => expect(f.idle.map(({ kind }) => kind)).toEqual(["spare"]));
+  await soon(() => expect(f.idle.map(({ kind }) => kind)).toEqual(["spare"]));
   scheduler.confirm(first, 0);
   expect([await waiting, clones.made]).toEqual([first, 2]);
 });

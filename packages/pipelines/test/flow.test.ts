@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { soon } from "../../../test/support/soon.ts";
 import { createBatcher } from "../src/batchers.ts";
 import { Flow } from "../src/flow.ts";
 
@@ -69,7 +70,7 @@ test("a chunk goes through every stage while an earlier one is still in the firs
   const flow = new Flow({ nodes, last: "all" }, { runStage, onOutput: (event) => output.push(framesOf(event)) });
   for (const first of [0, 2]) flow.emit("input_0", chunk(first, 2));
   flow.endInputs();
-  await vi.waitFor(() => expect(ran).toEqual(["a 2", "b 2"]));
+  await soon(() => expect(ran).toEqual(["a 2", "b 2"]));
   slow.resolve();
   await flow.ended;
   expect([output, flow.framesDone]).toEqual([[[0, 1, 2, 3]], 4]);

@@ -94,9 +94,13 @@ test("a call's variables last until the next call or park", async () => {
 });
 
 test("an error left by one call does not fail the next", async () => {
-  const guest = await loaded(`exports.main = (p) => p.wait
-    ? new Promise((done) => setTimeout(done, 300, { fine: true }))
-    : void setTimeout(() => { throw new Error("stray") }, 150)`);
+  const guest = await loaded(`let endNextCall;
+    function throwDuringNextCall() {
+      if (!endNextCall) return setTimeout(throwDuringNextCall, 5);
+      setTimeout(endNextCall, 5, { fine: true });
+      throw new Error("stray");
+    }
+    exports.main = (p) => (p.wait ? new Promise((done) => (endNextCall = done)) : void throwDuringNextCall())`);
   await guest.call();
   expect(await guest.call({ wait: true })).toEqual({ fine: true });
   await expect.poll(() => guest.logs).toContain("stray");

@@ -78,9 +78,12 @@ export class Guest {
     (this.child.stdio[3] as Duplex).write(encodeFrame(request, body));
   }
 
-  ask(request: object, body = "") {
+  /** Work that an earlier call left may end at any moment, so an `idle` can come before the reply. */
+  async ask(request: object, body = "") {
     this.send(request, body);
-    return this.next();
+    let reply = await this.next();
+    while (reply.type === "idle") reply = await this.next();
+    return reply;
   }
 
   /** The first file is the entry. The folder is moved after annotation, as it is on its way to a guest. */

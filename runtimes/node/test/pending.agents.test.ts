@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import tls from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
 import { loaded, useAgent } from "./guest.ts";
@@ -20,26 +21,38 @@ async function serve(server: net.Server) {
   return { port: server.address().port, sockets };
 }
 
-const slowHttp = () =>
+/** Each server finishes a reply once the promise that `wait` gives has resolved. */
+const slowHttp = (wait = () => sleep(100)) =>
   serve(
-    http.createServer((_request, response) => {
+    http.createServer(async (_request, response) => {
       response.write("o");
-      setTimeout(() => response.end("k"), 100);
+      await wait();
+      response.end("k");
     }),
   );
-const slowEcho = () =>
-  serve(net.createServer((socket) => socket.on("data", (data) => setTimeout(() => socket.write(data), 100))));
+const slowEcho = (wait = () => sleep(100)) =>
+  serve(net.createServer((socket) => socket.on("data", (data) => wait().then(() => socket.write(data)))));
 
 const BACKGROUND = `setInterval(() => {}, 5); (function again() { setTimeout(again, 5) })();
   (async () => { for (;;) await require("timers/promises").setTimeout(5) })();
   require("net").createServer().listen(0, "127.0.0.1"); require("child_process").spawn("cat");
   new (require("worker_threads").Worker)("setInterval(() => {}, 100)", { eval: true });`;
 
+/** Work that needs no server ends when the test sends SIGUSR2, so that it cannot end before the call has replied. */
+const RELEASE = `const fs = require("fs");
+  require("child_process").execFileSync("mkfifo", ["fifo"], { cwd: __dirname });
+  const fifo = fs.openSync(__dirname + "/fifo", "r+");
+  const onRelease = (release) => process.on("SIGUSR2", release);
+  onRelease(() => {});`;
+
 test.each([
-  ["a timer", "setTimeout(finish, 100)"],
-  ["a chain of timers", "setTimeout(() => setTimeout(finish, 50), 50)"],
-  ["work in the thread pool", "require('crypto').pbkdf2('a', 'b', 5e5, 32, 'sha256', finish)"],
-  ["a child process", "require('child_process').execFile('sleep', ['0.1'], finish)"],
+  ["a timer", "const timer = setTimeout(finish, 50_000); onRelease(() => finish(clearTimeout(timer)))"],
+  ["a chain of timers", "let next = () => setTimeout(() => next(), 5); next(); onRelease(() => (next = finish))"],
+  ["work in the thread pool", "fs.read(fifo, finish); onRelease(() => fs.writeSync(fifo, '!'))"],
+  [
+    "a child process",
+    "const { stdin } = require('child_process').execFile('cat', finish); onRelease(() => stdin.end())",
+  ],
   ["a fetch", "fetch(p.url).then((r) => r.text()).then(finish)"],
   ["a response half read", "(await fetch(p.url)).text().then(finish)"],
   [
@@ -48,12 +61,16 @@ test.each([
   ],
   ["a query on a socket", "require('net').connect(p.port, '127.0.0.1').on('data', finish).write('?')"],
 ])("%s is pending until it ends, whatever the load left running", async (_name, work) => {
-  const guest = await loaded(`${BACKGROUND} let finished = 0; const finish = () => finished++;
+  const guest = await loaded(`${BACKGROUND} ${RELEASE} let finished = 0; const finish = () => finished++;
     exports.main = async (p) => { if (p.url) { ${work} } return { finished } }`);
   await guest.snapshot();
   expect(await guest.invoke()).toMatchObject({ pending: false });
-  const input = { url: `http://127.0.0.1:${(await slowHttp()).port}`, port: (await slowEcho()).port };
+  const released = Promise.withResolvers<void>();
+  const [web, echo] = [await slowHttp(() => released.promise), await slowEcho(() => released.promise)];
+  const input = { url: `http://127.0.0.1:${web.port}`, port: echo.port };
   expect(await guest.invoke(input)).toMatchObject({ pending: true, value: { finished: 0 } });
+  released.resolve();
+  guest.child.kill("SIGUSR2");
   expect(await guest.next()).toEqual({ type: "idle" });
   expect(await guest.invoke()).toMatchObject({ pending: false, value: { finished: 1 } });
 });
@@ -87,15 +104,19 @@ test("an idle connection counts again when a later call writes to it", async () 
     (socket ??= require("net").connect(p.port, "127.0.0.1").resume()).write("?");
     if (p.port) await require("events").once(socket, "data");
   }`);
-  expect((await guest.invoke({ port: (await slowEcho()).port })).pending).toBe(false);
+  const released = Promise.withResolvers<void>();
+  const waits = [Promise.resolve(), released.promise];
+  const { port } = await slowEcho(() => waits.shift());
+  expect((await guest.invoke({ port })).pending).toBe(false);
   expect((await guest.invoke()).pending).toBe(true);
+  released.resolve();
   expect(await guest.next()).toEqual({ type: "idle" });
 });
 
 test("work that outlives its deadline stops counting", async () => {
   const guest = await loaded("exports.main = (p) => { if (p.start) setInterval(() => {}, 10) }");
-  expect((await guest.invoke({ start: true }, { deadline: Date.now() + 500 })).pending).toBe(true);
-  await new Promise((done) => setTimeout(done, 1500));
+  expect((await guest.invoke({ start: true }, { deadline: Date.now() + 3000 })).pending).toBe(true);
+  await sleep(5000);
   expect(await guest.invoke()).toMatchObject({ type: "result", pending: false });
 });
 
@@ -105,7 +126,7 @@ test("timers stand still while parked, and go on afterwards", async () => {
     process.on("SIGUSR2", () => console.log("ran"))`);
   await guest.ask({ type: "park" });
   guest.child.kill("SIGUSR2");
-  await new Promise((done) => setTimeout(done, 200));
+  await sleep(200);
   expect(guest.logs).toBe("");
   await guest.wake();
   expect(await guest.call()).toEqual({ ticked: true });

@@ -87,6 +87,13 @@ class Agent:
             else:
                 return header, body
 
+    def _receive_reply(self):
+        """Work that an earlier call left may end at any moment, so an `idle` can come before the reply."""
+        while True:
+            header, body = self.receive()
+            if header["type"] != "idle":
+                return header, body
+
     def _read(self, size):
         data = bytearray()
         while len(data) < size:
@@ -98,7 +105,7 @@ class Agent:
 
     def ask(self, type, **fields):
         self.send({"type": type, **fields})
-        return self.receive()[0]
+        return self._receive_reply()[0]
 
     def try_load(self, files, entry=None, **options):
         files = files if isinstance(files, dict) else {"function.py": files}
@@ -130,7 +137,7 @@ class Agent:
 
     def invoke(self, event=None, text=None, **options):
         self.start_invoke(event, text, **options)
-        header, body = self.receive()
+        header, body = self._receive_reply()
         assert header["type"] == "result", header
         return Result(header["status"], header["pending"], body)
 

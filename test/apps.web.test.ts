@@ -217,20 +217,24 @@ def app(environ, start_response):
 });
 
 const SHARED = {
-  "shared.js": `let running = 0; exports.main = async ({ id, hangs }) => {
-    running++; await new Promise((done) => hangs || setTimeout(done, 1500)); console.log(id);
+  "shared.js": `let running = 0; exports.main = async ({ id, hangs, waitsFor }) => {
+    running++;
+    while (hangs || running < waitsFor) await new Promise((done) => setTimeout(done, 20));
+    console.log(id);
     return { running, own: process.env.__OW_ACTIVATION_ID } }`,
   "shared.py": `import os, time
 running = []
 def main(params):
-    running.append(1); time.sleep(3600 if params.get("hangs") else 1.5); print(params["id"])
+    running.append(1)
+    while params.get("hangs") or len(running) < params.get("waitsFor", 0): time.sleep(0.02)
+    print(params["id"])
     return {"running": len(running), "own": os.environ["__OW_ACTIVATION_ID"]}`,
 };
 
 test.each(Object.keys(SHARED))("%s takes as many calls at once as --concurrency says", async (file) => {
   await platform.deploy(file, SHARED[file], "--concurrency", "6", "--max-clones", "1", "--timeout", "5", ...QUICKLY);
   const hanging = platform.fw.post("shared", { hangs: true });
-  const replies = await times(5, (id) => platform.fw.exchange("shared", { id }));
+  const replies = await times(5, (id) => platform.fw.exchange("shared", { id, waitsFor: 6 }));
   for (const [id, { headers, text }] of replies.entries()) {
     expect(JSON.parse(text)).toEqual({ running: 6, own: headers["x-fw-activation-id"] });
     expect(await linesOf(headers["x-fw-activation-id"])).toEqual([String(id)]);

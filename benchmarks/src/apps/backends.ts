@@ -1,10 +1,7 @@
 /** The services that the applications call, on the host's loopback. */
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { GUEST_NETWORK } from "@fireworks/core";
 import { startPostgres } from "@fireworks/deploy";
-import { AWS_VARIABLES } from "../aws-variables.ts";
+import { AWS_VARIABLES, flagsToReach, serveText } from "../stand-ins.ts";
 import type { BenchOptions } from "../suites/suite.ts";
 import { PRODUCTS_SQL, S3_OBJECT } from "./catalogue.ts";
 
@@ -18,9 +15,7 @@ export interface Backends {
 export async function startBackends(stack: AsyncDisposableStack, { settings, say }: BenchOptions): Promise<Backends> {
   const postgres = stack.use(await startPostgres(settings, say));
   await postgres.query(PRODUCTS_SQL);
-  const s3 = stack.use(createServer((_, response) => response.end(S3_OBJECT)));
-  await once(s3.listen(0, "127.0.0.1"), "listening");
-  const s3Port = (s3.address() as AddressInfo).port;
+  const s3Port = await serveText(stack, S3_OBJECT);
   const variablesFor = (host: string): Record<string, string> => ({
     ...AWS_VARIABLES,
     NODE_ENV: "production",
@@ -29,9 +24,6 @@ export async function startBackends(stack: AsyncDisposableStack, { settings, say
   });
   return {
     variables: variablesFor("127.0.0.1"),
-    flags: [
-      ...Object.entries(variablesFor(GUEST_NETWORK.hostName)).flatMap((variable) => ["--env", variable.join("=")]),
-      ...[postgres.port, s3Port].flatMap((port) => ["--allow", `host:${port}`]),
-    ],
+    flags: flagsToReach(variablesFor(GUEST_NETWORK.hostName), [postgres.port, s3Port]),
   };
 }

@@ -1,17 +1,15 @@
 /** Counts how many common packages keep a full snapshot, since falling back to `post-import` must be the exception. */
 import { ok, strictEqual } from "node:assert";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { GUEST_NETWORK } from "@fireworks/core";
 import { startPostgres, startRedis } from "@fireworks/deploy";
-import { AWS_VARIABLES } from "../aws-variables.ts";
 import { Installation } from "../installation.ts";
 import { atLeast, atMost, type Row } from "../report/section.ts";
+import { AWS_VARIABLES, flagsToReach, serveText } from "../stand-ins.ts";
 import type { BenchOptions, Suite } from "../suites/suite.ts";
 import { PROGRAMS, type Program } from "./programs.ts";
 
 const FEWEST_FULL_SNAPSHOTS = 45;
-const HOST = "host.fw.internal";
+const HOST = GUEST_NETWORK.hostName;
 
 interface Answer {
   greeting: string;
@@ -56,19 +54,14 @@ export const packageSurvey: Suite = async (stack, options) => {
 async function startServers(stack: AsyncDisposableStack, { settings, say }: BenchOptions): Promise<string[]> {
   const postgres = stack.use(await startPostgres(settings, say));
   const redis = stack.use(await startRedis(settings, say));
-  const service = stack.use(createServer((_, response) => response.end("Hello")));
-  await once(service.listen(0, "127.0.0.1"), "listening");
-  const servicePort = (service.address() as AddressInfo).port;
+  const servicePort = await serveText(stack, "Hello");
   const variables = {
     ...AWS_VARIABLES,
     DATABASE_URL: `postgresql://postgres@${HOST}:${postgres.port}/postgres`,
     REDIS_URL: `redis://${HOST}:${redis.port}`,
     SERVICE_URL: `http://${HOST}:${servicePort}`,
   };
-  return [
-    ...Object.entries(variables).flatMap((variable) => ["--env", variable.join("=")]),
-    ...[postgres.port, redis.port, servicePort].flatMap((port) => ["--allow", `host:${port}`]),
-  ];
+  return flagsToReach(variables, [postgres.port, redis.port, servicePort]);
 }
 
 async function tryProgram(platform: Installation, name: string, program: Program, flags: string[]): Promise<Outcome> {

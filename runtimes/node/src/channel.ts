@@ -21,6 +21,7 @@ export interface Host {
   awaitRestore(): Buffer;
 }
 
+/** As the host's `encodeFrame`, which cannot be used here: it calls whatever `JSON.stringify` is by then. */
 function frameOf(message: AgentMessage, body: string): Buffer {
   const header = stringify(message);
   const headerBytes = Buffer.byteLength(header);

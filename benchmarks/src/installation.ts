@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { type ExecFileOptions, execFile } from "node:child_process";
 import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -40,6 +40,8 @@ export class Installation implements AsyncDisposable {
   /** What the next command runs with. */
   readonly env: NodeJS.ProcessEnv;
   #status: Status | undefined;
+  /** An interrupted benchmark may go on for a moment, and one more command would start the platform again. */
+  readonly #closing = new AbortController();
 
   private constructor(folder: string, settings: NodeJS.ProcessEnv) {
     this.folder = folder;
@@ -86,28 +88,14 @@ export class Installation implements AsyncDisposable {
     return this.#status;
   }
 
-  run(args: string[], input = "", variables: NodeJS.ProcessEnv = {}): Promise<Finished> {
-    return new Promise((resolve, reject) => {
-      const options = {
-        env: { ...this.env, ...variables },
-        cwd: this.folder,
-        timeout: COMMAND_MS,
-        maxBuffer: 64 * MIB,
-      };
-      const child = execFile(FW, args, options, (error, stdout, stderr) => {
-        if (error && typeof error.code !== "number") reject(error);
-        else resolve({ status: Number(error?.code ?? 0), stdout, stderr });
-      });
-      // A command may exit without reading its input. Its exit status tells how it went.
-      child.stdin?.on("error", () => {});
-      child.stdin?.end(input);
-    });
+  async run(args: string[], input = "", variables: NodeJS.ProcessEnv = {}): Promise<Finished> {
+    const { signal } = this.#closing;
+    signal.throwIfAborted();
+    return runFw(args, input, { env: { ...this.env, ...variables }, cwd: this.folder, signal });
   }
 
   async json<Value>(...args: string[]): Promise<Value> {
-    const { status, stdout, stderr } = await this.run([...args, "--json"]);
-    if (status !== 0) throw new FwError("COMMAND_FAILED", `fw ${args[0]} failed:\n${stderr}${stdout}`);
-    return JSON.parse(stdout);
+    return resultOf(args, await this.run([...args, "--json"]));
   }
 
   /** Writes files under `folder`, where commands run. */
@@ -187,7 +175,25 @@ export class Installation implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.json("down");
+    this.#closing.abort(new FwError("UNAVAILABLE", "The installation has been removed."));
+    resultOf(["down"], await runFw(["down", "--json"], "", { env: this.env, cwd: this.folder }));
     await removeTree(this.folder);
   }
+}
+
+function runFw(args: string[], input: string, own: Pick<ExecFileOptions, "env" | "cwd" | "signal">): Promise<Finished> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(FW, args, { ...own, timeout: COMMAND_MS, maxBuffer: 64 * MIB }, (error, stdout, stderr) => {
+      if (error && typeof error.code !== "number") reject(error);
+      else resolve({ status: Number(error?.code ?? 0), stdout, stderr });
+    });
+    // A command may exit without reading its input. Its exit status tells how it went.
+    child.stdin?.on("error", () => {});
+    child.stdin?.end(input);
+  });
+}
+
+function resultOf<Value>([command]: string[], { status, stdout, stderr }: Finished): Value {
+  if (status !== 0) throw new FwError("COMMAND_FAILED", `fw ${command} failed:\n${stderr}${stdout}`);
+  return JSON.parse(stdout);
 }

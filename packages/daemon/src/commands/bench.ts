@@ -3,6 +3,7 @@ import { Argument, Option } from "@commander-js/extra-typings";
 import type { SuiteName } from "@fireworks/benchmarks";
 import { type AddCommand, currentSettings } from "@fireworks/cli/command.ts";
 import { repeatable, wholeNumber } from "@fireworks/cli/flag-values.ts";
+import { FwError } from "@fireworks/core";
 import { prepareToRunClones } from "../prepare-host.ts";
 
 const USUAL: SuiteName[] = ["apps", "start", "faasdom", "density", "bursts", "disk", "control"];
@@ -41,6 +42,10 @@ export const benchCommand: AddCommand = (program, output) =>
       if (suites.join() !== "scheduler") await prepareToRunClones(currentSettings(), output);
       const { runBench, formatReport } = await import("@fireworks/benchmarks");
       const options = { ...flags, invokers, settings: currentSettings(), say: output.say };
-      const report = await runBench(suites.length > 0 ? suites : USUAL, out, options);
+      const report = await runBench(suites.length > 0 ? suites : USUAL, out, options).catch((error) => {
+        output.fail(FwError.from(error));
+        // A suite that was interrupted has lost all that it held, and would otherwise go on failing.
+        process.exit();
+      });
       output.result(report, `${formatReport(report)}\n\nCharts: ${join(out, "report.html")}`);
     });

@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { pino } from "pino";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { folderWith } from "../../../test/support/folder.ts";
+import { soon } from "../../../test/support/soon.ts";
 import { Standbys } from "../src/guest/standbys.ts";
 
 const sizeOf = (memoryMb) => ({ memoryMb, cpus: 1, diskMb: 0 });
@@ -24,8 +25,6 @@ function open({ ended = new Promise(() => {}) } = {}) {
   onTestFinished(() => standbys[Symbol.asyncDispose]());
   return { standbys, made, held: () => [slots.size, readdirSync(folder).length] };
 }
-
-const soon = (check) => vi.waitFor(check, { timeout: 30_000 });
 
 test("two are kept for each of the last three sizes, and closing releases all", async () => {
   const { standbys, made, held } = open();
